@@ -1,0 +1,1 @@
+"""A run in progress: the fake world, the timeline and the explanations."""

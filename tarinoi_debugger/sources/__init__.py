@@ -1,0 +1,1 @@
+"""All input: folders, saved feeds and engine snapshots."""

@@ -1,0 +1,37 @@
+"""What a driver tells a runner."""
+
+from msgspec import Struct
+
+from tarinoi_debugger.story.values import Value
+
+
+class Start(Struct, frozen=True):
+    """Begin a visit. `seen_as` is the start card whose seen set it uses; by default, the nearest that leads here."""
+
+    card: str
+    seen_as: str | None = None
+
+
+class Next(Struct, frozen=True):
+    """Leave the line, or the card that play is paused at."""
+
+
+class Choose(Struct, frozen=True):
+    card: str
+
+
+class PickPin(Struct, frozen=True):
+    pin: str
+
+
+class Answer(Struct, frozen=True):
+    """The result of the function that the runner asked about."""
+
+    value: Value
+
+
+class Reconsider(Struct, frozen=True):
+    """The world has changed: withdraw the open menu and decide again, or put the open question to it again."""
+
+
+Move = Start | Next | Choose | PickPin | Answer | Reconsider

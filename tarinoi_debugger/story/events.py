@@ -1,0 +1,145 @@
+"""What a runner reports, its decisions included."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from tarinoi_debugger.story.expressions import Check
+from tarinoi_debugger.story.graph import Wire
+from tarinoi_debugger.story.values import Argument, Value
+
+
+class Verdict(StrEnum):
+    TAKEN = "taken"
+    OFFERED = "offered"
+    CONDITION_FALSE = "condition_false"
+    SPENT = "spent"
+    NOT_SELECTED = "not_selected"
+    OUTRANKED = "outranked"
+    DROPPED = "dropped"
+    PREEMPTED = "preempted"
+    SKIPPED = "skipped"
+    MISSING = "missing"
+    UNKNOWN = "unknown"
+
+
+OPEN_VERDICTS = frozenset({Verdict.TAKEN, Verdict.OFFERED, Verdict.SKIPPED})
+
+
+class Cause(StrEnum):
+    FLOW_END = "flow_end"
+    NO_CONNECTIONS = "no_connections"
+    NO_TARGET = "no_target"
+    CONDITIONS_FALSE = "conditions_false"
+    SPENT = "spent"
+    MISSING_CARD = "missing_card"
+    SELECTOR_MISMATCH = "selector_mismatch"
+    BAD_JUMP = "bad_jump"
+    LOOP = "loop"
+
+
+class Ruling(Struct, frozen=True, gc=False):
+    """The verdict on one wire, with the conditions tested for it and, if a rule decided it, that rule in words."""
+
+    wire: Wire
+    verdict: Verdict
+    checks: tuple[Check, ...] = ()
+    note: str = ""
+
+
+class Decision(Struct, frozen=True, gc=False):
+    """How play left a card: one ruling for each wire, in wire order. A jump counts as a wire."""
+
+    card: str
+    rulings: tuple[Ruling, ...]
+    selector: Check | None = None
+
+
+class Write(Struct, frozen=True, gc=False):
+    variable: str
+    old: Value
+    new: Value
+
+
+class Called(Struct, frozen=True, gc=False):
+    """A call that a game would receive, from an expression on `card`.
+
+    `values` are the arguments with each variable replaced by what it held before the call.
+    `origin` says who answered: `builtin`, `stub`, `asked`, or `logged` where nobody needed a result.
+    `builtin` names the function that it was computed as.
+    """
+
+    function: str
+    args: tuple[Argument, ...]
+    result: Value
+    card: str
+    values: tuple[Argument, ...] = ()
+    writes: tuple[Write, ...] = ()
+    origin: str = "stub"
+    builtin: str | None = None
+    warning: str = ""
+
+
+class Said(Struct, frozen=True, gc=False):
+    card: str
+    speaker: str | None
+    text: str
+
+
+class Chosen(Struct, frozen=True, gc=False):
+    card: str
+    speaker: str | None
+    text: str
+
+
+class Option(Struct, frozen=True, gc=False):
+    card: str
+    text: str
+    available: bool
+    visited: bool
+
+
+class Asked(Struct, frozen=True, gc=False):
+    """A menu, in display order, with the ruled-out options left in."""
+
+    options: tuple[Option, ...]
+
+
+class PinNeeded(Struct, frozen=True):
+    card: str
+    pins: tuple[str, ...]
+
+
+class AnswerNeeded(Struct, frozen=True):
+    """`choices` are the answers that make sense where the call stands, if there are only a few."""
+
+    function: str
+    args: tuple[Argument, ...]
+    card: str
+    choices: tuple[Value, ...] = ()
+
+
+class Invalidated(Struct, frozen=True):
+    pass
+
+
+class Ended(Struct, frozen=True):
+    """`stalled` means that the game is told of no end, and loses this visit's seen set."""
+
+    card: str
+    cause: Cause
+    stalled: bool
+    message: str
+
+
+class Warned(Struct, frozen=True):
+    card: str
+    message: str
+
+
+class Refused(Struct, frozen=True):
+    reason: str
+
+
+Prompt = Said | Asked | PinNeeded | AnswerNeeded | Ended
+Event = Prompt | Decision | Write | Called | Chosen | Invalidated | Warned | Refused

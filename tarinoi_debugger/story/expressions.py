@@ -1,0 +1,116 @@
+"""Conditions and calls as trees, and what each part came to when it was evaluated."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from tarinoi_debugger.story.values import Argument, Value
+
+
+class Literal(Struct, frozen=True):
+    value: Value
+
+
+class Variable(Struct, frozen=True):
+    name: str
+
+
+class Entity(Struct, frozen=True):
+    name: str
+
+
+class ListOption(Struct, frozen=True):
+    list: str
+    key: str
+
+
+class CurrentCard(Struct, frozen=True):
+    pass
+
+
+class Call(Struct, frozen=True):
+    function: str
+    args: tuple["Node", ...]
+
+
+class Not(Struct, frozen=True):
+    operand: "Node"
+
+
+class And(Struct, frozen=True):
+    operands: tuple["Node", ...]
+
+
+class Or(Struct, frozen=True):
+    operands: tuple["Node", ...]
+
+
+Node = Literal | Variable | Entity | ListOption | CurrentCard | Call | Not | And | Or
+
+
+class Flaw(Struct, frozen=True):
+    """What is wrong with an expression: `malformed`, `unfilled` or `unportable`, and at which character (from 0)."""
+
+    kind: str
+    message: str
+    position: int
+
+
+class Expression(Struct, frozen=True):
+    """An expression as authored. It has no tree if it is malformed or unfilled."""
+
+    source: str
+    tree: Node | None
+    flaw: Flaw | None = None
+
+
+class Trace(Struct, frozen=True, gc=False):
+    """One evaluated part. `parts` stops where evaluation short-circuited.
+
+    A variable's value is the one it had at that moment, even where it was passed by reference.
+    `origin` and `builtin` are those of a call's `Called` event; an unbound function's origin is `unbound`.
+    """
+
+    node: Node
+    value: Argument
+    parts: tuple["Trace", ...] = ()
+    origin: str = ""
+    builtin: str | None = None
+
+
+class Check(Struct, frozen=True, gc=False):
+    """An expression that took part in a decision. `role` is `pin`, `entry` or `selector`.
+
+    There is no trace if it was not evaluated: it is flawed, or waits for an answer.
+    """
+
+    role: str
+    expression: Expression
+    trace: Trace | None
+
+    @property
+    def passed(self) -> bool:
+        return self.trace is None or is_true(self.trace.value)
+
+
+def is_true(value: Argument) -> bool:
+    """Null, false, 0, "" and the absent card are false."""
+    return bool(getattr(value, "card", value))
+
+
+def children(node: Node) -> tuple[Node, ...]:
+    match node:
+        case Call(_, parts) | And(parts) | Or(parts):
+            return parts
+        case Not(operand):
+            return (operand,)
+        case _:
+            return ()
+
+
+def walk(node: Node | None) -> Iterator[Node]:
+    """The node and everything beneath it."""
+    if node is not None:
+        yield node
+        for child in children(node):
+            yield from walk(child)

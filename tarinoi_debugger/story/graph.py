@@ -1,0 +1,82 @@
+"""Boards, cards and wires."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from tarinoi_debugger.story.declarations import Speaker
+from tarinoi_debugger.story.expressions import Expression
+
+END = "flow:end"
+JUMP_PIN = "jump"
+DECORATIONS = frozenset({"annotation", "backdrop"})
+
+
+class Wire(Struct, frozen=True, gc=False):
+    pin: str
+    target: str
+
+
+class Card(Struct, frozen=True, gc=False, kw_only=True):
+    """`kind` is `start`, `line`, `blank`, `media`, `jump`, `annotation`, `backdrop`, or one unknown to us.
+
+    `text` is the line, the label or the note. `role` is `player`, `npc`, or empty where nobody can tell.
+    `wires` are distinct and in authored order; `broken_wires` name no target at all.
+    `pins` holds every declared or wired output pin, with its condition.
+    """
+
+    id: str
+    board: str
+    kind: str
+    text: str = ""
+    speaker: Speaker | None = None
+    role: str = ""
+    x: float | None = None
+    y: float | None = None
+    width: float | None = None
+    height: float | None = None
+    wires: tuple[Wire, ...] = ()
+    broken_wires: tuple[str, ...] = ()
+    pins: dict[str, Expression | None] = {}
+    once: bool = False
+    condition: Expression | None = None
+    selector: Expression | None = None
+    effects: tuple[Expression, ...] = ()
+    jump: str | None = None
+    draft: bool = False
+
+    def targets(self) -> list[str]:
+        """Every card, existing or not, that this one names as a way on."""
+        wired = [wire.target for wire in self.wires if wire.target != END]
+        return [*wired, self.jump] if self.jump else wired
+
+    def expressions(self) -> Iterator[tuple[str, Expression]]:
+        """Each expression with its role: `entry`, `effect`, `selector` or `pin`."""
+        if self.condition:
+            yield "entry", self.condition
+        for effect in self.effects:
+            yield "effect", effect
+        if self.selector:
+            yield "selector", self.selector
+        for condition in self.pins.values():
+            if condition:
+                yield "pin", condition
+
+
+class Board(Struct, frozen=True):
+    """`name` is the machine identifier, `folder` the labels of the folders above, outermost first."""
+
+    id: str
+    name: str
+    label: str
+    folder: tuple[str, ...]
+    cards: tuple[str, ...]
+    starts: tuple[str, ...]
+
+
+class CardDetails(Struct, frozen=True):
+    """What only the Card panel needs: (name, value) rows in display order, and the document as indented JSON."""
+
+    facts: tuple[tuple[str, str], ...]
+    properties: tuple[tuple[str, str], ...]
+    raw: str

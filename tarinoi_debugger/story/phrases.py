@@ -1,0 +1,114 @@
+"""Cards and expressions in a writer's words."""
+
+import unicodedata
+
+from tarinoi_debugger.story.events import Verdict
+from tarinoi_debugger.story.expressions import (
+    And,
+    Call,
+    Entity,
+    Expression,
+    ListOption,
+    Literal,
+    Node,
+    Not,
+    Or,
+    Variable,
+)
+from tarinoi_debugger.story.graph import END, Card
+from tarinoi_debugger.story.story import Story
+from tarinoi_debugger.story.values import Argument, show
+
+VERDICT_LABELS = {verdict: verdict.replace("_", " ") for verdict in Verdict} | {Verdict.CONDITION_FALSE: "false"}
+
+
+def shorten(text: str, limit: int = 48) -> str:
+    """One line of about `limit` characters, cut between words where there are any and never inside a character."""
+    text = " ".join(text[: limit * 4].split())
+    if len(text) <= limit:
+        return text
+    cut = text.rfind(" ", limit // 2, limit)
+    if cut < 0:
+        cut = limit
+        while cut < len(text) and _continues(text[cut - 1], text[cut]):
+            cut += 1
+    return text if cut == len(text) else text[:cut] + "…"
+
+
+def _continues(before: str, character: str) -> bool:
+    """Marks, joiners, skin tones and the halves of a flag belong to the character before them."""
+    flag = all("\U0001f1e6" <= each <= "\U0001f1ff" for each in (before, character))
+    return flag or before == "\u200d" or unicodedata.category(character) in ("Mn", "Mc", "Me", "Cf", "Sk")
+
+
+def leaf(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def card_title(story: Story, card_id: str) -> str:
+    """What to call a card in a list: its words if it has any, else what it does."""
+    card = story.card(card_id)
+    if card is None:
+        return "End of the dialogue" if card_id == END else f"Missing card {card_id}"
+    if card.text:
+        return card.text
+    if card.kind == "jump":
+        return f"Jump to {jump_destination(story, card)}"
+    if card.selector:
+        return f"Check: {phrase(story, card.selector)}"
+    if card.effects:
+        return phrase(story, card.effects[0])
+    return "Start" if card.kind == "start" else "Empty line" if card.kind == "line" else f"{card.kind.title()} card"
+
+
+def quote_card(story: Story, card_id: str) -> str:
+    """A card's title, fit to stand inside a sentence."""
+    return f"“{shorten(card_title(story, card_id))}”"
+
+
+def jump_destination(story: Story, jump: Card) -> str:
+    target = story.card(jump.jump) if jump.jump else None
+    if target is None:
+        return "nowhere"
+    return f"{story.boards[target.board].label} › {shorten(target.text) or target.kind}"
+
+
+def call_text(function: str, args: tuple[Argument, ...]) -> str:
+    return f"{leaf(function)}({', '.join(map(show, args))})"
+
+
+def phrase(story: Story, expression: Expression) -> str:
+    """`coins ≥ 5 and met` for what was authored as calls. A flawed expression stays as it was typed."""
+    return expression.source if expression.tree is None else phrase_node(story, expression.tree)
+
+
+def phrase_node(story: Story, node: Node, *, nested: bool = False) -> str:
+    match node:
+        case Literal(value):
+            return show(value)
+        case Variable(name):
+            return story.short_name(name)
+        case Entity(name):
+            return leaf(name)
+        case ListOption(_, key):
+            return key
+        case Not(operand):
+            return f"not {phrase_node(story, operand, nested=True)}"
+        case And(operands) | Or(operands):
+            word = " and " if isinstance(node, And) else " or "
+            text = word.join(phrase_node(story, part, nested=isinstance(part, And | Or)) for part in operands)
+        case Call(function, args):
+            parts = [phrase_node(story, arg, nested=True) for arg in args]
+            builtin = story.function(function).builtin
+            if builtin and len(parts) == len(builtin.types) == 1 and not builtin.writes:
+                return parts[0]
+            if not (builtin and builtin.sign and len(parts) == 2):
+                return f"{leaf(function)}({', '.join(parts)})"
+            text = f"{parts[0]} {builtin.sign} {parts[1]}"
+        case _:
+            return "card"
+    return f"({text})" if nested else text

@@ -1,0 +1,77 @@
+"""The interface between a runner and whoever drives it.
+
+A runner is a function of state, move and the host's answers. It keeps nothing, and it moves one card at a time.
+"""
+
+from abc import ABC, abstractmethod
+from enum import StrEnum
+from typing import Protocol
+
+from msgspec import Struct
+from rpds import HashTrieSet
+
+from tarinoi_debugger.story.commands import Move
+from tarinoi_debugger.story.events import Called, Decision, Event, Prompt
+from tarinoi_debugger.story.values import Argument, Value
+
+Seen = HashTrieSet[str]
+NOTHING_SEEN: Seen = HashTrieSet()
+
+
+class Phase(StrEnum):
+    """What play waits for."""
+
+    IDLE = "idle"
+    PAUSED = "paused"
+    LINE = "line"
+    MENU = "menu"
+    PIN = "pin"
+    QUESTION = "question"
+    ENDED = "ended"
+
+
+class State(Struct, frozen=True, gc=False, kw_only=True):
+    """Where play is. Each runner adds what it alone needs.
+
+    `start` is the card whose seen set the visit uses. `card` is where play stands: at a menu, the card that the
+    options lead from. `prompt` is the line, menu, question or ending that is showing.
+    """
+
+    phase: Phase = Phase.IDLE
+    start: str | None = None
+    card: str | None = None
+    seen: Seen = NOTHING_SEEN
+    prompt: Prompt | None = None
+
+    @property
+    def in_visit(self) -> bool:
+        return self.phase not in (Phase.IDLE, Phase.ENDED)
+
+
+class Host(Protocol):
+    """The game, as a runner sees it."""
+
+    def read(self, variable: str) -> Value: ...
+
+    def is_bound(self, function: str) -> bool: ...
+
+    def call(
+        self, function: str, args: tuple[Argument, ...], card: str, *, used: bool, answer: tuple[Value] | None = None
+    ) -> Called | None:
+        """Make a call, or return None to have the runner stop and ask. `answer` holds the reply once it has asked."""
+
+    def load_seen(self, start: str) -> Seen: ...
+
+    def save_seen(self, start: str, seen: Seen) -> None: ...
+
+
+class Runner(ABC):
+    initial: State
+
+    @abstractmethod
+    def step(self, state: State, move: Move, host: Host) -> tuple[State, list[Event]]:
+        """Play as far as the next card boundary. A refused move returns the same state and one `Refused`."""
+
+    @abstractmethod
+    def forecast(self, state: State, host: Host) -> Decision | None:
+        """The decision that comes next, if play stands before or inside one. Give it a host to throw away."""

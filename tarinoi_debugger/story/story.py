@@ -1,0 +1,99 @@
+"""A playable story, whatever file it came from."""
+
+from abc import ABC, abstractmethod
+from collections import Counter, deque
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+from tarinoi_debugger.story.declarations import Function, Speaker, VariableDeclaration
+from tarinoi_debugger.story.errors import Problem
+from tarinoi_debugger.story.graph import Board, Card, CardDetails
+from tarinoi_debugger.story.runner import Runner
+from tarinoi_debugger.story.usage import Usage
+from tarinoi_debugger.story.values import Value
+
+
+class Story(ABC):
+    """A project under one rule set. Cards are decoded on first use, so that a large one opens at once.
+
+    Variables, functions, entities and lists are keyed by their full names, `group.name`.
+    """
+
+    title: str
+    rules: str
+    boards: Mapping[str, Board]
+    variables: Mapping[str, VariableDeclaration]
+    functions: Mapping[str, Function]
+    entities: Mapping[str, Speaker]
+    lists: Mapping[str, Mapping[str, Value]]
+    problems: Sequence[Problem]
+    runner: Runner
+
+    @abstractmethod
+    def card(self, card_id: str) -> Card | None: ...
+
+    @abstractmethod
+    def details(self, card_id: str) -> CardDetails: ...
+
+    def __getitem__(self, card_id: str) -> Card:
+        card = self.card(card_id)
+        if card is None:
+            raise KeyError(card_id)
+        return card
+
+    def cards(self, board: str | None = None) -> Iterator[Card]:
+        for each in self.boards.values() if board is None else [self.boards[board]]:
+            yield from map(self.__getitem__, each.cards)
+
+    @cached_property
+    def starts(self) -> tuple[str, ...]:
+        return tuple(start for board in self.boards.values() for start in board.starts)
+
+    @cached_property
+    def usage(self) -> Usage:
+        """Cross-references. This decodes every card, so the window asks for it in the background."""
+        return Usage(self.cards(), self.functions)
+
+    def function(self, name: str) -> Function:
+        """The declaration, or the most that can be assumed of a function that has none."""
+        return self.functions.get(name) or Function(name)
+
+    def short_name(self, variable: str) -> str:
+        """A variable without its group, unless that would be ambiguous."""
+        leaf = variable.rpartition(".")[2]
+        return leaf if variable in self.variables and self._leaf_counts[leaf] == 1 else variable
+
+    @cached_property
+    def _leaf_counts(self) -> Counter[str]:
+        return Counter(name.rpartition(".")[2] for name in self.variables)
+
+    def nearest_start(self, card_id: str) -> str:
+        """The start card fewest wires away, preferring the card's own board; the card itself if none leads there."""
+        card = self[card_id]
+        if card.kind == "start":
+            return card_id
+        # A dialogue seldom leaves its board, and asking only that board spares decoding the whole project.
+        nearby = Usage(self.cards(card.board), self.functions)
+        return self._start_above(card_id, nearby) or self._start_above(card_id, self.usage) or card_id
+
+    def _start_above(self, card_id: str, usage: Usage) -> str | None:
+        queue, visited = deque([card_id]), {card_id}
+        while queue:
+            for source in usage.sources.get(queue.popleft(), ()):
+                if self[source].kind == "start":
+                    return source
+                if source not in visited:
+                    visited.add(source)
+                    queue.append(source)
+        return None
+
+
+class Project(ABC):
+    """What was read from a source, before a rule set and the committed-only switch make a story of it."""
+
+    rule_sets: tuple[str, ...]
+    default_rules: str
+    has_drafts: bool
+
+    @abstractmethod
+    def story(self, rules: str | None = None, *, committed_only: bool = False) -> Story: ...

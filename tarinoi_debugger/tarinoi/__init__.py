@@ -1,0 +1,1 @@
+"""Tarinoi's documents, expressions and traversal rules."""
