@@ -1,0 +1,236 @@
+"""Light and dark: the colours, the style sheet, and the few shapes that several panels draw."""
+
+import html
+from dataclasses import dataclass, fields
+
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetrics, QGuiApplication, QPainter, QPalette, QPen
+from PySide6.QtWidgets import QApplication
+
+from tarinoi_debugger.story.events import Verdict
+from tarinoi_debugger.story.graph import Card
+
+MODES = ("system", "light", "dark")
+
+
+@dataclass(frozen=True)
+class Colors:
+    """These are shared: copy one (or use `faded` or `mix`) instead of changing it."""
+
+    window: QColor
+    panel: QColor
+    canvas: QColor
+    card: QColor
+    border: QColor
+    text: QColor
+    muted: QColor
+    accent: QColor
+    selection: QColor
+    player: QColor
+    npc: QColor
+    good: QColor
+    bad: QColor
+    spent: QColor
+    warning: QColor
+
+
+_LIGHT_AND_DARK = {
+    "window": ("#f1f3f6", "#1a1e24"),
+    "panel": ("#fbfcfd", "#1d2128"),
+    "canvas": ("#eceff3", "#14171b"),
+    "card": ("#ffffff", "#252b35"),
+    "border": ("#d0d6de", "#343c48"),
+    "text": ("#1c222b", "#e6e9ee"),
+    "muted": ("#5f6a79", "#929cab"),
+    "accent": ("#1766cc", "#5aa9ff"),
+    "selection": ("#d9e8fc", "#26384f"),
+    "player": ("#1766cc", "#5aa9ff"),
+    "npc": ("#9a5b00", "#f0b452"),
+    "good": ("#14773f", "#4cc790"),
+    "bad": ("#c42f35", "#f87474"),
+    "spent": ("#7343c4", "#b699f5"),
+    "warning": ("#946200", "#f0b452"),
+}
+LIGHT, DARK = (Colors(**{name: QColor(pair[side]) for name, pair in _LIGHT_AND_DARK.items()}) for side in (0, 1))
+
+
+def colors() -> Colors:
+    """The set that goes with the application's palette. Ask at each paint, since it changes with the theme."""
+    return DARK if QGuiApplication.palette().window().color().lightness() < 128 else LIGHT
+
+
+def faded(color: QColor, opacity: float) -> QColor:
+    return QColor(color.red(), color.green(), color.blue(), round(255 * opacity))
+
+
+def mix(base: QColor, other: QColor, share: float) -> QColor:
+    """`base` with a share of `other` stirred in."""
+    pairs = (base.red(), other.red()), (base.green(), other.green()), (base.blue(), other.blue())
+    return QColor(*(round(a + (b - a) * share) for a, b in pairs))
+
+
+def verdict_color(verdict: Verdict) -> QColor:
+    current = colors()
+    match verdict:
+        case Verdict.TAKEN | Verdict.OFFERED | Verdict.SKIPPED:
+            return current.good
+        case Verdict.CONDITION_FALSE | Verdict.MISSING:
+            return current.bad
+        case Verdict.SPENT:
+            return current.spent
+        case Verdict.DROPPED | Verdict.PREEMPTED | Verdict.UNKNOWN:
+            return current.warning
+        case _:
+            return current.muted
+
+
+def speaker_color(card: Card | None) -> QColor:
+    current = colors()
+    return {"player": current.player, "npc": current.npc}.get(card.role if card else "", current.muted)
+
+
+def mono_font() -> QFont:
+    font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+    font.setStyleHint(QFont.StyleHint.Monospace)
+    font.setPointSizeF(max(QGuiApplication.font().pointSizeF() - 0.5, 8))
+    return font
+
+
+def plain_tooltip(text: str) -> str:
+    """Qt guesses whether a tooltip is markup. This leaves it no doubt, and shows `text` as typed."""
+    return f'<p style="white-space:pre-wrap">{html.escape(text)}</p>' if text else ""
+
+
+def pill_size(font_metrics: QFontMetrics, text: str) -> QSize:
+    """Room for `draw_pill` with the same font. A single digit gets a circle."""
+    height = font_metrics.height() + 4
+    return QSize(height if len(text) == 1 else max(height, font_metrics.horizontalAdvance(text) + 16), height)
+
+
+def draw_pill(painter: QPainter, rect: QRect | QRectF, text: str, color: QColor) -> None:
+    """An opaque, outlined label in the painter's font."""
+    shape = QRectF(rect).adjusted(0.5, 0.5, -0.5, -0.5)
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(color, 1))
+    painter.setBrush(mix(colors().panel, color, 0.08))
+    painter.drawRoundedRect(shape, shape.height() / 2, shape.height() / 2)
+    painter.drawText(shape, Qt.AlignmentFlag.AlignCenter, text)
+    painter.restore()
+
+
+def apply_theme(app: QApplication, mode: str) -> None:
+    """`mode` is one of `MODES`. Widgets learn of a change by `QEvent.PaletteChange` and `QEvent.StyleChange`."""
+    hints = app.styleHints()
+    if app.property("theme_mode") is None:
+        app.setStyle("Fusion")
+        hints.colorSchemeChanged.connect(lambda: apply_theme(app, app.property("theme_mode")))
+    app.setProperty("theme_mode", mode)
+    dark = hints.colorScheme() == Qt.ColorScheme.Dark if mode == "system" else mode == "dark"
+    if app.property("theme_dark") != dark:
+        app.setProperty("theme_dark", dark)
+        chosen = DARK if dark else LIGHT
+        app.setPalette(_palette(chosen))
+        app.setStyleSheet(_STYLE_SHEET % _style_values(chosen))
+
+
+def _palette(c: Colors) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(c.card, c.window)
+    texts = (role.WindowText, role.Text, role.ButtonText, role.ToolTipText, role.HighlightedText)
+    for color, roles in (
+        (c.text, texts),
+        (c.panel, (role.Base,)),
+        (c.window, (role.AlternateBase,)),
+        (c.card, (role.Button, role.ToolTipBase)),
+        (c.muted, (role.PlaceholderText,)),
+        (c.selection, (role.Highlight,)),
+        (c.accent, (role.Link, role.LinkVisited, role.Accent)),
+        (c.border, (role.Mid, role.Midlight)),
+        (c.bad, (role.BrightText,)),
+    ):
+        for each in roles:
+            palette.setColor(each, color)
+    for each in texts:
+        palette.setColor(QPalette.ColorGroup.Disabled, each, mix(c.muted, c.window, 0.35))
+    return palette
+
+
+def _style_values(c: Colors) -> dict[str, str]:
+    return {field.name: getattr(c, field.name).name() for field in fields(c)} | {
+        "hover": mix(c.panel, c.text, 0.08).name(),
+        "disabled": mix(c.muted, c.window, 0.35).name(),
+        "handle": mix(c.border, c.muted, 0.3).name(),
+    }
+
+
+# Combo and spin boxes are left to Fusion: styling their frames would take away their arrows.
+_STYLE_SHEET = """
+QMainWindow::separator { background: %(border)s; width: 1px; height: 1px; }
+QMainWindow::separator:hover, QSplitter::handle:hover { background: %(accent)s; }
+QSplitter::handle { background: %(border)s; }
+QToolBar { background: %(window)s; border: 0; border-bottom: 1px solid %(border)s; padding: 4px 6px; spacing: 2px; }
+QToolBar::separator { background: %(border)s; width: 1px; margin: 6px 8px; }
+QToolButton { background: transparent; border: 1px solid transparent; border-radius: 6px; padding: 4px 7px; }
+QToolButton:hover { background: %(hover)s; }
+QToolButton:pressed, QToolButton:checked { background: %(selection)s; }
+QToolButton::menu-indicator { image: none; width: 0; }
+QToolButton#qt_toolbar_ext_button, QLineEdit QToolButton, QTabBar QToolButton { padding: 0; }
+QTabBar QToolButton { background: %(window)s; border-radius: 0; }
+QPushButton { background: %(card)s; border: 1px solid %(border)s; border-radius: 6px; padding: 5px 12px; }
+QPushButton:hover { background: %(hover)s; border-color: %(handle)s; }
+QPushButton:pressed, QPushButton:checked, QPushButton:default { background: %(selection)s; border-color: %(accent)s; }
+QPushButton:focus, QToolButton:focus { border-color: %(accent)s; outline: 0; }
+QPushButton:disabled, QToolButton:disabled { color: %(disabled)s; }
+QPushButton:disabled { background: transparent; border-color: %(border)s; }
+QDockWidget::title { background: %(window)s; padding: 6px 10px; text-align: left; }
+QTabWidget::pane { border: 0; }
+QTabBar { qproperty-drawBase: 0; }
+QTabBar::tab { background: transparent; color: %(muted)s; border: 0; border-bottom: 2px solid transparent;
+    padding: 7px 2px 5px 2px; margin: 0 8px; }
+QTabBar::tab:hover { color: %(text)s; }
+QTabBar::tab:selected { color: %(text)s; border-bottom-color: %(accent)s; }
+QTabBar::tab:focus { color: %(accent)s; }
+QLineEdit { background: %(card)s; border: 1px solid %(border)s; border-radius: 6px; padding: 4px 8px; }
+QLineEdit:focus { border-color: %(accent)s; }
+QAbstractItemView QLineEdit { border-radius: 3px; padding: 0 3px; }
+QAbstractSpinBox QLineEdit, QComboBox QLineEdit { background: transparent; border: 0; padding: 0; }
+QAbstractItemView, QTextEdit, QPlainTextEdit { background: %(panel)s; border: 0; }
+QScrollArea { border: 0; }
+QTreeView::item, QListView::item { padding: 3px 2px; }
+QTreeView::item:hover, QListView::item:hover { background: %(hover)s; }
+QTreeView::item:selected, QListView::item:selected, QTableView::item:selected {
+    background: %(selection)s; color: %(text)s; }
+QTableView { gridline-color: %(border)s; }
+QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {
+    width: 12px; height: 12px; background: %(card)s; border: 1px solid %(muted)s; border-radius: 3px; }
+QHeaderView::section { background: %(panel)s; color: %(muted)s; border: 0; border-bottom: 1px solid %(border)s;
+    padding: 4px 6px; }
+QMenuBar { background: %(window)s; }
+QMenuBar::item { background: transparent; padding: 4px 9px; border-radius: 4px; }
+QMenu { background: %(card)s; border: 1px solid %(border)s; padding: 4px; }
+QMenu::item { padding: 5px 22px 5px 14px; border-radius: 4px; }
+QMenu::item:selected, QMenuBar::item:selected { background: %(selection)s; }
+QMenu::item:disabled { color: %(disabled)s; }
+QMenu::separator { background: %(border)s; height: 1px; margin: 4px 6px; }
+QToolTip { background: %(card)s; color: %(text)s; border: 1px solid %(handle)s; padding: 4px; }
+QStatusBar { background: %(window)s; color: %(muted)s; border-top: 1px solid %(border)s; }
+QStatusBar::item { border: 0; }
+QScrollBar { background: %(panel)s; border: 0; }
+QScrollBar:vertical { width: 11px; }
+QScrollBar:horizontal { height: 11px; }
+QScrollBar::handle { background: %(handle)s; border-radius: 3px; margin: 2px; }
+QScrollBar::handle:vertical { min-height: 28px; }
+QScrollBar::handle:horizontal { min-width: 28px; }
+QScrollBar::handle:hover { background: %(muted)s; }
+QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
+QScrollBar::add-page, QScrollBar::sub-page { background: none; }
+QSlider:horizontal { min-height: 18px; }
+QSlider::groove:horizontal { background: %(border)s; height: 4px; border-radius: 2px; }
+QSlider::sub-page:horizontal { background: %(accent)s; border-radius: 2px; }
+QSlider::handle:horizontal { background: %(text)s; width: 14px; margin: -5px 0; border-radius: 7px; }
+QSlider::handle:horizontal:focus { background: %(accent)s; }
+QSlider::handle:horizontal:disabled, QSlider::sub-page:horizontal:disabled { background: %(border)s; }
+QProgressBar { background: %(border)s; border: 0; border-radius: 3px; text-align: center; }
+QProgressBar::chunk { background: %(accent)s; border-radius: 3px; }
+"""
