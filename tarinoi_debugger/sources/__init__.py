@@ -1,1 +1,38 @@
-"""All input: folders, saved feeds and engine snapshots."""
+"""All the input: a folder, a saved feed or an engine snapshot becomes a project."""
+
+from pathlib import Path
+
+from tarinoi_debugger.sources.feed import read_feed
+from tarinoi_debugger.sources.folder import SeveralProjects, find_root, read_folder
+from tarinoi_debugger.sources.progress import Progress, no_progress
+from tarinoi_debugger.sources.snapshot import SQLITE_HEADER, read_snapshot
+from tarinoi_debugger.story.errors import InputError, file_errors
+from tarinoi_debugger.story.story import Project
+from tarinoi_debugger.tarinoi.documents import Documents
+from tarinoi_debugger.tarinoi.project import TarinoiProject
+
+__all__ = ["SeveralProjects", "open_project"]
+
+
+def open_project(source: str | Path, progress: Progress = no_progress) -> Project:
+    """Read a source, never writing to it. Raises `InputError`, or whatever `progress` raises to cancel."""
+    path = Path(source).expanduser()
+    with file_errors(path):
+        if path.is_dir() or (path.with_name("collection.json").is_file() and path.suffix.casefold() == ".json"):
+            root, title = find_root(path)
+            return _project(path, title, read_folder(root, progress))
+        with path.open("rb") as file:
+            is_snapshot = file.read(len(SQLITE_HEADER)) == SQLITE_HEADER
+        if is_snapshot:
+            return _project(path, path.stem, read_snapshot(path, progress), "plugin")
+        return _project(path, path.stem, read_feed(path, progress))
+
+
+def _project(path: Path, title: str, documents: Documents, default_rules: str = "guide") -> Project:
+    if not (documents.committed or documents.uncommitted):
+        cause = f" {documents.problems[0]}" if documents.problems else ""
+        raise InputError(
+            f"{path}: it holds no Tarinoi documents. Open a Git checkout, a saved feed (.ndjson) or an engine "
+            f"snapshot (.db).{cause}"
+        )
+    return TarinoiProject(title, documents, default_rules)

@@ -66,7 +66,7 @@ class Called(Struct, frozen=True, gc=False):
 
     `values` are the arguments with each variable replaced by what it held before the call.
     `origin` says who answered: `builtin`, `stub`, `asked`, or `logged` where nobody needed a result.
-    `builtin` names the function that it was computed as.
+    `builtin` names the function that it was computed as. `failure` says why the game's side of it went wrong.
     """
 
     function: str
@@ -78,6 +78,7 @@ class Called(Struct, frozen=True, gc=False):
     origin: str = "stub"
     builtin: str | None = None
     warning: str = ""
+    failure: str = ""
 
 
 class Said(Struct, frozen=True, gc=False):

@@ -112,3 +112,9 @@ def phrase_node(story: Story, node: Node, *, nested: bool = False) -> str:
         case _:
             return "card"
     return f"({text})" if nested else text
+
+
+def flaw_text(expression: Expression) -> str:
+    """What is wrong with an expression, and where."""
+    flaw = expression.flaw
+    return f"{flaw.message} (character {flaw.position + 1} of {shorten(expression.source, 120)})." if flaw else ""

@@ -4,13 +4,14 @@ A runner is a function of state, move and the host's answers. It keeps nothing, 
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from enum import StrEnum
 from typing import Protocol
 
 from msgspec import Struct
 from rpds import HashTrieSet
 
-from tarinoi_debugger.story.commands import Move
+from tarinoi_debugger.story.commands import Answer, Choose, Move, Next, PickPin, Reconsider, Start
 from tarinoi_debugger.story.events import Called, Decision, Event, Prompt
 from tarinoi_debugger.story.values import Argument, Value
 
@@ -30,6 +31,15 @@ class Phase(StrEnum):
     ENDED = "ended"
 
 
+class Pending(Struct, frozen=True):
+    """A step that stopped to ask. It resumes by running again from `before`, with the host's replies so far."""
+
+    before: "State"
+    move: Move
+    replies: tuple[object, ...]
+    reported: int
+
+
 class State(Struct, frozen=True, gc=False, kw_only=True):
     """Where play is. Each runner adds what it alone needs.
 
@@ -42,6 +52,7 @@ class State(Struct, frozen=True, gc=False, kw_only=True):
     card: str | None = None
     seen: Seen = NOTHING_SEEN
     prompt: Prompt | None = None
+    pending: Pending | None = None
 
     @property
     def in_visit(self) -> bool:
@@ -73,5 +84,29 @@ class Runner(ABC):
         """Play as far as the next card boundary. A refused move returns the same state and one `Refused`."""
 
     @abstractmethod
-    def forecast(self, state: State, host: Host) -> Decision | None:
-        """The decision that comes next, if play stands before or inside one. Give it a host to throw away."""
+    def forecast(self, state: State, spare_host: Callable[[], Host]) -> Decision | None:
+        """The decision that comes next, if play stands before or inside one. Each host it takes is thrown away."""
+
+
+_PHASES_FOR: dict[type[Move], tuple[Phase, ...]] = {
+    Start: tuple(Phase),
+    Next: (Phase.PAUSED, Phase.LINE),
+    Choose: (Phase.MENU,),
+    PickPin: (Phase.PIN,),
+    Answer: (Phase.QUESTION,),
+    Reconsider: (Phase.MENU, Phase.PIN, Phase.QUESTION),
+}
+_WAITING_FOR = {
+    Phase.IDLE: "No dialogue has started.",
+    Phase.PAUSED: "Play is paused between cards: go on with next.",
+    Phase.LINE: "A line is showing: go on with next.",
+    Phase.MENU: "A menu is open: choose an option.",
+    Phase.PIN: "Play waits for a pin to be picked.",
+    Phase.QUESTION: "Play waits for a function's answer.",
+    Phase.ENDED: "The dialogue has ended: start another.",
+}
+
+
+def refusal(state: State, move: Move) -> str:
+    """Why this kind of move is out of place now, or nothing."""
+    return "" if state.phase in _PHASES_FOR[type(move)] else _WAITING_FOR[state.phase]

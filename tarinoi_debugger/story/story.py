@@ -7,6 +7,7 @@ from functools import cached_property
 
 from tarinoi_debugger.story.declarations import Function, Speaker, VariableDeclaration
 from tarinoi_debugger.story.errors import Problem
+from tarinoi_debugger.story.expressions import Expression
 from tarinoi_debugger.story.graph import Board, Card, CardDetails
 from tarinoi_debugger.story.runner import Runner
 from tarinoi_debugger.story.usage import Usage
@@ -35,6 +36,10 @@ class Story(ABC):
     @abstractmethod
     def details(self, card_id: str) -> CardDetails: ...
 
+    @abstractmethod
+    def parse(self, condition: str) -> Expression:
+        """A condition that the user typed, in the story's own language."""
+
     def __getitem__(self, card_id: str) -> Card:
         card = self.card(card_id)
         if card is None:
@@ -57,6 +62,10 @@ class Story(ABC):
     def function(self, name: str) -> Function:
         """The declaration, or the most that can be assumed of a function that has none."""
         return self.functions.get(name) or Function(name)
+
+    def default(self, variable: str) -> Value:
+        declared = self.variables.get(variable)
+        return declared.default if declared else None
 
     def short_name(self, variable: str) -> str:
         """A variable without its group, unless that would be ambiguous."""

@@ -1,0 +1,104 @@
+"""What the window has open. Panels meet only here: each reads it, acts through it and listens to its signals."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QObject, Signal
+
+from tarinoi_debugger.session.edits import Command, Edit
+from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.session.why import Explanation, explain
+from tarinoi_debugger.session.world import EMPTY_WORLD, World
+from tarinoi_debugger.story.commands import Start
+from tarinoi_debugger.story.events import Refused
+from tarinoi_debugger.story.story import Story
+
+
+class Workspace(QObject):
+    """There is always a story: the window opens on the sample if it has nothing else.
+
+    `story_changed`: a new story and session. `moved`: the session stands at another step (also after
+    `story_changed`). `reveal_requested`: bring this card into view. `notice`: a sentence for the status bar.
+    """
+
+    story_changed = Signal()
+    moved = Signal()
+    selection_changed = Signal()
+    board_changed = Signal()
+    reveal_requested = Signal(str)
+    notice = Signal(str)
+
+    def __init__(self, story: Story, world: World = EMPTY_WORLD, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.session = Session(story, world)
+        self.board = next(iter(story.boards), None)
+        self.selected: str | None = None
+        self._explanations: list[Explanation] | None = None
+
+    @property
+    def story(self) -> Story:
+        return self.session.story
+
+    @property
+    def explanations(self) -> list[Explanation]:
+        """Each decision since the last line or menu, in order; the last is the one at hand."""
+        if self._explanations is None:
+            self._explanations = explain(self.session)
+        return self._explanations
+
+    def use(self, session: Session) -> None:
+        """Show another run, of this story or another. The board and the selection stay where they still exist."""
+        self.session, self._explanations = session, None
+        if self.board not in self.story.boards:
+            self.board = next(iter(self.story.boards), None)
+        if self.selected and not self.story.card(self.selected):
+            self.selected = None
+        self.story_changed.emit()
+        self.announce_move()
+
+    def do(self, *commands: Command, single: bool = False) -> None:
+        """One action of the user's. With `single`, play pauses at the next card, even a silent one."""
+        events = self.session.do(*commands, single=single)
+        if events and isinstance(events[-1], Refused):
+            self.notice.emit(events[-1].reason)
+        self.announce_move()
+
+    def restart(self, card: str, seen_as: str | None = None) -> None:
+        """Play from the card in the world as the user set it up, undoing what play has changed."""
+        self.do(*self.session.rewind(), Start(card, seen_as))
+
+    def back(self) -> None:
+        self.session.back()
+        self.announce_move()
+
+    def go_to(self, step: int) -> None:
+        self.session.go_to(step)
+        self.announce_move()
+
+    def amend(self, explanation: Explanation, edits: Sequence[Edit]) -> None:
+        """Change the world just before a decision, and have it made again."""
+        self.session.amend(None if explanation.forecast else explanation.step, edits)
+        self.announce_move()
+
+    def announce_move(self) -> None:
+        """Call this after moving the session directly."""
+        self._explanations = None
+        self.moved.emit()
+
+    def select(self, card: str | None) -> None:
+        if card != self.selected:
+            self.selected = card
+            self.selection_changed.emit()
+
+    def show_board(self, board: str) -> None:
+        if board != self.board:
+            self.board = board
+            self.board_changed.emit()
+
+    def reveal(self, card: str) -> None:
+        """Select a card and bring it into view, on whichever board it lies."""
+        if found := self.story.card(card):
+            self.show_board(found.board)
+            self.select(card)
+            self.reveal_requested.emit(card)
+        else:
+            self.notice.emit(f"There is no card {card} in this project.")

@@ -1,0 +1,38 @@
+"""The fake world: variables, stubs and saved seen sets, as one immutable value."""
+
+from msgspec import UNSET, Struct, UnsetType, field
+from rpds import HashTrieMap
+
+from tarinoi_debugger.story.runner import Seen
+from tarinoi_debugger.story.values import Argument, Value
+
+
+class Case(Struct, frozen=True):
+    args: tuple[Argument, ...]
+    returns: Value
+
+
+class Stub(Struct, frozen=True, kw_only=True):
+    """What stands in for a game's function. The first field that applies answers; if none does, play asks."""
+
+    unbound: bool = False
+    cases: tuple[Case, ...] = ()
+    sequence: tuple[Value, ...] = ()
+    returns: Value | UnsetType = UNSET
+    behaves_as: str | None = None
+
+
+class World(Struct, frozen=True, gc=False, kw_only=True):
+    """`variables` holds only what was set; the rest are at their defaults. `seen` is keyed by start card.
+
+    `positions` says how far each sequence has got, and `answers` what pure functions were told since the last change.
+    """
+
+    variables: HashTrieMap[str, Value] = field(default_factory=HashTrieMap)
+    stubs: HashTrieMap[str, Stub] = field(default_factory=HashTrieMap)
+    seen: HashTrieMap[str, Seen] = field(default_factory=HashTrieMap)
+    positions: HashTrieMap[str, int] = field(default_factory=HashTrieMap)
+    answers: HashTrieMap[bytes, Value] = field(default_factory=HashTrieMap)
+
+
+EMPTY_WORLD = World()

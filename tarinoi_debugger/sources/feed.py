@@ -1,0 +1,26 @@
+"""A saved feed: the API's lines in a file."""
+
+from codecs import BOM_UTF8
+from functools import partial
+from pathlib import Path
+
+from tarinoi_debugger.sources.progress import Progress
+from tarinoi_debugger.story import limits
+from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.tarinoi.documents import Documents
+
+
+def read_feed(path: Path, progress: Progress) -> Documents:
+    size = limits.check_size(path, limits.SOURCE_BYTES)
+    documents, name = Documents(tombstones_delete=True), str(path)
+    with path.open("rb") as file:
+        for number, line in enumerate(iter(partial(file.readline, limits.LINE_BYTES + 1), b""), 1):
+            if len(line) > limits.LINE_BYTES:
+                megabytes = limits.LINE_BYTES // limits.MEGABYTE
+                raise InputError(f"{path}, line {number}: it is over the limit of {megabytes} MB for one line.")
+            line = line.removeprefix(BOM_UTF8)
+            if line and not line.isspace() and (document := documents.decode(line, name, number)):
+                documents.add(document)
+            if number % 2000 == 0:
+                progress(file.tell(), size)
+    return documents

@@ -1,0 +1,136 @@
+"""A Git checkout, or any folder in its layout."""
+
+import json
+import os
+import re
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+
+from tarinoi_debugger.sources.progress import Progress
+from tarinoi_debugger.story import limits
+from tarinoi_debugger.story.errors import InputError, file_errors
+from tarinoi_debugger.tarinoi.documents import MANIFEST, Documents, place
+
+_BUCKET = re.compile(r"b-\d+\.json", re.IGNORECASE)
+_MEMBER = re.compile(r'"([\w-]+)"\s*:\s*(?=\{)')
+_DEEPEST_ROOT = 6
+_MOST_FOLDERS_SEARCHED = 20_000
+_MOST_SALVAGE_FAILURES = 200
+
+_decode_bucket = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
+
+
+class SeveralProjects(InputError):
+    """The checkout holds several projects or branches. Opening any one of `choices` works."""
+
+    def __init__(self, checkout: Path, choices: list[Path]) -> None:
+        listing = "".join(f"\n  {choice}" for choice in choices)
+        super().__init__(f"{checkout}: it holds several projects or branches. Open one of these:{listing}")
+        self.checkout = checkout
+        self.choices = choices
+
+
+def find_root(path: Path) -> tuple[Path, str]:
+    """The folder that holds `boards`, at, below or just above the path, and a title for the project."""
+    path = path.resolve()
+    for inside in (path, *path.parents[:2]):
+        if inside.name.casefold() == "boards" and any(inside.glob("*/collection.json")):
+            return inside.parent, inside.parent.name
+    roots = sorted(root for root, is_root in islice(_search(path), _MOST_FOLDERS_SEARCHED) if is_root)
+    if len(roots) > 1:
+        raise SeveralProjects(path, roots)
+    if not roots:
+        raise InputError(f"{path}: there is no Tarinoi project here. A project has a folder named “boards”.")
+    return roots[0], path.name
+
+
+def _search(top: Path) -> Iterator[tuple[Path, bool]]:
+    for name, folders, _ in os.walk(top):
+        folder = Path(name)
+        is_root = any(child.casefold() == "boards" for child in folders)
+        too_deep = len(folder.parts) - len(top.parts) >= _DEEPEST_ROOT
+        folders[:] = [] if is_root or too_deep else [child for child in folders if not child.startswith(".")]
+        yield folder, is_root
+
+
+def read_folder(root: Path, progress: Progress) -> Documents:
+    """Like the official importer, this reads every bucket and never `manifest.json`, whose shape is unpublished."""
+    files = []
+    for folder, children, names in os.walk(root):
+        children[:] = sorted(child for child in children if not child.startswith("."))
+        wanted = (name for name in sorted(names) if name.casefold() == "collection.json" or _BUCKET.fullmatch(name))
+        files += [Path(folder, name) for name in wanted]
+    documents, size = Documents(), 0
+    for done, path in enumerate(files):
+        try:
+            limits.check_size(path, limits.FILE_BYTES)
+            with file_errors(path):
+                content = path.read_bytes().removeprefix(BOM_UTF8)
+        except InputError as error:
+            documents.report(str(error), "")
+            continue
+        size += len(content)
+        if size > limits.SOURCE_BYTES:
+            raise InputError(f"{root}: it is over the limit of {limits.SOURCE_BYTES // limits.MEGABYTE:,} MB.")
+        if _BUCKET.fullmatch(path.name):
+            _read_bucket(content, path, documents)
+        else:
+            _read_collection(content, path, documents)
+        if done % 100 == 0:
+            progress(done, len(files))
+    return documents
+
+
+def _read_collection(content: bytes, path: Path, documents: Documents) -> None:
+    if document := documents.decode(content, str(path), _syntax_error_line(content) or 1):
+        document.document_id = document.document_id or path.parent.name
+        document.document_type = MANIFEST
+        documents.add(document)
+
+
+def _read_bucket(content: bytes, path: Path, documents: Documents) -> None:
+    name, collection = str(path), path.parent.name
+    try:
+        members = {key: bytes(raw) for key, raw in _decode_bucket(content).items()}
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        members = dict(_salvage(content))
+        cause = "it is not an object of documents by id" if isinstance(error, msgspec.ValidationError) else ""
+        message = f"Only {len(members)} of its documents could be read: {cause or 'it is not valid JSON here'}."
+        documents.report(message, place(name, _syntax_error_line(content) or 1))
+    position, line = 0, 1
+    for key, raw in members.items():
+        start = max(position, content.find(raw, position))
+        position, line = start, line + content.count(b"\n", position, start)
+        if document := documents.decode(raw, name, line):
+            document.document_id = document.document_id or key
+            document.collection_id = document.collection_id or collection
+            documents.add(document)
+
+
+def _salvage(content: bytes) -> Iterator[tuple[str, bytes]]:
+    """The documents that are whole in a bucket that is not, as after a merge conflict."""
+    text = content.decode(errors="surrogateescape")
+    decoder, position, failures = json.JSONDecoder(), 0, 0
+    while failures < _MOST_SALVAGE_FAILURES and (member := _MEMBER.search(text, position)):
+        position = member.end()
+        try:
+            value, position = decoder.raw_decode(text, position)
+        except (ValueError, RecursionError):
+            failures += 1
+            continue
+        if "payload" in value:
+            yield member[1], text[member.end() : position].encode(errors="surrogateescape")
+
+
+def _syntax_error_line(content: bytes) -> int | None:
+    with suppress(ValueError, RecursionError):
+        try:
+            json.loads(content)
+        except json.JSONDecodeError as error:
+            return error.lineno
+    return None

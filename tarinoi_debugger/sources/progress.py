@@ -1,0 +1,10 @@
+"""How a reader tells of its progress."""
+
+from collections.abc import Callable
+
+Progress = Callable[[int, int], None]
+"""Called now and then with the work done and the total (0 if unknown). It cancels the work by raising."""
+
+
+def no_progress(_done: int, _total: int) -> None:
+    pass

@@ -1,0 +1,89 @@
+"""Evaluates an expression against a host, and keeps what each part came to."""
+
+from tarinoi_debugger.story.events import AnswerNeeded, Event, Warned
+from tarinoi_debugger.story.expressions import (
+    And,
+    Call,
+    Entity,
+    ListOption,
+    Literal,
+    Node,
+    Not,
+    Or,
+    Trace,
+    Variable,
+    is_true,
+)
+from tarinoi_debugger.story.runner import Host
+from tarinoi_debugger.story.story import Story
+from tarinoi_debugger.story.values import CardRef, EntityRef, Value, VariableRef
+
+YES_OR_NO: tuple[Value, ...] = (True, False)
+
+
+class Question(Exception):
+    """The host has no result for a call, so evaluation cannot go on."""
+
+    def __init__(self, prompt: AnswerNeeded) -> None:
+        self.prompt = prompt
+
+
+class Evaluator:
+    """Calls and warnings are added to `events`. `card` carries the expression; `context` is the current card."""
+
+    def __init__(self, story: Story, host: Host, events: list[Event]) -> None:
+        self._story = story
+        self._host = host
+        self._events = events
+
+    def evaluate(self, node: Node, card: str, context: str | None, choices: tuple[Value, ...] = YES_OR_NO) -> Trace:
+        """`choices` are the results that make sense for a call in this place."""
+        match node:
+            case Call():
+                return self.call(node, card, context, choices, used=True)
+            case Variable():
+                return Trace(node, self._host.read(node.name))
+            case Literal():
+                return Trace(node, node.value)
+            case Not():
+                operand = self.evaluate(node.operand, card, context)
+                return Trace(node, not is_true(operand.value), (operand,))
+            case And() | Or():
+                decisive = isinstance(node, Or)
+                parts = []
+                for part in node.operands:
+                    parts.append(self.evaluate(part, card, context))
+                    if is_true(parts[-1].value) == decisive:
+                        return Trace(node, decisive, tuple(parts))
+                return Trace(node, not decisive, tuple(parts))
+            case ListOption():
+                return Trace(node, self._list_value(node, card))
+            case Entity():
+                return Trace(node, EntityRef(node.name))
+            case _:
+                return Trace(node, CardRef(context))
+
+    def call(self, node: Call, card: str, context: str | None, choices: tuple[Value, ...], *, used: bool) -> Trace:
+        if not self._host.is_bound(node.function):
+            outcome = "counts as false" if used else "is skipped"
+            self._events.append(Warned(card, f"The game has not bound {node.function}, so the call {outcome}."))
+            return Trace(node, False, origin="unbound")
+        parts = [self.evaluate(arg, card, context, ()) for arg in node.args]
+        args = tuple([VariableRef(part.node.name) if type(part.node) is Variable else part.value for part in parts])
+        called = self._host.call(node.function, args, card, used=used)
+        if called is None:
+            if not choices and self._story.function(node.function).returns == "boolean":
+                choices = YES_OR_NO
+            raise Question(AnswerNeeded(node.function, args, card, choices))
+        self._events.append(called)
+        if called.warning:
+            self._events.append(Warned(card, called.warning))
+        return Trace(node, called.result, tuple(parts), called.origin, called.builtin)
+
+    def _list_value(self, option: ListOption, card: str) -> Value:
+        values = self._story.lists.get(option.list)
+        if values is None or option.key not in values:
+            missing = f"There is no list {option.list}" if values is None else f"{option.list} has no key {option.key}"
+            self._events.append(Warned(card, f"{missing}, so it reads as unset."))
+            return None
+        return values[option.key]

@@ -1,0 +1,23 @@
+"""Sizes past which input is refused. Each is far above real use; docs/limits.md lists them."""
+
+from pathlib import Path
+
+from tarinoi_debugger.story.errors import InputError, file_errors
+
+MEGABYTE = 1024 * 1024
+
+SOURCE_BYTES = 2048 * MEGABYTE
+FILE_BYTES = 256 * MEGABYTE
+LINE_BYTES = 16 * MEGABYTE
+DOCUMENTS = 2_000_000
+EXPRESSION_CHARACTERS = 20_000
+EXPRESSION_DEPTH = 64
+
+
+def check_size(path: Path, limit: int) -> int:
+    """The file's size, if it is within the limit."""
+    with file_errors(path):
+        size = path.stat().st_size
+    if size > limit:
+        raise InputError(f"{path}: at {size // MEGABYTE:,} MB, it is over the limit of {limit // MEGABYTE:,} MB.")
+    return size

@@ -1,0 +1,95 @@
+"""A Tarinoi project's documents, as a story under either rule set."""
+
+import re
+from collections import defaultdict
+
+from tarinoi_debugger.story.errors import InputError, Problem
+from tarinoi_debugger.story.expressions import Expression
+from tarinoi_debugger.story.graph import Board, CardDetails
+from tarinoi_debugger.story.story import Project, Story
+from tarinoi_debugger.tarinoi.cards import TarinoiCard, read_card, read_details
+from tarinoi_debugger.tarinoi.catalog import Catalog
+from tarinoi_debugger.tarinoi.documents import Document, Documents
+from tarinoi_debugger.tarinoi.parser import parse_condition
+from tarinoi_debugger.tarinoi.runner import TarinoiRunner
+from tarinoi_debugger.tarinoi.walk import display_order
+
+
+class TarinoiProject(Project):
+    rule_sets = ("guide", "plugin")
+
+    def __init__(self, title: str, documents: Documents, default_rules: str = "guide") -> None:
+        self.title = title
+        self.documents = documents
+        self.default_rules = default_rules
+        self.has_drafts = bool(documents.uncommitted)
+        self._stories: dict[tuple[str, bool], TarinoiStory] = {}
+
+    def story(self, rules: str | None = None, *, committed_only: bool = False) -> "TarinoiStory":
+        rules = (rules or self.default_rules).casefold()
+        if rules not in self.rule_sets:
+            raise InputError(f"There are no “{rules}” rules. Choose guide or plugin.")
+        key = rules, committed_only
+        if key not in self._stories:
+            self._stories[key] = TarinoiStory(self, *key)
+        return self._stories[key]
+
+
+class TarinoiStory(Story):
+    def __init__(self, project: TarinoiProject, rules: str, committed_only: bool) -> None:
+        self.project = project
+        self.title = project.title
+        self.rules = rules
+        self.committed_only = committed_only
+        self._documents: dict[str, Document] = {}
+        self._cards: dict[str, TarinoiCard] = {}
+        on_board: defaultdict[str, list[str]] = defaultdict(list)
+        others, repeats, maybe_starts = [], [], []
+        for document in project.documents.merged(rules, committed_only=committed_only):
+            card_id = document.document_id or ""
+            if document.document_type != "card":
+                others.append(document)
+            elif self._documents.setdefault(card_id, document) is not document:
+                message = f"Card {card_id} is on two boards. The one at {self._documents[card_id].place} is used."
+                repeats.append(Problem(message, document.place, card_id))
+            else:
+                on_board[document.collection_id or ""].append(card_id)
+                if b'"start"' in document.raw:
+                    maybe_starts.append(card_id)
+        self._catalog = catalog = Catalog(others)
+        self.variables, self.functions = catalog.variables, catalog.functions
+        self.entities, self.lists = catalog.entities, catalog.lists
+        self.problems = [*project.documents.problems, *repeats, *catalog.problems]
+        self.boards = self._boards(on_board, maybe_starts)
+        self.runner = TarinoiRunner(self)
+
+    def card(self, card_id: str) -> TarinoiCard | None:
+        card = self._cards.get(card_id)
+        if card is None and (document := self._documents.get(card_id)):
+            card = self._cards[card_id] = read_card(document, self._catalog.speakers, negatives=self.rules == "guide")
+        return card
+
+    def details(self, card_id: str) -> CardDetails:
+        return read_details(self._documents[card_id], self._catalog.templates)
+
+    def parse(self, condition: str) -> Expression:
+        return parse_condition(condition)
+
+    def _boards(self, on_board: dict[str, list[str]], maybe_starts: list[str]) -> dict[str, Board]:
+        starts: defaultdict[str, list[str]] = defaultdict(list)
+        # The id breaks ties, so that the order is the same from a folder, a feed and a snapshot.
+        for card in sorted(map(self.__getitem__, sorted(maybe_starts)), key=display_order):
+            if card.kind == "start":
+                starts[card.board].append(card.id)
+        catalog = self._catalog
+        boards = [
+            Board(id, catalog.name(id), catalog.label(id), catalog.folders(id), tuple(on_board[id]), tuple(starts[id]))
+            for id in {*on_board, *catalog.board_ids}
+        ]
+        return {board.id: board for board in sorted(boards, key=_reading_order)}
+
+
+def _reading_order(board: Board) -> list[str]:
+    """Scene 2 before Scene 10."""
+    labels = (*board.folder, board.label, board.id)
+    return [re.sub(r"[0-9]+", lambda digits: digits[0].zfill(12), label.casefold()) for label in labels]
