@@ -18,6 +18,7 @@ class Workspace(QObject):
 
     `story_changed`: a new story and session. `moved`: the session stands at another step (also after
     `story_changed`). `reveal_requested`: bring this card into view. `notice`: a sentence for the status bar.
+    `find_requested`: look for this text; a variable's or function's full name lists where it is used.
     """
 
     story_changed = Signal()
@@ -26,6 +27,7 @@ class Workspace(QObject):
     board_changed = Signal()
     reveal_requested = Signal(str)
     notice = Signal(str)
+    find_requested = Signal(str)
 
     def __init__(self, story: Story, world: World = EMPTY_WORLD, parent: QObject | None = None) -> None:
         super().__init__(parent)
