@@ -1,0 +1,1 @@
+"""The panels that the window docks around the board."""

@@ -1,0 +1,87 @@
+"""Long work, off the thread that draws the window."""
+
+import threading
+from collections.abc import Callable
+from queue import SimpleQueue
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+Report = Callable[[str, int, int], None]
+"""Takes what is being done, how much is done and the total (0 if unknown)."""
+
+_POLL_MILLISECONDS = 15
+
+
+class Cancelled(BaseException):
+    """Raised inside the work by its `Report`. Not an `Exception`, so that no handler on the way swallows it."""
+
+
+class Task(QObject):
+    """Runs `work(report)` on a thread as soon as it is made. All signals arrive on the owner's thread.
+
+    At most one of `succeeded(result)` and `failed(exception)` is sent, and neither after `cancel`; `finished` always
+    comes last. The thread never touches a Qt object, so the owner may be destroyed at any time: that cancels the work.
+    """
+
+    progressed = Signal(str, int, int)
+    succeeded = Signal(object)
+    failed = Signal(object)
+    finished = Signal()
+
+    def __init__(self, work: Callable[[Report], object], owner: QObject) -> None:
+        super().__init__(owner)
+        self.running = True
+        self._job = job = _Job(work)
+        self.destroyed.connect(lambda: job.cancelled.set())
+        self._timer = QTimer(self, interval=_POLL_MILLISECONDS)
+        self._timer.timeout.connect(self._poll)
+        self._timer.start()
+        threading.Thread(target=job.run, daemon=True).start()
+
+    def cancel(self) -> None:
+        """Finishes at once. The work itself stops when it next reports."""
+        if self.running:
+            self._job.cancelled.set()
+            self._stop()
+            self.finished.emit()
+
+    def _poll(self) -> None:
+        if self._job.outcome.empty():
+            if self._job.progress:
+                self.progressed.emit(*self._job.progress)
+            return
+        result, error = self._job.outcome.get()
+        self._stop()
+        if error:
+            self.failed.emit(error)
+        else:
+            self.succeeded.emit(result)
+        self.finished.emit()
+
+    def _stop(self) -> None:
+        self.running = False
+        self._timer.stop()
+        self.finished.connect(self.deleteLater)
+
+
+class _Job:
+    """All that the two threads share."""
+
+    def __init__(self, work: Callable[[Report], object]) -> None:
+        self._work = work
+        self.cancelled = threading.Event()
+        self.progress: tuple[str, int, int] | None = None
+        self.outcome: SimpleQueue[tuple[object, Exception | None]] = SimpleQueue()
+
+    def run(self) -> None:
+        try:
+            self.outcome.put((self._work(self._report), None))
+        except Cancelled:
+            pass
+        except Exception as error:
+            self.outcome.put((None, error))
+
+    def _report(self, label: str, done: int, total: int) -> None:
+        if self.cancelled.is_set():
+            raise Cancelled
+        self.progress = label, done, total
