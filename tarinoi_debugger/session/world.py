@@ -1,5 +1,7 @@
 """The fake world: variables, stubs and saved seen sets, as one immutable value."""
 
+from __future__ import annotations
+
 from msgspec import UNSET, Struct, UnsetType, field
 from rpds import HashTrieMap
 

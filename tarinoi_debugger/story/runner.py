@@ -6,7 +6,7 @@ A runner is a function of state, move and the host's answers. It keeps nothing, 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from enum import StrEnum
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 from msgspec import Struct
 from rpds import HashTrieSet
@@ -15,7 +15,7 @@ from tarinoi_debugger.story.commands import Answer, Choose, Move, Next, PickPin,
 from tarinoi_debugger.story.events import Called, Decision, Event, Prompt
 from tarinoi_debugger.story.values import Argument, Value
 
-Seen = HashTrieSet[str]
+Seen: TypeAlias = "HashTrieSet[str]"
 NOTHING_SEEN: Seen = HashTrieSet()
 
 
