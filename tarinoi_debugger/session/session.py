@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from msgspec.structs import replace
-from rpds import HashTrieMap
+from rpds import HashTrieMap, HashTrieSet
 
 from tarinoi_debugger.session.edits import Command, Edit, ForgetSeen, LoadWorld, SetSeen, SetStub, SetVariable
 from tarinoi_debugger.session.host import FakeHost, Game
@@ -145,7 +145,7 @@ def _edit(edit: Edit, state: State, host: FakeHost) -> tuple[State, list[Event]]
             host.forget_answers()
             return state, []
         case SetSeen(start, card, seen):
-            mark = type(NOTHING_SEEN).insert if seen else type(NOTHING_SEEN).discard
+            mark = HashTrieSet.insert if seen else HashTrieSet.discard
             host.save_seen(start, mark(world.seen.get(start, NOTHING_SEEN), card))
             return replace(state, seen=mark(state.seen, card)) if state.start == start else state, []
         case ForgetSeen(start):
@@ -153,5 +153,5 @@ def _edit(edit: Edit, state: State, host: FakeHost) -> tuple[State, list[Event]]
             return replace(state, seen=NOTHING_SEEN) if start in (None, state.start) else state, []
         case LoadWorld():
             host.world = edit.world
-            seen = state.seen if state.pending else edit.world.seen.get(state.start or "", NOTHING_SEEN)
-            return replace(state, seen=seen), []
+            kept = state.seen if state.pending else edit.world.seen.get(state.start or "", NOTHING_SEEN)
+            return replace(state, seen=kept), []

@@ -18,7 +18,7 @@ _NO_PAYLOAD = Raw(b"null")
 _MOST_PROBLEMS = 1000
 
 
-class Document(Struct, gc=False, rename={"raw": "\0raw", "file": "\0file", "line": "\0line"}):
+class Document(Struct, gc=False, rename={"raw": "(raw)", "file": "(file)", "line": "(line)"}):
     """The payload stays undecoded, since most cards of a large project are never looked at.
 
     The reader fills in `raw` (the whole envelope), `file` and `line`; their JSON names keep data from doing so.
