@@ -1,5 +1,7 @@
 """One step of a run, with everything needed to stand there again."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct, field
@@ -29,7 +31,7 @@ class Moment(Struct, kw_only=True, eq=False):
     number: int = 0
     command: Command | None = None
     events: Sequence[Event] = ()
-    parent: "Moment | None" = None
+    parent: Moment | None = None
     visit: int = 0
     loaded: int = 0
     written: HashTrieMap[str, int] = field(default_factory=HashTrieMap)
@@ -55,14 +57,14 @@ class Moment(Struct, kw_only=True, eq=False):
         calls = (event for event in reversed(self.events) if isinstance(event, Called))
         return next(call.card for call in calls if any(write.variable == variable for write in call.writes))
 
-    def backward(self) -> Iterator["Moment"]:
+    def backward(self) -> Iterator[Moment]:
         """This moment, then each before it."""
         moment: Moment | None = self
         while moment is not None:
             yield moment
             moment = moment.parent
 
-    def then(self, story: Story, command: Command, state: State, world: World, events: Sequence[Event]) -> "Moment":
+    def then(self, story: Story, command: Command, state: State, world: World, events: Sequence[Event]) -> Moment:
         number, written, spent_at, warned = self.number + 1, self.written, self.spent_at, self.warned
         visit, loaded, walked = self.visit, self.loaded, self.walked
         if isinstance(command, Start):
