@@ -1,0 +1,3 @@
+from tarinoi_debugger.cli.main import main
+
+main()

@@ -1,0 +1,57 @@
+"""The `tarinoi-debugger` command. Each subcommand imports what it needs only when it runs, so start-up stays fast."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from tarinoi_debugger.cli import play, window
+from tarinoi_debugger.cli.streams import harmless, use_utf8
+from tarinoi_debugger.story.errors import InputError
+
+PROGRAM = "tarinoi-debugger"
+UNUSABLE_INPUT = 2
+
+_COMMANDS = {"open": window.open_window, "play": play.play}
+_OWN_FLAGS = ("--help", "-h", "--version")
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
+)
+for _name, _command in _COMMANDS.items():
+    app.command(_name)(_command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(PROGRAM, version(PROGRAM))
+        raise typer.Exit
+
+
+@app.callback()
+def _program(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Step through game dialogue without the game, and see why each wire was or was not taken.
+
+    With no command, it opens the window: tarinoi-debugger [SOURCE]
+    """
+
+
+def main() -> None:
+    use_utf8()
+    arguments = sys.argv[1:]
+    if not arguments or arguments[0] not in (*_COMMANDS, *_OWN_FLAGS):
+        arguments.insert(0, "open")
+    try:
+        app(arguments, prog_name=PROGRAM)
+    except InputError as error:
+        print(harmless(str(error)), file=sys.stderr)
+        sys.exit(UNUSABLE_INPUT)

@@ -1,0 +1,151 @@
+"""Events and explanations as a person reads them in a terminal."""
+
+from collections.abc import Iterable, Mapping
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from tarinoi_debugger.cli.streams import harmless
+from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.session.why import Explanation, describe, explain
+from tarinoi_debugger.story.events import (
+    OPEN_VERDICTS,
+    AnswerNeeded,
+    Asked,
+    Called,
+    Cause,
+    Chosen,
+    Ended,
+    Event,
+    Invalidated,
+    PinNeeded,
+    Said,
+    Verdict,
+    Warned,
+    Write,
+)
+from tarinoi_debugger.story.phrases import VERDICT_LABELS, call_text, card_title, quote_card
+from tarinoi_debugger.story.runner import Phase
+from tarinoi_debugger.story.values import Value, show
+
+_WIDEST = 100
+
+
+def words(text: str, style: str = "") -> Text:
+    """All text goes through here: a `Text` is never read as markup, and this one holds no escape codes."""
+    return Text(harmless(text), style)
+
+
+class Narrator:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._story = session.story
+        self._console = Console()
+        self._console.width = min(self._console.width, _WIDEST)
+
+    def say(self, text: str, style: str = "") -> None:
+        self._console.print(words(text, style))
+
+    def table(self, rows: Iterable[tuple[Text, Text]]) -> None:
+        """Two columns, of which the second wraps beside the first."""
+        grid = Table.grid(padding=(0, 2))
+        grid.add_column(overflow="fold")
+        grid.add_column(overflow="fold")
+        for row in rows:
+            grid.add_row(*row)
+        self._console.print(Padding(grid, (0, 0, 0, 2), expand=False))
+
+    def numbered(self, items: Iterable[str]) -> None:
+        self.table((words(f"{number}.", "bold cyan"), words(item)) for number, item in enumerate(items, 1))
+
+    def tell(self, events: Iterable[Event]) -> None:
+        for event in events:
+            self._tell(event)
+        state = self._session.now.state
+        if state.phase is Phase.PAUSED and state.card:
+            self.say(f"Paused at {quote_card(self._story, state.card)}.", "dim")
+
+    def why(self) -> None:
+        explanations = explain(self._session)
+        if not explanations:
+            self.say("There is no decision to explain yet.")
+        for explanation in explanations:
+            self._explain(explanation)
+
+    def state(self, variables: Mapping[str, Value]) -> None:
+        self.say("Variables" if variables else "There are no variables.", "bold")
+        self.table((words(name), words(show(value))) for name, value in variables.items())
+        seen = sorted(self._session.now.state.seen)
+        self.say("Seen" if seen else "No card has been seen.", "bold")
+        self.table((words(card, "dim"), words(quote_card(self._story, card))) for card in seen)
+
+    def _tell(self, event: Event) -> None:
+        match event:
+            case Said() | Chosen():
+                colour = "cyan" if self._story[event.card].role == "player" else "yellow"
+                speaker = words(f"{event.speaker}: " if event.speaker else "", f"bold {colour}")
+                self._console.print(Text.assemble(speaker, words(card_title(self._story, event.card))))
+            case Asked():
+                self._menu(event)
+            case PinNeeded():
+                self.say(f"Which pin does play leave {quote_card(self._story, event.card)} by?", "bold")
+                self.numbered(event.pins)
+            case AnswerNeeded():
+                choices = f" ({', '.join(map(show, event.choices))})" if event.choices else ""
+                self.say(f"What does {call_text(event.function, event.args)} return?{choices}", "bold")
+            case Write():
+                self.say(f"  · {self._story.short_name(event.variable)}: {show(event.old)} → {show(event.new)}", "dim")
+            case Called():
+                if not event.builtin:
+                    result = "" if event.origin == "logged" else f" → {show(event.result)}"
+                    self.say(f"  · {call_text(event.function, event.args)}{result}", "dim")
+                for write in event.writes:
+                    self._tell(write)
+            case Invalidated():
+                self.say("The menu is withdrawn, and decided again.", "dim")
+            case Warned():
+                self.say(f"Warning at {quote_card(self._story, event.card)}: {event.message}", "magenta")
+            case Ended(cause=Cause.FLOW_END):
+                self.say("The end.", "bold green")
+            case Ended():
+                self.say(f"Dead end. {event.message}", "bold red")
+                self._closed_ways()
+
+    def _menu(self, menu: Asked) -> None:
+        reasons = self._reasons() if not all(option.available for option in menu.options) else {}
+        rows, number = [], 0
+        for option in menu.options:
+            title = card_title(self._story, option.card)
+            if option.available:
+                number += 1
+                seen = words(" (seen)" if option.visited else "", "dim")
+                rows.append((words(f"{number}.", "bold cyan"), Text.assemble(words(title), seen)))
+            else:
+                rows.append((words("✗", "red"), words(f"{title}\n{reasons.get(option.card, 'Ruled out.')}", "dim")))
+        self.table(rows)
+
+    def _closed_ways(self) -> None:
+        self.table(
+            (words("✗", "red"), words(f"{card_title(self._story, card)}\n{reason}", "dim"))
+            for card, reason in self._reasons().items()
+        )
+
+    def _reasons(self) -> dict[str, str]:
+        explanation = describe(self._session)
+        ways = explanation.ways if explanation else ()
+        closed = (Verdict.CONDITION_FALSE, Verdict.SPENT)
+        return {way.wire.target: way.sentence for way in ways if way.verdict in closed}
+
+    def _explain(self, explanation: Explanation) -> None:
+        when = "Next, from" if explanation.forecast else f"Step {explanation.step}, from"
+        self.say(f"{when} {quote_card(self._story, explanation.card)}", "bold")
+        self.say(explanation.summary)
+        self.table(
+            (
+                words(VERDICT_LABELS[way.verdict], "green" if way.verdict in OPEN_VERDICTS else "red"),
+                Text.assemble(words(f"{way.title}\n"), words(way.sentence, "dim")),
+            )
+            for way in explanation.ways
+        )

@@ -1,0 +1,58 @@
+"""The source and its options, which every subcommand spells and opens in the same way."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tarinoi_debugger.cli.streams import harmless
+
+if TYPE_CHECKING:
+    from tarinoi_debugger.session.world import World
+    from tarinoi_debugger.story.story import Story
+
+SOURCE_HELP = "A Git checkout or folder, a saved feed (.ndjson) or an engine snapshot (.db)."
+_MOST_PROBLEMS_SHOWN = 10
+
+
+class RuleSet(StrEnum):
+    guide = "guide"
+    plugin = "plugin"
+
+
+Source = Annotated[str, typer.Argument(metavar="SOURCE", help=SOURCE_HELP, show_default=False)]
+Rules = Annotated[
+    RuleSet | None,
+    typer.Option(
+        "--rules",
+        case_sensitive=False,
+        help="Play as Tarinoi's guide says, or as the official plugins do. Default: guide; plugin for a snapshot.",
+    ),
+]
+CommittedOnly = Annotated[bool, typer.Option("--committed-only", help="Leave out uncommitted changes.")]
+WorldFile = Annotated[
+    Path | None, typer.Option("--world", metavar="FILE", help="Begin with this file's variables, stubs and seen sets.")
+]
+StartCard = Annotated[str | None, typer.Option("--start", metavar="CARD", help="The card to start at.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Write JSON, for scripts.")]
+
+
+def open_story(source: str, rules: RuleSet | None, committed_only: bool) -> "Story":
+    """Documents that could not be read are listed on standard error."""
+    from tarinoi_debugger.sources import open_project
+
+    story = open_project(source).story(rules and rules.value, committed_only=committed_only)
+    for problem in story.problems[:_MOST_PROBLEMS_SHOWN]:
+        print(harmless(f"{problem.severity}: {problem}"), file=sys.stderr)
+    if len(story.problems) > _MOST_PROBLEMS_SHOWN:
+        print(f"… and {len(story.problems) - _MOST_PROBLEMS_SHOWN:,} more.", file=sys.stderr)
+    return story
+
+
+def open_world(path: Path | None, story: "Story") -> "World":
+    from tarinoi_debugger.session.world import EMPTY_WORLD
+    from tarinoi_debugger.session.world_file import load_world
+
+    return EMPTY_WORLD if path is None else load_world(path.expanduser(), story)

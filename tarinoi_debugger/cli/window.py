@@ -1,0 +1,36 @@
+"""`open`, which is also what runs when no subcommand is named."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tarinoi_debugger.cli.options import SOURCE_HELP, CommittedOnly, Rules, StartCard, WorldFile
+
+
+def open_window(
+    source: Annotated[str | None, typer.Argument(metavar="[SOURCE]", help=SOURCE_HELP, show_default=False)] = None,
+    start: StartCard = None,
+    rules: Rules = None,
+    committed_only: CommittedOnly = False,
+    world: WorldFile = None,
+    screenshot: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.png", help="Save a picture of the window and exit. Needs no display."),
+    ] = None,
+) -> None:
+    """Open the window (the default).
+
+    Without a source, it opens the last project, or else the built-in sample.
+    """
+    from tarinoi_debugger.gui.launch import launch
+
+    status = launch(
+        source,
+        start=start,
+        rules=rules and rules.value,
+        committed_only=committed_only,
+        world=world,
+        screenshot=screenshot,
+    )
+    raise typer.Exit(status)

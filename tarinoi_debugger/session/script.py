@@ -1,0 +1,139 @@
+"""Commands as lines of text: what `play` reads, and what a search prints for it to read."""
+
+import json
+import re
+from contextlib import suppress
+
+import msgspec
+from msgspec import Struct
+
+from tarinoi_debugger.session.edits import SetVariable
+from tarinoi_debugger.story import limits
+from tarinoi_debugger.story.commands import Answer, Choose, Next, PickPin, Start
+from tarinoi_debugger.story.errors import InputError, did_you_mean
+from tarinoi_debugger.story.phrases import shorten
+from tarinoi_debugger.story.values import Value, is_number, is_value, tidy
+
+Action = Start | Next | Choose | PickPin | Answer | SetVariable
+
+
+class Step(Struct, frozen=True):
+    """An action that moves one card only."""
+
+    action: Action
+
+
+class Back(Struct, frozen=True):
+    pass
+
+
+class Describe(Struct, frozen=True):
+    pass
+
+
+class ShowState(Struct, frozen=True):
+    pass
+
+
+class Quit(Struct, frozen=True):
+    pass
+
+
+Request = Action | Step | Back | Describe | ShowState | Quit
+
+_ALONE: dict[str, Request] = {
+    "next": Next(),
+    "back": Back(),
+    "describe": Describe(),
+    "state": ShowState(),
+    "quit": Quit(),
+}
+_USAGE = {
+    "start": "start CARD",
+    "choose": "choose CARD, or choose NUMBER",
+    "pin": "pin NAME",
+    "answer": "answer VALUE",
+    "set": "set group.name VALUE",
+}
+_PLAIN_NAME = re.compile(r'[^\s"]+')
+_QUOTED_NAME = re.compile(r'("(?:[^"\\]|\\.)*")\s+(.+)')
+
+
+def parse_command(line: str) -> Request:
+    """Raises `InputError` with what is wrong."""
+    if len(line) > limits.LINE_BYTES:
+        raise InputError(f"The command is over the limit of {limits.LINE_BYTES // limits.MEGABYTE} MB.")
+    try:
+        line.encode()
+    except UnicodeEncodeError:
+        raise InputError("The command is not UTF-8 text.") from None
+    verb, rest = split_word(line)
+    if verb.casefold() != "step":
+        return _parse(verb, rest)
+    verb, rest = split_word(rest or "next")
+    if verb.casefold() != "step" and isinstance(action := _parse(verb, rest), Action):
+        return Step(action)
+    raise InputError("step goes alone, or before start, next, choose, pin, answer or set.")
+
+
+def format_command(action: Action) -> str:
+    """The line that `parse_command` reads back as this action. A start always takes its nearest seen set."""
+    match action:
+        case Start(card):
+            return f"start {_quote(card)}"
+        case Choose(card):
+            return f"choose {_quote(card)}"
+        case PickPin(pin):
+            return f"pin {_quote(pin)}"
+        case Answer(value):
+            return f"answer {json.dumps(value, ensure_ascii=False)}"
+        case SetVariable(name, value):
+            return f"set {_quote(name)} {json.dumps(value, ensure_ascii=False)}"
+        case _:
+            return "next"
+
+
+def parse_value(text: str) -> Value:
+    with suppress(msgspec.DecodeError, RecursionError):
+        value = msgspec.json.decode(text)
+        if is_value(value):
+            return tidy(value) if is_number(value) else value
+    raise InputError(f'{shorten(text)} is not a value. Write true, false, null, a number, or "text in double quotes".')
+
+
+def split_word(text: str) -> tuple[str, str]:
+    """The first word and the rest, without the space around either."""
+    word, rest, *_ = *text.strip().split(maxsplit=1), "", ""
+    return word, rest
+
+
+def _parse(word: str, rest: str) -> Request:
+    verb = word.casefold()
+    if verb in _ALONE:
+        if rest:
+            raise InputError(f"{verb} takes nothing after it.")
+        return _ALONE[verb]
+    if verb not in _USAGE:
+        word = shorten(word)
+        raise InputError(f"There is no command “{word}”.{did_you_mean(word, [*_ALONE, *_USAGE, 'step'])}")
+    if verb == "set":
+        name, value = quoted.groups() if (quoted := _QUOTED_NAME.fullmatch(rest)) else split_word(rest)
+        if value:
+            return SetVariable(_unquote(name), parse_value(value))
+    elif verb == "answer" and rest:
+        return Answer(parse_value(rest))
+    elif rest:
+        name = _unquote(rest)
+        return Start(name) if verb == "start" else Choose(name) if verb == "choose" else PickPin(name)
+    raise InputError(f"Something is missing. Write: {_USAGE[verb]}.")
+
+
+def _quote(name: str) -> str:
+    return name if name.isprintable() and _PLAIN_NAME.fullmatch(name) else json.dumps(name, ensure_ascii=False)
+
+
+def _unquote(text: str) -> str:
+    try:
+        return msgspec.json.decode(text, type=str)
+    except msgspec.DecodeError:
+        return text
