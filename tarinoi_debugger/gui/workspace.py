@@ -8,8 +8,8 @@ from tarinoi_debugger.session.edits import Command, Edit
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.session.why import Explanation, explain
 from tarinoi_debugger.session.world import EMPTY_WORLD, World
-from tarinoi_debugger.story.commands import Start
-from tarinoi_debugger.story.events import Refused
+from tarinoi_debugger.story.commands import PickPin, Start
+from tarinoi_debugger.story.events import PinNeeded, Refused
 from tarinoi_debugger.story.story import Story
 
 
@@ -34,6 +34,7 @@ class Workspace(QObject):
         self.session = Session(story, world)
         self.board = next(iter(story.boards), None)
         self.selected: str | None = None
+        self.standing_pins: dict[str, str] = {}  # By card: the pin that the user said to pick always.
         self._explanations: list[Explanation] | None = None
 
     @property
@@ -62,6 +63,8 @@ class Workspace(QObject):
         events = self.session.do(*commands, single=single)
         if events and isinstance(events[-1], Refused):
             self.notice.emit(events[-1].reason)
+        while not single and events and isinstance(asked := events[-1], PinNeeded) and asked.card in self.standing_pins:
+            events = self.session.do(PickPin(self.standing_pins[asked.card]))
         self.announce_move()
 
     def restart(self, card: str, seen_as: str | None = None) -> None:

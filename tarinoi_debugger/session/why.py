@@ -18,9 +18,9 @@ from tarinoi_debugger.story.phrases import VERDICT_LABELS, card_title, flaw_text
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.values import show
 
-__all__ = ["Explanation", "Span", "Way", "describe", "explain"]
+__all__ = ["MOST_SILENT_STEPS", "Explanation", "Span", "Way", "describe", "explain"]
 
-_MOST_SILENT_STEPS = 50
+MOST_SILENT_STEPS = 50
 
 
 class Way(Struct, frozen=True):
@@ -56,7 +56,7 @@ class Explanation:
 
     @cached_property
     def ways(self) -> tuple[Way, ...]:
-        return tuple(map(self._way, self.decision.rulings))
+        return tuple(map(self.way, self.decision.rulings))
 
     @property
     def summary(self) -> str:
@@ -68,7 +68,7 @@ class Explanation:
             return f"The only way out of this card is {'open' if passable else 'closed'}." if total else "No way out."
         return f"{passable or 'None'} of {total} ways out of this card {'are' if passable > 1 else 'is'} open."
 
-    def _way(self, ruling: Ruling) -> Way:
+    def way(self, ruling: Ruling) -> Way:
         hint = VERDICT_LABELS[ruling.verdict]
         last = ruling.checks[-1] if ruling.checks else None
         if ruling.note:
@@ -142,7 +142,7 @@ _PASSED_OVER = (Verdict.NOT_SELECTED, Verdict.DROPPED)
 def explain(session: Session) -> list[Explanation]:
     """Each decision since the last line or menu, in order, then the forecast if play stands before one."""
     explanations: list[Explanation] = []
-    for moment in islice(_since_last_prompt(session.now), _MOST_SILENT_STEPS):
+    for moment in islice(_since_last_prompt(session.now), MOST_SILENT_STEPS):
         if (decision := moment.decision) and not (explanations and explanations[-1].card == decision.card):
             explanations.append(Explanation(session, decision, moment, forecast=False))
     explanations.reverse()
