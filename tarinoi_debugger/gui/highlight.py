@@ -15,7 +15,7 @@ from tarinoi_debugger.gui.theme import colors
 class _ExpressionLexer(RegexLexer):
     """Reads an expression as authored, and as `phrases.phrase` words it."""
 
-    tokens: ClassVar = {  # type: ignore[misc]
+    tokens: ClassVar = {
         "root": [
             (r'"[^"]*"?|“[^”]*”?', token.String),
             (r"\b(Fn|Var|Ent|Ls|Card)\.", token.Name.Namespace),
@@ -49,7 +49,7 @@ def colored(text: str, lexer: Lexer = EXPRESSION) -> Iterator[tuple[str, QColor]
     """The whole text in pieces, each with its colour in the present theme."""
     current = colors()
     for _, kind, piece in lexer.get_tokens_unprocessed(text):
-        name = next((name for family, name in _COLOR_NAMES.items() if kind in family), "text")
+        name = next((name for family, name in _COLOR_NAMES.items() if token.is_token_subtype(kind, family)), "text")
         yield piece, getattr(current, name)
 
 

@@ -1,0 +1,213 @@
+"""A scrolling column of painted rows. Only new rows are laid out, and only those in view are painted."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import groupby
+
+from PySide6.QtCore import QEvent, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QWidget
+
+from tarinoi_debugger.gui.panels.rows import RADIUS, Deed, Row, Shape
+from tarinoi_debugger.gui.theme import colors, faded, plain_tooltip
+
+MARGIN = 8
+PRESSING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
+
+
+class Control(QAbstractButton):
+    """A clear button over a painted row or link, which gives it a name, a tooltip and a place in the tab order."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.deed: Deed | None = None
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.clicked.connect(self._act)
+
+    def _act(self) -> None:
+        if self.deed:
+            self.deed.function(*self.deed.args)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.hasFocus() or self.underMouse():
+            painter = QPainter(self)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(colors().accent, 2) if self.hasFocus() else Qt.PenStyle.NoPen)
+            painter.setBrush(faded(colors().accent, 0.18 if self.isDown() else 0.08))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), RADIUS - 1, RADIUS - 1)
+            painter.end()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in PRESSING:
+            self.click()
+        else:
+            event.ignore()
+
+    def event(self, event: QEvent) -> bool:
+        # The window has shortcuts for these keys, but a control in focus comes first.
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event.key() in PRESSING:
+            event.setAccepted(not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier)
+            return True
+        return super().event(event)
+
+
+class Page(QAbstractScrollArea):
+    """Tab reaches the page; Up and Down then move through its controls, and Enter or Space uses one."""
+
+    def __init__(self, name: str, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setAccessibleName(name)
+        self.setFrameShape(QAbstractScrollArea.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.verticalScrollBar().setSingleStep(24)
+        self._rows: Sequence[Row] = ()
+        self._shapes: dict[Row, Shape] = {}
+        self._measured_for: object = None
+        self._placed: list[tuple[int, Shape]] = []
+        self._boxes: list[tuple[QRect, int]] = []
+        self._spots: list[tuple[QRect, str, Deed, str]] = []
+        self._controls: dict[int, Control] = {}
+        self._spare: list[Control] = []
+        self._anchor: tuple[int, int] | None = None
+
+    def text(self) -> str:
+        """Everything on the page, a row to a line."""
+        return "\n".join(shape.text for _, shape in self._placed)
+
+    def control(self, words: str) -> Control:
+        """The last control whose name holds these words, scrolled into view."""
+        return self._bring_up(max(index for index, spot in enumerate(self._spots) if words in spot[1]))
+
+    def show_rows(self, rows: Sequence[Row], keep_in_view: tuple[int, int] | None = None) -> None:
+        """`keep_in_view` is the first and last index of the rows that matter. If they do not fit, the first wins."""
+        focused = self._focused()
+        deed = None if focused is None else self._spots[focused][2]
+        if focused is not None:
+            self.setFocus()
+        self._rows, self._anchor = rows, keep_in_view
+        self._arrange()
+        self.setAccessibleDescription(self.text())
+        again = next((index for index, spot in enumerate(self._spots) if spot[2] == deed), None) if deed else None
+        if again is not None and again in self._controls:
+            self._controls[again].setFocus()
+
+    def scroll_to_top(self) -> None:
+        self.verticalScrollBar().setValue(0)
+
+    def _arrange(self) -> None:
+        # Room is always left for the scroll bar, so that its coming and going never wraps the text again.
+        bar = self.verticalScrollBar()
+        width = self.width() - MARGIN - max(MARGIN, bar.sizeHint().width() + 1)
+        font = self.font()
+        known = self._shapes if self._measured_for == (width, font) else {}
+        self._measured_for, self._shapes, self._placed, self._spots, self._boxes = (width, font), {}, [], [], []
+        y = MARGIN
+        for tint, rows in groupby(self._rows, lambda row: row.tint):
+            top = None
+            for row in rows:
+                shape = self._shapes[row] = known.get(row) or Shape(row, width, font)
+                y += row.space
+                if top is None and tint is not None:
+                    top, y = y, y + 4
+                self._placed.append((y, shape))
+                for rect, name, deed in shape.controls:
+                    self._spots.append((rect.translated(MARGIN, y), name, deed, row.tip if deed is row.deed else ""))
+                y += shape.height
+            if top is not None and tint is not None:
+                y += 8
+                self._boxes.append((QRect(MARGIN, top, width, y - top), tint))
+        anchor, view = self._anchor, self.viewport().height()
+        bar.setRange(0, max(0, y + MARGIN - view))
+        bar.setPageStep(view)
+        if anchor and self._placed:
+            (first, _), (last, shape) = (self._placed[index] for index in anchor)
+            bar.setValue(min(max(bar.value(), last + shape.height + 2 * MARGIN - view), first - MARGIN))
+        self._anchor = anchor  # Only the user's own scrolling lets go of it.
+        self._place_controls()
+
+    def _place_controls(self) -> None:
+        """Only the controls in view exist, and they are used again and again."""
+        scrolled = self.verticalScrollBar().value()
+        view = QRect(0, scrolled, self.width(), self.viewport().height())
+        wanted = [index for index, spot in enumerate(self._spots) if spot[0].intersects(view)]
+        if (focused := self._focused()) is not None and focused not in wanted:
+            self.setFocus()
+        kept: dict[Deed | None, list[Control]] = defaultdict(list)
+        for control in reversed(self._controls.values()):
+            kept[control.deed].append(control)
+        found = {index: same.pop() for index in wanted if (same := kept.get(self._spots[index][2]))}
+        idle = [control for same in kept.values() for control in same]
+        self._controls = {}
+        for index in wanted:
+            rect, name, deed, tip = self._spots[index]
+            pool = idle or self._spare
+            control = self._controls[index] = found.get(index) or (pool.pop() if pool else Control(self.viewport()))
+            control.deed = deed
+            control.setAccessibleName(name)
+            control.setToolTip(plain_tooltip(tip))
+            control.setGeometry(rect.translated(0, -scrolled))
+            control.show()
+        for control in idle:
+            control.hide()
+        self._spare += idle
+        self.viewport().update()
+
+    def _focused(self) -> int | None:
+        focus = self.window().focusWidget()
+        return next((index for index, control in self._controls.items() if control is focus), None)
+
+    def _bring_up(self, index: int) -> Control:
+        rect, bar = self._spots[index][0], self.verticalScrollBar()
+        bar.setValue(min(max(bar.value(), rect.bottom() + MARGIN - self.viewport().height()), rect.top() - MARGIN))
+        return self._controls[index]
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        self._anchor = None
+        self._place_controls()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if self._controls and event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            top = self._placed[self._anchor[0]][0] if self._anchor else 0
+            below = (index for index in self._controls if self._spots[index][0].top() >= top)
+            self._controls[next(below, min(self._controls))].setFocus()
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        """The page is one stop for Tab, whichever of its controls has the focus."""
+        if self._focused() is not None:
+            self.setFocus()
+        return super().focusNextPrevChild(next)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        step = (event.key() == Qt.Key.Key_Down) - (event.key() == Qt.Key.Key_Up)
+        if not step or not self._controls:
+            super().keyPressEvent(event)
+            return
+        focused = self._focused()
+        index = (min if step > 0 else max)(self._controls) if focused is None else focused + step
+        if 0 <= index < len(self._spots):
+            self._bring_up(index).setFocus(Qt.FocusReason.TabFocusReason)
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        painter = QPainter(self.viewport())
+        painter.fillRect(event.rect(), colors().panel)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        scrolled = self.verticalScrollBar().value()
+        top, bottom = event.rect().top() + scrolled, event.rect().bottom() + scrolled
+        painter.setPen(Qt.PenStyle.NoPen)
+        for rect, tint in self._boxes:
+            painter.setBrush(QColor(tint))
+            painter.drawRoundedRect(rect.translated(0, -scrolled), RADIUS, RADIUS)
+        for y, shape in self._placed:
+            if top - shape.height <= y <= bottom:
+                painter.save()
+                painter.translate(MARGIN, y - scrolled)
+                shape.paint(painter)
+                painter.restore()
+        painter.end()

@@ -1,0 +1,119 @@
+"""What a run has said and done, as a list to read. It is folded from the latest steps only, however long the run."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from itertools import islice
+
+from msgspec import Struct
+
+from tarinoi_debugger.session.edits import ForgetSeen, LoadWorld, SetSeen, SetStub
+from tarinoi_debugger.session.moment import Moment
+from tarinoi_debugger.story.commands import PickPin, Start
+from tarinoi_debugger.story.events import Called, Cause, Chosen, Ended, Said, Warned, Write
+from tarinoi_debugger.story.phrases import call_text, leaf, quote_card
+from tarinoi_debugger.story.story import Story
+from tarinoi_debugger.story.values import show
+
+MOST_ENTRIES = 250
+MOST_STEPS = 2000
+
+
+class Kind(Enum):
+    VISIT = auto()
+    SAID = auto()
+    CHOSEN = auto()
+    EFFECT = auto()
+    EDIT = auto()
+    ANSWER = auto()
+    PIN = auto()
+    WARNING = auto()
+    FAILURE = auto()
+    END = auto()
+    DEAD_END = auto()
+
+
+class Entry(Struct, frozen=True, gc=False):
+    """`heading` is the speaker of a line, or the kind of an ending."""
+
+    kind: Kind
+    text: str
+    card: str | None = None
+    heading: str = ""
+
+
+class Transcript(Struct, frozen=True):
+    """If it is not `complete`, earlier steps are left out."""
+
+    entries: list[Entry]
+    complete: bool
+
+
+def transcript(story: Story, now: Moment, *, effects: bool = True) -> Transcript:
+    """Without `effects`, calls and the user's edits are left out; warnings and failed effects never are."""
+    latest_first: list[Entry] = []
+    for moment in islice(now.backward(), MOST_STEPS):
+        if moment.events or isinstance(moment.command, Start) or effects:
+            latest_first += reversed([*_entries(story, moment, effects)])
+        if len(latest_first) > MOST_ENTRIES:
+            break
+    complete = len(latest_first) <= MOST_ENTRIES and now.number <= MOST_STEPS
+    return Transcript(latest_first[:MOST_ENTRIES][::-1], complete)
+
+
+def _entries(story: Story, moment: Moment, effects: bool) -> Iterator[Entry]:
+    command = moment.command
+    if isinstance(command, Start):
+        yield Entry(Kind.VISIT, f"Visit {moment.visit} · {quote_card(story, command.card)}", command.card)
+    elif isinstance(command, PickPin) and moment.parent:
+        yield Entry(Kind.PIN, f"You picked pin {show(command.pin)}", moment.parent.state.card)
+    elif effects and isinstance(command, SetStub | SetSeen | ForgetSeen | LoadWorld):
+        yield Entry(Kind.EDIT, _edit_text(story, command), command.card if isinstance(command, SetSeen) else None)
+    for event in moment.events:
+        if isinstance(event, Said | Chosen):
+            yield Entry(
+                Kind.SAID if isinstance(event, Said) else Kind.CHOSEN, event.text, event.card, event.speaker or ""
+            )
+        elif isinstance(event, Called):
+            yield from _call_entries(story, event, effects)
+        elif isinstance(event, Write) and effects:
+            who = "The game" if getattr(command, "by_game", False) else "You"
+            yield Entry(Kind.EDIT, f"{who} set {_write_text(story, event)}")
+        elif isinstance(event, Warned):
+            yield Entry(Kind.WARNING, event.message, event.card)
+        elif isinstance(event, Ended):
+            if event.cause is Cause.FLOW_END:
+                yield Entry(Kind.END, event.message, event.card, "The end")
+            else:
+                yield Entry(Kind.DEAD_END, event.message, event.card, "Dead end: this was not meant")
+
+
+def _call_entries(story: Story, call: Called, effects: bool) -> Iterator[Entry]:
+    if call.failure:
+        yield Entry(Kind.FAILURE, f"{call_text(call.function, call.args)} failed: {call.failure}", call.card)
+    if not effects:
+        return
+    for write in call.writes:
+        yield Entry(Kind.EFFECT, _write_text(story, write), call.card)
+    if call.origin == "asked":
+        yield Entry(
+            Kind.ANSWER, f"You answered {show(call.result)} to {call_text(call.function, call.args)}", call.card
+        )
+    elif not (call.writes or call.failure or story.function(call.builtin or call.function).pure):
+        result = "" if call.result is None else f" → {show(call.result)}"
+        yield Entry(Kind.EFFECT, call_text(call.function, call.args) + result, call.card)
+
+
+def _write_text(story: Story, write: Write) -> str:
+    return f"{story.short_name(write.variable)}: {show(write.old)} → {show(write.new)}"
+
+
+def _edit_text(story: Story, edit: SetStub | SetSeen | ForgetSeen | LoadWorld) -> str:
+    match edit:
+        case SetStub(function, stub):
+            return f"You {'changed' if stub else 'removed'} the stub for {leaf(function)}"
+        case SetSeen(_, card, seen):
+            return f"You marked {quote_card(story, card)} as {'seen' if seen else 'not seen'}"
+        case ForgetSeen(start):
+            return f"You emptied the seen set of {quote_card(story, start)}" if start else "You emptied every seen set"
+        case LoadWorld(_, name):
+            return f"You loaded the world {show(name)}" if name else "You loaded a world"
