@@ -1,0 +1,193 @@
+"""How each kind of card looks."""
+
+from functools import lru_cache
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication, QPainter, QPen, QTextLayout, QTextOption
+
+from tarinoi_debugger.gui.board.layout import tone
+from tarinoi_debugger.gui.board.shapes import FOOT, HEADER, ROW, is_pill, rows
+from tarinoi_debugger.gui.theme import colors, faded, mix, mono_font
+from tarinoi_debugger.story.events import Verdict
+from tarinoi_debugger.story.expressions import Expression
+from tarinoi_debugger.story.graph import Card
+from tarinoi_debugger.story.phrases import jump_destination, phrase, shorten
+from tarinoi_debugger.story.story import Story
+
+_PAD = 13
+_LEFT, _RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignAbsolute
+_KIND_SIGNS = {"start": "▶ ", "jump": "→ ", "media": "♪ "}
+
+
+class Fonts:
+    """Sized in board units and unhinted, so that words keep their place at every zoom."""
+
+    def __init__(self) -> None:
+        self.body = _sized(QGuiApplication.font(), 13)
+        self.title = _sized(QGuiApplication.font(), 13, bold=True)
+        self.heading = _sized(QGuiApplication.font(), 11, bold=True)
+        self.code = _sized(mono_font(), 11)
+
+
+def _sized(font: QFont, pixels: int, *, bold: bool = False) -> QFont:
+    font.setPixelSize(pixels)
+    font.setBold(bold)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return font
+
+
+def heading(card: Card) -> str:
+    if card.kind == "line":
+        return card.speaker.label if card.speaker else "Line"
+    if card.kind == "blank":
+        return "Check" if card.selector else "Effect" if card.effects else "Branch" if card.pins else "Blank"
+    return "Note" if card.kind == "annotation" else card.kind.title()
+
+
+def corner_radius(card: Card, rect: QRectF) -> float:
+    return rect.height() / 2 if is_pill(card) else 3 if card.kind == "annotation" else 8
+
+
+class Faces:
+    def __init__(self, story: Story, fonts: Fonts) -> None:
+        self._story, self._fonts = story, fonts
+
+    def draw_backdrop(self, painter: QPainter, card: Card, rect: QRectF, zoom: float) -> None:
+        c = colors()
+        painter.setPen(QPen(faded(c.muted, 0.22), 0))
+        painter.setBrush(faded(c.muted, 0.06))
+        painter.drawRoundedRect(rect, 14, 14)
+        # From afar the titles are all that can be read, so they keep their size and move above the frame.
+        scale = max(1, 0.85 / zoom)
+        if rect.width() / scale > 60:
+            painter.save()
+            painter.translate(rect.topLeft())
+            painter.scale(scale, scale)
+            row = QRectF(14, 8, rect.width() / scale - 28, ROW)
+            row.translate(*((-12, -27) if scale > 2 else (0, 0)))
+            _write(painter, row, card.text + ("  ·  draft" if card.draft else ""), self._fonts.title, c.muted)
+            painter.restore()
+
+    def draw(self, painter: QPainter, card: Card, rect: QRectF, *, worded: bool, out: Verdict | None = None) -> None:
+        """`out` is the verdict that rules the card out, which dims it."""
+        c = colors()
+        color: QColor = getattr(c, tone(card))
+        tint = 0.13 if card.kind in ("annotation", "start") else 0 if worded else 0.28
+        fill = mix(c.card if card.kind in ("line", "start") else mix(c.card, c.canvas, 0.35), color, tint)
+        edge = mix(c.border, color, 0.35) if tint else c.border
+        style = Qt.PenStyle.DashLine if card.draft else Qt.PenStyle.SolidLine
+        painter.setPen(QPen(c.warning if card.draft else edge, 1, style))
+        painter.setBrush(mix(fill, c.canvas, 0.7) if out else fill)
+        radius = corner_radius(card, rect)
+        painter.drawRoundedRect(rect, radius, radius)
+        if card.kind != "annotation" and not is_pill(card):
+            bar = QRectF(rect.left() + 1.5, rect.top() + 8, 3 if worded else 10, rect.height() - 16)
+            painter.fillRect(bar, faded(color, 0.45) if out else color)
+        if not worded:
+            return
+        inner = rect.adjusted(_PAD, 0, -_PAD + 2, 0)
+        if card.kind == "annotation":
+            lines = max(1, int((rect.height() - 2 * FOOT) // ROW))
+            text = ("Draft: " if card.draft else "") + card.text
+            self._paragraph(painter, _row(inner, FOOT), text, lines, mix(c.text, color, 0.3))
+        elif is_pill(card):
+            row = QRectF(inner.left() + 3, rect.center().y() - ROW / 2, inner.width() - 3, ROW)
+            self._marks(painter, card, row)
+            _write(painter, row, f"▶ {card.text or 'Start'}", self._fonts.title, color)
+        else:
+            self._contents(painter, card, inner, color, out)
+
+    def _contents(self, painter: QPainter, card: Card, inner: QRectF, color: QColor, out: Verdict | None) -> None:
+        c = colors()
+        row = _row(inner, 7)
+        self._marks(painter, card, row)
+        title = _KIND_SIGNS.get(card.kind, "") + heading(card)[:100].upper()
+        _write(painter, row, title, self._fonts.heading, mix(color, c.canvas, 0.25) if out else color)
+        text, pins, code = rows(card)
+        words = jump_destination(self._story, card) if card.kind == "jump" else card.text
+        self._paragraph(painter, _row(inner, HEADER - 1), words, text, c.muted if out else c.text)
+        self._pins(painter, card, _row(inner, HEADER + text * ROW), pins)
+        row = _row(inner, inner.height() - code * ROW - 4)
+        if code:
+            painter.fillRect(QRectF(row.left(), row.top() - 2, row.width(), 1), c.border)
+        more = f"  +{len(card.effects) - 1} more" if len(card.effects) > 1 else ""
+        for sign, expression, ink, tail in (
+            ("if", card.condition, c.bad if out is Verdict.CONDITION_FALSE else mix(c.muted, c.text, 0.5), ""),
+            ("+", card.effects[0] if card.effects else None, c.muted, more),
+            ("?", card.selector, c.warning, ""),
+        ):
+            if expression:
+                room = QRectF(row)
+                _write_last(painter, room, tail, self._fonts.code, ink)
+                self._code(painter, room, sign, expression, ink)
+                row.translate(0, ROW)
+
+    def _marks(self, painter: QPainter, card: Card, row: QRectF) -> None:
+        for shown, word, color in ((card.once, "once", colors().spent), (card.draft, "draft", colors().warning)):
+            if shown:
+                _write_last(painter, row, word, self._fonts.heading, color)
+
+    def _pins(self, painter: QPainter, card: Card, row: QRectF, room: int) -> None:
+        c = colors()
+        for number, (name, condition) in zip(range(1, room + 1), card.pins.items(), strict=False):
+            rest = QRectF(row)
+            if number == room < len(card.pins):
+                _write_last(painter, rest, f"{len(card.pins) - room + 1:,} more pins", self._fonts.body, c.muted)
+            else:
+                _write_last(painter, rest, shorten(name, 14 if condition else 28), self._fonts.heading, c.text)
+                if condition:
+                    self._code(painter, rest, "if", condition, c.muted)
+            painter.setPen(QPen(c.muted, 1.2))
+            painter.setBrush(c.card)
+            painter.drawEllipse(QPointF(row.right() + _PAD - 2, row.center().y()), 3.5, 3.5)
+            row.translate(0, ROW)
+
+    def _code(self, painter: QPainter, row: QRectF, sign: str, expression: Expression, color: QColor) -> None:
+        text = f"{'⚠' if expression.flaw else sign} {phrase(self._story, expression)}"
+        _write(painter, row, text, self._fonts.code, colors().bad if expression.flaw else color)
+
+    def _paragraph(self, painter: QPainter, row: QRectF, text: str, lines: int, color: QColor) -> None:
+        for line in _wrap(text[: lines * 400], self._fonts.body, row.width(), lines):
+            _write(painter, row, line, self._fonts.body, color)
+            row.translate(0, ROW)
+
+
+def _row(inner: QRectF, top: float) -> QRectF:
+    return QRectF(inner.left(), inner.top() + top, inner.width(), ROW)
+
+
+def _write(
+    painter: QPainter, row: QRectF, text: str, font: QFont, color: QColor, align: Qt.AlignmentFlag = _LEFT
+) -> None:
+    option = QTextOption(align | Qt.AlignmentFlag.AlignVCenter)
+    option.setWrapMode(QTextOption.WrapMode.NoWrap)
+    painter.setFont(font)
+    painter.setPen(color)
+    text = QFontMetricsF(font).elidedText(" ".join(text[:400].split()), Qt.TextElideMode.ElideRight, row.width() + 1)
+    # The row is grown because Qt clips to it, and some scripts are taller than Latin.
+    painter.drawText(row.adjusted(0, -6, 0, 6), text, option)
+
+
+def _write_last(painter: QPainter, row: QRectF, text: str, font: QFont, color: QColor) -> None:
+    """Write at the right of the row, and take that room from it."""
+    if text:
+        _write(painter, row, text, font, color, _RIGHT)
+        row.setRight(row.right() - QFontMetricsF(font).horizontalAdvance(text) - 8)
+
+
+@lru_cache(maxsize=4096)
+def _wrap(text: str, font: QFont, width: float, most: int) -> list[str]:
+    """Up to `most` lines, the last of which holds all that is left."""
+    text = " ".join(text.split())
+    layout = QTextLayout(text, font)
+    option = QTextOption()
+    option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+    layout.setTextOption(option)
+    layout.beginLayout()
+    starts: list[int] = []
+    while len(starts) < most and (line := layout.createLine()).isValid():
+        line.setLineWidth(width)
+        starts.append(2 * line.textStart())
+    layout.endLayout()
+    units = text.encode("utf-16-le", "replace")  # Qt counts in these.
+    return [units[start:stop].decode("utf-16-le") for start, stop in zip(starts, [*starts[1:], None], strict=False)]

@@ -1,0 +1,58 @@
+"""A card's menu."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMenu
+
+from tarinoi_debugger.gui.workspace import Workspace
+from tarinoi_debugger.story.commands import Start
+from tarinoi_debugger.story.graph import DECORATIONS, Card
+from tarinoi_debugger.story.phrases import card_title, jump_destination, shorten
+from tarinoi_debugger.story.story import Story
+from tarinoi_debugger.story.usage import Usage
+
+_QUICK_TO_DECODE = 3000
+_MOST_STARTS = 30
+
+
+def fill_card_menu(menu: QMenu, workspace: Workspace, card: Card) -> None:
+    story = workspace.story
+    if card.kind not in DECORATIONS:
+        starts = starts_reaching(story, card)[:_MOST_STARTS]
+        _add_play(menu, story, "Play from here", starts, partial(workspace.restart, card.id))
+        if workspace.session.now.visit:
+            _add_play(menu, story, "Talk again from here", starts, lambda start: workspace.do(Start(card.id, start)))
+        menu.addSeparator()
+    if card.kind == "jump":
+        go = menu.addAction(_plain(f"Go to {jump_destination(story, card)}"), lambda: workspace.reveal(card.jump or ""))
+        go.setEnabled(story.card(card.jump or "") is not None)
+    if card.text:
+        menu.addAction("Copy text", lambda: QGuiApplication.clipboard().setText(card.text))
+    menu.addAction("Copy id", lambda: QGuiApplication.clipboard().setText(card.id))
+
+
+def _add_play(menu: QMenu, story: Story, title: str, starts: list[str], play: Callable[[str | None], None]) -> None:
+    menu.addAction(title, lambda: play(None))
+    if len(starts) > 1:
+        choices = menu.addMenu(f"{title}, with the seen set of")
+        for start in starts:
+            label = f"{story.boards[story[start].board].label} › {card_title(story, start)}"
+            choices.addAction(_plain(label)).triggered.connect(lambda _=False, start=start: play(start))
+
+
+def _plain(text: str) -> str:
+    return shorten(text, 70).replace("&", "&&")
+
+
+def starts_reaching(story: Story, card: Card) -> list[str]:
+    """Nearest first. In a large project only the card's own board is searched, to spare decoding the others."""
+    small = sum(len(board.cards) for board in story.boards.values()) <= _QUICK_TO_DECODE
+    sources = (story.usage if small else Usage(story.cards(card.board), story.functions)).sources
+    queue, visited = [card.id], {card.id}
+    for each in queue:
+        fresh = [source for source in sources.get(each, ()) if source not in visited]
+        visited.update(fresh)
+        queue += fresh
+    return [each for each in queue if story[each].kind == "start"]

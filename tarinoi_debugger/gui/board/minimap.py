@@ -1,0 +1,82 @@
+"""The whole board in a corner, with the part in view outlined."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPen, QPixmap, QTransform
+from PySide6.QtWidgets import QWidget
+
+from tarinoi_debugger.gui.board.scene import Scene
+from tarinoi_debugger.gui.theme import colors, faded
+
+_WIDTH, _PAD = 156, 6
+_LOWEST, _HIGHEST = 44, 104
+
+
+class Minimap(QWidget):
+    """`pointed` gives the place on the board that was clicked or dragged to. `current` is marked with a dot."""
+
+    pointed = Signal(QPointF)
+
+    def __init__(self, scene: Scene, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAccessibleName("Map of the board")
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self._area = QRectF()
+        self.current: QRectF | None = None
+        self.set_scene(scene)
+
+    def set_scene(self, scene: Scene) -> None:
+        self._scene, bounds = scene, scene.bounds
+        self._picture = QPixmap()
+        self._look: tuple[float, int] | None = None
+        height = round((_WIDTH - 2 * _PAD) * bounds.height() / bounds.width()) + 2 * _PAD
+        self.setFixedSize(_WIDTH, min(max(height, _LOWEST), _HIGHEST))
+        scale = min((_WIDTH - 2 * _PAD) / bounds.width(), (self.height() - 2 * _PAD) / bounds.height())
+        shift = QRectF(self.rect()).center() - bounds.center() * scale
+        self._transform = QTransform(scale, 0, 0, scale, shift.x(), shift.y())
+
+    def point_out(self, area: QRectF) -> None:
+        self._area = area
+        self.setVisible(bool(self._scene.layout.cards) and not area.adjusted(-9, -9, 9, 9).contains(self._scene.bounds))
+        self.update()
+
+    def paintEvent(self, _: object) -> None:
+        c = colors()
+        look = self.devicePixelRatioF(), c.canvas.rgb()
+        if look != self._look:
+            self._look, self._picture = look, self._render(look[0])
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._picture)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(c.accent, 1))
+            painter.setBrush(faded(c.accent, 0.1))
+            shown = self._transform.mapRect(self._area).adjusted(-1, -1, 1, 1)
+            painter.drawRoundedRect(shown & QRectF(self.rect()).adjusted(2.5, 2.5, -2.5, -2.5), 2, 2)
+            if self.current:
+                painter.setBrush(c.text)
+                painter.drawEllipse(self._transform.map(self.current.center()), 2.5, 2.5)
+
+    def _render(self, ratio: float) -> QPixmap:
+        picture = QPixmap(self.size() * ratio)
+        picture.setDevicePixelRatio(ratio)
+        picture.fill(Qt.GlobalColor.transparent)
+        layout = self._scene.layout
+        with QPainter(picture) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(colors().border)
+            painter.setBrush(colors().panel)
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 7, 7)
+            painter.setTransform(self._transform)
+            cards = np.arange(layout.backdrops, len(layout.cards))
+            self._scene.paint_specks(painter, cards, self._scene.bounds, self._transform.m11() * ratio)
+        return picture
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            self.pointed.emit((event.position() - self._transform.map(QPointF())) / self._transform.m11())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        event.accept()  # The board beneath would take it for a click on its ground.

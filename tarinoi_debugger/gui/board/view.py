@@ -1,0 +1,295 @@
+"""The board that the workspace has open, with play shown on it."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QMenu, QToolTip, QWidget
+
+from tarinoi_debugger.gui.board.canvas import Canvas
+from tarinoi_debugger.gui.board.framing import frame_card, frame_opening, frame_play
+from tarinoi_debugger.gui.board.layout import Layout, Reach
+from tarinoi_debugger.gui.board.menu import fill_card_menu
+from tarinoi_debugger.gui.board.overlay import Overlay, outline, stroke
+from tarinoi_debugger.gui.board.scene import Scene, box_of
+from tarinoi_debugger.gui.board.scenes import Scenes
+from tarinoi_debugger.gui.board.tips import card_tip, wire_tip
+from tarinoi_debugger.gui.theme import colors, faded, plain_tooltip
+from tarinoi_debugger.gui.workspace import Workspace
+from tarinoi_debugger.story.commands import Choose
+from tarinoi_debugger.story.events import Asked
+from tarinoi_debugger.story.graph import DECORATIONS, Card
+from tarinoi_debugger.story.phrases import card_title, shorten
+
+Mark = Callable[[QPainter, Card, QRectF], None]
+"""Paints on one card, given its rectangle in the painter's units."""
+
+_ARROWS: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+_KEY_PAN = 120
+_WIRE_REACH = 6
+
+
+class BoardView(Canvas):
+    """To show something more on cards, add to `marks`, and call `update` when it changes.
+
+    `card_menu_opening(menu, card id)` lets others add entries to a card's menu.
+    """
+
+    following_changed = Signal(bool)
+    card_menu_opening = Signal(QMenu, str)
+
+    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
+        super().__init__(Scene(Layout(workspace.story, None)), parent)
+        self.workspace = workspace
+        self.marks: list[Mark] = []
+        self.overlay = Overlay(self.scene, workspace.session.now, ())
+        self._following = True
+        self._chosen_zoom = 1.0
+        # How the view was last framed. It is done again on a resize, until the user steers.
+        self._framing: Callable[[], None] | None = None
+        self._hovered: int | None = None
+        self._scenes = Scenes(self)
+        self._scenes.ready.connect(self._show_scene)
+        self._scenes.progressed.connect(self.update)
+        self.setAccessibleName("Board")
+        self.setMouseTracking(True)
+        self.clicked.connect(self._click)
+        self.steered.connect(self._steered)
+        workspace.story_changed.connect(self._open_board)
+        workspace.board_changed.connect(self._open_board)
+        workspace.moved.connect(self._moved)
+        workspace.selection_changed.connect(self._selection_changed)
+        workspace.reveal_requested.connect(self._reveal)
+        self._open_board()
+        self._moved()
+
+    @property
+    def following(self) -> bool:
+        """Whether each step brings the current card into view, on whichever board it lies."""
+        return self._following
+
+    @following.setter
+    def following(self, following: bool) -> None:
+        if following != self._following:
+            self._following = following
+            self.following_changed.emit(following)
+            self._moved()
+
+    @property
+    def caption(self) -> str:
+        board = self.workspace.story.boards.get(self.workspace.board or "")
+        parts = [shorten(board.label) if board else "", f"{self.camera.zoom:.{int(self.camera.zoom < 0.01)}%}"]
+        return "  ·  ".join(filter(None, [*parts, "following play" if self._following else ""]))
+
+    def fit(self) -> None:
+        super().fit()
+        self._framing = self.fit
+
+    def tip_at(self, position: QPointF) -> str:
+        point = self.camera.to_board(position)
+        if (link := self._link_at(point)) is not None:
+            return wire_tip(self.scene, self.overlay, link)
+        card = self.scene.layout.card_at(point.x(), point.y())
+        return "" if card is None else card_tip(self.scene, self.overlay, card)
+
+    def _open_board(self) -> None:
+        story, board, shown = self.workspace.story, self.workspace.board, self.scene.layout
+        if shown.story is not story or shown.board != board or self._scenes.progress:
+            # Under other rules the same board stays as it was framed.
+            if shown.board != board or shown.story.title != story.title:
+                self._framing = lambda: frame_opening(self.camera, self.overlay, self._chosen_zoom)
+            self._scenes.request(story, board)
+
+    def _show_scene(self, scene: Scene) -> None:
+        self.set_scene(scene)
+        self._hovered = None
+        self._show_play()
+
+    def _moved(self) -> None:
+        card = self.workspace.story.card(self.workspace.session.now.state.card or "")
+        if self._following and card:
+            self.workspace.show_board(card.board)
+            self._framing = lambda: frame_play(self.camera, self.overlay, self._chosen_zoom)
+        self._show_play()
+
+    def _show_play(self) -> None:
+        self.overlay = Overlay(self.scene, self.workspace.session.now, self.workspace.explanations)
+        self.minimap.current = None if self.overlay.current is None else self.scene.rect(self.overlay.current)
+        self._frame()
+
+    def _reveal(self, card: str) -> None:
+        self._framing = lambda: frame_card(self.camera, self.scene, card)
+        self._frame()
+
+    def _frame(self) -> None:
+        if self._framing and self.scene.layout.cards:
+            self._framing()
+        self.redraw()
+
+    def _steered(self) -> None:
+        self._framing, self._chosen_zoom = None, self.camera.zoom
+
+    def _selection_changed(self) -> None:
+        selected = self.workspace.selected
+        self.setAccessibleDescription(shorten(card_title(self.workspace.story, selected), 200) if selected else "")
+        self.update()
+
+    @property
+    def _selected(self) -> int | None:
+        return self.scene.layout.index.get(self.workspace.selected or "")
+
+    def _card_at(self, point: QPointF) -> Card | None:
+        number = self.scene.layout.card_at(point.x(), point.y())
+        return None if number is None else self.scene.layout.cards[number]
+
+    def _link_at(self, point: QPointF) -> int | None:
+        zoom = self.camera.zoom
+        link = self.overlay.pill_at(point, zoom)
+        if link is None and self.scene.shows_cards(zoom) and self._card_at(point) is None:
+            return self.scene.wires.at(point, _WIRE_REACH / zoom)
+        return link
+
+    def _click(self, point: QPointF) -> None:
+        link = self._link_at(point)
+        if link is not None and self.scene.layout.links[link].reach in (Reach.OTHER_BOARD, Reach.JUMP):
+            self.workspace.reveal(self.scene.layout.links[link].wire.target)
+        else:
+            card = self._card_at(point)
+            self.workspace.select(card.id if card else None)
+
+    def _move_selection(self, dx: int, dy: int) -> None:
+        layout = self.scene.layout
+        if self._selected is not None:
+            number = layout.neighbour(self._selected, dx, dy)
+        elif (number := self.overlay.current) is None:
+            candidates = [*layout.cards_in(box_of(self.camera.area))[-1:], *range(len(layout.cards))[-1:]]
+            number = int(candidates[0]) if candidates else None
+        if number is not None:
+            self._framing = None
+            self.camera.bring_in(self.scene.rect(number).adjusted(-40, -40, 40, 40))
+            self.workspace.select(layout.cards[number].id)
+            self.redraw()
+
+    def _takes(self, event: QKeyEvent) -> bool:
+        """Enter and Escape belong to the window's own commands unless a card is selected."""
+        if event.modifiers() & ~(Qt.KeyboardModifier.KeypadModifier | Qt.KeyboardModifier.ShiftModifier):
+            return False
+        return event.key() in _ARROWS or (self._selected is not None and event.key() in (*_ENTER, Qt.Key.Key_Escape))
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and self._takes(event):
+            event.accept()
+            return True
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            QToolTip.showText(event.globalPos(), plain_tooltip(self.tip_at(QPointF(event.pos()))), self)
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not self._takes(event):
+            super().keyPressEvent(event)
+        elif event.key() in _ARROWS and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self.pan(QPointF(*_ARROWS[event.key()]) * _KEY_PAN)
+        elif event.key() in _ARROWS:
+            self._move_selection(*_ARROWS[event.key()])
+        elif card := self.workspace.story.card(self.workspace.selected or ""):
+            # With the selection gone, a second Enter goes on instead of starting over.
+            self.workspace.select(None)
+            if event.key() in _ENTER and card.kind not in DECORATIONS:
+                self.workspace.restart(card.id)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        self._hover(None if event.buttons() else self._link_at(self.camera.to_board(event.position())))
+
+    def leaveEvent(self, _: QEvent) -> None:
+        self._hover(None)
+
+    def _hover(self, link: int | None) -> None:
+        if link != self._hovered:
+            self._hovered = link
+            self.update()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        card, prompt = self._card_at(self.camera.to_board(event.position())), self.workspace.session.now.state.prompt
+        if card is None or event.button() != Qt.MouseButton.LeftButton:
+            self.mousePressEvent(event)
+        elif isinstance(prompt, Asked) and any(each.available and each.card == card.id for each in prompt.options):
+            self.workspace.select(None)
+            self.workspace.do(Choose(card.id))
+        elif card.jump:
+            self.workspace.reveal(card.jump)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        position, card = event.pos(), self._card_at(self.camera.to_board(QPointF(event.pos())))
+        if event.reason() != QContextMenuEvent.Reason.Mouse:
+            number = self.overlay.current if self._selected is None else self._selected
+            card = None if number is None else self.scene.layout.cards[number]
+            if card and (rect := self.card_rect(card.id)) and rect.intersects(QRectF(self.rect())):
+                position = rect.center().toPoint()
+        menu = QMenu(self)
+        menu.aboutToHide.connect(menu.deleteLater)
+        if card:
+            self.workspace.select(card.id)
+            fill_card_menu(menu, self.workspace, card)
+            self.card_menu_opening.emit(menu, card.id)
+        else:
+            menu.addAction("Fit the board", self.fit)
+            menu.addAction("Actual size", self.zoom_to_actual)
+            follow = menu.addAction("Follow play", lambda: setattr(self, "following", not self.following))
+            follow.setCheckable(True)
+            follow.setChecked(self.following)
+        menu.popup(self.mapToGlobal(position))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._frame()
+
+    def paintEvent(self, _: object) -> None:
+        with QPainter(self) as painter:
+            self.paint_scene(painter)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.save()
+            painter.setTransform(self.camera.transform)
+            self._paint_play(painter)
+            painter.restore()
+            self._paint_words(painter)
+
+    def _paint_play(self, painter: QPainter) -> None:
+        scene, area, zoom = self.scene, self.camera.area, self.camera.zoom
+        if self._hovered is not None:
+            scene.wires.draw(painter, self._hovered, stroke(faded(colors().text, 0.45), 4, zoom))
+        self.overlay.paint(painter, area, zoom)
+        if self._selected is not None:
+            outline(painter, scene, self._selected, stroke(colors().text, 1.5, zoom), 5)
+        if self.marks and scene.shows_cards(zoom):
+            for number in scene.layout.cards_in(box_of(area, 20)).tolist():
+                for mark in self.marks:
+                    painter.save()
+                    mark(painter, scene.layout.cards[number], scene.rect(number))
+                    painter.restore()
+
+    def _paint_words(self, painter: QPainter) -> None:
+        centred, metrics = Qt.AlignmentFlag.AlignCenter, self.fontMetrics()
+        painter.setPen(colors().muted)
+        if not self.scene.layout.cards:
+            empty = "This board has no cards." if self.workspace.board is not None else "This project has no boards."
+            hint = self._scenes.progress or f"{empty} What you draw in Tarinoi appears here."
+            painter.drawText(self.rect(), centred | Qt.TextFlag.TextWordWrap, hint)
+            return
+        room = self.width() - 40 - (self.minimap.width() if self.minimap.isVisible() else 0)
+        caption = metrics.elidedText(self.caption, Qt.TextElideMode.ElideRight, room)
+        rect = QRectF(
+            8, self.height() - metrics.height() - 18, metrics.horizontalAdvance(caption) + 18, metrics.height() + 8
+        )
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(faded(colors().canvas, 0.92))
+        painter.drawRoundedRect(rect, 6, 6)
+        painter.setPen(colors().text if self.hasFocus() else colors().muted)
+        painter.drawText(rect, centred, caption)

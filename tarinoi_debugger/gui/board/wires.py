@@ -1,0 +1,113 @@
+"""The course of each wire, and the tags that end those which reach no card on the board."""
+
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPainterPathStroker, QPen
+
+from tarinoi_debugger.gui.board.faces import Fonts
+from tarinoi_debugger.gui.board.layout import DETOUR, TAG_WIDTH, Layout, Reach
+from tarinoi_debugger.gui.theme import colors, draw_pill, mix
+
+_CORNER = 12
+_CLEARANCE = 13
+_MOST_TESTED = 200
+_TAGS = {Reach.END: "■ end", Reach.MISSING: "✕ missing", Reach.JUMP: "→"}
+
+
+def wire_color() -> QColor:
+    return mix(colors().canvas, colors().muted, 0.55)
+
+
+class Wires:
+    """Wires are known by their number in the layout's `links`, and routed when first needed."""
+
+    def __init__(self, layout: Layout, fonts: Fonts) -> None:
+        self._layout, self._fonts = layout, fonts
+        self._paths: dict[int, QPainterPath] = {}
+
+    def path(self, link: int) -> QPainterPath:
+        if link not in self._paths:
+            x1, y1, x2, y2 = self._layout.ends[link].tolist()
+            self._paths[link] = _curve(x1, y1, x2, y2) if x2 >= x1 else self._detour(link)
+        return self._paths[link]
+
+    def label_point(self, link: int) -> QPointF:
+        """Where a verdict goes: near the card it is about, where the wires of a fan have parted."""
+        x1, y1, x2, y2 = self._layout.ends[link].tolist()
+        if self._layout.links[link].reach is not Reach.CARD:
+            return QPointF(self.tag_rect(link).center().x(), y2 - 23)
+        path = self.path(link)
+        if x2 < x1:
+            return path.pointAtPercent(path.percentAtLength(min(150, path.length() / 2)))
+        return path.pointAtPercent(0.5 if abs(y2 - y1) < 60 else 0.62)
+
+    def at(self, point: QPointF, reach: float) -> int | None:
+        """The wire within `reach` of a point; of several, the one that ends nearest."""
+        x, y = point.x(), point.y()
+        near = self._layout.link_index.touching((x - reach, y - reach, x + reach, y + reach))
+        distances = np.hypot(*(self._layout.ends[near, 2:] - (x, y)).T)
+        stroker = QPainterPathStroker()
+        stroker.setWidth(2 * reach)
+        for link in map(int, near[distances.argsort()[:_MOST_TESTED]]):
+            tagged = self._layout.links[link].reach is not Reach.CARD and self.tag_rect(link).contains(point)
+            if tagged or stroker.createStroke(self.path(link)).contains(point):
+                return link
+        return None
+
+    def draw(self, painter: QPainter, link: int, pen: QPen) -> None:
+        painter.strokePath(self.path(link), pen)
+        x1, _, x2, y2 = self._layout.ends[link].tolist()
+        if x2 < x1:  # Only a wire that runs against the reading direction needs an arrow.
+            arrow = QPainterPath(QPointF(x2, y2))
+            arrow.lineTo(x2 - 9, y2 - 5)
+            arrow.lineTo(x2 - 9, y2 + 5)
+            painter.fillPath(arrow, pen.color())
+
+    def tag_rect(self, link: int) -> QRectF:
+        x, y = self._layout.ends[link, 2:].tolist()
+        return QRectF(x, y - 10, QFontMetricsF(self._fonts.heading).horizontalAdvance(self._tag(link)) + 16, 20)
+
+    def draw_tag(self, painter: QPainter, link: int, *, worded: bool) -> None:
+        color = colors().bad if self._layout.links[link].reach is Reach.MISSING else colors().muted
+        painter.setFont(self._fonts.heading)
+        draw_pill(painter, self.tag_rect(link), self._tag(link) if worded else "", color)
+
+    def _tag(self, link: int) -> str:
+        _, _, wire, reach = self._layout.links[link]
+        if reach in _TAGS:
+            return _TAGS[reach]
+        story = self._layout.story
+        text = "→ " + " ".join(story.boards[story[wire.target].board].label[:100].split())
+        return QFontMetricsF(self._fonts.heading).elidedText(text, Qt.TextElideMode.ElideRight, TAG_WIDTH - 20)
+
+    def _detour(self, link: int) -> QPainterPath:
+        """A back wire leaves to the right, runs home along a lane between the cards, and enters from the left."""
+        x1, y1, x2, y2 = self._layout.ends[link].tolist()
+        top, bottom = min(y1, y2), max(y1, y2)
+        highest, lowest = top - DETOUR + _CLEARANCE, bottom + DETOUR - _CLEARANCE
+        boxes = self._layout.boxes[self._layout.cards_in((x2, highest, x1, lowest))[:_MOST_TESTED]]
+        lanes = np.concatenate([boxes[:, 1] - _CLEARANCE, boxes[:, 3] + _CLEARANCE, [highest]]).clip(highest, lowest)
+        crossed = ((lanes[:, None] > boxes[:, 1] - 6) & (lanes[:, None] < boxes[:, 3] + 6)).sum(axis=1)
+        cost = 1000 * crossed + 1.1 * np.abs(lanes - y1) + np.abs(lanes - y2)
+        lane, right, left = float(lanes[cost.argmin()]), x1 + 22, x2 - 26
+        return _rounded([(x1, y1), (right, y1), (right, lane), (left, lane), (left, y2), (x2, y2)])
+
+
+def _curve(x1: float, y1: float, x2: float, y2: float) -> QPainterPath:
+    pull = max((x2 - x1) * 0.55, min(abs(y2 - y1) / 3, 40))
+    path = QPainterPath(QPointF(x1, y1))
+    path.cubicTo(x1 + pull, y1, x2 - pull, y2, x2, y2)
+    return path
+
+
+def _rounded(points: list[tuple[float, float]]) -> QPainterPath:
+    legs = [QLineF(*start, *stop) for start, stop in pairwise(points) if start != stop]
+    path = QPainterPath(legs[0].p1())
+    for before, after in pairwise(legs):
+        radius = min(_CORNER, before.length() / 2, after.length() / 2)
+        path.lineTo(before.pointAt(1 - radius / before.length()))
+        path.quadTo(before.p2(), after.pointAt(radius / after.length()))
+    path.lineTo(legs[-1].p2())
+    return path
