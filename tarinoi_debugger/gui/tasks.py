@@ -23,7 +23,7 @@ class Task(QObject):
     comes last. The thread never touches a Qt object, so the owner may be destroyed at any time: that cancels the work.
     """
 
-    progressed = Signal(str, int, int)
+    progressed = Signal(str, object, object)  # Not `int`: a count of bytes can overflow 32 bits.
     succeeded = Signal(object)
     failed = Signal(object)
     finished = Signal()

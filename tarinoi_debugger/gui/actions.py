@@ -1,0 +1,92 @@
+"""Actions, menus and toolbar buttons, made in one line each."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QActionGroup, QIcon, QKeySequence
+from PySide6.QtWidgets import QMenu, QMessageBox, QToolButton, QWidget
+
+from tarinoi_debugger.files import resource
+from tarinoi_debugger.gui.theme import plain_tooltip
+
+Entry = QAction | QMenu | None
+"""One line of a menu. None is a separator."""
+
+
+def icon(name: str) -> QIcon:
+    return QIcon(str(resource("icons", f"{name}.svg")))
+
+
+def action(owner: QObject, text: str, run: Callable[[], object], *keys: str, tip: str = "", image: str = "") -> QAction:
+    made = QAction(text, owner)
+    made.setShortcuts([QKeySequence(key) for key in keys])
+    made.triggered.connect(lambda: run())
+    if image:
+        made.setIcon(icon(image))
+        made.setIconVisibleInMenu(False)
+    if tip:
+        set_tip(made, tip)
+    return made
+
+
+def set_tip(target: QAction, tip: str) -> None:
+    key = target.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    target.setToolTip(plain_tooltip(f"{tip}  ({key})" if key else tip))
+
+
+def menu_text(text: str) -> str:
+    """A menu would take an author's `&` for a mnemonic, and a tab for the start of a shortcut."""
+    return text.replace("&", "&&").replace("\t", " ")
+
+
+def fill(menu: QMenu, entries: Iterable[Entry]) -> QMenu:
+    for entry in entries:
+        if entry is None:
+            menu.addSeparator()
+        elif isinstance(entry, QMenu):
+            menu.addMenu(entry)
+        else:
+            menu.addAction(entry)
+    return menu
+
+
+class ChoiceMenu(QMenu):
+    """One of several, by key."""
+
+    def __init__(self, title: str, choose: Callable[[str], object], parent: QWidget) -> None:
+        super().__init__(title, parent)
+        self._group = QActionGroup(self)
+        self._group.triggered.connect(lambda chosen: choose(chosen.data()))
+
+    def offer(self, labels: Mapping[str, str], current: str) -> None:
+        if list(labels) != [each.data() for each in self.actions()]:
+            self.clear()
+            for key, label in labels.items():
+                entry = self._group.addAction(self.addAction(label))
+                entry.setData(key)
+                entry.setCheckable(True)
+        for entry in self.actions():
+            entry.setChecked(entry.data() == current)
+
+
+class MenuButton(QToolButton):
+    """A toolbar button that names a setting and drops down its menu."""
+
+    def __init__(self, menu: QMenu, tip: str) -> None:
+        super().__init__()
+        self.setMenu(menu)
+        self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.setToolTip(plain_tooltip(tip))
+
+    def show_setting(self, text: str) -> None:
+        self.setText(f"{menu_text(text)} ▾")
+        self.setAccessibleName(text)
+
+
+def show_error(parent: QWidget, headline: str, message: str) -> None:
+    """Returns at once. The text can be selected and copied."""
+    box = QMessageBox(QMessageBox.Icon.Warning, headline, f"{headline}.\n\n{message}", parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()

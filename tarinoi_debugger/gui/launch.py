@@ -1,0 +1,71 @@
+"""Opens the window, or says what this machine lacks for it. Importing this module does not import Qt."""
+
+import ctypes
+import os
+import sys
+from pathlib import Path
+
+from tarinoi_debugger.story.errors import InputError
+
+_WITHOUT_A_WINDOW = "Without a window you can still use `tarinoi-debugger play SOURCE`"
+_INSTALL_LIBRARIES = """\
+On Debian or Ubuntu, install Qt's system libraries with:
+  sudo apt install libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon-x11-0 libx11-xcb1 \\
+    libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-randr0 libxcb-shape0 libxcb-xkb1 fonts-dejavu-core
+On Fedora:
+  sudo dnf install qt6-qtbase-gui xcb-util-cursor"""
+
+
+def launch(
+    source: str | Path | None = None,
+    *,
+    start: str | None = None,
+    rules: str | None = None,
+    committed_only: bool = False,
+    world: Path | None = None,
+    screenshot: Path | None = None,
+) -> int:
+    """Run the window until it is closed, or save a picture of it. Raises `InputError` for unusable arguments."""
+    try:
+        from tarinoi_debugger.gui import app
+    except ImportError as error:
+        raise InputError(_missing_library(error)) from error
+    application = app.create_application(offscreen=screenshot is not None, on_failure=_leave_with_advice)
+    window = app.first_window(source, start, rules, committed_only, world, interactive=screenshot is None)
+    if window is None:
+        return 0
+    if screenshot:
+        app.save_screenshot(window, screenshot)
+        return 0
+    window.show()
+    return application.exec()
+
+
+def _missing_library(error: Exception) -> str:
+    cure = "Reinstall it with: pip install --force-reinstall PySide6-Essentials"
+    if sys.platform == "linux" and not isinstance(error, ModuleNotFoundError):
+        cure = _INSTALL_LIBRARIES
+    return f"The window needs Qt, which could not be loaded: {error}\n{cure}\n{_WITHOUT_A_WINDOW}."
+
+
+def _leave_with_advice(plugins: Path) -> None:
+    """Qt aborts the process as soon as this returns, so there is no raising from here."""
+    print(_no_platform(plugins), file=sys.stderr, flush=True)
+    os._exit(2)
+
+
+def _no_platform(plugins: Path) -> str:
+    """Qt's own message blames a missing library whatever went wrong, so find out what did."""
+    instead = f"{_WITHOUT_A_WINDOW}, or save a picture of the window with `--screenshot FILE.png`."
+    chosen = os.environ.get("QT_QPA_PLATFORM", "")
+    if chosen not in ("", "xcb", "wayland"):
+        return f"Qt cannot start the platform “{chosen}” that QT_QPA_PLATFORM names. Unset it and try again."
+    variable = "WAYLAND_DISPLAY" if chosen == "wayland" or not os.environ.get("DISPLAY") else "DISPLAY"
+    if not (display := os.environ.get(variable)):
+        return f"There is no display to open the window on. Run this on a desktop, or connect with `ssh -X`.\n{instead}"
+    for plugin in plugins.glob("platforms/libqxcb.so" if variable == "DISPLAY" else "platforms/libqwayland*.so"):
+        try:
+            ctypes.CDLL(str(plugin))
+        except OSError as error:
+            return _missing_library(error)
+    return f"The display {display} does not answer. Check {variable}, or run this on a desktop.\n{instead}"

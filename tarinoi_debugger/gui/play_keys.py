@@ -1,0 +1,53 @@
+"""Who gets Space, Enter and the digits: play, or the control that has the focus."""
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QFocusEvent, QKeyEvent
+from PySide6.QtWidgets import QAbstractItemView, QAbstractSpinBox, QApplication, QLineEdit, QWidget
+
+from tarinoi_debugger.gui.workspace import Workspace
+from tarinoi_debugger.session.edits import Edit
+
+Key = Qt.Key
+_PRESS_KEYS = (Key.Key_Space, Key.Key_Return, Key.Key_Enter)
+_ARROW_KEYS = (Key.Key_Up, Key.Key_Down, Key.Key_Left, Key.Key_Right)
+_BY_KEYBOARD = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+
+
+class PlayKeys(QObject):
+    """The keys are the window's shortcuts, so play gets them wherever the focus is, with two exceptions.
+
+    A text field keeps them all. Any other control but the board that was reached by Tab or the arrows keeps Space and
+    Enter until play next moves, or nobody could work it without a mouse.
+    """
+
+    def __init__(self, workspace: Workspace, board: QWidget) -> None:
+        super().__init__(board)
+        self._workspace = workspace
+        self._browsing = False
+        workspace.moved.connect(self._note_move)
+        board.installEventFilter(self)
+        if isinstance(application := QApplication.instance(), QApplication):
+            application.focusChanged.connect(self._watch)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFocusEvent):
+            self._browsing = event.reason() in _BY_KEYBOARD
+        elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            if watched is self.parent():
+                return False
+            if event.key() in _ARROW_KEYS and not event.modifiers() & Qt.KeyboardModifier.AltModifier:
+                self._browsing = True
+            elif event.key() in _PRESS_KEYS and (self._browsing or isinstance(watched, QLineEdit | QAbstractSpinBox)):
+                event.accept()
+                return True
+            elif event.key() in _PRESS_KEYS and isinstance(watched, QAbstractItemView):
+                return True  # Unaccepted, so that the shortcut wins.
+        return False
+
+    def _watch(self, _old: QWidget | None, new: QWidget | None) -> None:
+        if new:
+            new.installEventFilter(self)
+
+    def _note_move(self) -> None:
+        if not isinstance(self._workspace.session.now.command, Edit):
+            self._browsing = False

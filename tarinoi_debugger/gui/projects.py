@@ -1,0 +1,84 @@
+"""Loading a project for the window, and what is remembered of each one."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from tarinoi_debugger.files import resource
+from tarinoi_debugger.gui.settings import settings
+from tarinoi_debugger.gui.tasks import Report
+from tarinoi_debugger.sources import open_project
+from tarinoi_debugger.story.story import Project, Story
+
+SAMPLE = str(resource("sample").resolve())
+_MOST_RECENT = 12
+
+
+@dataclass(frozen=True)
+class OpenProject:
+    source: str
+    project: Project
+    story: Story
+    committed_only: bool
+
+    @property
+    def title(self) -> str:
+        return "Lost Property (sample)" if self.source == SAMPLE else self.story.title
+
+    def under(self, rules: str, committed_only: bool) -> "OpenProject":
+        story = self.project.story(rules, committed_only=committed_only)
+        return OpenProject(self.source, self.project, story, committed_only)
+
+
+class Place(msgspec.Struct, frozen=True):
+    """How the user left a project. `world` is the path of a world file."""
+
+    source: str
+    rules: str | None = None
+    committed_only: bool = False
+    board: str | None = None
+    world: str | None = None
+
+
+def load(source: str | Path, rules: str | None, committed_only: bool | None, report: Report) -> OpenProject:
+    """Slow, so call it in a task. A switch that is None is set as the user last left it."""
+    path = Path(source).expanduser().absolute()
+    label = f"Opening {path.name}"
+    report(label, 0, 0)
+    project = open_project(path, lambda done, total: report(label, done, total))
+    report(label, 0, 0)
+    place = recall(str(path.resolve()))
+    if rules is None and place.rules in project.rule_sets:
+        rules = place.rules
+    if committed_only is None:
+        committed_only = place.committed_only
+    return OpenProject(place.source, project, project.story(rules, committed_only=committed_only), committed_only)
+
+
+def recent_sources() -> list[str]:
+    """The latest first."""
+    return [place.source for place in _places()]
+
+
+def recall(source: str) -> Place:
+    return next((place for place in _places() if place.source == source), Place(source))
+
+
+def remember(place: Place) -> None:
+    _store([place, *(other for other in _places() if other.source != place.source)][:_MOST_RECENT])
+
+
+def forget_all_but_latest() -> None:
+    _store(_places()[:1])
+
+
+def _places() -> list[Place]:
+    try:
+        return msgspec.json.decode(str(settings().value("projects", "[]")), type=list[Place])
+    except msgspec.DecodeError:
+        return []
+
+
+def _store(places: list[Place]) -> None:
+    settings().setValue("projects", msgspec.json.encode(places).decode())

@@ -1,0 +1,89 @@
+"""The status bar: what play waits for, passing notices, and the progress of long work."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar, QToolButton
+
+from tarinoi_debugger.gui.tasks import Task
+from tarinoi_debugger.gui.theme import plain_tooltip
+from tarinoi_debugger.gui.workspace import Workspace
+from tarinoi_debugger.story.events import AnswerNeeded, Asked, Cause, Ended, PinNeeded, Said
+from tarinoi_debugger.story.phrases import call_text, shorten
+from tarinoi_debugger.story.runner import Phase, State
+
+_NOTICE_MILLISECONDS = 12_000
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._workspace = workspace
+        self._task: Task | None = None
+        self.waiting, self.notice, self._work = (QLabel(textFormat=Qt.TextFormat.PlainText, indent=8) for _ in range(3))
+        self.waiting.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+        self.notice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setAccessibleName("Progress")
+        self._bar.setFixedSize(160, 6)
+        self.cancel = QToolButton()
+        self.cancel.setText("Cancel")
+        self.cancel.setStyleSheet("padding: 0 7px")
+        self.addWidget(self.waiting)
+        self.addWidget(self.notice, 1)
+        for widget in (self._work, self._bar, self.cancel):
+            self.addPermanentWidget(widget)
+        self._expiry = QTimer(self, singleShot=True, interval=_NOTICE_MILLISECONDS)
+        self._expiry.timeout.connect(lambda: self._show_notice(""))
+        workspace.notice.connect(self._show_notice)
+        workspace.moved.connect(self._show_play)
+        self._show_play()
+        self._show_task(None)
+
+    def watch(self, task: Task) -> None:
+        """Show the task's progress, with a button that cancels it, until it finishes or another is watched."""
+        self._show_task(task)
+        task.progressed.connect(self._show_progress)
+        task.finished.connect(lambda: self._show_task(None) if self._task is task else None)
+
+    def _show_task(self, task: Task | None) -> None:
+        if self._task:
+            self.cancel.clicked.disconnect()
+        self._task = task
+        if task:
+            self.cancel.clicked.connect(task.cancel)
+        self._show_progress("", 0, 0)
+        for widget in (self._work, self._bar, self.cancel):
+            widget.setVisible(task is not None)
+
+    def _show_progress(self, label: str, done: int, total: int) -> None:
+        self._work.setText(shorten(label))
+        self._bar.setMaximum(1000 if total else 0)
+        self._bar.setValue(1000 * done // total if total else 0)
+
+    def _show_notice(self, text: str) -> None:
+        self.notice.setText(" ".join(text.split()))
+        self.notice.setToolTip(plain_tooltip(text))
+        if text:
+            self._expiry.start()
+
+    def _show_play(self) -> None:
+        now = self._workspace.session.now
+        place = f"  ·  visit {now.visit}  ·  step {now.number:,}" if now.visit else ""
+        self.waiting.setText(_waiting_for(now.state) + place)
+
+
+def _waiting_for(state: State) -> str:
+    if state.phase is Phase.PAUSED:
+        return "Paused between cards"
+    match state.prompt:
+        case Said():
+            return "Waiting for Next"
+        case Asked():
+            return "Waiting for your choice"
+        case PinNeeded():
+            return "Waiting for you to pick a pin"
+        case AnswerNeeded(function, args):
+            return f"Waiting for the result of {shorten(call_text(function, args))}"
+        case Ended(cause=cause):
+            return "The dialogue has ended" if cause is Cause.FLOW_END else "Dead end"
+    return "Not playing: press Start"

@@ -1,0 +1,148 @@
+"""The main window. It only puts parts together: a feature is a module of its own, and a few lines here."""
+
+from importlib.metadata import version
+
+from PySide6.QtCore import QByteArray, QSize, Qt, qVersion
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSizePolicy, QWidget
+
+from tarinoi_debugger.gui import docks
+from tarinoi_debugger.gui.actions import Entry, MenuButton, action, fill
+from tarinoi_debugger.gui.board.view import BoardView
+from tarinoi_debugger.gui.find import FindBox
+from tarinoi_debugger.gui.opening import Opener
+from tarinoi_debugger.gui.panels.boards import BoardsPanel
+from tarinoi_debugger.gui.panels.card import CardPanel
+from tarinoi_debugger.gui.panels.play import PlayPanel
+from tarinoi_debugger.gui.panels.problems import ProblemsPanel
+from tarinoi_debugger.gui.panels.seen import SeenPanel
+from tarinoi_debugger.gui.panels.stubs import StubsPanel
+from tarinoi_debugger.gui.panels.why import WhyPanel
+from tarinoi_debugger.gui.panels.world import WorldPanel
+from tarinoi_debugger.gui.play_actions import PlayActions
+from tarinoi_debugger.gui.play_keys import PlayKeys
+from tarinoi_debugger.gui.projects import OpenProject
+from tarinoi_debugger.gui.settings import settings
+from tarinoi_debugger.gui.status import StatusBar
+from tarinoi_debugger.gui.story_switches import StorySwitches
+from tarinoi_debugger.gui.view_actions import BoardActions, theme_menu
+from tarinoi_debugger.gui.workspace import Workspace
+from tarinoi_debugger.gui.worlds import WorldsMenu
+from tarinoi_debugger.story.phrases import shorten
+
+NAME = "Tarinoi Debugger"
+ROOMY_SIZE = QSize(1600, 940)
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, opened: OpenProject, size: QSize = ROOMY_SIZE) -> None:
+        super().__init__()
+        self.resize(size)
+        self.workspace = workspace = Workspace(opened.story, parent=self)
+        self.board = BoardView(workspace)
+        self.setCentralWidget(self.board)
+        self.status = StatusBar(workspace)
+        self.setStatusBar(self.status)
+        self.worlds = WorldsMenu(workspace, self)
+        self.opener = Opener(opened, workspace, self.worlds, self)
+        self.opener.started.connect(self.status.watch)
+        self.opener.changed.connect(self._show_project)
+        self.switches = StorySwitches(self.opener, self)
+        self.play = PlayPanel(workspace)
+        self.play_actions = PlayActions(workspace, self.play.choose_number, self)
+        self.find_box = FindBox(workspace)
+        self.find_box.setMaximumWidth(400)
+        self._add_panels()
+        PlayKeys(workspace, self.board)
+        self._add_menus()
+        self._add_toolbar()
+        self._show_project()
+        self.board.setFocus()
+
+    def _add_panels(self) -> None:
+        workspace = self.workspace
+        self.docks = docks.Docks(self)
+        add = self.docks.add
+        add("Boards", BoardsPanel(workspace), docks.UPPER_LEFT)
+        add("World", WorldPanel(workspace), docks.LOWER_LEFT)
+        add("Stubs", StubsPanel(workspace), docks.LOWER_LEFT)
+        add("Seen", SeenPanel(workspace), docks.LOWER_LEFT)
+        add("Play", self.play, docks.UPPER_RIGHT)
+        add("Card", CardPanel(workspace), docks.UPPER_RIGHT)
+        add("Why", WhyPanel(workspace), docks.LOWER_RIGHT)
+        self.problems = add("Problems", ProblemsPanel(workspace), docks.BOTTOM, open_by_default=False)
+        self.docks.reset()
+
+    def _add_menus(self) -> None:
+        find = action(self, "&Find…", self.find_box.activate, "Ctrl+K", "Ctrl+F")
+        to_board = action(self, "Board", self.board.setFocus, "Ctrl+B")
+        self._add_menu("&File", *self.opener.entries, None, action(self, "&Quit", self.close, "Ctrl+Q"))
+        self._add_menu("&Play", *self.play_actions.entries, None, self.switches.rules, self.switches.drafts)
+        self.menuBar().addMenu(self.worlds)
+        board_entries = BoardActions(self.workspace, self.board).entries
+        self._add_menu("&View", find, None, *board_entries, None, *self.play.actions(), None, theme_menu(self))
+        panels = fill(QMenu("&Show or hide", self), self.docks.switches())
+        reset = action(self, "&Reset the layout", self._reset_layout)
+        self._add_menu("Wi&ndow", to_board, *self.docks.go_to, None, panels, reset)
+        self._add_menu("&Help", action(self, f"&About {NAME}", self._about))
+
+    def _add_menu(self, title: str, *entries: Entry) -> None:
+        self.menuBar().addMenu(fill(QMenu(title, self), entries))
+
+    def _add_toolbar(self) -> None:
+        self.toolbar = toolbar = self.addToolBar("Toolbar")
+        toolbar.setObjectName("Toolbar")
+        toolbar.setMovable(False)
+        toolbar.toggleViewAction().setVisible(False)
+        toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        toolbar.setIconSize(QSize(16, 16))
+        for entry in (*self.play_actions.buttons, None):
+            if entry:
+                toolbar.addAction(entry)
+            else:
+                toolbar.addSeparator()
+        self._world_button = MenuButton(self.worlds, "Save the variables, stubs and seen sets, or load others")
+        self.worlds.changed.connect(self._show_world)
+        self._show_world()
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        for widget in (self.switches.rules_button, self.switches.drafts_button, self._world_button, gap, self.find_box):
+            toolbar.addWidget(widget)
+
+    def restore_layout(self) -> None:
+        """Take the size and the docks that the window last had, or else fit the screen."""
+        geometry = settings().value("layout/geometry")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            room = self.screen().availableSize()
+            self.resize(ROOMY_SIZE.boundedTo(room))
+            if self.size() != ROOMY_SIZE:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
+        self.docks.share_space()
+        self.docks.restore()
+        self._show_project()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        settings().setValue("layout/geometry", self.saveGeometry())
+        self.docks.save()
+        self.opener.remember()
+        super().closeEvent(event)
+
+    def _reset_layout(self) -> None:
+        self.docks.reset()
+        self._show_project()
+
+    def _show_project(self) -> None:
+        # Qt takes "[*]" in a title for a placeholder, unless it is doubled.
+        self.setWindowTitle(self.opener.opened.title.replace("[*]", "[*][*]"))
+        problems = len(self.workspace.story.problems)
+        self.problems.setWindowTitle(f"Problems ({problems:,})" if problems else "Problems")
+        if problems:
+            self.problems.bring_forward()
+
+    def _show_world(self) -> None:
+        self._world_button.show_setting(f"World: {shorten(self.worlds.name, 24)}")
+
+    def _about(self) -> None:
+        purpose = "Step through game dialogue without the game, and see why each wire was or was not taken."
+        release = f"<h3>{NAME} {version('tarinoi-debugger')}</h3>"
+        QMessageBox.about(self, f"About {NAME}", f"{release}<p>{purpose}</p><p>Built with Qt {qVersion()}.</p>")

@@ -1,0 +1,56 @@
+"""The command itself, in a process of its own: these are the cases in which Qt would abort."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtGui import QImage
+
+from tests.builders import npc, start, write_feed
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+
+
+def run(*arguments, before="", **variables):
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM", "XDG_SESSION_TYPE")
+    environment = {name: value for name, value in os.environ.items() if name not in hidden} | variables
+    program = f"{before}\nfrom tarinoi_debugger.cli.main import main\nmain()"
+    command = [sys.executable, "-c", program, *map(str, arguments)]
+    return subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", timeout=60)
+
+
+@linux_only
+def test_with_no_display_it_says_what_to_do():
+    result = run()
+    assert result.returncode == 2
+    assert result.stderr.startswith("There is no display")
+    assert "--screenshot" in result.stderr
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("loader", "advice"),
+    [("pass", "does not answer"), ("raise OSError('libxcb-cursor.so.0: not found')", "libxcb-cursor.so.0")],
+)
+def test_a_dead_display_is_told_from_a_missing_plugin_library(tmp_path, loader, advice):
+    result = run(before=f"import ctypes\ndef load(path): {loader}\nctypes.CDLL = load", DISPLAY=str(tmp_path / "none"))
+    assert result.returncode == 2
+    assert advice in result.stderr
+
+
+@linux_only
+def test_without_qts_system_libraries_it_names_the_packages(tmp_path):
+    (tmp_path / "libEGL.so.1").write_bytes(b"")
+    result = run(LD_LIBRARY_PATH=str(tmp_path))
+    assert result.returncode == 2
+    assert "libEGL.so.1" in result.stderr
+    assert "apt install libegl1" in result.stderr
+
+
+def test_a_screenshot_needs_no_display_and_remembers_nothing(tmp_path, private_home):
+    feed = write_feed(tmp_path / "tale.ndjson", start("s", "a"), npc("a", "flow:end", x=300))
+    result = run(feed, "--start=s", "--screenshot", tmp_path / "window.png")
+    assert (result.returncode, result.stderr) == (0, "")
+    assert QImage(str(tmp_path / "window.png")).size().toTuple() == (1600, 940)
+    assert not any("tale" in file.read_text() for file in private_home.glob("*.ini"))
