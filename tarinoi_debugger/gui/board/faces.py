@@ -11,9 +11,11 @@ from tarinoi_debugger.gui.theme import colors, faded, mix, mono_font
 from tarinoi_debugger.story.events import Verdict
 from tarinoi_debugger.story.expressions import Expression
 from tarinoi_debugger.story.graph import Card
-from tarinoi_debugger.story.phrases import jump_destination, phrase, shorten
+from tarinoi_debugger.story.phrases import card_title, jump_destination, phrase, shorten
 from tarinoi_debugger.story.story import Story
 
+WORDS_ZOOM = 0.42
+_GLIMPSE_ZOOM, _GLIMPSE_SCALE = 0.22, 1.9
 _PAD = 13
 _LEFT, _RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignAbsolute
 _KIND_SIGNS = {"start": "▶ ", "jump": "→ ", "media": "♪ "}
@@ -68,11 +70,12 @@ class Faces:
             _write(painter, row, card.text + ("  ·  draft" if card.draft else ""), self._fonts.title, c.muted)
             painter.restore()
 
-    def draw(self, painter: QPainter, card: Card, rect: QRectF, *, worded: bool, out: Verdict | None = None) -> None:
+    def draw(self, painter: QPainter, card: Card, rect: QRectF, zoom: float, out: Verdict | None = None) -> None:
         """`out` is the verdict that rules the card out, which dims it."""
         c = colors()
         color: QColor = getattr(c, tone(card))
-        tint = 0.13 if card.kind in ("annotation", "start") else 0 if worded else 0.28
+        worded = zoom >= WORDS_ZOOM
+        tint = 0.13 if card.kind in ("annotation", "start") else 0 if zoom >= _GLIMPSE_ZOOM else 0.28
         fill = mix(c.card if card.kind in ("line", "start") else mix(c.card, c.canvas, 0.35), color, tint)
         edge = mix(c.border, color, 0.35) if tint else c.border
         style = Qt.PenStyle.DashLine if card.draft else Qt.PenStyle.SolidLine
@@ -81,9 +84,11 @@ class Faces:
         radius = corner_radius(card, rect)
         painter.drawRoundedRect(rect, radius, radius)
         if card.kind != "annotation" and not is_pill(card):
-            bar = QRectF(rect.left() + 1.5, rect.top() + 8, 3 if worded else 10, rect.height() - 16)
+            bar = QRectF(rect.left() + 1.5, rect.top() + 8, 3 if worded else 7, rect.height() - 16)
             painter.fillRect(bar, faded(color, 0.45) if out else color)
         if not worded:
+            if zoom >= _GLIMPSE_ZOOM:
+                self._glimpse(painter, card, rect, c.muted if out else color if is_pill(card) else c.text)
             return
         inner = rect.adjusted(_PAD, 0, -_PAD + 2, 0)
         if card.kind == "annotation":
@@ -96,6 +101,16 @@ class Faces:
             _write(painter, row, f"▶ {card.text or 'Start'}", self._fonts.title, color)
         else:
             self._contents(painter, card, inner, color, out)
+
+    def _glimpse(self, painter: QPainter, card: Card, rect: QRectF, color: QColor) -> None:
+        """The first few words, large enough to read from afar."""
+        inner = QRectF(0, 0, (rect.width() - 24) / _GLIMPSE_SCALE, rect.height() / _GLIMPSE_SCALE)
+        lines = max(1, min(int(inner.height() // ROW), 3))
+        painter.save()
+        painter.translate(rect.left() + 18, rect.top())
+        painter.scale(_GLIMPSE_SCALE, _GLIMPSE_SCALE)
+        self._paragraph(painter, _row(inner, 1), card_title(self._story, card.id), lines, color)
+        painter.restore()
 
     def _contents(self, painter: QPainter, card: Card, inner: QRectF, color: QColor, out: Verdict | None) -> None:
         c = colors()

@@ -3,9 +3,10 @@
 from PySide6.QtCore import QPointF, QRectF
 
 from tarinoi_debugger.gui.board.camera import Camera
+from tarinoi_debugger.gui.board.faces import WORDS_ZOOM
 from tarinoi_debugger.gui.board.layout import Reach
 from tarinoi_debugger.gui.board.overlay import Overlay
-from tarinoi_debugger.gui.board.scene import WORDS_ZOOM, Scene
+from tarinoi_debugger.gui.board.scene import Scene
 
 _READABLE_ZOOM = 0.6
 _MOST_TARGETS = 40

@@ -65,9 +65,8 @@ class Layout:
         self._first_link = [0]
         self.ends = self._connect(places[:, 1].tolist())
         self.card_index = BoxIndex(self.boxes)
-        reaches = self._link_boxes()
-        self.link_index = BoxIndex(reaches)
-        self.bounds = enclose(np.vstack([self.boxes, self.ends])) if self.cards else (0.0, 0.0, 1.0, 1.0)
+        self.link_index = BoxIndex(self._link_boxes())
+        self.bounds = _enclose(np.vstack([self.boxes, self.ends])) if self.cards else (0.0, 0.0, 1.0, 1.0)
 
     def links_from(self, card_id: str) -> range:
         number = self.index.get(card_id)
@@ -133,7 +132,7 @@ class Layout:
         return boxes
 
 
-def enclose(boxes: Floats) -> Box:
+def _enclose(boxes: Floats) -> Box:
     xs, ys = boxes[:, 0::2], boxes[:, 1::2]
     return float(xs.min()), float(ys.min()), float(xs.max()), float(ys.max())
 
@@ -148,20 +147,18 @@ def _places(cards: Sequence[Card], heights: Floats) -> Floats:
     """Cards lie where the author put them. Those with no place, or hidden right under another, go below the rest."""
     places = np.zeros((len(cards), 2))
     taken: dict[tuple[float, float, bool], int] = {}
-    loose = []
     for number, card in enumerate(cards):
         x, y = card.x, card.y
-        if x is None or y is None or not (isfinite(x) and isfinite(y)):
-            loose.append(number)
-        elif taken.setdefault((x, y, card.kind == "backdrop"), number) != number:
-            loose.append(number)
+        if x is not None and y is not None and isfinite(x) and isfinite(y):
+            taken.setdefault((x, y, card.kind == "backdrop"), number)
+    placed = list(taken.values())
+    loose = np.setdiff1d(np.arange(len(cards)), placed)
     corner = (0.0, 0.0)
     if taken:
-        placed = list(taken.values())
         authored = np.array(list(taken), float)
         places[placed] = np.column_stack([_close_gaps(authored[:, 0]), _close_gaps(authored[:, 1])])
         corner = places[placed, 0].min(), (places[placed, 1] + heights[placed]).max() + PITCH[1] / 2
-    places[loose] = arrange([cards[number] for number in loose]) + corner
+    places[loose] = arrange([cards[number] for number in loose.tolist()]) + corner
     return places
 
 

@@ -20,6 +20,7 @@ class Minimap(QWidget):
     def __init__(self, scene: Scene, parent: QWidget) -> None:
         super().__init__(parent)
         self.setAccessibleName("Map of the board")
+        self.setToolTip("Click or drag to move about the board")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self._area = QRectF()
         self.current: QRectF | None = None

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 
 from tarinoi_debugger.gui.board.faces import corner_radius
 from tarinoi_debugger.gui.board.layout import Reach
-from tarinoi_debugger.gui.board.scene import WORDS_ZOOM, Scene, box_of
+from tarinoi_debugger.gui.board.scene import Scene, box_of
 from tarinoi_debugger.gui.theme import colors, draw_pill, faded, pill_size, verdict_color
 from tarinoi_debugger.session.moment import Moment
 from tarinoi_debugger.session.why import Explanation, Way
@@ -83,7 +83,7 @@ class Overlay:
             for number in scene.layout.cards_in(box_of(area)).tolist():
                 if verdict := self.dimmed(number):
                     card, rect = scene.layout.cards[number], scene.rect(number)
-                    scene.faces.draw(painter, card, rect, worded=zoom >= WORDS_ZOOM, out=verdict)
+                    scene.faces.draw(painter, card, rect, zoom, verdict)
         for link in path:
             if link not in self.verdicts:
                 scene.wires.draw(painter, link, stroke(colors().accent, 3, zoom))

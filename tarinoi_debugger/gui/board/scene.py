@@ -7,13 +7,12 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from tarinoi_debugger.gui.board.boxes import Box, Indexes
-from tarinoi_debugger.gui.board.faces import Faces, Fonts
+from tarinoi_debugger.gui.board.faces import WORDS_ZOOM, Faces, Fonts
 from tarinoi_debugger.gui.board.layout import TONES, Layout, Reach
 from tarinoi_debugger.gui.board.shapes import WIDTH
 from tarinoi_debugger.gui.board.wires import Wires, wire_color
 from tarinoi_debugger.gui.theme import colors, mix
 
-WORDS_ZOOM = 0.4
 _BLOCKS_ZOOM, _SPECKS_ZOOM = 0.3, 0.1
 _SMALL_BOARD = 500
 _MANY_WIRES = 400
@@ -57,7 +56,7 @@ class Scene:
         if self.shows_cards(zoom):
             self._paint_wires(painter, area, zoom)
             for card in cards.tolist():
-                self.faces.draw(painter, layout.cards[card], self.rect(card), worded=zoom >= WORDS_ZOOM)
+                self.faces.draw(painter, layout.cards[card], self.rect(card), zoom)
         elif zoom >= _SPECKS_ZOOM or len(layout.cards) <= 4 * _SMALL_BOARD:
             painter.setPen(QPen(wire_color(), 0))
             painter.drawLines(

@@ -52,7 +52,7 @@ def shape(card: Card) -> tuple[float, float, float]:
         return 0, _sane(card.width, WIDTH), _sane(card.height, height)
     if is_pill(card):
         letters = len((card.text[:40] or "Start").encode(errors="replace")) + 6 * (card.draft + card.once)
-        return PORT - START_HEIGHT / 2, min(WIDTH, 52 + 7.5 * letters), START_HEIGHT
+        return PORT - START_HEIGHT / 2, min(WIDTH, 48 + 7.2 * letters), START_HEIGHT
     return 0, WIDTH, max(2 * PORT, HEADER + ROW * sum(rows(card)) + FOOT)
 
 

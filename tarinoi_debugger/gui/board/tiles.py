@@ -9,7 +9,8 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPen, QPixmap
 
 from tarinoi_debugger.gui.board.camera import Camera
-from tarinoi_debugger.gui.board.scene import WORDS_ZOOM, Scene
+from tarinoi_debugger.gui.board.faces import WORDS_ZOOM
+from tarinoi_debugger.gui.board.scene import Scene
 from tarinoi_debugger.gui.theme import colors, mix
 
 TILE = 256
