@@ -52,7 +52,7 @@ class BoardsPanel(Panel):
         self.tree.customContextMenuRequested.connect(self._open_menu)
         self.tree.itemClicked.connect(self._show)
         self.tree.itemDoubleClicked.connect(self._play)
-        self.tree.currentItemChanged.connect(self._show_if_moved_by_key)
+        self.tree.currentItemChanged.connect(self._show_if_moved_by_user)
         self.hint = EmptyHint()
         self.filter.installEventFilter(self)
         self.tree.installEventFilter(self)
@@ -122,9 +122,9 @@ class BoardsPanel(Panel):
 
     def _go_to(self, row: _Row) -> None:
         """Move the cursor without showing anything."""
-        self.tree.currentItemChanged.disconnect(self._show_if_moved_by_key)
+        self.tree.currentItemChanged.disconnect(self._show_if_moved_by_user)
         self.tree.setCurrentItem(row)
-        self.tree.currentItemChanged.connect(self._show_if_moved_by_key)
+        self.tree.currentItemChanged.connect(self._show_if_moved_by_user)
         self.tree.scrollToItem(row)
 
     def _apply_filter(self) -> None:
@@ -155,8 +155,8 @@ class BoardsPanel(Panel):
         self.hint.setVisible(not kept)
         self.tree.setVisible(bool(kept))
 
-    def _show_if_moved_by_key(self, row: _Row | None) -> None:
-        if row and self.tree.hasFocus() and not QApplication.mouseButtons():
+    def _show_if_moved_by_user(self, row: _Row | None) -> None:
+        if row and self.tree.hasFocus():
             self._show(row)
 
     def _show(self, row: _Row) -> None:
