@@ -1,9 +1,10 @@
 """All the input: a folder, a saved feed or an engine snapshot becomes a project."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from tarinoi_debugger.sources.feed import read_feed
-from tarinoi_debugger.sources.folder import SeveralProjects, find_root, read_folder
+from tarinoi_debugger.sources.folder import SeveralProjects, find_root, is_checkout_file, read_folder
 from tarinoi_debugger.sources.progress import Progress, no_progress
 from tarinoi_debugger.sources.snapshot import SQLITE_HEADER, read_snapshot
 from tarinoi_debugger.story.errors import InputError, file_errors
@@ -16,9 +17,11 @@ __all__ = ["SeveralProjects", "open_project"]
 
 def open_project(source: str | Path, progress: Progress = no_progress) -> Project:
     """Read a source, never writing to it. Raises `InputError`, or whatever `progress` raises to cancel."""
-    path = Path(source).expanduser()
+    path = Path(source)
+    with suppress(RuntimeError):  # “~draft.ndjson” is a file's name, not a user's.
+        path = path.expanduser()
     with file_errors(path):
-        if path.is_dir() or (path.with_name("collection.json").is_file() and path.suffix.casefold() == ".json"):
+        if path.is_dir() or (path.is_file() and is_checkout_file(path)):
             root, title = find_root(path)
             return _project(path, title, read_folder(root, progress))
         with path.open("rb") as file:

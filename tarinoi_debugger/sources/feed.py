@@ -13,6 +13,7 @@ from tarinoi_debugger.tarinoi.documents import Documents
 def read_feed(path: Path, progress: Progress) -> Documents:
     size = limits.check_size(path, limits.SOURCE_BYTES)
     documents, name = Documents(tombstones_delete=True), str(path)
+    last = None
     with path.open("rb") as file:
         for number, line in enumerate(iter(partial(file.readline, limits.LINE_BYTES + 1), b""), 1):
             if len(line) > limits.LINE_BYTES:
@@ -21,6 +22,10 @@ def read_feed(path: Path, progress: Progress) -> Documents:
             line = line.removeprefix(BOM_UTF8)
             if line and not line.isspace() and (document := documents.decode(line, name, number)):
                 documents.add(document)
+                last = document
             if number % 2000 == 0:
                 progress(file.tell(), size)
+    if last and last.is_cursor and last.cursor is not None:
+        message = "The feed ends with a cursor, which means that another page follows. Cards may be missing."
+        documents.report(message, last.place, "warning")
     return documents

@@ -14,10 +14,12 @@ import msgspec
 from tarinoi_debugger.sources.progress import Progress
 from tarinoi_debugger.story import limits
 from tarinoi_debugger.story.errors import InputError, file_errors
+from tarinoi_debugger.story.phrases import count
 from tarinoi_debugger.tarinoi.documents import MANIFEST, Documents, place
 
 _BUCKET = re.compile(r"b-\d+\.json", re.IGNORECASE)
 _MEMBER = re.compile(r'"([\w-]+)"\s*:\s*(?=\{)')
+_SECTIONS = {"boards", "entities", "variables", "functions", "lists", "templates", "folders"}
 _DEEPEST_ROOT = 6
 _MOST_FOLDERS_SEARCHED = 20_000
 _MOST_SALVAGE_FAILURES = 200
@@ -35,37 +37,56 @@ class SeveralProjects(InputError):
         self.choices = choices
 
 
+def is_checkout_file(path: Path) -> bool:
+    name = path.name.casefold()
+    is_index = name == "manifest.json" and path.with_name("collection.json").is_file()
+    return is_index or _holds_documents(name)
+
+
+def _holds_documents(name: str) -> bool:
+    return name.casefold() == "collection.json" or bool(_BUCKET.fullmatch(name))
+
+
 def find_root(path: Path) -> tuple[Path, str]:
     """The folder that holds `boards`, at, below or just above the path, and a title for the project."""
     path = path.resolve()
-    for inside in (path, *path.parents[:2]):
-        if inside.name.casefold() == "boards" and any(inside.glob("*/collection.json")):
-            return inside.parent, inside.parent.name
     roots = sorted(root for root, is_root in islice(_search(path), _MOST_FOLDERS_SEARCHED) if is_root)
     if len(roots) > 1:
         raise SeveralProjects(path, roots)
-    if not roots:
-        raise InputError(f"{path}: there is no Tarinoi project here. A project has a folder named “boards”.")
-    return roots[0], path.name
+    if roots:
+        return roots[0], path.name
+    for inside in (path, *path.parents[:2]):
+        if inside.name.casefold() in _SECTIONS and any(map(_is_boards, inside.parent.iterdir())):
+            return inside.parent, inside.parent.name
+    raise InputError(
+        f"{path}: there is no Tarinoi project here. A project has a folder named “boards”, with a folder for each board."
+    )
 
 
 def _search(top: Path) -> Iterator[tuple[Path, bool]]:
     for name, folders, _ in os.walk(top):
         folder = Path(name)
-        is_root = any(child.casefold() == "boards" for child in folders)
+        is_root = any(_is_boards(folder / child) for child in folders)
         too_deep = len(folder.parts) - len(top.parts) >= _DEEPEST_ROOT
         folders[:] = [] if is_root or too_deep else [child for child in folders if not child.startswith(".")]
         yield folder, is_root
 
 
+def _is_boards(folder: Path) -> bool:
+    """A game's repository may well have another folder of that name, for its art."""
+    return folder.name.casefold() == "boards" and any(_holds_documents(file.name) for file in folder.glob("*/*"))
+
+
 def read_folder(root: Path, progress: Progress) -> Documents:
     """Like the official importer, this reads every bucket and never `manifest.json`, whose shape is unpublished."""
-    files = []
-    for folder, children, names in os.walk(root):
+    documents, files, size = Documents(), [], 0
+
+    def report_unreadable(error: OSError) -> None:
+        documents.report(f"This folder cannot be read: {error.strerror}.", error.filename)
+
+    for folder, children, names in os.walk(root, onerror=report_unreadable):
         children[:] = sorted(child for child in children if not child.startswith("."))
-        wanted = (name for name in sorted(names) if name.casefold() == "collection.json" or _BUCKET.fullmatch(name))
-        files += [Path(folder, name) for name in wanted]
-    documents, size = Documents(), 0
+        files += [Path(folder, name) for name in sorted(names) if _holds_documents(name)]
     for done, path in enumerate(files):
         try:
             limits.check_size(path, limits.FILE_BYTES)
@@ -99,8 +120,7 @@ def _read_bucket(content: bytes, path: Path, documents: Documents) -> None:
         members = {key: bytes(raw) for key, raw in _decode_bucket(content).items()}
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         members = dict(_salvage(content))
-        cause = "it is not an object of documents by id" if isinstance(error, msgspec.ValidationError) else ""
-        message = f"Only {len(members)} of its documents could be read: {cause or 'it is not valid JSON here'}."
+        message = f"{_damage(content, error)}, and {count(len(members), 'document')} could be read from it."
         documents.report(message, place(name, _syntax_error_line(content) or 1))
     position, line = 0, 1
     for key, raw in members.items():
@@ -110,6 +130,18 @@ def _read_bucket(content: bytes, path: Path, documents: Documents) -> None:
             document.document_id = document.document_id or key
             document.collection_id = document.collection_id or collection
             documents.add(document)
+
+
+def _damage(content: bytes, error: Exception) -> str:
+    if re.search(rb"^<<<<<<< ", content, re.MULTILINE):
+        return "This file has an unresolved Git merge conflict"
+    if b"\0" in content or isinstance(error, UnicodeDecodeError):
+        return "This file is not UTF-8 text"
+    if isinstance(error, RecursionError):
+        return "This file is nested too deeply"
+    if isinstance(error, msgspec.ValidationError):
+        return "This file is not an object of documents by id"
+    return "This file is not valid JSON"
 
 
 def _salvage(content: bytes) -> Iterator[tuple[str, bytes]]:

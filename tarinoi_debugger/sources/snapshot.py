@@ -12,7 +12,7 @@ import msgspec
 from tarinoi_debugger.sources.progress import Progress
 from tarinoi_debugger.story import limits
 from tarinoi_debugger.story.errors import InputError
-from tarinoi_debugger.tarinoi.documents import MANIFEST, Documents
+from tarinoi_debugger.tarinoi.documents import MANIFEST, Document, Documents
 
 SQLITE_HEADER = b"SQLite format 3\0"
 
@@ -27,6 +27,10 @@ def read_snapshot(path: Path, progress: Progress) -> Documents:
             tables = {name for (name,) in rows}
             if "documents" not in tables:
                 raise InputError(f"{path}: this database has no “documents” table, so it is no Tarinoi snapshot.")
+            if "metadata" in tables:
+                for row in _rows(database, "metadata"):
+                    if row.get("key") == "data_version":
+                        documents.check_version(row.get("value"), f"{path}, metadata")
             (total,) = database.execute("SELECT count(*) FROM documents").fetchone()
             for number, row in enumerate(_rows(database, "documents"), 1):
                 _add(documents, row, f"{path}, row {number}")
@@ -42,13 +46,14 @@ def read_snapshot(path: Path, progress: Progress) -> Documents:
 @contextmanager
 def _untouched(path: Path) -> Iterator[sqlite3.Connection]:
     """Even a read-only connection leaves files beside a WAL database, and an immutable one misses its log."""
+    path = path.resolve()
     log = Path(f"{path}-wal")
     with tempfile.TemporaryDirectory() as scratch:
-        if log.is_file() and log.stat().st_size:
+        if log.is_file() and limits.check_size(log, limits.SOURCE_BYTES):
             shutil.copyfile(log, Path(scratch, "copy.db-wal"))
             address = shutil.copyfile(path, Path(scratch, "copy.db")).as_uri()
         else:
-            address = f"{path.resolve().as_uri()}?immutable=1"
+            address = f"{path.as_uri()}?immutable=1"
         with closing(sqlite3.connect(address, uri=True)) as database:
             database.text_factory = lambda data: data.decode(errors="replace")
             yield database
@@ -60,11 +65,15 @@ def _rows(database: sqlite3.Connection, table: str) -> Iterator[dict[str, object
     return (dict(zip(columns, row, strict=True)) for row in cursor)
 
 
-def _add(documents: Documents, row: dict[str, object], where: str) -> None:
+def _decode(documents: Documents, row: dict[str, object], where: str) -> Document | None:
     payload = row.get("payload")
-    if payload and isinstance(payload, str | bytes):
-        row["payload"] = msgspec.Raw(payload)
-    if document := documents.decode(msgspec.json.encode(row), where):
+    if isinstance(payload, str | bytes):
+        row["payload"] = msgspec.Raw(payload.strip() or "null")
+    return documents.decode(msgspec.json.encode(row), where)
+
+
+def _add(documents: Documents, row: dict[str, object], where: str) -> None:
+    if document := _decode(documents, row, where):
         documents.add(document)
 
 
@@ -73,9 +82,8 @@ def _add_missing_manifests(documents: Documents, rows: Iterator[dict[str, object
     for row in rows:
         if row.get("collection_id") not in known:
             envelope = {"document_id": row.get("collection_id"), "document_type": MANIFEST}
-            payload = {}
-            if manifest := documents.decode(b'{"payload": %b}' % str(row.get("payload") or "{}").encode(), where):
-                payload = manifest.fields()
+            stored = _decode(documents, {"payload": row.get("payload")}, where)
+            payload = stored.fields() if stored else {}
             # The column often holds the label, so it names the collection only if nothing else does.
             name = payload.get("collection_name") or payload.get("identifier") or row.get("collection_name")
             columns = {"label": row.get("collection_name"), "collection_type": row.get("collection_type")}

@@ -70,13 +70,19 @@ def read_card(document: Document, speakers: Mapping[str, Speaker], *, negatives:
         jump=jump or None,
         old_jump=bool(jump) and not text(data.get("target")),
         draft=document.layer_id == UNCOMMITTED,
-        oddities=tuple(
-            [
-                f"Its {field} is not {shape}, and is ignored."
-                for field, (expected, shape) in _SHAPES.items()
-                if (value := payload.get(field)) is not None and not isinstance(value, expected)
-            ]
-        ),
+        oddities=_oddities(payload),
+    )
+
+
+def _oddities(payload: dict[str, Any]) -> tuple[str, ...]:
+    if not payload:
+        return ("Its payload is empty or cannot be read.",)
+    return tuple(
+        [
+            f"Its {field} is not {shape}, and is ignored."
+            for field, (expected, shape) in _SHAPES.items()
+            if (value := payload.get(field)) is not None and not isinstance(value, expected)
+        ]
     )
 
 

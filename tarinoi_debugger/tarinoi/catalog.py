@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from tarinoi_debugger.story.declarations import Function, Parameter, Speaker, VariableDeclaration
 from tarinoi_debugger.story.errors import Problem
+from tarinoi_debugger.story.phrases import count, shorten
 from tarinoi_debugger.story.values import ZEROS, Value, is_number, is_value, tidy
 from tarinoi_debugger.tarinoi.core import CORE_FUNCTIONS
 from tarinoi_debugger.tarinoi.documents import MANIFEST, Document, flag
@@ -34,10 +35,14 @@ class Catalog:
         self._labels: dict[str, str] = {}
         self._parents: dict[str, str] = {}
         self._list_names: dict[str, str] = {}
+        self._unknown: dict[str, list[Document]] = {}
         # Collections name everything else, and a variable may name a list.
         turn = {MANIFEST: 0, "list-spec": 1}
         for document in sorted(documents, key=lambda document: turn.get(document.document_type or "", 2)):
             self._add(document, document.fields())
+        for kind, unknown in self._unknown.items():
+            message = f"The type “{shorten(kind)}” ({count(len(unknown), 'document')}) plays no part in a dialogue."
+            self.problems.append(Problem(message, unknown[0].place, severity="note"))
         self.speakers = {speaker.name: speaker for speaker in self.entities.values()}
 
     def name(self, collection: str) -> str:
@@ -69,6 +74,10 @@ class Catalog:
         elif "template" in kind:
             for key in filter(None, (document_id, document.identifier)):
                 self.templates[key] = label or document.identifier or document_id
+        elif kind:
+            self._unknown.setdefault(kind, []).append(document)
+        else:
+            self.problems.append(Problem("This document was left out: it has no document_type.", document.place))
 
     def _declare(self, kind: str, document: Document, payload: dict[str, Any]) -> None:
         leaf = document.identifier or text(payload.get(_NAME_FIELDS[kind]))

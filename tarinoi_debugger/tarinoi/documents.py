@@ -1,6 +1,7 @@
 """Document envelopes: reading them, the version gate, and the one place where the two layers merge."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -45,6 +46,11 @@ class Document(Struct, gc=False, rename={"raw": "(raw)", "file": "(file)", "line
         return place(self.file, self.line)
 
     @property
+    def is_cursor(self) -> bool:
+        """A feed's mark between pages."""
+        return self.cursor is not msgspec.UNSET and not (self.document_id or self.document_type)
+
+    @property
     def active(self) -> bool:
         if not (self.is_tombstone or self.is_archived or self.is_moved):
             return True
@@ -59,9 +65,14 @@ class Document(Struct, gc=False, rename={"raw": "(raw)", "file": "(file)", "line
         return payload if isinstance(payload, dict) else {}
 
 
+class _Versioned(Struct):
+    data_version: Any = None
+
+
 Key = tuple[str | None, str | None]
 
 _decode_document = msgspec.json.Decoder(Document, float_hook=float).decode
+_decode_version = msgspec.json.Decoder(_Versioned).decode
 _decode_anything = msgspec.json.Decoder(float_hook=float).decode
 
 
@@ -101,9 +112,13 @@ class Documents:
         except RecursionError:
             reason = "it is nested too deeply"
         except msgspec.ValidationError as error:
+            # A newer format may well have another envelope.
+            with suppress(ValueError, msgspec.DecodeError, RecursionError):
+                self.check_version(_decode_version(raw).data_version, place(file, line))
             reason = f"it is not a Tarinoi document ({error})"
         except msgspec.DecodeError as error:
-            reason = f"it is not valid JSON ({str(error).removeprefix('JSON is malformed: ')})"
+            cause = str(error).removeprefix("JSON is malformed: ")
+            reason = "it is not UTF-8 text" if b"\0" in raw else f"it is not valid JSON ({cause})"
         else:
             document.raw, document.file, document.line = raw, file, line
             return document
@@ -112,10 +127,10 @@ class Documents:
 
     def add(self, document: Document) -> None:
         if str(document.data_version) not in self._versions_seen:
-            self._check_version(document)
+            self.check_version(document.data_version, document.place)
         layer = self._layers.get(document.layer_id)
         if not document.document_id:
-            if document.cursor is msgspec.UNSET:
+            if not document.is_cursor:
                 self.report("This document was left out: it has no document_id.", document.place)
         elif layer is None:
             self.report(f"This document was left out: its layer, {document.layer_id}, is unknown.", document.place)
@@ -144,17 +159,20 @@ class Documents:
         rows = self.committed | drafts if drafts else self.committed
         return [document for document in rows.values() if document.active]
 
-    def _check_version(self, document: Document) -> None:
-        version = str(document.data_version)
+    def check_version(self, data_version: object, where: str) -> None:
+        """Refuse the whole load at a major version that is too new. Any other doubt is one warning."""
+        version = str(data_version)
+        if version in self._versions_seen:
+            return
         self._versions_seen.add(version)
         match = re.fullmatch(r"\s*v?([0-9]{1,9})(?:\.([0-9]{1,9}))?(?:[.+-].*)?\s*", version, re.IGNORECASE)
         if not match:
-            self.report(f"Its data version, {version[:40]}, is unreadable.", document.place, "warning")
+            self.report(f"Its data version, {version[:40]}, is unreadable.", where, "warning")
         elif int(match[1]) > NEWEST_MAJOR:
             raise InputError(
-                f"{document.place}: its data version is {version}, and this debugger reads major versions up to "
+                f"{where}: its data version is {version[:40]}, and this debugger reads major versions up to "
                 f"{NEWEST_MAJOR}. Update the debugger."
             )
         elif (int(match[1]), int(match[2] or 0)) > (NEWEST_MAJOR, NEWEST_MINOR):
             message = f"Its data version, {version}, is newer than this debugger knows; what it adds is ignored."
-            self.report(message, document.place, "warning")
+            self.report(message, where, "warning")
