@@ -55,6 +55,11 @@ def view(show):
     return show(dock())
 
 
+def play_to_menu(view, card):
+    view.workspace.do(Start(card))
+    view.workspace.do(Next())
+
+
 def middle(view, card):
     return view.card_rect(card).center().toPoint()
 
@@ -84,11 +89,10 @@ def menu_of(view, card, reason=QContextMenuEvent.Reason.Mouse):
 
 
 def test_wires_show_their_verdicts_and_options_their_numbers(view):
-    view.workspace.do(Start("start"), Next())
+    play_to_menu(view, "start")
     assert labels(view) == {"ask": "1", "pay": "✕ false", "swim": "2", "leave": "3"}
     view.workspace.do(Choose("ask"))
-    while not labels(view).get("swim", "").isdigit():
-        view.workspace.do(Next())
+    view.workspace.do(Next())
     assert labels(view) == {"ask": "spent", "pay": "✕ false", "swim": "1", "leave": "2"}
     assert {id for id, number in view.scene.layout.index.items() if view.overlay.dimmed(number)} == {"ask", "pay"}
     assert view.overlay.walked(link(view, "ask", "hub"))
@@ -108,7 +112,7 @@ def test_the_current_card_is_outlined_until_play_steps_back(view):
 
 def test_hovering_tells_a_wires_reason(view):
     assert "Only if coins ≥ 5" in view.tip_at(on_wire(view, "hub", "pay"))
-    view.workspace.do(Start("start"), Next())
+    play_to_menu(view, "start")
     assert "coins is 3" in view.tip_at(on_wire(view, "hub", "pay"))
     assert "does not exist (gone)" in view.tip_at(on_wire(view, "pay", "gone"))
     assert "ends the dialogue" in view.tip_at(on_wire(view, "leave", "flow:end"))
@@ -172,7 +176,7 @@ def test_fit_and_the_minimap(view, qtbot):
 
 def test_following_keeps_play_in_view_across_boards(view):
     view.resize(700, 500)
-    view.workspace.do(Start("start"), Next())
+    play_to_menu(view, "start")
     assert in_view(view, "hub", "ask", "pay", "swim", "leave")
     view.workspace.do(Start("jump"))
     assert view.workspace.board == "far"
@@ -196,7 +200,7 @@ def test_arrows_select_and_enter_plays(view, qtbot):
 
 
 def test_a_double_click_chooses_an_option(view, qtbot):
-    view.workspace.do(Start("start"), Next())
+    play_to_menu(view, "start")
     qtbot.mouseDClick(view, LEFT, pos=middle(view, "swim"))
     assert ("hub", "swim") in view.workspace.session.now.walked
 
@@ -247,7 +251,7 @@ def test_another_story_replaces_the_board(view):
 def test_a_large_board_with_a_great_fan_is_drawn_at_every_zoom(show):
     options = [player(f"o{n}", "hub", x=340 * (1 + n % 40), y=160 * (n // 40)) for n in range(2100)]
     view = show(story(npc("hub", *(f"o{n}" for n in range(1000))), *options, card("stray", x=1e300, y=-1e300)))
-    view.workspace.do(Start("hub"), Next())
+    play_to_menu(view, "hub")
     assert in_view(view, "hub", "o0")
     for zoom in (1, 0.35, 0.2, 0.05):
         view.camera.zoom = zoom

@@ -1,6 +1,7 @@
 """How each kind of card looks."""
 
 from functools import lru_cache
+from unicodedata import bidirectional
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication, QPainter, QPen, QTextLayout, QTextOption
@@ -17,7 +18,8 @@ from tarinoi_debugger.story.story import Story
 WORDS_ZOOM = 0.42
 _GLIMPSE_ZOOM, _GLIMPSE_SCALE = 0.22, 1.9
 _PAD = 13
-_LEFT, _RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignAbsolute
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignAbsolute
 _KIND_SIGNS = {"start": "▶ ", "jump": "→ ", "media": "♪ "}
 
 
@@ -75,7 +77,7 @@ class Faces:
         c = colors()
         color: QColor = getattr(c, tone(card))
         worded = zoom >= WORDS_ZOOM
-        tint = 0.13 if card.kind in ("annotation", "start") else 0 if zoom >= _GLIMPSE_ZOOM else 0.28
+        tint = 0.3 if zoom < _GLIMPSE_ZOOM else 0.13 if card.kind in ("annotation", "start") else 0
         fill = mix(c.card if card.kind in ("line", "start") else mix(c.card, c.canvas, 0.35), color, tint)
         edge = mix(c.border, color, 0.35) if tint else c.border
         style = Qt.PenStyle.DashLine if card.draft else Qt.PenStyle.SolidLine
@@ -162,8 +164,12 @@ class Faces:
         _write(painter, row, text, self._fonts.code, colors().bad if expression.flaw else color)
 
     def _paragraph(self, painter: QPainter, row: QRectF, text: str, lines: int, color: QColor) -> None:
-        for line in _wrap(text[: lines * 400], self._fonts.body, row.width(), lines):
-            _write(painter, row, line, self._fonts.body, color)
+        text = text[: lines * 400]
+        # Each line is drawn alone, so it has to be told which way the whole runs.
+        first = next((kind for kind in map(bidirectional, text) if kind in ("L", "R", "AL")), "L")
+        mark, align = ("\u200e", _LEFT) if first == "L" else ("\u200f", _RIGHT)
+        for line in _wrap(text, self._fonts.body, row.width(), lines):
+            _write(painter, row, mark + line, self._fonts.body, color, align)
             row.translate(0, ROW)
 
 
@@ -176,6 +182,7 @@ def _write(
 ) -> None:
     option = QTextOption(align | Qt.AlignmentFlag.AlignVCenter)
     option.setWrapMode(QTextOption.WrapMode.NoWrap)
+    option.setTextDirection(Qt.LayoutDirection.LayoutDirectionAuto)
     painter.setFont(font)
     painter.setPen(color)
     text = QFontMetricsF(font).elidedText(" ".join(text[:400].split()), Qt.TextElideMode.ElideRight, row.width() + 1)

@@ -10,6 +10,7 @@ from tarinoi_debugger.gui.board.scene import Scene
 
 _READABLE_ZOOM = 0.6
 _MOST_TARGETS = 40
+_LOOK_AHEAD = 150
 
 
 def frame_opening(camera: Camera, overlay: Overlay, zoom: float) -> None:
@@ -49,7 +50,8 @@ def frame_play(camera: Camera, overlay: Overlay, zoom: float) -> None:
     camera.zoom_about(camera.transform.map(current.center()), min(zoom, camera.zoom_to_hold(wanted)))
     if not camera.area.intersects(current):
         camera.centre_on(wanted.center())
-    camera.bring_in(wanted)
+    # Where there is room, this keeps the targets clear of the minimap and shows some of what follows them.
+    camera.bring_in(wanted.adjusted(0, 0, _LOOK_AHEAD / camera.zoom, 0))
 
 
 def frame_card(camera: Camera, scene: Scene, card: str) -> None:

@@ -98,13 +98,23 @@ class Overlay:
 
     def pill_rect(self, link: int, zoom: float) -> QRectF:
         """Pills shrink less than the board does, to stay readable."""
-        size = QSizeF(pill_size(QFontMetrics(self.scene.fonts.heading), self.labels[link]))
+        size = QSizeF(pill_size(QFontMetrics(self.scene.fonts.heading), self._pill_text(link)))
         rect = QRectF(0, 0, size.width() * _pill_scale(zoom), size.height() * _pill_scale(zoom))
-        rect.moveCenter(self.scene.wires.label_point(link))
         _, target, _, reach = self.scene.layout.links[link]
-        if reach is Reach.CARD and rect.intersects(card := self.scene.rect(target)):
+        if reach is not Reach.CARD:
+            tag = self.scene.wires.tag_rect(link)
+            rect.moveCenter(QPointF(tag.left() + rect.width() / 2, tag.center().y()))
+            return rect | tag
+        rect.moveCenter(self.scene.wires.label_point(link))
+        if rect.intersects(card := self.scene.rect(target)):
             rect.moveRight(min(rect.right(), card.left() - 3))
         return rect
+
+    def _pill_text(self, link: int) -> str:
+        """A wire to a tag is too short for a pill, so the pill takes the tag's place and says both."""
+        if self.scene.layout.links[link].reach in (Reach.CARD, Reach.MISSING):
+            return self.labels[link]
+        return f"{self.scene.wires.tag(link)}  ·  {self.labels[link]}"
 
     def pill_at(self, point: QPointF, zoom: float) -> int | None:
         links = self._nearest(list(self.labels), QRectF(point, point)) if zoom >= _PILLS_ZOOM else []
@@ -127,8 +137,8 @@ class Overlay:
         return pen
 
     def _pill(self, painter: QPainter, link: int, zoom: float) -> None:
-        if label := self.labels[link]:
-            rect, scale = self.pill_rect(link, zoom), _pill_scale(zoom)
+        if self.labels[link]:
+            rect, scale, label = self.pill_rect(link, zoom), _pill_scale(zoom), self._pill_text(link)
             painter.save()
             painter.translate(rect.topLeft())
             painter.scale(scale, scale)

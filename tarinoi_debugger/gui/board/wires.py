@@ -36,8 +36,6 @@ class Wires:
     def label_point(self, link: int) -> QPointF:
         """Where a verdict goes: near the card it is about, where the wires of a fan have parted."""
         x1, y1, x2, y2 = self._layout.ends[link].tolist()
-        if self._layout.links[link].reach is not Reach.CARD:
-            return QPointF(self.tag_rect(link).center().x(), y2 - 23)
         path = self.path(link)
         if x2 < x1:
             return path.pointAtPercent(path.percentAtLength(min(150, path.length() / 2)))
@@ -67,14 +65,14 @@ class Wires:
 
     def tag_rect(self, link: int) -> QRectF:
         x, y = self._layout.ends[link, 2:].tolist()
-        return QRectF(x, y - 10, QFontMetricsF(self._fonts.heading).horizontalAdvance(self._tag(link)) + 16, 20)
+        return QRectF(x, y - 10, QFontMetricsF(self._fonts.heading).horizontalAdvance(self.tag(link)) + 16, 20)
 
     def draw_tag(self, painter: QPainter, link: int, *, worded: bool) -> None:
         color = colors().bad if self._layout.links[link].reach is Reach.MISSING else colors().muted
         painter.setFont(self._fonts.heading)
-        draw_pill(painter, self.tag_rect(link), self._tag(link) if worded else "", color)
+        draw_pill(painter, self.tag_rect(link), self.tag(link) if worded else "", color)
 
-    def _tag(self, link: int) -> str:
+    def tag(self, link: int) -> str:
         _, _, wire, reach = self._layout.links[link]
         if reach in _TAGS:
             return _TAGS[reach]
