@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import QByteArray, QObject, Qt, QTimer
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QPalette
 from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QMainWindow, QTabBar, QTabWidget, QToolButton, QWidget
 
 from tarinoi_debugger.gui.actions import action
@@ -33,7 +33,12 @@ class Dock(QDockWidget):
         super().__init__(name)
         self.panel, self.slot, self.open_by_default = panel, slot, open_by_default
         self.setObjectName(name)
-        self.setWidget(_row(panel))
+        # Tabs can be dragged only with GroupedDragging, and with that, Qt crashes on docking a floating group.
+        self.setFeatures(self.features() & ~QDockWidget.DockWidgetFeature.DockWidgetFloatable)
+        page = _row(panel)
+        page.setBackgroundRole(QPalette.ColorRole.Base)
+        page.setAutoFillBackground(True)
+        self.setWidget(page)
         # Qt only moves a dock out of sight when another tab is in front, so its panel would go on working.
         panel.hide()
         self.visibilityChanged.connect(panel.setVisible)
@@ -67,7 +72,6 @@ class Dock(QDockWidget):
     def take_focus(self) -> None:
         self.bring_forward()
         self.panel.show()
-        self.activateWindow()
         self.panel.setFocus(Qt.FocusReason.TabFocusReason)
         if self.panel.hasFocus() and not self.panel.focusPolicy() & Qt.FocusPolicy.TabFocus:
             self.panel.focusNextChild()
@@ -108,7 +112,6 @@ class Docks(QObject):
             window.removeDockWidget(dock)
         for dock in self._docks:
             window.addDockWidget(dock.slot.area, dock)
-            dock.setFloating(False)
             if (front := fronts.setdefault(dock.slot, dock)) is not dock:
                 window.tabifyDockWidget(front, dock)
             dock.setVisible(dock.open_by_default)

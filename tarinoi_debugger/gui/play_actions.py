@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from tarinoi_debugger.gui.actions import Entry, action, fill, menu_text, set_tip
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.story.commands import Next, Start
+from tarinoi_debugger.story.commands import Move, Next, Start
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, PinNeeded
 from tarinoi_debugger.story.graph import DECORATIONS
 from tarinoi_debugger.story.phrases import quote_card, shorten
@@ -61,11 +61,19 @@ class PlayActions(QObject):
         if card := self._workspace.selected:
             self._workspace.restart(card)
 
+    def _step_move(self) -> Move | None:
+        """After Back, Step repeats the choice or answer that was undone, to walk through what came of it."""
+        session = self._workspace.session
+        if not refusal(session.now.state, Next()):
+            return Next()
+        if session.now.state.phase is Phase.IDLE:
+            return Start(card) if (card := self._start_card()) else None
+        undone = session.following.command if session.following else None
+        return undone if isinstance(undone, Move) else None
+
     def _step(self) -> None:
-        if self._workspace.session.now.state.phase is not Phase.IDLE:
-            self._workspace.do(Next(), single=True)
-        elif card := self._start_card():
-            self._workspace.do(Start(card), single=True)
+        if move := self._step_move():
+            self._workspace.do(move, single=True)
 
     def _update(self) -> None:
         workspace, story, now = self._workspace, self._workspace.story, self._workspace.session.now
@@ -79,7 +87,7 @@ class PlayActions(QObject):
         self.from_selected.setEnabled(bool(workspace.selected and story[workspace.selected].kind not in DECORATIONS))
         self.back.setEnabled(now.parent is not None)
         self.next.setEnabled(not refusal(now.state, Next()))
-        self.step.setEnabled(self.next.isEnabled() or (now.state.phase is Phase.IDLE and start is not None))
+        self.step.setEnabled(self._step_move() is not None)
         replies = _replies(now.state)
         self._choose.menuAction().setEnabled(bool(replies))
         for index, number in enumerate(self._numbers):

@@ -197,6 +197,7 @@ QAbstractItemView QLineEdit { border-radius: 3px; padding: 0 3px; }
 QAbstractSpinBox QLineEdit, QComboBox QLineEdit { background: transparent; border: 0; padding: 0; }
 QAbstractItemView, QTextEdit, QPlainTextEdit { background: %(panel)s; border: 0; }
 QScrollArea { border: 0; }
+QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 QTreeView::item, QListView::item { padding: 3px 2px; }
 QTreeView::item:hover, QListView::item:hover { background: %(hover)s; }
 QTreeView::item:selected, QListView::item:selected, QTableView::item:selected {

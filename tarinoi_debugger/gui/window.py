@@ -1,5 +1,6 @@
 """The main window. It only puts parts together: a feature is a module of its own, and a few lines here."""
 
+from collections.abc import Sequence
 from importlib.metadata import version
 
 from PySide6.QtCore import QByteArray, QSize, Qt, qVersion
@@ -28,6 +29,7 @@ from tarinoi_debugger.gui.story_switches import StorySwitches
 from tarinoi_debugger.gui.view_actions import BoardActions, theme_menu
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.gui.worlds import WorldsMenu
+from tarinoi_debugger.story.errors import Problem
 from tarinoi_debugger.story.phrases import shorten
 
 NAME = "Tarinoi Debugger"
@@ -38,6 +40,7 @@ class MainWindow(QMainWindow):
     def __init__(self, opened: OpenProject, size: QSize = ROOMY_SIZE) -> None:
         super().__init__()
         self.resize(size)
+        self._known_problems: Sequence[Problem] = ()
         self.workspace = workspace = Workspace(opened.story, parent=self)
         self.board = BoardView(workspace)
         self.setCentralWidget(self.board)
@@ -119,7 +122,7 @@ class MainWindow(QMainWindow):
                 self.setWindowState(Qt.WindowState.WindowMaximized)
         self.docks.share_space()
         self.docks.restore()
-        self._show_project()
+        self._raise_problems()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         settings().setValue("layout/geometry", self.saveGeometry())
@@ -129,14 +132,19 @@ class MainWindow(QMainWindow):
 
     def _reset_layout(self) -> None:
         self.docks.reset()
-        self._show_project()
+        self._raise_problems()
 
     def _show_project(self) -> None:
         # Qt takes "[*]" in a title for a placeholder, unless it is doubled.
         self.setWindowTitle(self.opener.opened.title.replace("[*]", "[*][*]"))
-        problems = len(self.workspace.story.problems)
-        self.problems.setWindowTitle(f"Problems ({problems:,})" if problems else "Problems")
-        if problems:
+        problems = self.workspace.story.problems
+        self.problems.setWindowTitle(f"Problems ({len(problems):,})" if problems else "Problems")
+        if problems != self._known_problems:
+            self._known_problems = problems
+            self._raise_problems()
+
+    def _raise_problems(self) -> None:
+        if self._known_problems:
             self.problems.bring_forward()
 
     def _show_world(self) -> None:

@@ -75,6 +75,13 @@ def test_step_stops_at_silent_cards_and_back_undoes_it(qtbot, window):
     assert places == ["s", "quiet", "hub", "quiet"]
 
 
+def test_step_repeats_a_choice_that_was_undone(qtbot, window):
+    press(qtbot, "F5", "Space", "2")
+    click(qtbot, button(window, "Back"))
+    click(qtbot, button(window, "Step"))
+    assert place(window) in ("b", "other")
+
+
 def test_play_from_the_selected_card(window):
     window.workspace.select("other")
     pick(window, "Play", "Play from the selected card")
