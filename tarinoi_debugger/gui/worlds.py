@@ -1,5 +1,6 @@
 """Named worlds: the menu that saves and opens world files."""
 
+import os
 import re
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -10,6 +11,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMenu, QMessageBox, QWidget
 
 from tarinoi_debugger.files import data_folder
+from tarinoi_debugger.gui.actions import menu_text, show_error
 from tarinoi_debugger.gui.settings import settings
 from tarinoi_debugger.gui.theme import plain_tooltip
 from tarinoi_debugger.gui.workspace import Workspace
@@ -31,11 +33,11 @@ class WorldsMenu(QMenu):
 
     changed = Signal()
 
-    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__("&World", parent)
         self.name = DEFAULT_NAME
         self.path: Path | None = None
-        self._workspace = workspace
+        self._workspace, self._window = workspace, parent
         self._opened: list[tuple[World, Path]] = []
         self.setToolTipsVisible(True)
         self.aboutToShow.connect(self._fill)
@@ -60,10 +62,9 @@ class WorldsMenu(QMenu):
 
     def _follow(self) -> None:
         session = self._workspace.session
-        world = session.moments[session.now.loaded].world
-        path = next((path for opened, path in reversed(self._opened) if opened is world), None)
-        command = session.moments[session.now.loaded].command
-        name = _world_name(path) if path else (isinstance(command, LoadWorld) and command.name) or DEFAULT_NAME
+        loaded = session.moments[session.now.loaded]
+        path = next((path for world, path in reversed(self._opened) if world is loaded.world), None)
+        name = (isinstance(loaded.command, LoadWorld) and loaded.command.name) or DEFAULT_NAME
         if (name, path) != (self.name, self.path):
             self.name, self.path = name, path
             self.changed.emit()
@@ -91,14 +92,14 @@ class WorldsMenu(QMenu):
             self._add_world(path, f"{path.name} · {path.parent.name}")
         self.addSeparator()
         if path_now := self.path:
-            self.addAction(_menu_text(f"Save “{self.name}”"), lambda: self._save(path_now))
+            self.addAction(menu_text(f"Save “{self.name}”"), lambda: self._save(path_now))
         self.addAction("Save world as…", self._ask_for_name)
         self.addAction("Save to a file…", lambda: self._ask_for_file(saving=True))
         self.addAction("Open a world file…", lambda: self._ask_for_file(saving=False))
         self.addAction("Show the folder of saved worlds", self._show_folder)
 
     def _add_world(self, path: Path, label: str) -> None:
-        action = self.addAction(_menu_text(label), lambda: self._open(path))
+        action = self.addAction(menu_text(shorten(label, 80)), lambda: self._open(path))
         action.setToolTip(plain_tooltip(str(path)))
         action.setCheckable(True)
         action.setChecked(path == self.path)
@@ -111,7 +112,7 @@ class WorldsMenu(QMenu):
         try:
             self.load(path)
         except InputError as error:
-            self._message("The world was not opened", str(error)).open()
+            show_error(self._window, "The world was not opened", str(error))
 
     def _save(self, path: Path) -> None:
         """The saved world becomes the one that Start returns to, as it will be when it is next opened."""
@@ -121,13 +122,13 @@ class WorldsMenu(QMenu):
         try:
             save_world(path, world)
         except InputError as error:
-            self._message("The world was not saved", str(error)).open()
+            show_error(self._window, "The world was not saved", str(error))
             return
         self._use(World(variables=world.variables, stubs=world.stubs, seen=world.seen), path)
         self._workspace.notice.emit(f"Saved the world “{self.name}” in {path.parent}")
 
     def _ask_for_name(self) -> None:
-        dialog = QInputDialog(self.parentWidget())
+        dialog = QInputDialog(self._window)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setWindowTitle("Save world as")
         dialog.setLabelText("A name for these variables, stubs and seen sets:")
@@ -138,20 +139,23 @@ class WorldsMenu(QMenu):
     def _save_as(self, name: str) -> None:
         name = " ".join(name.split())
         if not 0 < len(name) <= _LONGEST_NAME:
-            self._message("The world was not saved", f"Give it a name of 1 to {_LONGEST_NAME} characters.").open()
+            show_error(self._window, "The world was not saved", f"Give it a name of 1 to {_LONGEST_NAME} characters.")
             return
         path = self._folder() / f"{_file_name(name)}.json"
-        if not path.exists() or path == self.path:
+        if path == self.path or not os.path.lexists(path):
             self._save(path)
             return
-        question = self._message("Replace the world?", f"There is already a world called “{name}”. Replace it?")
+        text = f"There is already a world called “{name}”. Replace it?"
+        question = QMessageBox(QMessageBox.Icon.Question, "Save world as", text, parent=self._window)
+        question.setTextFormat(Qt.TextFormat.PlainText)
+        question.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         question.addButton("Replace", QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: self._save(path))
         question.setDefaultButton(question.addButton(QMessageBox.StandardButton.Cancel))
         question.open()
 
     def _ask_for_file(self, *, saving: bool) -> None:
         folder = next((path.parent for path in self._recent()), Path.home())
-        dialog = QFileDialog(self.parentWidget(), "Save world" if saving else "Open world", str(folder), _FILE_FILTER)
+        dialog = QFileDialog(self._window, "Save world" if saving else "Open world", str(folder), _FILE_FILTER)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if saving:
             dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
@@ -162,12 +166,6 @@ class WorldsMenu(QMenu):
         dialog.fileSelected.connect(lambda file: (self._save if saving else self._open)(Path(file)))
         dialog.open()
 
-    def _message(self, title: str, text: str) -> QMessageBox:
-        box = QMessageBox(QMessageBox.Icon.Warning, title, text, parent=self.parentWidget())
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        return box
-
 
 def _file_name(name: str) -> str:
     """Escapes only what some file system forbids or hides, so that any name can be read back."""
@@ -177,7 +175,3 @@ def _file_name(name: str) -> str:
 
 def _world_name(path: Path) -> str:
     return unquote(path.stem)
-
-
-def _menu_text(text: str) -> str:
-    return shorten(text, 80).replace("&", "&&")

@@ -43,7 +43,7 @@ def load_world(path: Path, story: Story | None = None) -> World:
     def without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
         found: dict[str, object] = {}
         for key, value in pairs:
-            if found.setdefault(key, value) != value:
+            if found.setdefault(key, value) is not value and found[key] != value:
                 raise InputError(f'{path}: "{shorten(key)}" is given twice, with different values. Remove one.')
         return found
 
@@ -247,7 +247,7 @@ class _Reader:
             if key not in known:
                 hint = did_you_mean(key, known) or f" The keys here are: {', '.join(known)}."
                 raise self._error(place, f'unknown key "{shorten(typed)}".{hint}')
-            if fields.setdefault(key, value) != value:
+            if fields.setdefault(key, value) is not value and fields[key] != value:
                 raise self._error(place, f'"{key}" is given twice. Remove one.')
         return fields
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
+from itertools import pairwise
 
 from msgspec import UNSET
 from msgspec.structs import replace
@@ -69,6 +70,7 @@ class StubEditor(QWidget):
         self._offers = list(dict.fromkeys(map(self._arguments.write, arguments)))
         self._given = given = stub or Stub()
         self.cases: list[tuple[ValueBox, ValueLine | ValueBox]] = []
+        self._remove_buttons: dict[ValueBox, QToolButton] = {}
         self.kind = QComboBox()
         self.kind.setAccessibleName("Kind of stub")
         self.kind.addItems(["Compute it" if kind is Kind.NONE and function.builtin else kind for kind in Kind])
@@ -158,7 +160,7 @@ class StubEditor(QWidget):
         arguments.line.setCursorPosition(0)
         arguments.line.setPlaceholderText("arguments")
         arguments.line.textChanged.connect(self._check)
-        remove = QToolButton()
+        remove = self._remove_buttons[arguments] = QToolButton()
         remove.setText("×")
         remove.setAccessibleName("Remove this case")
         remove.setToolTip("Remove this case")
@@ -167,6 +169,8 @@ class StubEditor(QWidget):
 
         def remove_case() -> None:
             self.cases.remove((arguments, result))
+            del self._remove_buttons[arguments]
+            self.add_button.setFocus()
             row.hide()
             row.deleteLater()
             self._check()
@@ -174,11 +178,11 @@ class StubEditor(QWidget):
         remove.clicked.connect(remove_case)
         self.cases.append((arguments, result))
         self._case_rows.addWidget(row)
+        row.show()
         # Widgets made later would otherwise come last in the order of Tab.
-        chain = (self.add_button.previousInFocusChain(), arguments, result, remove)
-        for before, after in zip(chain, chain[1:], strict=False):
-            if before:
-                self.setTabOrder(before, after)
+        rows = (widget for case in self.cases for widget in (*case, self._remove_buttons[case[0]]))
+        for before, after in pairwise((self.core, *rows, self.add_button, self.otherwise, self.apply_button)):
+            self.setTabOrder(before, after)
         self._check()
 
     def _show_kind(self) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from PySide6.QtCore import QAbstractItemModel, Qt, QTimer
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QStyleOptionViewItem, QToolButton, QVBoxLayout, QWidget
 
+from tarinoi_debugger.gui.actions import menu_text
 from tarinoi_debugger.gui.panels.world_names import NamesPanel
 from tarinoi_debugger.gui.panels.world_rows import Index, Row, RowDelegate, RowList, small_font
 from tarinoi_debugger.gui.panels.world_values import FLAGS, ValueBox, ValueType, line_of, value_field
@@ -142,7 +143,7 @@ class WorldPanel(NamesPanel):
             if step := session.now.written.get(name):
                 menu.addAction(f"Go to step {step}, which last set it", lambda: self.workspace.go_to(step))
             menu.addSeparator()
-            label = f"Reset to {shorten(show(default), 24)}".replace("&", "&&")
+            label = menu_text(f"Reset to {shorten(show(default), 24)}")
             menu.addAction(label, lambda: self.set_value(name, default)).setEnabled(
                 not same(session.value(name), default)
             )

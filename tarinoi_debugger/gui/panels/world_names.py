@@ -1,7 +1,7 @@
 """What World and Stubs share: a filtered list of names, the undeclared ones included."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QGuiApplication
@@ -50,7 +50,8 @@ class NamesPanel(Panel):
         self._listed: set[str] = set()
         self._board: str | None = None
         self.filter = FilterField(rows)
-        self.used_here = QToolButton(checkable=True)
+        self.used_here = QToolButton()
+        self.used_here.setCheckable(True)
         self.used_here.setText("Used here")
         self.used_here.setToolTip(f"Only the {self.noun} that cards on this board use")
         self.bar = QHBoxLayout()
@@ -110,5 +111,4 @@ class NamesPanel(Panel):
             here = set(self.used(Usage(story.cards(self._board) if self._board else (), story.functions)))
             names = [name for name in names if name in here]
             if_empty = f"No card on this board uses any {self.noun}. Switch off “Used here” to see them all."
-        shown: Sequence[str] = self.filter.matching(names)
-        self.rows.show_keys(shown, f"No {self.noun} match the filter." if names else if_empty)
+        self.rows.show_keys(self.filter.matching(names), f"No {self.noun} match the filter." if names else if_empty)

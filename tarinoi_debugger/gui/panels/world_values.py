@@ -106,8 +106,6 @@ class ValueBox(QComboBox):
         self.setMinimumContentsLength(4)
         self.addItems(choices)
         self.setCurrentIndex(-1)
-        if completer := self.completer():
-            completer.setCompletionMode(completer.CompletionMode.PopupCompletion)
 
 
 def value_field(value_type: ValueType) -> ValueLine | ValueBox:

@@ -1,0 +1,158 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from tarinoi_debugger.gui.panels.world import WorldPanel
+from tarinoi_debugger.gui.panels.world_values import FLAGS, ValueType, split_items
+from tarinoi_debugger.gui.workspace import Workspace
+from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.story.commands import Next, Start
+from tarinoi_debugger.story.values import same
+from tests.builders import card, npc, options, start, story, variable
+from tests.gui.panels.world_driving import click, click_row, pick_in_menu, press, show, text
+
+Key = Qt.Key
+MEET = (start("s", "meet"), card("meet", "a", do="Fn.tarinoi.SetFlag(Var.v.met)"), npc("a", "b"), npc("b"))
+
+
+@pytest.fixture
+def panel(qtbot):
+    tale = story(
+        *MEET,
+        npc("far", board="other", when="Fn.tarinoi.StringEquals(Var.v.mood, Ls.lists.moods.wary) && Var.v.ghost"),
+        variable("met", False),
+        variable("coins", 3),
+        variable("name", "<b>Ann</b>"),
+        variable("mood", "W", "list-reference"),
+        options("moods", wary="W", cross="C"),
+    )
+    return show(qtbot, WorldPanel(Workspace(tale)))
+
+
+def value(panel, name):
+    return panel.workspace.session.value(name)
+
+
+def test_declared_and_merely_used_variables_are_listed(panel, qtmodeltester):
+    qtmodeltester.check(panel.rows.model())
+    assert [text(panel, key) for key in panel.rows.keys] == [
+        "v.coins 3",
+        "? v.ghost unset ▾",
+        "v.met false",
+        "v.mood wary ▾",
+        "v.name “<b>Ann</b>”",
+    ]
+    assert "&lt;b&gt;Ann" in panel.rows.index_of("v.name").data(Qt.ItemDataRole.ToolTipRole)
+    panel.filter.setText("m")
+    panel.workspace.do(Start("s"))
+
+
+def test_a_click_or_space_toggles_a_flag_but_a_click_on_its_name_does_not(panel):
+    click_row(panel, "v.met", 0.2)
+    assert text(panel, "v.met") == "v.met false"
+    click_row(panel, "v.met")
+    assert text(panel, "v.met") == "◆ v.met true"
+    press(Key.Key_Space)
+    assert text(panel, "v.met") == "v.met false"
+
+
+@pytest.mark.parametrize(
+    ("name", "keys", "expected"),
+    [
+        ("v.coins", ["-2.5", Key.Key_Return], -2.5),
+        ("v.coins", [Key.Key_Up, Key.Key_Up, Key.Key_Return], 5),
+        ("v.coins", ["9", Key.Key_Escape], 3),
+        ("v.name", ["12", Key.Key_Return], "12"),
+        ("v.name", [Key.Key_Delete, Key.Key_Return], ""),
+    ],
+)
+def test_typing_a_value(panel, name, keys, expected):
+    click_row(panel, name)
+    press(*keys)
+    assert value(panel, name) == expected
+    assert panel.workspace.session.now.number == (expected != 3)
+
+
+def test_what_is_no_number_is_refused_in_words(panel, qtbot):
+    click_row(panel, "v.coins")
+    with qtbot.waitSignal(panel.workspace.notice) as notice:
+        press("1,5", Key.Key_Return)
+    assert "“1,5” is not a number" in notice.args[0]
+    assert value(panel, "v.coins") == 3
+
+
+def test_a_list_reference_offers_keys_and_stores_their_values(panel, qtbot):
+    click_row(panel, "v.mood")
+    qtbot.waitUntil(lambda: QApplication.activePopupWidget() is not None)
+    press(Key.Key_Down, Key.Key_Return)
+    assert (value(panel, "v.mood"), text(panel, "v.mood")) == ("C", "◆ v.mood cross ▾")
+
+
+def test_a_change_on_a_silent_card_is_marked_as_the_last_and_then_as_earlier(panel):
+    panel.workspace.do(Start("s"))
+    assert text(panel, "v.met") == "● v.met true"
+    panel.workspace.do(Next())
+    assert text(panel, "v.met") == "○ v.met true"
+    panel.workspace.go_to(0)
+    assert text(panel, "v.met") == "v.met false"
+
+
+def test_filter_and_used_here(panel):
+    panel.filter.setFocus()
+    press("V.M", Key.Key_Down)
+    assert (panel.rows.keys, panel.rows.current_key) == (["v.met", "v.mood"], "v.met")
+    click(panel.used_here)
+    assert panel.rows.keys == ["v.met"]
+    panel.workspace.show_board("other")
+    assert panel.rows.keys == ["v.mood"]
+    panel.filter.setText("zzz")
+    assert panel.rows.hint.isVisible()
+
+
+def test_reset_one_and_all_and_find_uses(panel, qtbot):
+    panel.workspace.do(Start("s"))
+    panel.set_value("v.coins", 9)
+    panel.set_value("v.name", "Bo")
+    pick_in_menu(panel, "v.name", "Reset to")
+    assert (value(panel, "v.name"), value(panel, "v.coins")) == ("<b>Ann</b>", 9)
+    click(panel.reset_button)
+    assert (value(panel, "v.met"), value(panel, "v.coins")) == (False, 3)
+    panel.workspace.back()
+    assert (value(panel, "v.met"), value(panel, "v.coins")) == (True, 9)
+    with qtbot.waitSignal(panel.workspace.find_requested) as request:
+        pick_in_menu(panel, "v.met", "Where is this used?")
+    assert request.args == ["v.met"]
+
+
+def test_another_story_replaces_the_list(panel):
+    panel.workspace.use(Session(story(start("s"))))
+    assert panel.rows.keys == []
+    assert "appear here" in panel.rows.hint.text()
+
+
+def test_a_step_reads_only_the_variables_in_sight(qtbot, monkeypatch):
+    panel = show(qtbot, WorldPanel(Workspace(story(*MEET, *(variable(f"n{n}", n) for n in range(2000))))))
+    session, read = panel.workspace.session, set()
+    monkeypatch.setattr(session, "value", lambda name: read.add(name))
+    panel.workspace.do(Start("s"))
+    panel.grab()
+    assert 0 < len(read) < 30
+
+
+TEXTS = st.text('"“”\\, a1', max_size=5) | st.sampled_from(["true", "TRUE", "unset", "1e3", "wary", "a,b"])
+VALUES = st.none() | st.booleans() | st.floats(-1e9, 1e9) | TEXTS
+
+
+@given(st.lists(VALUES, max_size=4), st.sampled_from([{}, FLAGS, {"wary": "a", "a,b": 1}]))
+def test_what_a_field_shows_reads_back_as_the_same_value(values, choices):
+    anything = ValueType("any", choices)
+    assert all(same(anything.read(anything.write(each)), each) for each in values)
+    items = split_items(", ".join(anything.write(each, listed=True) for each in values))
+    assert all(same(anything.read(item, listed=True), each) for item, each in zip(items, values, strict=True))
+
+
+@given(TEXTS)
+def test_text_stays_text(words):
+    assert ValueType("string").read(ValueType("string").write(words)) == words
