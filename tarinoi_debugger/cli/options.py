@@ -53,6 +53,9 @@ def open_story(source: str, rules: RuleSet | None, committed_only: bool) -> "Sto
 
 def open_world(path: Path | None, story: "Story") -> "World":
     from tarinoi_debugger.session.world import EMPTY_WORLD
-    from tarinoi_debugger.session.world_file import load_world
+    from tarinoi_debugger.session.world_file import load_world, world_warnings
 
-    return EMPTY_WORLD if path is None else load_world(path.expanduser(), story)
+    world = EMPTY_WORLD if path is None else load_world(path.expanduser(), story)
+    for warning in world_warnings(world, story):
+        print(harmless(f"warning: {path}: {warning}"), file=sys.stderr)
+    return world
