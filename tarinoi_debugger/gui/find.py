@@ -40,6 +40,8 @@ class FindBox(QLineEdit):
         self.textEdited.connect(self._open)
         self.results.chosen.connect(self._go_to)
         workspace.story_changed.connect(self._forget_story)
+        # Toolbar buttons take no focus, so losing it does not tell that the user has turned to playing.
+        workspace.moved.connect(self.results.hide)
         workspace.find_requested.connect(self.activate)
 
     def activate(self, text: str = "") -> None:
@@ -112,8 +114,6 @@ class FindBox(QLineEdit):
             self._cancel_indexing()
             self._index = self._searched = None
             self.results.present("")
-            if self.results.isVisible():
-                self._open()
 
     def _go_to(self, hit: Hit) -> None:
         if hit.kind in ("variable", "function"):
@@ -164,4 +164,6 @@ class FindBox(QLineEdit):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize and self.results.isVisible():
             self._place()
+        elif event.type() == QEvent.Type.MouseButtonPress and not self.results.underMouse():
+            self.results.hide()
         return False

@@ -143,7 +143,7 @@ class _RowPainter(QStyledItemDelegate):
         line = option.rect.adjusted(_PADDING, 5, -_PADDING, 0)
         font = self._view.font()
         if row.hit:
-            self._draw(painter, line, self._excerpt(row.hit.title), font, current.text, self.wanted)
+            self._draw(painter, line, self._excerpt(row.hit.title, line.width()), font, current.text, self.wanted)
             below = line.translated(0, self._view.fontMetrics().height())
             font.setPointSizeF(font.pointSizeF() * 0.9)
             self._draw(painter, below, shorten(row.hit.detail, 200), font, current.muted, self.wanted)
@@ -151,9 +151,11 @@ class _RowPainter(QStyledItemDelegate):
             font.setBold(row.more is None)
             self._draw(painter, line, row.text(), font, current.muted if row.more is None else current.accent, ())
 
-    def _excerpt(self, title: str) -> str:
-        """The title from a few words before its first match."""
+    def _excerpt(self, title: str, width: int) -> str:
+        """The title, from a few words before its first match if it is too long for the row."""
         text = shorten(title, _LONGEST_LINE)
+        if self._view.fontMetrics().horizontalAdvance(text) <= width:
+            return text
         spans = matched_spans(text, self.wanted)
         cut = text.rfind(" ", 0, spans[0][0] - _CONTEXT // 2) if spans and spans[0][0] > _CONTEXT else -1
         return text if cut < 0 else f"…{text[cut + 1 :]}"

@@ -2,10 +2,16 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from functools import lru_cache, partial
+from itertools import repeat
+from operator import contains
+from typing import Any
 
+import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from tarinoi_debugger.story.expressions import Call, Variable, walk
 from tarinoi_debugger.story.graph import Card
@@ -61,30 +67,48 @@ def matched_spans(text: str, wanted: Iterable[str]) -> list[tuple[int, int]]:
     return sorted((origins[match.start()], origins[match.end() - 1] + 1) for match in matches)
 
 
+class _Picked(Sequence[str]):
+    """Some of the ids. Copying out every match would take as long as the search, and only a page is ever shown."""
+
+    def __init__(self, ids: list[str], positions: NDArray[np.intp]) -> None:
+        self._ids, self._positions = ids, positions
+
+    def __len__(self) -> int:
+        return len(self._positions)
+
+    def __getitem__(self, at: int | slice) -> Any:
+        return _Picked(self._ids, self._positions[at]) if isinstance(at, slice) else self._ids[self._positions[at]]
+
+
 class FindIndex:
     """Building one decodes every card. `progress` hears of cards done and in all, and cancels by raising."""
 
     def __init__(self, story: Story, progress: Callable[[int, int], None] = lambda _done, _total: None) -> None:
         self.story = story
-        self._said: dict[str, str] = {}
-        self._everything: dict[str, str] = {}
-        self._by_id_prefix: dict[str, list[str]] = {}
+        # Parallel lists: sifting them is several times faster than looking each card up.
+        self._ids: list[str] = []
+        self._said: list[str] = []
+        self._everything: list[str] = []
         total = sum(len(board.cards) for board in story.boards.values())
         for done, card in enumerate(story.cards()):
             if done % 500 == 0:
                 progress(done, total)
             self._add(card)
+        self._sorted_ids = sorted(self._ids, key=str.lower)
+        # A key changes only one word of a query, so only that word is looked for anew.
+        self._holding = lru_cache(2 * _MOST_WORDS)(partial(_holding, self._everything))
         self._usage = usage = story.usage
         self._boards = {board.id: fold(f"{board.label}\n{board.name}") for board in story.boards.values()}
         self._variables = {name: fold(f"var.{name}") for name in (*story.variables, *usage.reads, *usage.writes)}
         self._functions = {name: fold(f"fn.{name}") for name in (*story.functions, *usage.calls)}
 
     def _add(self, card: Card) -> None:
-        said = self._said[card.id] = fold(" ".join(card.text.split()))
+        said = fold(" ".join(card.text.split()))
         speaker = (card.speaker.label, card.speaker.name) if card.speaker else ()
         rest = "\n".join([*speaker, *(expression.source for _, expression in card.expressions())])
-        self._everything[card.id] = f"{said}\n{fold(rest)}"
-        self._by_id_prefix.setdefault(card.id[:_SHORTEST_ID_PREFIX].lower(), []).append(card.id)
+        self._ids.append(card.id)
+        self._said.append(said)
+        self._everything.append(f"{said}\n{fold(rest)}")
 
     def search(self, query: str) -> list[Group]:
         """The groups that hold any match, best first. A variable's or function's full name gives its uses."""
@@ -93,32 +117,29 @@ class FindIndex:
             return []
         groups = self._uses(query.strip()) or [
             *self._by_id(query),
-            Group("Variables", _having(self._variables, wanted), self._variable_hit),
-            Group("Functions", _having(self._functions, wanted), self._function_hit),
-            Group("Boards", _having(self._boards, wanted), self._board_hit),
+            Group("Variables", _named(self._variables, wanted), self._variable_hit),
+            Group("Functions", _named(self._functions, wanted), self._function_hit),
+            Group("Boards", _named(self._boards, wanted), self._board_hit),
             Group("Cards", self._cards(wanted), partial(self._card_hit, wanted=wanted)),
         ]
         return [group for group in groups if group.keys]
 
-    def _cards(self, wanted: list[str]) -> list[str]:
+    def _cards(self, wanted: list[str]) -> Sequence[str]:
         """First the cards that say the very phrase, then those that merely hold its words."""
-        together, said = " ".join(wanted), self._said
-        exact: list[str] = []
-        loose: list[str] = []
-        for card in _having(self._everything, wanted):
-            (exact if together in said[card] else loose).append(card)
-        return exact + loose
+        matches = np.logical_and.reduce([self._holding(word) for word in wanted])
+        exact = _holding(self._said, " ".join(wanted))
+        positions = np.concatenate([np.flatnonzero(matches & exact), np.flatnonzero(matches & ~exact)])
+        return _Picked(self._ids, positions)
 
     def _by_id(self, query: str) -> list[Group]:
         """A whole id counts wherever it stands, as in a line pasted from a game's log; the start of one, only alone."""
         tokens = list(dict.fromkeys(_ID.findall(query)))
-        cards = [token for token in tokens if token in self._said]
-        missing = [token for token in tokens if token not in self._said and token in self._usage.sources]
-        if len(tokens) == 1 and not cards:
+        cards = [token for token in tokens if self.story.card(token)]
+        missing = [token for token in tokens if token in self._usage.sources and token not in cards]
+        if len(tokens) == 1 and len(tokens[0]) >= _SHORTEST_ID_PREFIX and not cards:
             prefix = tokens[0].lower()
-            cards = [
-                id for id in self._by_id_prefix.get(prefix[:_SHORTEST_ID_PREFIX], ()) if id.lower().startswith(prefix)
-            ]
+            first, last = (bisect_left(self._sorted_ids, bound, key=str.lower) for bound in (prefix, prefix + "\uffff"))
+            cards = self._sorted_ids[first:last]
         return [
             Group("Cards by id", cards, self._card_hit),
             Group("Boards by id", [token for token in tokens if token in self._boards], self._board_hit),
@@ -155,7 +176,7 @@ class FindIndex:
     def _card_hit(self, card_id: str, wanted: Sequence[str] = ()) -> Hit:
         """Where the card's own words don't explain the match, the expressions that do are shown."""
         card = self.story[card_id]
-        unexplained = [word for word in wanted if word not in self._said[card_id]]
+        unexplained = [word for word in wanted if word not in fold(card.text)]
         reasons = (
             phrase(self.story, expression)
             for _, expression in card.expressions()
@@ -181,12 +202,14 @@ class FindIndex:
         return Hit("card", card.id, card_title(self.story, card.id), detail)
 
 
-def _having(texts: dict[str, str], wanted: list[str]) -> list[str]:
-    """The keys whose text holds every word. The longest goes first, since it leaves the fewest to look at again."""
-    longest, *others = sorted(wanted, key=len, reverse=True)
-    keys = [key for key, text in texts.items() if longest in text]
-    for word in others:
-        keys = [key for key in keys if word in texts[key]]
+def _holding(texts: list[str], word: str) -> NDArray[np.bool_]:
+    return np.frombuffer(bytes(map(contains, texts, repeat(word))), np.bool_)
+
+
+def _named(names: dict[str, str], wanted: list[str]) -> list[str]:
+    keys = list(names)
+    for word in wanted:
+        keys = [key for key in keys if word in names[key]]
     return keys
 
 

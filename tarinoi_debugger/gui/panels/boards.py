@@ -171,6 +171,8 @@ class BoardsPanel(Panel):
             row.setExpanded(not row.isExpanded())
         elif start := row.start or next(iter(row.board.starts), None):
             self.workspace.reveal(start)
+            # With nothing selected, the Card panel follows play.
+            self.workspace.select(None)
             self.workspace.restart(start)
         else:
             self._show(row)

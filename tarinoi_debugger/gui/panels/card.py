@@ -92,6 +92,7 @@ class CardPanel(Panel):
     def _play(self) -> None:
         if self._page:
             self.workspace.restart(self._page.card.id)
+            self.workspace.select(None)
 
     def _copy_id(self) -> None:
         if self._page:

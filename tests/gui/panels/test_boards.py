@@ -59,7 +59,7 @@ def test_a_click_shows_without_playing(qtbot, panel):
 
 def test_a_double_click_plays_and_the_mark_moves(qtbot, panel):
     click(qtbot, panel, "▷ Night", double=True)
-    assert panel.workspace.session.now.state.card == "a"
+    assert (panel.workspace.session.now.state.card, panel.workspace.selected) == ("a", None)
     assert "▶ Night" in visible(panel)
     click(qtbot, panel, "Far", double=True)
     assert [label for label in visible(panel) if "▶" in label] == ["▶ Shore"]
