@@ -59,7 +59,7 @@ def find_root(path: Path) -> tuple[Path, str]:
         if inside.name.casefold() in _SECTIONS and any(map(_is_boards, inside.parent.iterdir())):
             return inside.parent, inside.parent.name
     raise InputError(
-        f"{path}: there is no Tarinoi project here. A project has a folder named “boards”, with a folder for each board."
+        f"{path}: there is no Tarinoi project here. A project has a folder named “boards”, which holds its cards."
     )
 
 

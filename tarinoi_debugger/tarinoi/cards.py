@@ -9,6 +9,7 @@ import msgspec
 from tarinoi_debugger.story.declarations import Speaker
 from tarinoi_debugger.story.expressions import Expression
 from tarinoi_debugger.story.graph import Card, CardDetails, Wire
+from tarinoi_debugger.story.values import is_number
 from tarinoi_debugger.tarinoi.documents import UNCOMMITTED, Document, flag
 from tarinoi_debugger.tarinoi.fields import items, mapping, number, records, text
 from tarinoi_debugger.tarinoi.parser import parse_call, parse_condition
@@ -77,13 +78,15 @@ def read_card(document: Document, speakers: Mapping[str, Speaker], *, negatives:
 def _oddities(payload: dict[str, Any]) -> tuple[str, ...]:
     if not payload:
         return ("Its payload is empty or cannot be read.",)
-    return tuple(
-        [
-            f"Its {field} is not {shape}, and is ignored."
-            for field, (expected, shape) in _SHAPES.items()
-            if (value := payload.get(field)) is not None and not isinstance(value, expected)
-        ]
-    )
+    oddities = [
+        f"Its {field} is not {shape}, and is ignored."
+        for field, (expected, shape) in _SHAPES.items()
+        if (value := payload.get(field)) is not None and not isinstance(value, expected)
+    ]
+    y = mapping(payload.get("geo")).get("y")
+    if y is not None and not is_number(y):
+        oddities.append("Its geo.y is not a number, so it comes last among options.")
+    return tuple(oddities)
 
 
 def read_details(document: Document, templates: Mapping[str, str]) -> CardDetails:

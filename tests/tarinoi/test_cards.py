@@ -86,7 +86,8 @@ def test_null_is_absent():
 
 
 @pytest.mark.parametrize(
-    ("payload", "warning"), [({"connections": "default>>b"}, "not a list"), ({}, "cannot be read")]
+    ("payload", "warning"),
+    [({"connections": "default>>b"}, "not a list"), ({"geo": {"y": "12"}}, "geo.y"), ({}, "cannot be read")],
 )
 def test_what_is_ignored_is_told_when_the_card_plays(payload, warning):
     events = Session(story(start("s", "a"), having(**payload))).do(Start("s"))
