@@ -1,1 +1,3 @@
 """A debugger for game dialogue."""
+
+__version__ = "0.1.0"

@@ -1,10 +1,12 @@
 """The `tarinoi-debugger` command. Each subcommand imports what it needs only when it runs, so start-up stays fast."""
 
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
+from tarinoi_debugger import __version__
 from tarinoi_debugger.cli import play, window
 from tarinoi_debugger.cli.streams import harmless, use_utf8
 from tarinoi_debugger.story.errors import InputError
@@ -12,7 +14,7 @@ from tarinoi_debugger.story.errors import InputError
 PROGRAM = "tarinoi-debugger"
 UNUSABLE_INPUT = 2
 
-_COMMANDS = {"open": window.open_window, "play": play.play}
+_COMMANDS: dict[str, Callable[..., None]] = {"open": window.open_window, "play": play.play}
 _OWN_FLAGS = ("--help", "-h", "--version")
 
 app = typer.Typer(
@@ -27,9 +29,7 @@ for _name, _command in _COMMANDS.items():
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        print(PROGRAM, version(PROGRAM))
+        print(PROGRAM, __version__)
         raise typer.Exit
 
 

@@ -69,8 +69,8 @@ class TextPlay:
             with suppress(ImportError):
                 import readline  # noqa: F401
         self._narrator.say(f"{self._story.title}, under the {self._story.rules} rules. Type help for help.\n", "dim")
-        if request := self._pick_start(first):
-            self._carry_out(request)
+        if opening := self._pick_start(first):
+            self._carry_out(opening)
         while True:
             try:
                 request = self._understand(self._read())
@@ -86,7 +86,7 @@ class TextPlay:
         try:
             return input(f"[{_PROMPTS[phase]}] " if sys.stdin.isatty() else "").strip()
         except EOFError:
-            print()
+            self._narrator.say("")
             return "quit"
 
     def _carry_out(self, request: Request) -> None:
@@ -124,6 +124,9 @@ class TextPlay:
         if verb in ("help", "?"):
             self._narrator.table((words(command, "bold"), words(meaning)) for command, meaning in _HELP.items())
             return None
+        # A label such as “Back door” begins like a command.
+        if rest and any(self._story[card].text.casefold() == line.casefold() for card in self._listed_starts):
+            return self._reply(line)
         if verb == "start":
             return self._pick_start(self._find_starts(rest))
         if verb == "again" and self._last_start:
@@ -139,15 +142,21 @@ class TextPlay:
     def _reply(self, line: str) -> Request | None:
         """A line that is no command answers whatever play waits for."""
         state = self._session.now.state
+        if self._listed_starts and not line and state.phase is not Phase.IDLE:
+            self._listed_starts = []
+            self._show_again()
+            return None
         if self._listed_starts or state.phase is Phase.IDLE:
             card = _by_number(line, self._listed_starts)
             return Start(card) if card else self._pick_start(self._find_starts(line))
         match state.prompt:
             case Asked(options) if not line and sum(option.available for option in options) == 1:
                 return Choose("1")
+            case Asked() | PinNeeded() if not line:
+                raise InputError("Type a number from the list, or help.")
             case Asked(options) if line.isdecimal():
                 return Choose(_by_number(line, [option.card for option in options if option.available]) or line)
-            case PinNeeded(_, pins) if line:
+            case PinNeeded(_, pins):
                 return PickPin(_by_number(line, pins) or line)
             case AnswerNeeded(choices=choices) if line:
                 return Answer(_answer(line, choices))

@@ -1,0 +1,69 @@
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+
+import pytest
+
+
+def spawn(*arguments, python_flags=(), **environment):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    command = [sys.executable, *python_flags, "-m", "tarinoi_debugger", *arguments]
+    return subprocess.Popen(command, env={**os.environ, **environment}, **pipes)
+
+
+def test_version_and_help(run):
+    assert re.fullmatch(r"tarinoi-debugger \d+\.\d+\.\d+\n", run("--version").out)
+    assert "play" in run("--help").out
+
+
+def test_with_no_subcommand_it_opens_the_window(run, monkeypatch, tmp_path):
+    launches = []
+    monkeypatch.setattr("tarinoi_debugger.gui.launch.launch", lambda source, **how: launches.append((source, how)) or 0)
+    assert run().status == run("--rules", "plugin", "game", "--start=-a", "--screenshot", tmp_path).status == 0
+    plain = {"start": None, "rules": None, "committed_only": False, "world": None, "screenshot": None}
+    assert launches == [(None, plain), ("game", {**plain, "start": "-a", "rules": "plugin", "screenshot": tmp_path})]
+
+
+def test_unusable_input_is_one_message_and_status_2(run, ferry, tmp_path):
+    for arguments in ([tmp_path / "absent"], [ferry, "--world", tmp_path / "absent"]):
+        status, out, err = run("play", *arguments, "--json")
+        assert (status, out, err.count("\n")) == (2, "", 1)
+        assert "absent" in err
+
+
+def test_what_was_left_out_is_listed_on_standard_error(run, ferry, tmp_path):
+    ferry.write_text("{broken\n" + ferry.read_text())
+    world = tmp_path / "world.json"
+    world.write_text('{"variables": {"v.cions": 1}}')
+    status, out, err = run("play", ferry, "--json", "--start", "s", "--world", world)
+    assert (status, json.loads(out)["events"][0]["kind"]) == (0, "said")
+    assert "line 1" in err
+    assert "Did you mean v.coins?" in err
+
+
+def test_play_answers_at_once_in_utf8_and_never_loads_qt(ferry):
+    with spawn("play", ferry, "--json", python_flags=["-X", "importtime"], PYTHONIOENCODING="ascii") as process:
+        process.stdin.write(b"start s\n")
+        process.stdin.flush()
+        assert "Où vas-tu" in process.stdout.readline().decode()
+        _, imports = process.communicate()
+    assert process.returncode == 0
+    assert b"typer" in imports
+    assert b"PySide6" not in imports
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals and pipes")
+@pytest.mark.parametrize("flags", [[], ["--json"]])
+@pytest.mark.parametrize("mishap", ["interrupt", "closed pipe"])
+def test_an_interruption_leaves_no_traceback(ferry, flags, mishap):
+    with spawn("play", ferry, "--start", "s", *flags) as process:
+        process.stdout.readline()
+        if mishap == "interrupt":
+            process.send_signal(signal.SIGINT)
+        else:
+            process.stdout.close()
+        _, err = process.communicate(b"state\n")
+    assert err == b""
