@@ -33,7 +33,8 @@ class PlayKeys(QObject):
         if isinstance(event, QFocusEvent):
             self._browsing = event.reason() in _BY_KEYBOARD
         elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
-            if watched is self.parent():
+            # A drop-down picks its entry on this very event.
+            if watched is self.parent() or QApplication.activePopupWidget():
                 return False
             if event.key() in _ARROW_KEYS and not event.modifiers() & Qt.KeyboardModifier.AltModifier:
                 self._browsing = True

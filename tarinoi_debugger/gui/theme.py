@@ -196,6 +196,7 @@ QLineEdit:focus { border-color: %(accent)s; }
 QAbstractItemView QLineEdit { border-radius: 3px; padding: 0 3px; }
 QAbstractSpinBox QLineEdit, QComboBox QLineEdit { background: transparent; border: 0; padding: 0; }
 QAbstractItemView, QTextEdit, QPlainTextEdit { background: %(panel)s; border: 0; }
+QComboBox QAbstractItemView { background: %(card)s; border: 1px solid %(handle)s; }
 QScrollArea { border: 0; }
 QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 QTreeView::item, QListView::item { padding: 3px 2px; }

@@ -18,7 +18,6 @@ from tarinoi_debugger.story.phrases import leaf, shorten
 from tarinoi_debugger.story.runner import Seen
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import (
-    ZEROS,
     Argument,
     CardRef,
     EntityRef,
@@ -103,16 +102,16 @@ def world_warnings(world: World, story: Story) -> list[str]:
         known = story.variables if name in world.variables else story.functions if name in world.stubs else {}
         in_a_group = [each for each in known if leaf(each) == name]
         hint = f" Did you mean {in_a_group[0]}?" if in_a_group else did_you_mean(name, known)
-        warnings.append(f"The world names {name}, which this project does not declare.{hint}")
+        warnings.append(f"The world names {shorten(name, 80)}, which this project does not declare.{hint}")
     if len(unknown) > _MOST_WARNINGS:
         warnings.append(f"The world has {len(unknown) - _MOST_WARNINGS:,} more such names.")
-    for name in sorted(world.variables):
-        declared, value = story.variables.get(name), world.variables[name]
-        if declared and declared.type in ZEROS and declared.type != "list-reference":
-            wanted = declared.type
-            if value is not None and type_of(value) != wanted:
-                warnings.append(f"The world sets {name} to {show(value)}, but it is declared as a {wanted}.")
-    return warnings
+    mistyped = [
+        f"The world sets {name} to {shorten(show(value))}, but it is declared as a {wanted}."
+        for name, value in world.variables.items()
+        if name in story.variables and (wanted := story.variables[name].type) in ("boolean", "number", "string")
+        if type_of(value) != wanted
+    ]
+    return warnings + sorted(mistyped)[:_MOST_WARNINGS]
 
 
 class _Names:

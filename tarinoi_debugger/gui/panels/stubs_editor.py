@@ -6,13 +6,21 @@ from itertools import pairwise
 
 from msgspec import UNSET
 from msgspec.structs import replace
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPalette
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QPushButton, QToolButton, QVBoxLayout, QWidget
 
 from tarinoi_debugger.gui.panels.stubs_words import ArgumentChoices, Arguments, fallback, result_type
 from tarinoi_debugger.gui.panels.world_rows import small_font
-from tarinoi_debugger.gui.panels.world_values import ValueBox, ValueLine, line_of, split_items, value_field
+from tarinoi_debugger.gui.panels.world_values import (
+    ENTER,
+    ValueBox,
+    ValueLine,
+    keeps_enter,
+    line_of,
+    split_items,
+    value_field,
+)
 from tarinoi_debugger.session.world import Case, Stub
 from tarinoi_debugger.story.declarations import Function
 from tarinoi_debugger.story.errors import InputError
@@ -111,8 +119,11 @@ class StubEditor(QWidget):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._show_kind()
 
+    def event(self, event: QEvent) -> bool:
+        return keeps_enter(event) or super().event(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in ENTER:
             self._apply()
         else:
             super().keyPressEvent(event)

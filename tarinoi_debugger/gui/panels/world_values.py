@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from tarinoi_debugger.story.errors import InputError
@@ -13,6 +13,7 @@ from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.values import Value, is_number, same, show, tidy
 
 FLAGS: dict[str, Value] = {"true": True, "false": False}
+ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 _WORDS: dict[str, Value] = {**FLAGS, "unset": None, "null": None}
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
@@ -106,6 +107,23 @@ class ValueBox(QComboBox):
         self.setMinimumContentsLength(4)
         self.addItems(choices)
         self.setCurrentIndex(-1)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        # Whoever closes the list without picking wants to type a value instead.
+        if event.reason() == Qt.FocusReason.PopupFocusReason:
+            self.line.selectAll()
+
+    def event(self, event: QEvent) -> bool:
+        return keeps_enter(event) or super().event(event)
+
+
+def keeps_enter(event: QEvent) -> bool:
+    """Enter is the window's key for Next, but in a form it confirms. True if the event asked, and was told so."""
+    asks = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event.key() in ENTER
+    if asks:
+        event.accept()
+    return asks
 
 
 def value_field(value_type: ValueType) -> ValueLine | ValueBox:

@@ -7,8 +7,9 @@ from tarinoi_debugger.session.edits import SetStub
 from tarinoi_debugger.session.world import Case, Stub
 from tarinoi_debugger.story.commands import Next, Start
 from tarinoi_debugger.story.values import CardRef, VariableRef
-from tests.builders import card, function, npc, start, story, variable
+from tests.builders import card, function, npc, start, story, variable, write_feed
 from tests.gui.panels.world_driving import click, click_row, pick_in_menu, press, show, text
+from tests.gui.windows import dock, open_window, place
 
 Key = Qt.Key
 DOWN, TAB, ENTER = Key.Key_Down, Key.Key_Tab, Key.Key_Return
@@ -105,3 +106,15 @@ def test_a_stub_answers_the_open_question_and_calls_follow_the_timeline(panel):
     workspace.do(Next())
     click_row(panel, "game.Mystery")
     assert "Mystery(“&lt;b&gt;”)" in panel.history.text()
+
+
+def test_in_the_window_enter_applies_and_does_not_play_on(qtbot, tmp_path):
+    feed = write_feed(tmp_path / "f.ndjson", start("s", "a"), npc("a", "b"), npc("b"), function("Has"))
+    window = open_window(qtbot, str(feed))
+    window.workspace.do(Start("s"))
+    dock(window, "Stubs").raise_()
+    panel = window.findChild(StubsPanel)
+    click_row(panel, "game.Has")
+    panel.editor.kind.setCurrentText("Unbound")
+    press(ENTER)
+    assert (stub(panel, "game.Has"), place(window)) == (Stub(unbound=True), "a")

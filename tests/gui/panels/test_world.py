@@ -10,8 +10,9 @@ from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.story.commands import Next, Start
 from tarinoi_debugger.story.values import same
-from tests.builders import card, npc, options, start, story, variable
+from tests.builders import card, npc, options, start, story, variable, write_feed
 from tests.gui.panels.world_driving import click, click_row, pick_in_menu, press, show, text
+from tests.gui.windows import open_window, place
 
 Key = Qt.Key
 MEET = (start("s", "meet"), card("meet", "a", do="Fn.tarinoi.SetFlag(Var.v.met)"), npc("a", "b"), npc("b"))
@@ -156,3 +157,17 @@ def test_what_a_field_shows_reads_back_as_the_same_value(values, choices):
 @given(TEXTS)
 def test_text_stays_text(words):
     assert ValueType("string").read(ValueType("string").write(words)) == words
+
+
+def test_in_the_window_enter_picks_a_key_or_confirms_typed_text_and_does_not_play_on(qtbot, tmp_path):
+    compare = npc("far", when="Fn.tarinoi.StringEquals(Var.v.mood, Ls.lists.moods.wary)")
+    mood = variable("mood", "W", "list-reference"), options("moods", wary="W", cross="C")
+    window = open_window(qtbot, str(write_feed(tmp_path / "f.ndjson", *MEET, compare, *mood)))
+    panel = window.findChild(WorldPanel)
+    qtbot.waitUntil(lambda: panel.usage is not None)
+    window.workspace.do(Start("s"))
+    for keys, expected in ([Key.Key_Down], "C"), ([Key.Key_Escape, "my own"], "my own"):
+        click_row(panel, "v.mood")
+        qtbot.waitUntil(lambda: QApplication.activePopupWidget() is not None)
+        press(*keys, Key.Key_Return)
+        assert (value(panel, "v.mood"), place(window)) == (expected, "a")
