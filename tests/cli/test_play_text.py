@@ -21,7 +21,7 @@ def test_a_menu_numbers_its_options_and_explains_the_rest(play):
 
 
 def test_playing_to_a_dead_end_and_talking_again(play):
-    shown = play("", "1", "", "", "set coins 5", "again", "", start="s")
+    shown = play("", "1", "", "", "", "set coins 5", "again", "", start="s")
     assert "You: Any work?" in shown
     assert "coins: 3 → 4" in shown
     first_visit, second_visit = shown.split("Dead end.")
