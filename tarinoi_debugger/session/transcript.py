@@ -52,12 +52,20 @@ def transcript(story: Story, now: Moment, *, effects: bool = True) -> Transcript
     """Without `effects`, calls and the user's edits are left out; warnings and failed effects never are."""
     latest_first: list[Entry] = []
     for moment in islice(now.backward(), MOST_STEPS):
-        if moment.events or isinstance(moment.command, Start) or effects:
-            latest_first += reversed([*_entries(story, moment, effects)])
+        latest_first += reversed(_line_first([*_entries(story, moment, effects)]))
         if len(latest_first) > MOST_ENTRIES:
             break
     complete = len(latest_first) <= MOST_ENTRIES and now.number <= MOST_STEPS
     return Transcript(latest_first[:MOST_ENTRIES][::-1], complete)
+
+
+def _line_first(entries: list[Entry]) -> list[Entry]:
+    """A card's effects run before its line is shown, but above it they would seem to belong to the line before."""
+    if len(entries) < 2 or entries[-1].kind not in (Kind.SAID, Kind.CHOSEN):
+        return entries
+    *before, line = entries
+    own = [entry for entry in before if entry.card == line.card and entry.kind is not Kind.VISIT]
+    return [*(entry for entry in before if entry.card != line.card or entry.kind is Kind.VISIT), line, *own]
 
 
 def _entries(story: Story, moment: Moment, effects: bool) -> Iterator[Entry]:

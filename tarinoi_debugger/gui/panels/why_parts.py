@@ -101,8 +101,11 @@ def _inline(story: Story, node: Node, trace: Trace | None, *, nested: bool = Fal
     """`NumberAtLeast(coins = 3, 5)`: the part, with the value of everything in it that has one."""
     parts = zip_longest(children(node), trace.parts if trace else ())
     if isinstance(node, Not):
-        yield from _code("not ")
+        # Without brackets, "not met = true" would read as a claim about the whole.
+        bracketed = trace is not None and isinstance(node.operand, Variable)
+        yield from _code("not (" if bracketed else "not ")
         yield from _inline(story, *next(parts), nested=True)
+        yield from _code(")" if bracketed else "")
     elif isinstance(node, Call | And | Or):
         yield from _code(f"{leaf(node.function)}(" if isinstance(node, Call) else "(")
         for index, (child, part) in enumerate(parts):
