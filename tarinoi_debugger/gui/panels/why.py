@@ -205,7 +205,7 @@ class WhyPanel(Panel):
         explanation = self.workspace.explanations[place[0]]
         if not opened:
             forget = remedy(self.workspace.session, explanation, way) if way.verdict is Verdict.SPENT else None
-            after = (words(" ", c.muted), link(forget.label, self._cure, place)) if forget else ()
+            after = (words(" · ", c.muted), link(forget.label, self._cure, place)) if forget else ()
             return [header, Row(runs=(*sentence, *after), indent=_INDENT)]
         details = [Row(runs=sentence, space=2), *self._condition_rows(way)]
         if cure := remedy(self.workspace.session, explanation, way):
