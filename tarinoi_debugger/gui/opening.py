@@ -164,6 +164,7 @@ def ask_which_project(several: SeveralProjects, parent: QWidget | None) -> Path 
     dialog.setLabelText("This folder holds several projects or branches. Which one do you want?")
     dialog.setOption(QInputDialog.InputDialogOption.UseListViewForComboBoxItems)
     dialog.setComboBoxItems(list(choices))
+    dialog.setTextValue(next(iter(choices)))
     dialog.setOkButtonText("Open")
     accepted = dialog.exec()
     dialog.deleteLater()

@@ -122,7 +122,7 @@ class MainWindow(QMainWindow):
                 self.setWindowState(Qt.WindowState.WindowMaximized)
         self.docks.share_space()
         self.docks.restore()
-        self._raise_problems()
+        self._place_problems()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         settings().setValue("layout/geometry", self.saveGeometry())
@@ -132,7 +132,7 @@ class MainWindow(QMainWindow):
 
     def _reset_layout(self) -> None:
         self.docks.reset()
-        self._raise_problems()
+        self._place_problems()
 
     def _show_project(self) -> None:
         # Qt takes "[*]" in a title for a placeholder, unless it is doubled.
@@ -141,11 +141,14 @@ class MainWindow(QMainWindow):
         self.problems.setWindowTitle(f"Problems ({len(problems):,})" if problems else "Problems")
         if problems != self._known_problems:
             self._known_problems = problems
-            self._raise_problems()
+            self._place_problems()
 
-    def _raise_problems(self) -> None:
+    def _place_problems(self) -> None:
+        """The panel takes room from the board only when it has something to say."""
         if self._known_problems:
             self.problems.bring_forward()
+        else:
+            self.problems.hide()
 
     def _show_world(self) -> None:
         self._world_button.show_setting(f"World: {shorten(self.worlds.name, 24)}")
