@@ -11,9 +11,9 @@ from tarinoi_debugger.session.world import Stub, World
 from tarinoi_debugger.story.declarations import Builtin
 from tarinoi_debugger.story.events import Called, Write
 from tarinoi_debugger.story.phrases import count, leaf
-from tarinoi_debugger.story.runner import NOTHING_SEEN, Seen
+from tarinoi_debugger.story.runner import NOTHING_SEEN, Choices, Seen
 from tarinoi_debugger.story.story import Story
-from tarinoi_debugger.story.values import ZEROS, Argument, Value, VariableRef, same, show, type_of
+from tarinoi_debugger.story.values import Argument, Value, VariableRef, read_as, same, show
 
 _TYPE_NAMES = {"boolean": "true or false", "number": "a number", "string": "text"}
 
@@ -74,14 +74,14 @@ class FakeHost:
         self.world = replace(self.world, seen=self.world.seen.insert(start, seen))
 
     def call(
-        self, function: str, args: tuple[Argument, ...], card: str, *, used: bool, answer: tuple[Value] | None = None
+        self, function: str, args: tuple[Argument, ...], card: str, choices: Choices, answer: tuple[Value] | None = None
     ) -> Called | None:
         values = tuple([self.read(arg.var) if isinstance(arg, VariableRef) else arg for arg in args])
         self._writes.clear()
         reply = (
             (self._game and self._game.reply(function, args, card, self))
             or self._stand_in(function, args, values)
-            or (self._ask(function, args, answer) if used else Reply(None, "logged"))
+            or self.improvise(function, args, card, choices, answer)
         )
         if reply is None:
             return None
@@ -127,14 +127,10 @@ class FakeHost:
             warning = f"{leaf(name)} takes {count(len(builtin.types), 'argument')}, but was given {len(values)}."
         for position, expected in enumerate(builtin.types):
             value = values[position] if position < len(values) else None
-            if type_of(value) != expected:
-                if value is not None:
-                    given = show(value) if value is args[position] else f"{show(args[position])}, {show(value)},"
-                    warning = (
-                        f"{leaf(name)} needs {_TYPE_NAMES[expected]}, so {given} reads as {show(ZEROS[expected])}."
-                    )
-                value = ZEROS[expected]
-            operands.append(value)
+            operands.append(read_as(expected, value))
+            if value is not None and operands[-1] is not value:
+                given = show(value) if value is args[position] else f"{show(args[position])}, {show(value)},"
+                warning = f"{leaf(name)} needs {_TYPE_NAMES[expected]}, so {given} reads as {show(operands[-1])}."
         result = builtin.compute(*operands)
         if not builtin.writes:
             return Reply(result, "builtin", name, warning)
@@ -144,7 +140,12 @@ class FakeHost:
             warning = f"{leaf(name)} was given no variable, so it changes nothing."
         return Reply(None, "builtin", name, warning)
 
-    def _ask(self, function: str, args: tuple[Argument, ...], answer: tuple[Value] | None) -> Reply | None:
+    def improvise(
+        self, function: str, args: tuple[Argument, ...], card: str, choices: Choices, answer: tuple[Value] | None
+    ) -> Reply | None:
+        """A call that the world leaves open: it is just logged, or takes the user's answer, or has to ask."""
+        if choices is None:
+            return Reply(None, "logged")
         if not self.story.function(function).pure:
             return Reply(answer[0], "asked") if answer else None
         question = msgspec.json.encode((function, args))

@@ -14,7 +14,7 @@ from tarinoi_debugger.story.expressions import (
     Variable,
     is_true,
 )
-from tarinoi_debugger.story.runner import Host
+from tarinoi_debugger.story.runner import Choices, Host
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import CardRef, EntityRef, Value, VariableRef
 
@@ -40,7 +40,7 @@ class Evaluator:
         """`choices` are the results that make sense for a call in this place."""
         match node:
             case Call():
-                return self.call(node, card, context, choices, used=True)
+                return self.call(node, card, context, choices)
             case Variable():
                 return Trace(node, self._host.read(node.name))
             case Literal():
@@ -63,18 +63,18 @@ class Evaluator:
             case _:
                 return Trace(node, CardRef(context))
 
-    def call(self, node: Call, card: str, context: str | None, choices: tuple[Value, ...], *, used: bool) -> Trace:
+    def call(self, node: Call, card: str, context: str | None, choices: Choices) -> Trace:
         if not self._host.is_bound(node.function):
-            outcome = "counts as false" if used else "is skipped"
+            outcome = "is skipped" if choices is None else "counts as false"
             self._events.append(Warned(card, f"The game has not bound {node.function}, so the call {outcome}."))
             return Trace(node, False, origin="unbound")
         parts = [self.evaluate(arg, card, context, ()) for arg in node.args]
         args = tuple([VariableRef(part.node.name) if type(part.node) is Variable else part.value for part in parts])
-        called = self._host.call(node.function, args, card, used=used)
+        called = self._host.call(node.function, args, card, choices)
         if called is None:
             if not choices and self._story.function(node.function).returns == "boolean":
                 choices = YES_OR_NO
-            raise Question(AnswerNeeded(node.function, args, card, choices))
+            raise Question(AnswerNeeded(node.function, args, card, choices or ()))
         self._events.append(called)
         if called.warning:
             self._events.append(Warned(card, called.warning))

@@ -32,7 +32,7 @@ def shorten(text: str, limit: int = 48) -> str:
         cut = limit
         while cut < len(text) and _continues(text[cut - 1], text[cut]):
             cut += 1
-    return text if cut == len(text) else text[:cut] + "…"
+    return text if cut == len(text) else text[:cut].rstrip(".,;:") + "…"
 
 
 def _continues(before: str, character: str) -> bool:

@@ -4,7 +4,7 @@ A runner is a function of state, move and the host's answers. It keeps nothing, 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from enum import StrEnum
 from typing import Protocol, TypeAlias
 
@@ -12,11 +12,14 @@ from msgspec import Struct
 from rpds import HashTrieSet
 
 from tarinoi_debugger.story.commands import Answer, Choose, Move, Next, PickPin, Reconsider, Start
-from tarinoi_debugger.story.events import Called, Decision, Event, Prompt
+from tarinoi_debugger.story.events import Asked, Called, Decision, Event, Prompt
 from tarinoi_debugger.story.values import Argument, Value
 
 Seen: TypeAlias = "HashTrieSet[str]"
 NOTHING_SEEN: Seen = HashTrieSet()
+
+Choices = tuple[Value, ...] | None
+"""The results that make sense where a call stands: empty if they cannot be listed, None if nobody uses the result."""
 
 
 class Phase(StrEnum):
@@ -44,7 +47,8 @@ class State(Struct, frozen=True, gc=False, kw_only=True):
     """Where play is. Each runner adds what it alone needs.
 
     `start` is the card whose seen set the visit uses. `card` is where play stands: at a menu, the card that the
-    options lead from. `prompt` is the line, menu, question or ending that is showing.
+    options lead from. `prompt` is the line, menu, question or ending that is showing. `skipped` means that play
+    passes `card` without entering it.
     """
 
     phase: Phase = Phase.IDLE
@@ -52,11 +56,21 @@ class State(Struct, frozen=True, gc=False, kw_only=True):
     card: str | None = None
     seen: Seen = NOTHING_SEEN
     prompt: Prompt | None = None
+    skipped: bool = False
     pending: Pending | None = None
 
     @property
     def in_visit(self) -> bool:
         return self.phase not in (Phase.IDLE, Phase.ENDED)
+
+    @property
+    def open_options(self) -> tuple[str, ...]:
+        options = self.prompt.options if isinstance(self.prompt, Asked) else ()
+        return tuple([option.card for option in options if option.available])
+
+    def position(self) -> Hashable:
+        """Equal for two states that play on alike, given the same seen set and world."""
+        return self.phase, self.card, self.skipped, self.open_options
 
 
 class Host(Protocol):
@@ -67,7 +81,7 @@ class Host(Protocol):
     def is_bound(self, function: str) -> bool: ...
 
     def call(
-        self, function: str, args: tuple[Argument, ...], card: str, *, used: bool, answer: tuple[Value] | None = None
+        self, function: str, args: tuple[Argument, ...], card: str, choices: Choices, answer: tuple[Value] | None = None
     ) -> Called | None:
         """Make a call, or return None to have the runner stop and ask. `answer` holds the reply once it has asked."""
 

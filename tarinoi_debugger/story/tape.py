@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from tarinoi_debugger.story.events import Called
-from tarinoi_debugger.story.runner import Host, Seen
+from tarinoi_debugger.story.runner import Choices, Host, Seen
 from tarinoi_debugger.story.values import Argument, Value
 
 T = TypeVar("T")
@@ -33,13 +33,13 @@ class Tape:
         self._reply(self._host.save_seen, start, seen)
 
     def call(
-        self, function: str, args: tuple[Argument, ...], card: str, *, used: bool, answer: tuple[Value] | None = None
+        self, function: str, args: tuple[Argument, ...], card: str, choices: Choices, answer: tuple[Value] | None = None
     ) -> Called | None:
         if self._to_repeat:
             repeated: Called = self._to_repeat.popleft()
             return repeated
         answer, self._answer = answer or self._answer, None
-        called = self._host.call(function, args, card, used=used, answer=answer)
+        called = self._host.call(function, args, card, choices, answer)
         if called is not None:
             self.replies.append(called)
         return called

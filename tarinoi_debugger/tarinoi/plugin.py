@@ -72,7 +72,7 @@ class PluginWalk(Walk):
         if card.selector and self.pin is None:
             answer = self.call_selector(card, card.selector, list(named))
             if answer.trace and answer.trace.origin != "unbound":
-                name = _as_text(answer.trace.value)
+                name = as_text(answer.trace.value)
                 if name in named and named[name].target:
                     self.pin = name
                 else:
@@ -160,6 +160,6 @@ class PluginWalk(Walk):
         return self.menu(options) if isinstance(outcome, Asked) else outcome
 
 
-def _as_text(result: Argument) -> str:
+def as_text(result: Argument) -> str:
     """The plugins turn a selector's result into text, so the number 2 finds a pin named 2."""
     return result if isinstance(result, str) else "" if result is None else show(result)

@@ -26,9 +26,9 @@ class TarinoiRunner(Runner):
     def step(self, state: State, move: Move, host: Host) -> tuple[State, list[Event]]:
         if reason := refusal(state, move) or self._objection(state, move):
             return state, [Refused(reason)]
-        if state.pending and not isinstance(move, Start):
-            tape = Tape(host, state.pending.replies, (move.value,) if isinstance(move, Answer) else None)
-            state, move, reported = state.pending.before, state.pending.move, state.pending.reported
+        if (waiting := state.pending) and not isinstance(move, Start):
+            tape = Tape(host, waiting.replies, (move.value,) if isinstance(move, Answer) else None)
+            state, move, reported = waiting.before, waiting.move, waiting.reported
         else:
             tape, reported = Tape(host), 0
         assert isinstance(state, TarinoiState)

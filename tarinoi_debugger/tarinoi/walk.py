@@ -5,7 +5,7 @@ This is the part that both rule sets share. `guide.py` and `plugin.py` hold what
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from msgspec import Struct
 
@@ -49,16 +49,18 @@ _ENDINGS = {
 class TarinoiState(State, frozen=True, gc=False, kw_only=True):
     """`trail`: the cards entered since the last line or menu. `context`: the card whose wires were last followed.
 
-    `skipped`: play passes `card` without entering it. `pin`: the one selected on `card`, with the `selector`'s check.
+    `pin`: the one selected on `card`, with the `selector`'s check.
     `opening`: the menu is the very card that the visit began at.
     """
 
     trail: Seen = NOTHING_SEEN
     context: str | None = None
-    skipped: bool = False
     pin: str | None = None
     selector: Check | None = None
     opening: bool = False
+
+    def position(self) -> Hashable:
+        return super().position(), self.trail, self.context
 
 
 class Enter(Struct, gc=False):
@@ -207,7 +209,7 @@ class Walk(ABC):
         for effect in card.effects:
             self._warn_of_flaw(effect, card, "It is skipped.")
             if isinstance(effect.tree, Call):
-                self._evaluator.call(effect.tree, card.id, self.context_for(card), (), used=False)
+                self._evaluator.call(effect.tree, card.id, self.context_for(card), None)
 
     def passes(self, role: str, condition: Expression | None, card: Card, checks: list[Check]) -> bool:
         """Test a condition that `card` carries, and add the record of it to `checks`."""
