@@ -5,7 +5,7 @@ import threading
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QProgressDialog, QPushButton
 
 from tarinoi_debugger.gui import projects
 from tarinoi_debugger.gui.app import first_window
@@ -149,6 +149,24 @@ def test_the_sample_stands_in_for_a_last_project_that_is_gone(qtbot, window, fee
     again = relaunch(qtbot)
     assert again.opener.opened.source == SAMPLE
     assert "tale.ndjson" in again.status.notice.text()
+
+
+def test_cancelling_a_slow_first_project_opens_no_window(qapp, feed, monkeypatch):
+    def endless(_path, progress):
+        while not threading.Event().wait(0.001):
+            progress(1, 2)
+
+    def cancel():
+        for dialog in qapp.topLevelWidgets():
+            if isinstance(dialog, QProgressDialog) and dialog.isVisible():
+                dialog.findChild(QPushButton).click()
+
+    monkeypatch.setattr(projects, "open_project", endless)
+    user = QTimer(interval=5)
+    user.timeout.connect(cancel)
+    user.start()
+    assert first_window(feed, None, None, False, None, interactive=True) is None
+    user.stop()
 
 
 def test_an_unknown_start_card_is_refused(qapp, feed):
