@@ -1,6 +1,6 @@
 """Loading a project for the window, and what is remembered of each one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -9,6 +9,7 @@ from tarinoi_debugger.files import resource
 from tarinoi_debugger.gui.settings import settings
 from tarinoi_debugger.gui.tasks import Report
 from tarinoi_debugger.sources import open_project
+from tarinoi_debugger.sources.stamp import content_path, stamp
 from tarinoi_debugger.story.story import Project, Story
 
 SAMPLE = str(resource("sample").resolve())
@@ -17,10 +18,14 @@ _MOST_RECENT = 12
 
 @dataclass(frozen=True)
 class OpenProject:
+    """`stamp` is that of `content`, the folder or file on disk, just before it was read."""
+
     source: str
     project: Project
     story: Story
     committed_only: bool
+    content: Path
+    stamp: int
 
     @property
     def title(self) -> str:
@@ -28,7 +33,7 @@ class OpenProject:
 
     def under(self, rules: str, committed_only: bool) -> "OpenProject":
         story = self.project.story(rules, committed_only=committed_only)
-        return OpenProject(self.source, self.project, story, committed_only)
+        return replace(self, story=story, committed_only=committed_only)
 
 
 class Place(msgspec.Struct, frozen=True):
@@ -46,6 +51,8 @@ def load(source: str | Path, rules: str | None, committed_only: bool | None, rep
     path = Path(source).expanduser().absolute()
     label = f"Opening {path.name}"
     report(label, 0, 0)
+    content = content_path(path)
+    before = stamp(content)
     project = open_project(path, lambda done, total: report(label, done, total))
     report(label, 0, 0)
     place = recall(str(path.resolve()))
@@ -53,7 +60,8 @@ def load(source: str | Path, rules: str | None, committed_only: bool | None, rep
         rules = place.rules
     if committed_only is None:
         committed_only = place.committed_only
-    return OpenProject(place.source, project, project.story(rules, committed_only=committed_only), committed_only)
+    story = project.story(rules, committed_only=committed_only)
+    return OpenProject(place.source, project, story, committed_only, content, before)
 
 
 def recent_sources() -> list[str]:
