@@ -1,7 +1,7 @@
 """The values that variables hold and that functions take and return."""
 
 import math
-from typing import Any, TypeGuard
+from typing import TypeGuard
 
 from msgspec import Struct
 
@@ -46,9 +46,9 @@ def type_of(value: object) -> str:
     return "string" if isinstance(value, str) else "any"
 
 
-def read_as(expected: str, value: Any) -> Any:
+def read_as(expected: str, value: object) -> Value:
     """How a core function reads an argument: what is unset or of another type is that type's zero."""
-    return value if type_of(value) == expected else ZEROS[expected]
+    return value if isinstance(value, int | float | str) and type_of(value) == expected else ZEROS[expected]
 
 
 def same(a: object, b: object) -> bool:
