@@ -1,0 +1,1 @@
+"""Play logs: writing a run down, reading it back, and replaying it on a story that may have changed."""

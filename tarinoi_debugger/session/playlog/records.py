@@ -1,0 +1,168 @@
+"""The lines of a play log. docs/play-log.md describes them, and the JSON Schema is generated from them."""
+
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from tarinoi_debugger.story.values import Value
+
+VERSION = 1
+SYSTEM_LINE = "__system__"
+
+Json = dict[str, Any]
+
+
+class Line(Struct, tag_field="kind", omit_defaults=True, gc=False):
+    pass
+
+
+class Header(Line, tag="play_log"):
+    version: Annotated[int, Meta(ge=1, le=VERSION)]
+    rules: str
+    committed_only: bool | None = None
+    fingerprint: str | None = None
+    project: str | None = None
+    recorder: str | None = None
+    world: Json | None = None
+    resumed: Json | None = None
+
+
+class Fingerprint(Line, tag="fingerprint"):
+    fingerprint: str
+
+
+class Start(Line, tag="start"):
+    card: str
+    seen: list[str] | None = None
+    seen_as: str | None = None
+
+
+class Next(Line, tag="next"):
+    pass
+
+
+class Choose(Line, tag="choose"):
+    card: str
+
+
+class Pin(Line, tag="pin"):
+    pin: str
+
+
+class Resume(Line, tag="resume"):
+    pass
+
+
+class Reconsider(Line, tag="reconsider"):
+    pass
+
+
+class Set(Line, tag="set"):
+    variable: str
+    value: Value
+    by_game: bool | None = None
+
+
+class Stub(Line, tag="stub"):
+    function: str
+    stub: Json | None = None
+
+
+class MarkSeen(Line, tag="mark_seen"):
+    start: str
+    card: str
+    seen: bool
+
+
+class ForgetSeen(Line, tag="forget_seen"):
+    start: str | None = None
+
+
+class LoadWorld(Line, tag="load_world"):
+    world: Json
+    name: str | None = None
+
+
+class GoTo(Line, tag="go_to"):
+    command: Annotated[int, Meta(ge=0)]
+
+
+class Called(Line, tag="called"):
+    function: str
+    args: list[Value | Json] | None = None
+    result: Value = None
+    writes: dict[str, Value] | None = None
+    failure: str | None = None
+    card: str | None = None
+    origin: str | None = None
+
+
+class Read(Line, tag="read"):
+    variable: str
+    value: Value
+
+
+class Wrote(Line, tag="wrote"):
+    variable: str
+    value: Value
+
+
+class Unbound(Line, tag="unbound"):
+    function: str
+
+
+class Said(Line, tag="said"):
+    card: str
+    text: str | None = None
+    speaker: str | None = None
+
+
+class Option(Struct, omit_defaults=True, gc=False):
+    card: str
+    text: str | None = None
+    available: bool | None = None
+
+
+class Asked(Line, tag="asked"):
+    options: list[Option]
+
+
+class PinNeeded(Line, tag="pin_needed"):
+    pins: list[str] | None = None
+    card: str | None = None
+
+
+class Ended(Line, tag="ended"):
+    card: str | None = None
+    cause: str | None = None
+    stalled: bool | None = None
+    aborted: bool | None = None
+
+
+class Error(Line, tag="error"):
+    message: str | None = None
+
+
+class Paused(Line, tag="paused"):
+    card: str
+    again: bool | None = None
+
+
+class AnswerNeeded(Line, tag="answer_needed"):
+    function: str
+
+
+Shown = Said | Asked | PinNeeded | Ended
+Stop = Shown | Error | Paused | AnswerNeeded
+Command = Start | Next | Choose | Pin | Resume | Reconsider | Set | Stub | MarkSeen | ForgetSeen | LoadWorld
+Record = Header | Fingerprint | Command | GoTo | Called | Read | Wrote | Unbound | Stop
+
+
+def schema() -> Json:
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": f"One line of a Tarinoi Debugger play log, version {VERSION}",
+        "description": "The first line is a Header. See docs/play-log.md.",
+        **msgspec.json.schema(Record),
+    }
