@@ -8,8 +8,9 @@ import typer
 
 from tarinoi_debugger import __version__
 from tarinoi_debugger.cli import play, window
-from tarinoi_debugger.cli.streams import harmless, use_utf8
+from tarinoi_debugger.cli.streams import use_utf8
 from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.story.phrases import harmless
 
 PROGRAM = "tarinoi-debugger"
 UNUSABLE_INPUT = 2

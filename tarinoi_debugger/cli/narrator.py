@@ -7,7 +7,6 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from tarinoi_debugger.cli.streams import harmless
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.session.why import Explanation, describe, explain
 from tarinoi_debugger.story.events import (
@@ -26,7 +25,7 @@ from tarinoi_debugger.story.events import (
     Warned,
     Write,
 )
-from tarinoi_debugger.story.phrases import VERDICT_LABELS, call_text, card_title, quote_card
+from tarinoi_debugger.story.phrases import VERDICT_LABELS, call_text, card_title, harmless, quote_card
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.values import Value, show
 

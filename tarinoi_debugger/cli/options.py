@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tarinoi_debugger.cli.streams import harmless
+from tarinoi_debugger.story.phrases import harmless
 
 if TYPE_CHECKING:
     from tarinoi_debugger.session.world import World

@@ -52,11 +52,16 @@ def transcript(story: Story, now: Moment, *, effects: bool = True) -> Transcript
     """Without `effects`, calls and the user's edits are left out; warnings and failed effects never are."""
     latest_first: list[Entry] = []
     for moment in islice(now.backward(), MOST_STEPS):
-        latest_first += reversed(_line_first([*_entries(story, moment, effects)]))
+        latest_first += reversed(entries_of(story, moment, effects=effects))
         if len(latest_first) > MOST_ENTRIES:
             break
     complete = len(latest_first) <= MOST_ENTRIES and now.number <= MOST_STEPS
     return Transcript(latest_first[:MOST_ENTRIES][::-1], complete)
+
+
+def entries_of(story: Story, moment: Moment, *, effects: bool = True) -> list[Entry]:
+    """What one step adds to a transcript."""
+    return _line_first([*_entries(story, moment, effects)])
 
 
 def _line_first(entries: list[Entry]) -> list[Entry]:

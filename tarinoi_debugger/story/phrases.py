@@ -1,5 +1,6 @@
 """Cards and expressions in a writer's words."""
 
+import re
 import unicodedata
 
 from tarinoi_debugger.story.events import Verdict
@@ -20,6 +21,14 @@ from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import Argument, show
 
 VERDICT_LABELS = {verdict: verdict.replace("_", " ") for verdict in Verdict} | {Verdict.CONDITION_FALSE: "false"}
+
+# Control characters but tab and newline, line separators, and the signs that reorder the text around them.
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def harmless(text: str) -> str:
+    """The text with each control character spelled out, as JSON spells it."""
+    return _CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text.replace("\r\n", "\n"))
 
 
 def shorten(text: str, limit: int = 48) -> str:
