@@ -1,0 +1,1 @@
+"""Documents made from a story or a run, for people who do not have the debugger open."""
