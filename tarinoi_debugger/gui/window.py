@@ -14,6 +14,7 @@ from tarinoi_debugger.gui.find import FindBox
 from tarinoi_debugger.gui.opening import Opener
 from tarinoi_debugger.gui.panels.boards import BoardsPanel
 from tarinoi_debugger.gui.panels.card import CardPanel
+from tarinoi_debugger.gui.panels.console import ConsolePanel
 from tarinoi_debugger.gui.panels.play import PlayPanel
 from tarinoi_debugger.gui.panels.problems import ProblemsPanel
 from tarinoi_debugger.gui.panels.seen import SeenPanel
@@ -74,12 +75,24 @@ class MainWindow(QMainWindow):
         add("Card", CardPanel(workspace), docks.UPPER_RIGHT)
         add("Why", WhyPanel(workspace), docks.LOWER_RIGHT)
         self.problems = add("Problems", ProblemsPanel(workspace), docks.BOTTOM, open_by_default=False)
+        self.console = ConsolePanel(workspace)
+        self.console.filled.connect(
+            add("Console", self.console, docks.LOWER_RIGHT, open_by_default=False).bring_forward
+        )
+        self.console.started.connect(self.status.watch)
         self.docks.reset()
 
     def _add_menus(self) -> None:
         find = action(self, "&Find…", self.find_box.activate, "Ctrl+K", "Ctrl+F")
         to_board = action(self, "Board", self.board.setFocus, "Ctrl+B")
-        self._add_menu("&File", *self.opener.entries, None, action(self, "&Quit", self.close, "Ctrl+Q"))
+        self._add_menu(
+            "&File",
+            *self.opener.entries,
+            None,
+            *self.console.entries,
+            None,
+            action(self, "&Quit", self.close, "Ctrl+Q"),
+        )
         self._add_menu("&Play", *self.play_actions.entries, None, self.switches.rules, self.switches.drafts)
         self.menuBar().addMenu(self.worlds)
         board_entries = BoardActions(self.workspace, self.board).entries
@@ -145,7 +158,7 @@ class MainWindow(QMainWindow):
 
     def _place_problems(self) -> None:
         """The panel takes room from the board only when it has something to say."""
-        if self._known_problems:
+        if any(problem.severity != "note" for problem in self._known_problems):
             self.problems.bring_forward()
         else:
             self.problems.hide()
