@@ -29,7 +29,7 @@ class OpenProject:
 
     @property
     def title(self) -> str:
-        return "Lost Property (sample)" if self.source == SAMPLE else self.story.title
+        return f"{self.story.title} (sample)" if self.source == SAMPLE else self.story.title
 
     def under(self, rules: str, committed_only: bool) -> "OpenProject":
         story = self.project.story(rules, committed_only=committed_only)

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
+from tarinoi_debugger.files import resource
 from tarinoi_debugger.sources.feed import read_feed
 from tarinoi_debugger.sources.folder import SeveralProjects, find_root, is_checkout_file, read_folder
 from tarinoi_debugger.sources.progress import Progress, no_progress
@@ -23,6 +24,8 @@ def open_project(source: str | Path, progress: Progress = no_progress) -> Projec
     with file_errors(path):
         if path.is_dir() or (path.is_file() and is_checkout_file(path)):
             root, title = find_root(path)
+            # A checkout does not hold its project's name, so any other goes by its folder's.
+            title = "Lost Property" if root == resource("sample").resolve() else title
             return _project(path, title, read_folder(root, progress))
         with path.open("rb") as file:
             is_snapshot = file.read(len(SQLITE_HEADER)) == SQLITE_HEADER
