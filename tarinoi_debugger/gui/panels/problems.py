@@ -39,7 +39,7 @@ class ProblemsPanel(Panel):
         self.list.clear()
         for problem in problems[:_MOST_LISTED]:
             row = QTreeWidgetItem(self.list, [problem.severity, problem.place, " ".join(problem.message.split())])
-            row.setForeground(0, current.bad if problem.severity == "error" else current.warning)
+            row.setForeground(0, {"error": current.bad, "note": current.muted}.get(problem.severity, current.warning))
             row.setData(0, Qt.ItemDataRole.UserRole, problem.card)
             for column in range(3):
                 row.setToolTip(column, plain_tooltip(str(problem)))
