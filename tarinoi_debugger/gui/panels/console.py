@@ -32,7 +32,7 @@ class ConsolePanel(Panel):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.page = Page("Console")
+        self.page = Page("Console", headed=True)
         self.setFocusProxy(self.page)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)

@@ -54,10 +54,15 @@ class Control(QAbstractButton):
 
 
 class Page(QAbstractScrollArea):
-    """Tab reaches the page; Up and Down then move through its controls, and Enter or Space uses one."""
+    """Tab reaches the page; Up and Down then move through its controls, and Enter or Space uses one.
 
-    def __init__(self, name: str, parent: QWidget | None = None) -> None:
+    If `headed`, the first row stays in place and the others scroll beneath it.
+    """
+
+    def __init__(self, name: str, parent: QWidget | None = None, *, headed: bool = False) -> None:
         super().__init__(parent)
+        self._headed = headed
+        self._head = 0  # The height of what stays in place.
         self.setAccessibleName(name)
         self.setFrameShape(QAbstractScrollArea.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -119,19 +124,21 @@ class Page(QAbstractScrollArea):
                 y += 8
                 self._boxes.append((QRect(MARGIN, top, width, y - top), tint))
         anchor, view = self._anchor, self.viewport().height()
+        head = self._placed[0][0] + self._placed[0][1].height if self._headed and self._placed else 0
+        self._head = head if head < view / 3 else 0
         bar.setRange(0, max(0, y + MARGIN - view))
-        bar.setPageStep(view)
+        bar.setPageStep(view - self._head)
         if anchor and self._placed:
             (first, _), (last, shape) = (self._placed[index] for index in anchor)
-            bar.setValue(min(max(bar.value(), last + shape.height + 2 * MARGIN - view), first - MARGIN))
+            bar.setValue(min(max(bar.value(), last + shape.height + 2 * MARGIN - view), first - MARGIN - self._head))
         self._anchor = anchor  # Only the user's own scrolling lets go of it.
         self._place_controls()
 
     def _place_controls(self) -> None:
         """Only the controls in view exist, and they are used again and again."""
         scrolled = self.verticalScrollBar().value()
-        view = QRect(0, scrolled, self.width(), self.viewport().height())
-        wanted = [index for index, spot in enumerate(self._spots) if spot[0].intersects(view)]
+        view = QRect(0, scrolled + self._head, self.width(), self.viewport().height() - self._head)
+        wanted = [index for index, (rect, *_) in enumerate(self._spots) if self._stays(rect) or rect.intersects(view)]
         if (focused := self._focused()) is not None and focused not in wanted:
             self.setFocus()
         kept: dict[Deed | None, list[Control]] = defaultdict(list)
@@ -147,12 +154,18 @@ class Page(QAbstractScrollArea):
             control.deed = deed
             control.setAccessibleName(name)
             control.setToolTip(plain_tooltip(tip))
-            control.setGeometry(rect.translated(0, -scrolled))
+            if not self._stays(rect):
+                rect = rect.translated(0, -scrolled)
+                rect.setTop(max(rect.top(), self._head))
+            control.setGeometry(rect)
             control.show()
         for control in idle:
             control.hide()
         self._spare += idle
         self.viewport().update()
+
+    def _stays(self, rect: QRect) -> bool:
+        return rect.top() < self._head
 
     def _focused(self) -> int | None:
         focus = self.window().focusWidget()
@@ -160,7 +173,8 @@ class Page(QAbstractScrollArea):
 
     def _bring_up(self, index: int) -> Control:
         rect, bar = self._spots[index][0], self.verticalScrollBar()
-        bar.setValue(min(max(bar.value(), rect.bottom() + MARGIN - self.viewport().height()), rect.top() - MARGIN))
+        least = rect.bottom() + MARGIN - self.viewport().height()
+        bar.setValue(min(max(bar.value(), least), rect.top() - MARGIN - self._head))
         return self._controls[index]
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
@@ -210,4 +224,9 @@ class Page(QAbstractScrollArea):
                 painter.translate(MARGIN, y - scrolled)
                 shape.paint(painter)
                 painter.restore()
+        if self._head and scrolled:
+            painter.fillRect(0, 0, self.width(), self._head, colors().panel)
+            painter.fillRect(0, self._head, self.width(), 1, colors().border)
+            painter.translate(MARGIN, self._placed[0][0])
+            self._placed[0][1].paint(painter)
         painter.end()

@@ -38,7 +38,7 @@ class WhyPanel(Panel):
 
     def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
         super().__init__(workspace, parent)
-        self.page = Page("Why")
+        self.page = Page("Why", headed=True)
         self.setFocusProxy(self.page)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -205,8 +205,8 @@ class WhyPanel(Panel):
         explanation = self.workspace.explanations[place[0]]
         if not opened:
             forget = remedy(self.workspace.session, explanation, way) if way.verdict is Verdict.SPENT else None
-            after = (words(" · ", c.muted), link(forget.label, self._cure, place)) if forget else ()
-            return [header, Row(runs=(*sentence, *after), indent=_INDENT)]
+            aside = replace(link(forget.label, self._cure, place), small=True) if forget else None
+            return [header, Row(runs=sentence, aside=aside, indent=_INDENT)]
         details = [Row(runs=sentence, space=2), *self._condition_rows(way)]
         if cure := remedy(self.workspace.session, explanation, way):
             tip = "Change the world" if explanation.forecast else "Change the world, and have this decided again"
