@@ -93,13 +93,13 @@ class Narrator:
                 self.numbered(event.pins)
             case AnswerNeeded():
                 choices = f" ({', '.join(map(show, event.choices))})" if event.choices else ""
-                self.say(f"What does {call_text(event.function, event.args)} return?{choices}", "bold")
+                self.say(f"What does {call_text(event.function, event.args, self._story)} return?{choices}", "bold")
             case Write():
                 self.say(f"  · {self._story.short_name(event.variable)}: {show(event.old)} → {show(event.new)}", "dim")
             case Called():
                 if not event.builtin:
                     result = "" if event.origin == "logged" else f" → {show(event.result)}"
-                    self.say(f"  · {call_text(event.function, event.args)}{result}", "dim")
+                    self.say(f"  · {call_text(event.function, event.args, self._story)}{result}", "dim")
                 for write in event.writes:
                     self._tell(write)
             case Invalidated():

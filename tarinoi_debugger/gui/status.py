@@ -10,6 +10,7 @@ from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, Cause, Ended, PinNeeded, Said
 from tarinoi_debugger.story.phrases import call_text, shorten
 from tarinoi_debugger.story.runner import Phase, State
+from tarinoi_debugger.story.story import Story
 
 _NOTICE_MILLISECONDS = 12_000
 
@@ -69,10 +70,10 @@ class StatusBar(QStatusBar):
     def _show_play(self) -> None:
         now = self._workspace.session.now
         place = f"  ·  visit {now.visit}  ·  step {now.number:,}" if now.visit else ""
-        self.waiting.setText(_waiting_for(now.state) + place)
+        self.waiting.setText(_waiting_for(self._workspace.story, now.state) + place)
 
 
-def _waiting_for(state: State) -> str:
+def _waiting_for(story: Story, state: State) -> str:
     if state.phase is Phase.PAUSED:
         return "Paused between cards"
     match state.prompt:
@@ -83,7 +84,7 @@ def _waiting_for(state: State) -> str:
         case PinNeeded():
             return "Waiting for you to pick a pin"
         case AnswerNeeded(function, args):
-            return f"Waiting for the result of {shorten(call_text(function, args))}"
+            return f"Waiting for the result of {shorten(call_text(function, args, story))}"
         case Ended(cause=cause):
             return "The dialogue has ended" if cause is Cause.FLOW_END else "Dead end"
     return "Not playing: press Start"

@@ -96,7 +96,7 @@ def _messages(lines: Iterable[str], story: Story, report: Callable[[int], None])
             yield number, text, meaning
         elif question and (answer := _ANSWER.match(text)):
             whole = f"{question[1]} → {answer[1]}"
-            yield question[0], whole, meaning_of(whole) or question[2]
+            yield question[0], whole, meaning_of(story, whole) or question[2]
             question = None
     if question:
         yield question
@@ -109,8 +109,8 @@ def _read_line(story: Story, line: str) -> tuple[str, Meaning | None]:
         text = _CLOSING_TAGS.sub("", line[plugin.end() :]).strip()
         if _CALL_TRACE.match(text):
             return text, None
-        return text, meaning_of(text) or _unknown_message(story, text, line[: plugin.end()].casefold())
-    if _HANDED_OVER.search(line) and (meaning := meaning_of(line)):
+        return text, meaning_of(story, text) or _unknown_message(story, text, line[: plugin.end()].casefold())
+    if _HANDED_OVER.search(line) and (meaning := meaning_of(story, line)):
         return line, meaning
     # A card handed to a function is printed whole, as JSON. Play has not been to the cards that it names.
     cards = () if line.startswith('"') else _cards_in(story, line)

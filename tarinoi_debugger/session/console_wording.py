@@ -10,6 +10,9 @@ from string import Formatter
 
 from msgspec import Struct
 
+from tarinoi_debugger.story.phrases import phrase
+from tarinoi_debugger.story.story import Story
+
 
 class Level(StrEnum):
     DEAD_END = "dead end"
@@ -194,11 +197,13 @@ _FORMS = [
 ]
 
 
-def meaning_of(message: str) -> Meaning | None:
+def meaning_of(story: Story, message: str) -> Meaning | None:
     folded = message.casefold()
     for telltale, pattern, level, sentence in _FORMS:
         if telltale in folded and (match := pattern.search(message)):
             fields = match.groupdict()
+            if "call" in fields:
+                fields["call"] = f"“{phrase(story, story.parse(fields['call']))}”"
             cards = tuple(fields[key] for key in ("card", "other") if key in fields)
             return Meaning(level, sentence.format_map(fields), cards, fields.get("name", ""))
     return None

@@ -80,7 +80,7 @@ def _entries(story: Story, moment: Moment, effects: bool) -> Iterator[Entry]:
     elif isinstance(command, PickPin) and moment.parent:
         yield Entry(Kind.PIN, f"You picked pin {show(command.pin)}", moment.parent.state.card)
     elif effects and isinstance(command, SetStub | SetSeen | ForgetSeen | LoadWorld):
-        yield Entry(Kind.EDIT, _edit_text(story, command), command.card if isinstance(command, SetSeen) else None)
+        yield Entry(Kind.EDIT, edit_text(story, command), command.card if isinstance(command, SetSeen) else None)
     for event in moment.events:
         if isinstance(event, Said | Chosen):
             yield Entry(
@@ -102,25 +102,25 @@ def _entries(story: Story, moment: Moment, effects: bool) -> Iterator[Entry]:
 
 def _call_entries(story: Story, call: Called, effects: bool) -> Iterator[Entry]:
     if call.failure:
-        yield Entry(Kind.FAILURE, f"{call_text(call.function, call.args)} failed: {call.failure}", call.card)
+        yield Entry(Kind.FAILURE, f"{call_text(call.function, call.args, story)} failed: {call.failure}", call.card)
     if not effects:
         return
     for write in call.writes:
         yield Entry(Kind.EFFECT, _write_text(story, write), call.card)
     if call.origin == "asked":
         yield Entry(
-            Kind.ANSWER, f"You answered {show(call.result)} to {call_text(call.function, call.args)}", call.card
+            Kind.ANSWER, f"You answered {show(call.result)} to {call_text(call.function, call.args, story)}", call.card
         )
     elif not (call.writes or call.failure or story.function(call.builtin or call.function).pure):
         result = "" if call.result is None else f" → {show(call.result)}"
-        yield Entry(Kind.EFFECT, call_text(call.function, call.args) + result, call.card)
+        yield Entry(Kind.EFFECT, call_text(call.function, call.args, story) + result, call.card)
 
 
 def _write_text(story: Story, write: Write) -> str:
     return f"{story.short_name(write.variable)}: {show(write.old)} → {show(write.new)}"
 
 
-def _edit_text(story: Story, edit: SetStub | SetSeen | ForgetSeen | LoadWorld) -> str:
+def edit_text(story: Story, edit: SetStub | SetSeen | ForgetSeen | LoadWorld) -> str:
     match edit:
         case SetStub(function, stub):
             return f"You {'changed' if stub else 'removed'} the stub for {leaf(function)}"

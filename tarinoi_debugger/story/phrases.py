@@ -18,7 +18,7 @@ from tarinoi_debugger.story.expressions import (
 )
 from tarinoi_debugger.story.graph import END, Card
 from tarinoi_debugger.story.story import Story
-from tarinoi_debugger.story.values import Argument, show
+from tarinoi_debugger.story.values import Argument, EntityRef, VariableRef, show
 
 VERDICT_LABELS = {verdict: verdict.replace("_", " ") for verdict in Verdict} | {Verdict.CONDITION_FALSE: "false"}
 
@@ -86,8 +86,16 @@ def jump_destination(story: Story, jump: Card) -> str:
     return f"{story.boards[target.board].label} › {shorten(target.text) or target.kind}"
 
 
-def call_text(function: str, args: tuple[Argument, ...]) -> str:
-    return f"{leaf(function)}({', '.join(map(show, args))})"
+def call_text(function: str, args: tuple[Argument, ...], story: Story | None = None) -> str:
+    """With the story, variables and entities go by their short names, as on the board."""
+    words = (_argument_text(story, arg) if story else show(arg) for arg in args)
+    return f"{leaf(function)}({', '.join(words)})"
+
+
+def _argument_text(story: Story, arg: Argument) -> str:
+    if isinstance(arg, VariableRef):
+        return story.short_name(arg.var)
+    return leaf(arg.entity) if isinstance(arg, EntityRef) else show(arg)
 
 
 def phrase(story: Story, expression: Expression) -> str:

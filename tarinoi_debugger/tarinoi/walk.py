@@ -271,7 +271,7 @@ class Walk(ABC):
     def _leave_open(self, expression: Expression, question: Question) -> None:
         if self._assume is None:
             raise question
-        self.open_questions[expression] = call_text(question.prompt.function, question.prompt.args)
+        self.open_questions[expression] = call_text(question.prompt.function, question.prompt.args, self.story)
 
     def _warn_of_flaw(self, expression: Expression, card: Card, consequence: str) -> None:
         if expression.flaw:

@@ -50,7 +50,7 @@ def read(*lines):
         ("error", "pin “x”", ["Card '@' has no pin named 'x'.", "pin 'x' not found in card @"]),
         (
             "error",
-            "effect Fn.g.Go(1).",
+            "effect “Go(1)”.",
             [
                 "card '@' calls 'Fn.g.Go(1)' in 'fx', which is not bound.",
                 "unbound function call 'Fn.g.Go(1)' on card '@' (property 'fx')",
@@ -58,7 +58,7 @@ def read(*lines):
         ),
         (
             "warning",
-            "condition Fn.g.Is($x) still",
+            "condition “Fn.g.Is($x)” still",
             [
                 "unfilled template in the condition on input_pin on card '@' (Fn.g.Is($x)) — treating it as met.",
                 "unfilled template in the condition on input_pin on card '@' (Fn.g.Is($x)); treating it as met.",
@@ -107,9 +107,9 @@ def test_godots_answers_are_joined_to_their_questions():
     lines = [asked, "[Tarinoi] Var.v.met resolved", "[Tarinoi]   condition → false"]
     lines += ["[Tarinoi] output_selector 'Fn.g.Roll()' [card:s]", "[Tarinoi]   output_selector → 'ok'", asked]
     assert [each.meaning.sentence for each in read(*lines)] == [
-        "Its condition Var.v.met was false.",
-        "Its selector Fn.g.Roll() picked the pin “ok”.",
-        "Its condition Var.v.met was tested.",
+        "Its condition “v.met” was false.",
+        "Its selector “Roll()” picked the pin “ok”.",
+        "Its condition “v.met” was tested.",
     ]
 
 

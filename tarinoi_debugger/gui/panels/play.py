@@ -212,7 +212,7 @@ class PlayPanel(Panel):
             asked = f"Which pin should play leave {quote_card(self.workspace.story, question.card)} by?"
             reason = "Nothing selects one here, so the game would have to pick."
         else:
-            asked = f"What does {call_text(question.function, question.args)} answer?"
+            asked = f"What does {call_text(question.function, question.args, self.workspace.story)} answer?"
             reason = "Only the game knows, and no stub stands in for it."
         heading = Row(
             runs=(words(reason, c.muted, small=True),),

@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLabel, QMenu, QScrollArea, QStackedLayout, QToolButton, QVBoxLayout, QWidget
 
-from tarinoi_debugger.gui.panels.stubs_calls import CallsSoFar
 from tarinoi_debugger.gui.panels.stubs_editor import Note, StubEditor
 from tarinoi_debugger.gui.panels.stubs_words import about_function, signature, stub_summary, written_arguments
 from tarinoi_debugger.gui.panels.world_names import NamesPanel
@@ -18,6 +17,7 @@ from tarinoi_debugger.session.edits import SetStub
 from tarinoi_debugger.session.world import Stub
 from tarinoi_debugger.story.events import AnswerNeeded, Called
 from tarinoi_debugger.story.phrases import call_text, count, shorten
+from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.usage import Usage
 from tarinoi_debugger.story.values import show
 
@@ -34,7 +34,6 @@ class StubsPanel(NamesPanel):
         super().__init__(workspace, RowList("Functions", self._row, (0, 1), names=True, lines=2))
         self.editor: StubEditor | None = None
         self._function = ""
-        self._calls = CallsSoFar()
         self._stubs: object = None
         self.rows.triggered.connect(self.open_function)
         self.rows.menu_opening.connect(self._fill_menu)
@@ -104,7 +103,6 @@ class StubsPanel(NamesPanel):
 
     def refresh(self) -> None:
         session = self.workspace.session
-        self._calls.follow(session)
         if self._stubs is not session.now.world.stubs:
             self._stubs = session.now.world.stubs
             self.include(session.now.world.stubs.keys())
@@ -140,7 +138,7 @@ class StubsPanel(NamesPanel):
         callers = [story[card] for card in (self.usage.calls.get(name, []) if self.usage else [])[:_MOST_CALLERS_READ]]
         prompt = self.workspace.session.now.state.prompt
         arguments = [prompt.args] if isinstance(prompt, AnswerNeeded) and prompt.function == name else []
-        arguments += [call.args for _, call in reversed(self._calls[name][-_MOST_CALLS_SHOWN:])]
+        arguments += [call.args for _, call in self._latest_calls(name)]
         arguments += written_arguments(story, name, callers)
         if self.editor:
             self.editor.hide()
@@ -155,6 +153,12 @@ class StubsPanel(NamesPanel):
     def _stub(self, name: str) -> Stub | None:
         return self.workspace.session.now.world.stubs.get(name)
 
+    def _call_count(self, name: str) -> int:
+        return self.workspace.history.call_count(name, self.workspace.session.now.number)
+
+    def _latest_calls(self, name: str) -> list[tuple[int, Called]]:
+        return self.workspace.history.latest_calls(name, self.workspace.session.now.number, _MOST_CALLS_SHOWN)
+
     def _next_answer(self, name: str) -> str:
         stub = self._stub(name)
         if not stub or stub.unbound or not stub.sequence:
@@ -163,7 +167,7 @@ class StubsPanel(NamesPanel):
         return f"Next in the sequence: {shorten(show(stub.sequence[position]))}."
 
     def _row(self, name: str) -> Row:
-        story, stub, calls = self.workspace.story, self._stub(name), len(self._calls[name])
+        story, stub, calls = self.workspace.story, self._stub(name), self._call_count(name)
         function, theme = story.function(name), colors()
         summary = stub_summary(function, stub)
         tooltip = f"{about_function(story, name)}\nNow: {summary}. {self._next_answer(name)}"
@@ -179,15 +183,16 @@ class StubsPanel(NamesPanel):
         )
 
     def _history_html(self) -> str:
-        calls, theme = self._calls[self._function], colors()
-        lines = [f"<b>{count(len(calls), 'call')} so far</b>" if calls else "Play has not called it yet."]
+        calls, theme = self._call_count(self._function), colors()
+        lines = [f"<b>{count(calls, 'call')} so far</b>" if calls else "Play has not called it yet."]
         if following := self._next_answer(self._function):
             lines.insert(0, html.escape(following))
         link = f"color:{theme.accent.name()}; text-decoration:none"
-        for step, call in reversed(calls[-_MOST_CALLS_SHOWN:]):
-            lines.append(f'<a href="{step}" style="{link}">step {step}</a>&nbsp; {html.escape(_call_words(call))}')
-        if len(calls) > _MOST_CALLS_SHOWN:
-            lines.append(f"and {len(calls) - _MOST_CALLS_SHOWN:,} earlier")
+        for step, call in self._latest_calls(self._function):
+            words = _call_words(self.workspace.story, call)
+            lines.append(f'<a href="{step}" style="{link}">step {step}</a>&nbsp; {html.escape(words)}')
+        if calls > _MOST_CALLS_SHOWN:
+            lines.append(f"and {calls - _MOST_CALLS_SHOWN:,} earlier")
         return "".join(f'<p style="margin:0 0 4px 0">{line}</p>' for line in lines)
 
     def _fill_menu(self, menu: QMenu, name: str) -> None:
@@ -199,6 +204,6 @@ class StubsPanel(NamesPanel):
             self.add_name_actions(menu, name)
 
 
-def _call_words(call: Called) -> str:
-    words = shorten(call_text(call.function, call.args), 120)
+def _call_words(story: Story, call: Called) -> str:
+    words = shorten(call_text(call.function, call.args, story), 120)
     return words if call.result is None else f"{words} → {shorten(show(call.result))}"

@@ -182,3 +182,22 @@ def test_the_transcript_is_bounded_and_keeps_text_as_typed(qtbot):
     assert first.startswith("Only the latest part")
     assert (len(entries), entries[-1], last) == (250, f"Keeper {text}", "Continue")
     assert desk.play.page.verticalScrollBar().value() == desk.play.page.verticalScrollBar().maximum()
+
+
+def test_whys_heading_stays_in_view_and_can_be_clicked(qtbot):
+    options = [player(f"o{number}", "flow:end", y=number) for number in range(18)]
+    desk = Desk(qtbot, [start("s", "hub"), npc("hub", *(f"o{number}" for number in range(18))), *options])
+    bar = desk.why.page.verticalScrollBar()
+    heading = desk.why.page.control("What comes next")
+    before = heading.geometry()
+    bar.setValue(bar.maximum())
+    assert bar.value() > before.height()
+    assert desk.why.page.viewport().childAt(before.center()) is heading
+    qtbot.mouseClick(heading, Qt.MouseButton.LeftButton)
+    assert desk.workspace.selected == "hub"
+
+
+def test_a_call_is_asked_about_as_the_board_words_it(qtbot):
+    roll = card("roll", "pass>>flow:end", output_selector="Fn.game.Roll(Var.v.n)")
+    desk = Desk(qtbot, [start("s", "roll"), roll, variable("n", 1), function("Roll", "string", "side-effect", ["n"])])
+    assert "What does Roll(n) answer?" in desk.play.page.text()
