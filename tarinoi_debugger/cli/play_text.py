@@ -22,7 +22,7 @@ from tarinoi_debugger.story.errors import InputError, did_you_mean
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, PinNeeded
 from tarinoi_debugger.story.phrases import card_title, leaf, shorten
 from tarinoi_debugger.story.runner import Phase
-from tarinoi_debugger.story.values import Value, show
+from tarinoi_debugger.story.values import Value, bare_value, show
 
 _HELP = {
     "Enter": "Go on to the next line.",
@@ -224,7 +224,7 @@ def _by_number(text: str, items: Iterable[str]) -> str | None:
 def _loose_value(text: str) -> Value:
     """People leave the quotes off text, and write True for true."""
     try:
-        return parse_value(text.casefold() if text.casefold() in ("true", "false", "null") else text)
+        return parse_value(text) if text.startswith('"') else bare_value(text)
     except InputError:
         return text
 

@@ -1,6 +1,7 @@
 """The values that variables hold and that functions take and return."""
 
 import math
+import re
 from typing import TypeGuard
 
 from msgspec import Struct
@@ -8,6 +9,9 @@ from msgspec import Struct
 Value = bool | int | float | str | None
 
 ZEROS: dict[str, Value] = {"boolean": False, "number": 0, "string": "", "list-reference": ""}
+
+_WORDS: dict[str, Value] = {"true": True, "false": False, "unset": None, "null": None}
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 
 
 class VariableRef(Struct, frozen=True):
@@ -59,6 +63,14 @@ def same(a: object, b: object) -> bool:
 def tidy(number: int | float) -> int | float:
     """3.0 as 3, so that a counter reads and hashes the same however it got there."""
     return int(number) if math.isfinite(number) and abs(number) < 2**53 and number == int(number) else number
+
+
+def bare_value(text: str) -> Value:
+    """What a person means by text without quotes: a number, true, false or unset in any case, or else the text."""
+    digits = text.replace("−", "-")
+    if _NUMBER.fullmatch(digits) and is_number(number := float(digits)):
+        return tidy(number)
+    return _WORDS.get(text.casefold(), text)
 
 
 def show(value: Argument) -> str:

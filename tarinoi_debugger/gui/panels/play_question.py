@@ -1,17 +1,17 @@
 """The strip under the transcript while play asks for a pin or a function's result."""
 
-import msgspec
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QLineEdit, QPushButton, QWidget
 
+from tarinoi_debugger.gui.panels.world_values import ValueType
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.edits import SetStub
 from tarinoi_debugger.session.world import Case, Stub
 from tarinoi_debugger.story.commands import Answer, PickPin
 from tarinoi_debugger.story.events import AnswerNeeded, PinNeeded
-from tarinoi_debugger.story.values import Value, is_number, is_value
+from tarinoi_debugger.story.values import Value, is_number
 
 _PLACEHOLDERS = {"number": "A number", "string": "Some text"}
 
@@ -88,18 +88,10 @@ class QuestionBar(QWidget):
         if not isinstance(self._question, AnswerNeeded):
             return
         text, returns = self.field.text(), self._returns(self._question)
-        value = text if returns == "string" or text in self._question.choices else _read(text)
+        kind = ValueType("string" if returns == "string" else "any")
+        value = text if text in self._question.choices else kind.read(text)
         if returns == "number" and not is_number(value):
             self.objection.setText("This function answers with a number, such as 3 or 2.5.")
             self.objection.show()
         else:
             self.answer(value)
-
-
-def _read(text: str) -> Value:
-    """true, false, null, a number or quoted text as such; anything else is text as it stands."""
-    try:
-        value = msgspec.json.decode(text if '"' in text else text.lower())
-    except (msgspec.DecodeError, RecursionError):
-        return text
-    return value if is_value(value) else text

@@ -10,13 +10,11 @@ from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.phrases import shorten
-from tarinoi_debugger.story.values import Value, is_number, same, show, tidy
+from tarinoi_debugger.story.values import Value, bare_value, is_number, same, show
 
 FLAGS: dict[str, Value] = {"true": True, "false": False}
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
-_WORDS: dict[str, Value] = {**FLAGS, "unset": None, "null": None}
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _QUOTES = '"“”'
 # A comma inside quotes, where a backslash keeps the next character, separates nothing.
 _ITEM = re.compile(r'\s*(["“](?:\\.|[^"”\\])*["”]\s*(?=,|$)|[^,]+)', re.DOTALL)
@@ -44,7 +42,7 @@ class ValueType:
         if not isinstance(value, str):
             return show(value)
         bare = value == value.strip() and value not in self.choices and not value.startswith(tuple(_QUOTES))
-        if bare and not isinstance(_plain_value(value), str):
+        if bare and not isinstance(bare_value(value), str):
             bare = self.name == "string" and not listed
         return value if bare and value and not (listed and "," in value) else quote(value)
 
@@ -54,7 +52,7 @@ class ValueType:
             return self.choices[text]
         if len(text) > 1 and text[0] in _QUOTES and text[-1] in _QUOTES:
             return re.sub(r"\\(.)", r"\1", text[1:-1], flags=re.DOTALL)
-        value = _plain_value(text)
+        value = bare_value(text)
         if self.name == "string" and not listed:
             return text
         if self.name == "number" and isinstance(value, str):
@@ -72,13 +70,6 @@ def split_items(text: str) -> list[str]:
     return [item.strip() for item in _ITEM.findall(text) if item.strip()]
 
 
-def _plain_value(text: str) -> Value:
-    digits = text.replace("−", "-")
-    if _NUMBER.fullmatch(digits) and is_number(number := float(digits)):
-        return tidy(number)
-    return _WORDS.get(text.casefold(), text)
-
-
 class ValueLine(QLineEdit):
     """In a number, Up and Down count."""
 
@@ -88,7 +79,7 @@ class ValueLine(QLineEdit):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         change = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}.get(Qt.Key(event.key()))
-        number = _plain_value(self.text().strip() or "0")
+        number = bare_value(self.text().strip() or "0")
         if self._counts and change and is_number(number):
             self.setText(show(round(number + change, 12)))
         else:
