@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QTreeWidget
 
 from tarinoi_debugger.gui.app import first_window
 from tarinoi_debugger.gui.projects import SAMPLE
-from tests.builders import card, npc, player, start, variable, write_feed
+from tests.builders import card, document, npc, player, start, variable, write_feed
 from tests.gui.windows import button, click, dock, open_window, pick, place, press, show
 
 CTRL = Qt.KeyboardModifier.ControlModifier
@@ -139,3 +139,19 @@ def test_no_two_entries_share_a_key(window):
     keys = [key.toString() for entry in entries for key in entry.shortcuts()]
     assert "F5" in keys
     assert len(keys) == len(set(keys))
+
+
+def test_the_minimap_leaves_the_open_menu_clear(qtbot):
+    window = open_window(qtbot, SAMPLE)
+    pick(window, "Play", "Start")
+    press(qtbot, "Space")
+    board = window.board
+    for target in window.workspace.story[place(window)].targets():
+        shown = board.camera.transform.mapRect(board.scene.rect(board.scene.layout.index[target]))
+        assert not shown.toRect().intersects(board.minimap.geometry())
+
+
+def test_a_mere_note_does_not_open_problems(qtbot, tmp_path):
+    window = open_window(qtbot, write_feed(tmp_path / "story.ndjson", start("s"), document("quest", "q", "quests")))
+    assert dock(window, "Problems").windowTitle() == "Problems (1)"
+    assert not dock(window, "Problems").isVisible()

@@ -1,6 +1,6 @@
 """Where the camera goes when the user is not steering it."""
 
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, QSizeF
 
 from tarinoi_debugger.gui.board.camera import Camera
 from tarinoi_debugger.gui.board.faces import WORDS_ZOOM
@@ -32,8 +32,16 @@ def frame_opening(camera: Camera, overlay: Overlay, zoom: float) -> None:
     camera.offset.setY(max(camera.offset.y(), scene.bounds.top() * camera.zoom))
 
 
-def frame_play(camera: Camera, overlay: Overlay, zoom: float) -> None:
+def frame_play(camera: Camera, overlay: Overlay, zoom: float, map_height: int) -> None:
     """The current card, and as many of its targets as can be read. `zoom` is the user's, and is kept if they fit."""
+    whole = camera.size
+    # The padding under a card makes up the rest of the minimap's height.
+    camera.size = QSizeF(whole.width(), max(whole.height() - map_height + 16, whole.height() / 2))
+    _frame_current(camera, overlay, zoom)
+    camera.size = whole
+
+
+def _frame_current(camera: Camera, overlay: Overlay, zoom: float) -> None:
     scene, layout = overlay.scene, overlay.scene.layout
     if overlay.current is None:
         return
@@ -50,7 +58,7 @@ def frame_play(camera: Camera, overlay: Overlay, zoom: float) -> None:
     camera.zoom_about(camera.transform.map(current.center()), min(zoom, camera.zoom_to_hold(wanted)))
     if not camera.area.intersects(current):
         camera.centre_on(wanted.center())
-    # Where there is room, this keeps the targets clear of the minimap and shows some of what follows them.
+    # Where there is room, this shows some of what follows the targets.
     camera.bring_in(wanted.adjusted(0, 0, _LOOK_AHEAD / camera.zoom, 0))
 
 

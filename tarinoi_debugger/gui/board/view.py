@@ -115,7 +115,7 @@ class BoardView(Canvas):
         card = self.workspace.story.card(self.workspace.session.now.state.card or "")
         if self._following and card:
             self.workspace.show_board(card.board)
-            self._framing = lambda: frame_play(self.camera, self.overlay, self._chosen_zoom)
+            self._framing = lambda: frame_play(self.camera, self.overlay, self._chosen_zoom, self.minimap.height())
         self._show_play()
 
     def _show_play(self) -> None:
