@@ -102,7 +102,7 @@ class FakeHost:
 
     def _stand_in(self, function: str, args: tuple[Argument, ...], values: tuple[Argument, ...]) -> Reply | None:
         if stub := self.world.stubs.get(function):
-            if reply := self._stubbed(function, stub, args):
+            if reply := self.stubbed(function, stub, args):
                 return reply
             if stub.behaves_as is None:
                 return None
@@ -110,7 +110,7 @@ class FakeHost:
         builtin = self.story.function(function).builtin
         return self._compute(function, builtin, args, values) if builtin else None
 
-    def _stubbed(self, function: str, stub: Stub, args: tuple[Argument, ...]) -> Reply | None:
+    def stubbed(self, function: str, stub: Stub, args: tuple[Argument, ...]) -> Reply | None:
         for case in stub.cases:
             if len(case.args) == len(args) and all(map(same, case.args, args)):
                 return Reply(case.returns, "stub")

@@ -1,6 +1,6 @@
 """A story played against a fake world, with every step kept."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 from rpds import HashTrieMap, HashTrieSet
@@ -27,6 +27,7 @@ class Session(Timeline):
         super().__init__(Moment(state=story.runner.initial, world=world))
         self.story = story
         self.game: Game | None = None
+        self.effects_before = 0  # Those that ran before the save that this run began from.
 
     def value(self, variable: str) -> Value:
         return FakeHost(self.story, self.now.world).read(variable)
@@ -43,9 +44,10 @@ class Session(Timeline):
         """The world as it is now, to try things on."""
         return FakeHost(self.story, self.now.world, self.game, rehearsing=True)
 
-    def do(self, *commands: Command, single: bool = False) -> list[Event]:
+    def do(self, *commands: Command, single: bool = False, until: Callable[[], object] = lambda: False) -> list[Event]:
         """One action of the user's, which one Back undoes. Play runs on past silent cards, unless `single`.
 
+        `until` is asked at each silent card whether to stay there.
         If a command is refused, the events end with `Refused`, and the commands after it are dropped.
         """
         began = self.now
@@ -58,7 +60,7 @@ class Session(Timeline):
             if commands and self._unsettles(commands[-1]):
                 events += self.step(Reconsider())
             if not single and isinstance(self.now.command, Move):
-                while self.now.state.phase is Phase.PAUSED:
+                while self.now.state.phase is Phase.PAUSED and not until():
                     events += self.step(_NEXT)
         for moment in self.moments[began.number : self.now.number + 1]:
             moment.rested = moment is began or moment is self.now

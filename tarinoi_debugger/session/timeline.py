@@ -26,6 +26,12 @@ class Timeline:
     def go_to(self, step: int) -> None:
         self.now = self.moments[max(0, min(step, len(self.moments) - 1))]
 
+    def stand_at(self, moment: Moment) -> None:
+        """Go to a moment of any branch."""
+        if moment not in self.moments[moment.number : moment.number + 1]:
+            self.switch_to(next(branch for branch in reversed(self.branches) if moment in branch.backward()))
+        self.now = moment
+
     def back(self) -> bool:
         """Undo the user's last action, if there is one."""
         if self.now.parent is None:

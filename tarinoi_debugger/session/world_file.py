@@ -68,12 +68,12 @@ def world_to_json(world: World) -> dict[str, Any]:
     return {
         "version": VERSION,
         "variables": {name: world.variables[name] for name in sorted(world.variables)},
-        "stubs": {name: _stub_to_json(world.stubs[name]) for name in sorted(world.stubs)},
+        "stubs": {name: stub_to_json(world.stubs[name]) for name in sorted(world.stubs)},
         "seen": {start: sorted(world.seen[start]) for start in sorted(world.seen) if world.seen[start]},
     }
 
 
-def _stub_to_json(stub: Stub) -> dict[str, Any]:
+def stub_to_json(stub: Stub) -> dict[str, Any]:
     given = {"unbound": stub.unbound, "cases": stub.cases, "sequence": stub.sequence, "as": stub.behaves_as}
     data = {key: json.loads(msgspec.json.encode(value)) for key, value in given.items() if value}
     return data if stub.returns is UNSET else {**data, "returns": stub.returns}

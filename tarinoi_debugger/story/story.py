@@ -22,6 +22,7 @@ class Story(ABC):
 
     title: str
     rules: str
+    committed_only: bool = False
     boards: Mapping[str, Board]
     variables: Mapping[str, VariableDeclaration]
     functions: Mapping[str, Function]
@@ -39,6 +40,11 @@ class Story(ABC):
     @abstractmethod
     def parse(self, condition: str) -> Expression:
         """A condition that the user typed, in the story's own language."""
+
+    @property
+    @abstractmethod
+    def fingerprint(self) -> str:
+        """A hash of the cards and declarations, whatever they were read from. The first use reads every card."""
 
     def __getitem__(self, card_id: str) -> Card:
         card = self.card(card_id)

@@ -73,6 +73,10 @@ def bare_value(text: str) -> Value:
     return _WORDS.get(text.casefold(), text)
 
 
+def tidy_value(value: Value) -> Value:
+    return tidy(value) if isinstance(value, float) else value
+
+
 def show(value: Argument) -> str:
     """A value as a writer reads it."""
     match value:

@@ -10,6 +10,7 @@ from tarinoi_debugger.story.story import Project, Story
 from tarinoi_debugger.tarinoi.cards import TarinoiCard, read_card, read_details
 from tarinoi_debugger.tarinoi.catalog import Catalog
 from tarinoi_debugger.tarinoi.documents import Document, Documents
+from tarinoi_debugger.tarinoi.fingerprint import fingerprint
 from tarinoi_debugger.tarinoi.parser import parse_condition
 from tarinoi_debugger.tarinoi.runner import TarinoiRunner
 from tarinoi_debugger.tarinoi.walk import display_order
@@ -43,6 +44,7 @@ class TarinoiStory(Story):
         self.committed_only = committed_only
         self._documents: dict[str, Document] = {}
         self._cards: dict[str, TarinoiCard] = {}
+        self._fingerprint = ""
         on_board: defaultdict[str, list[str]] = defaultdict(list)
         others, repeats, maybe_starts = [], [], []
         for document in project.documents.merged(rules, committed_only=committed_only):
@@ -74,6 +76,12 @@ class TarinoiStory(Story):
 
     def parse(self, condition: str) -> Expression:
         return parse_condition(condition)
+
+    @property
+    def fingerprint(self) -> str:
+        if not self._fingerprint:
+            self._fingerprint = fingerprint(self._documents, self._catalog)
+        return self._fingerprint
 
     def _boards(self, on_board: dict[str, list[str]], maybe_starts: list[str]) -> dict[str, Board]:
         starts: defaultdict[str, list[str]] = defaultdict(list)

@@ -1,0 +1,81 @@
+"""What was recorded beside what is shown now. Only what the log holds is compared."""
+
+from collections.abc import Iterator
+
+from tarinoi_debugger.session.playlog import records
+from tarinoi_debugger.story.events import Asked, Cause, Ended, PinNeeded, Prompt, Said
+from tarinoi_debugger.story.phrases import leaf, quote_card, shorten
+from tarinoi_debugger.story.story import Story
+from tarinoi_debugger.story.values import show
+
+_QUOTED = 120
+
+
+def same_flow(recorded: records.Stop, actual: Prompt | None) -> bool:
+    match recorded, actual:
+        case records.Said(), Said():
+            return recorded.card == actual.card
+        case records.Asked(), Asked():
+            return set(offered(recorded)) == {option.card for option in actual.options if option.available}
+        case records.PinNeeded(), PinNeeded():
+            return recorded.card in (None, actual.card) and set(recorded.pins or actual.pins) == set(actual.pins)
+        case records.Ended(), Ended():
+            same_place = recorded.card in (None, actual.card) or actual.cause is Cause.FLOW_END
+            return same_place and recorded.cause in (None, actual.cause) and recorded.stalled in (None, actual.stalled)
+        case records.Error(), Ended():
+            return actual.cause is not Cause.FLOW_END
+    return False
+
+
+def offered(menu: records.Asked) -> list[str]:
+    return list(dict.fromkeys(option.card for option in menu.options if option.available is not False))
+
+
+def changes(recorded: records.Stop, actual: Prompt | None) -> Iterator[str]:
+    """What differs although the flow is the same."""
+    match recorded, actual:
+        case records.Said(), Said():
+            if recorded.text not in (None, actual.text):
+                yield _reworded(actual.card, recorded.text or "", actual.text)
+            if recorded.speaker not in (None, actual.speaker):
+                yield f"Card {actual.card} was said by {recorded.speaker}, and is now by {actual.speaker or 'nobody'}."
+        case records.Asked(), Asked():
+            texts = {option.card: option.text for option in actual.options if option.available}
+            for option in recorded.options:
+                if option.card in texts and option.text not in (None, texts[option.card]):
+                    yield _reworded(option.card, option.text or "", texts[option.card])
+            if offered(recorded) != list(texts):
+                yield f"The options {', '.join(offered(recorded))} now come in the order {', '.join(texts)}."
+        case records.Ended(), Ended() if recorded.card not in (None, actual.card):
+            yield f"The dialogue ended at card {recorded.card}, and now ends at card {actual.card}."
+
+
+def in_words(story: Story, stop: records.Stop) -> str:
+    match stop:
+        case records.Said(card, text):
+            return f"the line {name_card(story, card, text)}"
+        case records.Asked(options):
+            named = [name_card(story, each.card, each.text) for each in options if each.available is not False]
+            return f"a menu of {', '.join(named)}"
+        case records.PinNeeded(pins, card):
+            among = f" among {', '.join(map(show, pins))}" if pins else ""
+            return f"a pick of a pin{among}" + (f" at {name_card(story, card)}" if card else "")
+        case records.Ended(card, cause, stalled):
+            ending = "a stall" if stalled else "the end" if cause in (None, Cause.FLOW_END) else "a dead end"
+            because = "" if cause in (None, Cause.FLOW_END) else f" ({cause})"
+            return ending + because + (f" at {name_card(story, card)}" if card else "")
+        case records.Error(message):
+            return "a stall" + (f" with the error {show(shorten(message, _QUOTED))}" if message else "")
+        case records.AnswerNeeded(function):
+            return f"a call of {leaf(function)} that waits for its answer"
+    return f"a pause at {name_card(story, stop.card)}"
+
+
+def name_card(story: Story, card: str, text: str | None = None) -> str:
+    if text:
+        return f"{show(shorten(text))} (card {card})"
+    return f"{quote_card(story, card)} (card {card})" if story.card(card) else f"card {card}"
+
+
+def _reworded(card: str, old: str, new: str) -> str:
+    return f"Card {card} was reworded: {show(shorten(old, _QUOTED))} is now {show(shorten(new, _QUOTED))}."

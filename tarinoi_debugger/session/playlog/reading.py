@@ -1,0 +1,155 @@
+"""Reading a play log from a file."""
+
+import codecs
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, get_args
+
+import msgspec
+from msgspec import Struct
+
+from tarinoi_debugger.session.playlog import records
+from tarinoi_debugger.session.playlog.turns import Turn, Turns
+from tarinoi_debugger.session.save import Resumed, is_save
+from tarinoi_debugger.session.stored import check_version, flaw_in, opens_with
+from tarinoi_debugger.session.world import World
+from tarinoi_debugger.session.world_file import world_from_json
+from tarinoi_debugger.story import limits
+from tarinoi_debugger.story.commands import Choose, Start
+from tarinoi_debugger.story.errors import InputError, did_you_mean, file_errors
+from tarinoi_debugger.story.phrases import shorten
+
+_KINDS = [record.__struct_config__.tag for record in get_args(records.Record)]
+_decode = msgspec.json.Decoder(records.Record).decode
+
+
+class PlayLog(Struct, frozen=True, kw_only=True):
+    """`world` is the starting world. `cut_off` is the number of a last line that was only half written, or 0."""
+
+    path: Path
+    rules: str
+    committed_only: bool
+    fingerprint: str | None
+    world: World
+    resumed: Resumed | None
+    entries: list[Turn]
+    cut_off: int
+
+    @property
+    def cards(self) -> list[str]:
+        """The cards that the run started at, showed, chose or ended at, each once and in order."""
+        commands = (Start, Choose)
+        named = (
+            getattr(part, "card", None)
+            for turn in self.entries
+            for part in (turn.command if isinstance(turn.command, commands) else None, turn.stop)
+        )
+        return list(dict.fromkeys(filter(None, named)))
+
+
+def is_log(path: Path) -> bool:
+    """Whether the file claims to be a play log, of whatever version and in whatever condition."""
+    return opens_with(path, "play_log")
+
+
+def read_log(path: Path) -> PlayLog:
+    limits.check_size(path, limits.LOG_BYTES)
+    lines = _Lines(path)
+    with file_errors(path):
+        numbered = iter(lines)
+        first, header = next(numbered, (1, None))
+        where = f"{path}, line {first}"
+        if not isinstance(header, records.Header):
+            raise _foreign(path, first, empty=header is None)
+        try:
+            resumed = msgspec.convert(header.resumed, Resumed) if header.resumed else None
+        except msgspec.ValidationError as error:
+            raise InputError(f'{where}: "resumed" is damaged: {flaw_in(error)}.') from error
+        turns, fingerprint = Turns(world_from_json(header.world, where), str(path)), header.fingerprint
+        for number, record in numbered:
+            if isinstance(record, records.Header):
+                raise InputError(f"{path}, line {number}: a second log begins here. Keep each log in its own file.")
+            if isinstance(record, records.Fingerprint):
+                fingerprint = record.fingerprint
+            else:
+                turns.add(record, number)
+    return PlayLog(
+        path=path,
+        rules=header.rules.casefold(),
+        committed_only=bool(header.committed_only),
+        fingerprint=fingerprint,
+        entries=turns.finish(),
+        world=turns.world,
+        resumed=resumed,
+        cut_off=lines.cut_off,
+    )
+
+
+class _Lines:
+    def __init__(self, path: Path) -> None:
+        self.cut_off = 0
+        self._path = path
+        self._begun = False
+
+    def __iter__(self) -> Iterator[tuple[int, records.Record]]:
+        with self._path.open("rb") as file:
+            for number, line in enumerate(iter(lambda: file.readline(limits.LOG_LINE_BYTES), b""), 1):
+                if number == 1:
+                    line = line.removeprefix(codecs.BOM_UTF8)
+                if len(line) >= limits.LOG_LINE_BYTES - len(codecs.BOM_UTF8):
+                    limit = limits.LOG_LINE_BYTES // limits.MEGABYTE
+                    raise InputError(f"{self._path}, line {number}: the line is over the limit of {limit} MB.")
+                try:
+                    record = _decode(line)
+                except (ValueError, RecursionError) as error:
+                    if not line.strip():
+                        continue
+                    if self._begun and _is_unfinished(line) and not file.read().strip(b"\0 \t\r\n"):
+                        self.cut_off = number
+                        return
+                    record = self._loosely(line, number, error)
+                self._begun = True
+                yield number, record
+
+    def _loosely(self, line: bytes, number: int, error: Exception) -> records.Record:
+        """The slow way: forgive letter case and 1.0 for 1, or say what is wrong."""
+        where = f"{self._path}, line {number}"
+        if not (self._begun or is_log(self._path)):
+            raise _foreign(self._path, number, utf16=line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)))
+        try:
+            fields = msgspec.json.decode(line, type=dict[str, Any])
+            fields = {key.casefold(): value for key, value in fields.items()}
+            kind = fields["kind"] = str(fields.get("kind") or "").casefold()
+            if kind == "play_log":
+                check_version(fields.get("version"), records.VERSION, where, "log")
+            if kind not in _KINDS:
+                problem = f'"{shorten(kind)}" is no kind of record' if kind else 'the record has no "kind"'
+                raise InputError(f"{where}: {problem}.{did_you_mean(kind, _KINDS)}")
+            record: records.Record = msgspec.convert(fields, records.Record, strict=False)
+        except (ValueError, RecursionError) as cause:
+            raise InputError(f"{where}: the log is damaged: {flaw_in(cause)}.") from error
+        return record
+
+
+def _is_unfinished(line: bytes) -> bool:
+    """A crash leaves the front of a record, or the zeros of a block that was never written."""
+    front = line.strip().rstrip(b"\0")
+    with suppress(RecursionError):
+        try:
+            msgspec.json.decode(front, type=msgspec.Raw)
+        except msgspec.DecodeError as error:
+            return not front or (front.startswith(b"{") and (not line.endswith(b"\n") or "truncated" in str(error)))
+    return False
+
+
+def _foreign(path: Path, line: int, *, empty: bool = False, utf16: bool = False) -> InputError:
+    if empty:
+        cause = "the file is empty, so it is not a play log"
+    elif utf16:
+        cause = "this is not UTF-8 text. Save the file as UTF-8"
+    elif is_save(path):
+        cause = "this is a save, not a play log. Open it in the window"
+    else:
+        cause = 'this is not a play log, which begins with {"kind":"play_log", …}'
+    return InputError(f"{path}, line {line}: {cause}.")

@@ -1,0 +1,256 @@
+"""Playing a log's turns on a story, up to the first difference in flow."""
+
+from collections.abc import Callable, Sequence
+from itertools import takewhile
+
+from msgspec import Struct
+
+from tarinoi_debugger.session.edits import Command, Edit, SetSeen, SetVariable
+from tarinoi_debugger.session.moment import Moment
+from tarinoi_debugger.session.playlog import records
+from tarinoi_debugger.session.playlog.answers import Answers
+from tarinoi_debugger.session.playlog.comparing import changes, in_words, name_card, offered, same_flow
+from tarinoi_debugger.session.playlog.reading import PlayLog
+from tarinoi_debugger.session.playlog.turns import Turn, Turns
+from tarinoi_debugger.session.playlog.writing import Scribe, shown
+from tarinoi_debugger.session.save import Resumed, resume, resumed_from
+from tarinoi_debugger.session.script import format_command
+from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.session.world import World
+from tarinoi_debugger.story.commands import Answer, Choose, Move, Next, PickPin, Reconsider, Start
+from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.story.events import OPEN_VERDICTS, AnswerNeeded, Called, Ended, Refused
+from tarinoi_debugger.story.phrases import call_text, leaf
+from tarinoi_debugger.story.runner import Phase
+from tarinoi_debugger.story.story import Story
+from tarinoi_debugger.story.values import same, show, tidy_value
+
+Progress = Callable[[int, int], None]
+
+_NEXT = Next()
+_TURNS_A_REPORT = 256
+_MOST_NOTES = 200
+
+
+class Difference(Struct, frozen=True):
+    """`step` made the decision that went another way, at `card`. `line` is the log's, or 0 if there was no file."""
+
+    step: int
+    line: int
+    card: str | None
+    recorded: str
+    actual: str
+    message: str
+
+
+class Replay(Struct, frozen=True):
+    """`session` stands at the log's end, or where Why explains the `difference`. It can be played on."""
+
+    session: Session
+    difference: Difference | None
+    notes: list[str]
+
+
+def replay(story: Story, log: PlayLog, progress: Progress | None = None) -> Replay:
+    """`progress` is told the turns done and their total, and cancels by raising."""
+    replayer = _Replayer(story, log.world, log.resumed, str(log.path))
+    if log.cut_off:
+        replayer.note(f"The log is cut off in line {log.cut_off}, as by a crash. It plays as far as it goes.")
+    if log.fingerprint and log.fingerprint != story.fingerprint:
+        replayer.note("The project has changed since this log was recorded.")
+    difference = replayer.play(log.entries, progress)
+    last = log.entries[-1] if log.entries else Turn()
+    if isinstance(last.command, Move) and not (last.stop or difference or log.cut_off):
+        replayer.note(f"The log stops before the outcome of line {last.line}. It plays as far as it goes.")
+    return Replay(replayer.session, difference, list(replayer.notes))
+
+
+def carry_over(session: Session, story: Story, progress: Progress | None = None) -> Replay:
+    """The current branch on another story, standing at the same place or at the first step that no longer holds.
+
+    The steps after the place come along as far as they hold.
+    """
+    origin, place = session.moments[0], session.now
+    scribe = Scribe(origin)
+
+    def turns_to(goal: Moment) -> list[Turn]:
+        turns = Turns(origin.world)
+        for record in (*scribe.reach(goal), *scribe.rest()):
+            turns.add(record)
+        return turns.finish()
+
+    past, future = turns_to(place), turns_to(session.moments[-1])
+    try:
+        replayer = _Replayer(story, origin.world, resumed_from(session), "The save that this run began from")
+    except InputError as error:
+        lost = Difference(0, 0, origin.state.card, "the saved place", "no such place", str(error))
+        return Replay(Session(story, origin.world), lost, [])
+    carried, difference = replayer.session, replayer.play(past, progress)
+    if difference is None:
+        step = carried.now.number
+        if later := replayer.play(future, progress):
+            replayer.note(f"The steps ahead hold only as far as step {later.step - 1}.")
+        carried.go_to(step)
+        carried.now.rested = True
+    carried.game = session.game
+    return Replay(carried, difference, list(replayer.notes))
+
+
+class _Diverged(Exception):
+    """Carries what was recorded and what happens instead, in words."""
+
+
+class _Replayer:
+    def __init__(self, story: Story, world: World, resumed: Resumed | None, where: str) -> None:
+        self.session = resume(story, world, resumed, where) if resumed else Session(story, world)
+        self.notes: dict[str, None] = {}
+        self._story = story
+        self._answers = Answers(story)
+        self._after_command = {0: self.session.now}
+
+    def note(self, sentence: str) -> None:
+        self.notes[sentence if len(self.notes) < _MOST_NOTES else "Further changes are not listed."] = None
+
+    def play(self, turns: Sequence[Turn], progress: Progress | None) -> Difference | None:
+        session = self.session
+        session.game = self._answers
+        try:
+            for done, turn in enumerate(turns):
+                if progress and done % _TURNS_A_REPORT == 0:
+                    progress(done, len(turns))
+                began = session.now
+                try:
+                    self._turn(turn)
+                except _Diverged as divergence:
+                    return self._difference(turn, began, *divergence.args)
+                if turn.number:
+                    self._after_command[turn.number] = session.now
+        finally:
+            session.game = None
+        return None
+
+    def _turn(self, turn: Turn) -> None:
+        command, session = turn.command, self.session
+        self._answers.begin(turn.calls)
+        for edit in turn.before:
+            self._impose(edit)
+        if isinstance(command, Move | records.Resume):
+            self._move(command, turn)
+        elif isinstance(command, records.GoTo):
+            session.stand_at(self._after_command[command.command])
+        elif isinstance(command, SetVariable) and command.by_game:
+            self._step(command)
+            session.now.rested = False
+        elif command and (objection := self._step(command)):
+            self.note(f"An edit was left out. {objection}")
+
+    def _impose(self, edit: Edit) -> None:
+        """What the game did is no action of the user's, so Back does not stop there."""
+        if not (isinstance(edit, SetVariable) and same(self.session.value(edit.name), edit.value)):
+            if not self._step(edit):
+                self.session.now.rested = False
+
+    def _move(self, command: Move | records.Resume, turn: Turn) -> None:
+        session, before = self.session, self.session.now
+        if isinstance(command, Start) and turn.seen is not None:
+            start, seen = command.seen_as or command.card, set(turn.seen)
+            for card in sorted(seen.symmetric_difference(session.seen(start)) - {records.SYSTEM_LINE}):
+                self._impose(SetSeen(start, card, card in seen))
+        if isinstance(command, records.Resume):
+            if before.state.phase is Phase.PAUSED:
+                self._step(_NEXT)
+        elif objection := self._step(command):
+            # A game goes on sending commands to a dialogue that is over, and an edit may have removed a question.
+            if isinstance(before.state.prompt, Ended) and not isinstance(turn.stop, records.Shown):
+                if not isinstance(command, Start):
+                    return
+            if not isinstance(command, Reconsider):
+                sent = format_command(command) if isinstance(command, Start | Choose | PickPin) else "next"
+                raise _Diverged(f"the command “{sent}”", f"a refusal: {objection.rstrip('.')}")
+        elif isinstance(command, Reconsider) and isinstance(before.command, Edit):
+            before.rested = False
+        for edit in turn.after:
+            self._impose(edit)
+        if self._run_on(turn.stop):
+            self._compare(turn.stop)
+        else:
+            session.now.rested = True
+
+    def _run_on(self, stop: records.Stop | None) -> bool:
+        """Pass silent cards and answer questions. False if play rests at the recorded pause or question instead."""
+        passes = 2 if isinstance(stop, records.Paused) and stop.again else 1
+        while True:
+            state = self.session.now.state
+            if state.phase is Phase.PAUSED:
+                if isinstance(stop, records.Paused) and stop.card == state.card and not (passes := passes - 1):
+                    return False
+                self._step(_NEXT)
+            elif not isinstance(state.prompt, AnswerNeeded):
+                return True
+            elif not self._answer(state.prompt, stop):
+                return False
+
+    def _answer(self, question: AnswerNeeded, stop: records.Stop | None) -> bool:
+        call = self._answers.find(question.function, question.args)
+        if call is None:
+            if stop is None or (isinstance(stop, records.AnswerNeeded) and stop.function == question.function):
+                return False
+            text = call_text(question.function, question.args)
+            if not (call := self._answers.earlier(question.function, question.args)):
+                raise _Diverged(in_words(self._story, stop), f"a call of {text}, which the log has no answer for")
+            self.note(f"Card {question.card} has a new call of {text}. It got its earlier answer, {show(call.result)}.")
+        self._answers.answering = True
+        self._step(Answer(tidy_value(call.result)))
+        self._answers.answering = False
+        return True
+
+    def _step(self, command: Command) -> str:
+        """Why the command was refused, or nothing."""
+        session, known = self.session, self.session.following
+        events = session.step(command)
+        if session.now is known:
+            for event in events:
+                if isinstance(event, Called) and event.origin != "builtin":
+                    self._answers.take(event.function, event.args)
+        return events[-1].reason if events and isinstance(events[-1], Refused) else ""
+
+    def _compare(self, stop: records.Stop | None) -> None:
+        actual = self.session.now.state.prompt
+        if stop is None or actual is None:
+            return
+        if isinstance(stop, records.Paused | records.AnswerNeeded):
+            self.note(f"Play no longer comes to {in_words(self._story, stop)}, and went on to what is shown next.")
+            return
+        if not same_flow(stop, actual):
+            raise _Diverged(in_words(self._story, stop), in_words(self._story, shown(actual)))
+        for change in changes(stop, actual):
+            self.note(change)
+        for function in self._answers.unused():
+            if not self._story.function(function).pure:
+                self.note(f"A recorded call of {leaf(function)} is no longer made.")
+
+    def _difference(self, turn: Turn, began: Moment, recorded: str, actual: str) -> Difference:
+        session = self.session
+        moments = list(takewhile(lambda moment: moment is not began, session.now.backward()))
+        culprit = _culprit(moments, turn.stop) if session.now.state.phase is not Phase.QUESTION else None
+        step = culprit.number if culprit else session.now.number + (not moments)
+        card = culprit.decision.card if culprit and culprit.decision else session.now.state.card
+        if not moments and isinstance(turn.command, Start | Choose):
+            card = turn.command.card
+        if culprit and culprit.state.phase in (Phase.LINE, Phase.PAUSED):
+            # At a line Why looks ahead, so the decision is explained from the step before it.
+            session.go_to(culprit.number - 1)
+        session.now.rested = True
+        place = f", at {name_card(self._story, card)}" if card else ""
+        message = f"Step {step}{place}: the log has {recorded}, but now comes {actual}."
+        return Difference(step, turn.stop_line if moments and turn.stop else turn.line, card, recorded, actual, message)
+
+
+def _culprit(latest_first: list[Moment], stop: records.Stop | None) -> Moment | None:
+    """The decision that turned down a wire to what was recorded; failing that, the last one."""
+    wanted = offered(stop) if isinstance(stop, records.Asked) else [getattr(stop, "card", None)]
+    decided = [(moment, decision) for moment in latest_first if (decision := moment.decision)]
+    for moment, decision in decided:
+        if any(each.wire.target in wanted and each.verdict not in OPEN_VERDICTS for each in decision.rulings):
+            return moment
+    return decided[0][0] if decided else None

@@ -1,0 +1,181 @@
+"""Records gathered into turns: a command, the world's answers, and what was then shown.
+
+This is also where a game's glimpses of its variables become a starting world and a few changes.
+"""
+
+from msgspec import Struct
+from msgspec.structs import replace
+from rpds import HashTrieSet
+
+from tarinoi_debugger.session.edits import Command, Edit, ForgetSeen, LoadWorld, SetSeen, SetStub, SetVariable
+from tarinoi_debugger.session.playlog import records
+from tarinoi_debugger.session.world import Stub, World
+from tarinoi_debugger.session.world_file import world_from_json
+from tarinoi_debugger.story.commands import Choose, Next, PickPin, Reconsider, Start
+from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.story.values import Value, same, tidy_value
+
+_NEXT = Next()
+
+
+class Turn(Struct, gc=False):
+    """`line` is the command's line and `stop_line` the stop's; `number` counts the file's commands up to this one.
+
+    The game made the `before` edits ahead of the command and the `after` edits in reaction to it.
+    With no `stop`, the log does not say what came of the command.
+    """
+
+    command: Command | records.Resume | records.GoTo | None = None
+    line: int = 0
+    number: int = 0
+    seen: list[str] | None = None
+    before: list[Edit] = []
+    after: list[Edit] = []
+    calls: list[records.Called] = []
+    stop: records.Stop | None = None
+    stop_line: int = 0
+
+
+class Turns:
+    """Takes records one at a time. `world` is the starting world, with what the records have revealed of it."""
+
+    def __init__(self, world: World, where: str = "") -> None:
+        self.world = world
+        self._where = where
+        self._turns: list[Turn] = []
+        self._open = Turn()
+        self._commands = 0
+        self._known: dict[str, Value] = dict(world.variables.items())
+        self._touched: set[str] = set()
+        self._started: set[str] = set()
+        self._unbound: set[str] = set()
+        self._system_line = False
+
+    def add(self, record: records.Record, line: int = 0) -> None:
+        turn = self._open
+        match record:
+            case records.Next():
+                if self._system_line:
+                    self._system_line = False
+                else:
+                    self._begin(_NEXT, line)
+            case records.Said(card=records.SYSTEM_LINE):
+                self._system_line = True
+            case records.Ended(aborted=True):
+                self._close()
+            case records.Said() | records.Asked() | records.Ended() | records.PinNeeded():
+                self._stop(record, line)
+            case records.Choose(card):
+                self._begin(Choose(card), line)
+            case records.Called():
+                self._call(record)
+            case records.Read(variable, value):
+                self._observe(variable, tidy_value(value))
+            case records.Wrote(variable, value):
+                self._know(variable, value)
+            case records.Set(variable, value, by_game=True) if turn.command or turn.calls or self._touched:
+                self._game_set(variable, tidy_value(value))
+            case records.Set(variable, value, by_game):
+                self._known[variable] = value
+                self._edit(SetVariable(variable, tidy_value(value), bool(by_game)), line)
+            case records.Start():
+                self._start(record, line)
+            case records.Pin(pin):
+                self._begin(PickPin(pin), line)
+            case records.Unbound(function) if function not in self._unbound:
+                self._unbound.add(function)
+                turn.before.append(SetStub(function, Stub(unbound=True)))
+            case records.Error() if turn.command:
+                turn.stop, turn.stop_line = record, line
+            case _:
+                self._add_debuggers(record, line)
+
+    def finish(self) -> list[Turn]:
+        self._close()
+        return self._turns
+
+    def _add_debuggers(self, record: records.Record, line: int) -> None:
+        where = f"{self._where}, line {line}"
+        match record:
+            case records.Paused() | records.AnswerNeeded():
+                self._stop(record, line)
+            case records.Resume():
+                self._begin(record, line)
+            case records.Reconsider():
+                self._begin(Reconsider(), line)
+            case records.Stub(function, stub):
+                stubs = world_from_json({"stubs": {function: stub}}, where).stubs
+                self._edit(SetStub(function, stubs.get(function)), line)
+            case records.MarkSeen(start, card, seen):
+                self._edit(SetSeen(start, card, seen), line)
+            case records.ForgetSeen(start):
+                self._edit(ForgetSeen(start), line)
+            case records.LoadWorld(world, name):
+                self._edit(LoadWorld(world_from_json(world, where), name or ""), line)
+            case records.GoTo(command):
+                if command > self._commands:
+                    raise InputError(f"{where}: it goes to command {command}, but only {self._commands} come before.")
+                self._close()
+                self._turns.append(Turn(record, line))
+
+    def _begin(self, command: Command | records.Resume, line: int) -> None:
+        if self._open.command:
+            self._close()
+        self._commands += 1
+        self._open.command, self._open.line, self._open.number = command, line, self._commands
+
+    def _edit(self, edit: Edit, line: int) -> None:
+        self._begin(edit, line)
+        self._close()
+
+    def _stop(self, stop: records.Stop, line: int) -> None:
+        turn = self._open
+        if turn.command is None:
+            turn.command, turn.line = _NEXT, line
+        turn.stop, turn.stop_line = stop, line
+        self._close()
+
+    def _close(self) -> None:
+        if self._open.command or self._open.before:
+            self._turns.append(self._open)
+        self._open, self._system_line = Turn(), False
+        self._touched.clear()
+
+    def _start(self, start: records.Start, line: int) -> None:
+        owner = start.seen_as or start.card
+        self._begin(Start(start.card, start.seen_as if start.seen is None else owner), line)
+        if start.seen and owner not in self._started:
+            self.world = replace(self.world, seen=self.world.seen.insert(owner, HashTrieSet(start.seen)))
+        self._open.seen = start.seen
+        self._started.add(owner)
+
+    def _call(self, call: records.Called) -> None:
+        self._open.calls.append(call)
+        for variable, value in (call.writes or {}).items():
+            self._know(variable, value)
+        if call.function in self._unbound:
+            self._unbound.remove(call.function)
+            self._open.before.append(SetStub(call.function, None))
+
+    def _know(self, variable: str, value: Value) -> None:
+        self._known[variable] = value
+        self._touched.add(variable)
+
+    def _observe(self, variable: str, value: Value) -> None:
+        # Only a surprise is imposed on the replay. Imposing every read would undo an edit to the dialogue's effects.
+        if variable not in self._known:
+            self.world = replace(self.world, variables=self.world.variables.insert(variable, value))
+        elif not same(self._known[variable], value):
+            self._game_set(variable, value)
+        self._know(variable, value)
+
+    def _game_set(self, variable: str, value: Value) -> None:
+        """A step cannot be interrupted, so the change goes to the nearest place where the dialogue reads the same."""
+        turn, edit = self._open, SetVariable(variable, value, by_game=True)
+        if variable not in self._touched:
+            turn.before.append(edit)
+        elif turn.calls:
+            turn.calls[-1].writes = {**(turn.calls[-1].writes or {}), variable: value}
+        else:
+            (turn.after if turn.command else turn.before).append(edit)
+        self._known[variable] = value

@@ -1,0 +1,189 @@
+"""Writing a run down: all at once, or as it happens."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from threading import Thread
+
+import msgspec
+
+from tarinoi_debugger import __version__
+from tarinoi_debugger.files import write_atomically
+from tarinoi_debugger.session.edits import ForgetSeen, LoadWorld, SetSeen, SetStub, SetVariable
+from tarinoi_debugger.session.moment import Moment
+from tarinoi_debugger.session.playlog import records
+from tarinoi_debugger.session.save import resumed_from
+from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.session.world_file import stub_to_json, world_to_json
+from tarinoi_debugger.story.commands import Answer, Choose, Next, PickPin, Reconsider, Start
+from tarinoi_debugger.story.errors import file_errors
+from tarinoi_debugger.story.events import AnswerNeeded, Asked, Called, Ended, PinNeeded, Prompt, Said
+from tarinoi_debugger.story.runner import Phase
+
+_CARDS_HASHED_AT_ONCE = 2000
+_encode_lines = msgspec.json.Encoder().encode_lines
+
+
+class Scribe:
+    """Turns a walk through a run's moments into records.
+
+    A pause or a question is only written once something interrupts it, so Step and Next give the same log.
+    """
+
+    def __init__(self, origin: Moment) -> None:
+        self._at = origin
+        self._after_command = {origin: 0}
+        self._commands = 0
+        self._passed: list[str | None] = []
+
+    def reach(self, goal: Moment) -> Iterator[records.Record]:
+        way = []
+        while goal is not self._at and goal not in self._after_command and goal.parent:
+            way.append(goal)
+            goal = goal.parent
+        if goal is not self._at:
+            yield from self.rest()
+            yield records.GoTo(self._after_command[goal])
+            self._at = goal
+        for moment in reversed(way):
+            yield from self._step(moment)
+
+    def rest(self) -> Iterator[records.Record]:
+        """Say where play stands, if the last command has shown nothing yet."""
+        if self._passed:
+            state = self._at.state
+            if isinstance(state.prompt, AnswerNeeded):
+                yield records.AnswerNeeded(state.prompt.function)
+            else:
+                yield records.Paused(state.card or "", self._passed.count(state.card) > 1 or None)
+            self._end_turn()
+
+    def _step(self, moment: Moment) -> Iterator[records.Record]:
+        command, state = moment.command, moment.state
+        goes_on = isinstance(command, Answer) or (isinstance(command, Next) and self._at.state.phase is Phase.PAUSED)
+        if not (goes_on and self._passed):
+            yield from self.rest()
+            yield records.Resume() if goes_on else _command(moment)
+            self._commands += 1
+        self._at = moment
+        for event in moment.events:
+            if isinstance(event, Called) and event.origin != "builtin":
+                yield _call(event)
+        if isinstance(command, SetVariable | SetStub | SetSeen | ForgetSeen | LoadWorld):
+            self._end_turn()
+        elif state.prompt is None or isinstance(state.prompt, AnswerNeeded):
+            self._passed.append(None if state.prompt else state.card)
+        else:
+            yield shown(state.prompt)
+            self._end_turn()
+
+    def _end_turn(self) -> None:
+        self._after_command[self._at] = self._commands
+        self._passed = []
+
+
+class Recorder:
+    """Appends to a new log whatever `session` has done since the last `sync`."""
+
+    def __init__(self, path: Path, session: Session) -> None:
+        self.path = path
+        self._session = session
+        self._scribe = Scribe(session.moments[0])
+        story = session.story
+        small = sum(len(board.cards) for board in story.boards.values()) <= _CARDS_HASHED_AT_ONCE
+        with file_errors(path, "write"):
+            self._file = path.open("wb")
+        self._hashing: Thread | None = None
+        self._append([_header(session, story.fingerprint if small else None)])
+        if not small:
+            # Hashing a large project takes seconds, which the first step must not wait for.
+            self._hashing = Thread(target=lambda: story.fingerprint, daemon=True)
+            self._hashing.start()
+        self.sync()
+
+    def sync(self) -> None:
+        self._append(self._scribe.reach(self._session.now))
+        if self._hashing and not self._hashing.is_alive():
+            self._hashing = None
+            self._append([records.Fingerprint(self._session.story.fingerprint)])
+
+    def close(self) -> None:
+        if self._file.closed:
+            return
+        with file_errors(self.path, "write"), self._file:
+            if self._hashing:
+                self._hashing.join()
+            self.sync()
+            self._append(self._scribe.rest())
+
+    def _append(self, lines: Iterable[records.Record]) -> None:
+        with file_errors(self.path, "write"):
+            self._file.write(_encode_lines(lines))
+            self._file.flush()
+
+
+def write_log(path: Path, session: Session) -> None:
+    """The current branch, up to where play stands."""
+    scribe = Scribe(session.moments[0])
+    lines = [_header(session, session.story.fingerprint), *scribe.reach(session.now), *scribe.rest()]
+    with file_errors(path, "write"):
+        write_atomically(path, _encode_lines(lines))
+
+
+def shown(prompt: Prompt) -> records.Stop:
+    match prompt:
+        case Said(card, speaker, text):
+            return records.Said(card, text, speaker)
+        case Asked(options):
+            return records.Asked(
+                [records.Option(each.card, each.text, None if each.available else False) for each in options]
+            )
+        case PinNeeded(card, pins):
+            return records.PinNeeded(list(pins), card)
+        case Ended(card, cause, stalled):
+            return records.Ended(card, cause.value, stalled)
+    return records.AnswerNeeded(prompt.function)
+
+
+def _header(session: Session, fingerprint: str | None) -> records.Header:
+    story = session.story
+    return records.Header(
+        records.VERSION,
+        story.rules,
+        story.committed_only,
+        fingerprint,
+        story.title,
+        f"tarinoi-debugger {__version__}",
+        world_to_json(session.moments[0].world),
+        msgspec.to_builtins(resumed_from(session)),
+    )
+
+
+def _command(moment: Moment) -> records.Command:
+    match moment.command:
+        case Choose(card):
+            return records.Choose(card)
+        case Start(card, seen_as):
+            return records.Start(card, seen_as=seen_as)
+        case PickPin(pin):
+            return records.Pin(pin)
+        case Reconsider():
+            return records.Reconsider()
+        case SetVariable(name, value, by_game):
+            return records.Set(name, value, by_game or None)
+        case SetStub(function, stub):
+            return records.Stub(function, stub_to_json(stub) if stub else None)
+        case SetSeen(start, card, seen):
+            return records.MarkSeen(start, card, seen)
+        case ForgetSeen(start):
+            return records.ForgetSeen(start)
+        case LoadWorld(world, name):
+            return records.LoadWorld(world_to_json(world), name or None)
+    return records.Next()
+
+
+def _call(call: Called) -> records.Called:
+    args = msgspec.to_builtins(list(call.args))
+    writes = {write.variable: write.new for write in call.writes}
+    return records.Called(
+        call.function, args, call.result, writes or None, call.failure or None, call.card, call.origin
+    )
