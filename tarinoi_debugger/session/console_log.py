@@ -104,7 +104,8 @@ def _messages(lines: Iterable[str], story: Story, report: Callable[[int], None])
 
 def _read_line(story: Story, line: str) -> tuple[str, Meaning | None]:
     """The line without what surrounds the message, and its meaning if it is worth listing."""
-    line = _COLOURS.sub("", line).strip()
+    # Text that came by way of a chat or a bug tracker has no-break spaces.
+    line = _COLOURS.sub("", line).replace("\u00a0", " ").strip()
     if plugin := _PLUGIN.search(line):
         text = _CLOSING_TAGS.sub("", line[plugin.end() :]).strip()
         if _CALL_TRACE.match(text):

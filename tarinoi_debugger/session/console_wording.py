@@ -95,6 +95,9 @@ _WORDINGS: dict[Level, dict[str, tuple[str, ...]]] = {
         "The story calls {function} with {given} argument(s), but the game’s function takes {wanted}.": (
             "'{function}' takes {wanted} argument(s) but the authored call passed {given}.",
         ),
+        "The game could not read {rest}, because its plugin does not understand a minus sign.": (
+            "unexpected character '-' at position {number} in: {rest}",
+        ),
         "The game could not read an expression: {rest}": ("ExpressionParser: {rest}",),
         "The game could not fetch the latest story, so it may be playing an older one.": ("sync failed",),
         "The game used the Tarinoi plugin before setting it up. That is one for a programmer.": (

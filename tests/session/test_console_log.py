@@ -84,6 +84,7 @@ def test_each_engines_wording_means_the_same(level, gist, forms):
         f"\x1b[1;31mERROR:\x1b[0m [ERROR] [Tarinoi] {NOWHERE}\x1b[0m\r\n   at: push_error (variant.cpp:1)",
         f"E 0:00:07:120   logger.gd:27 @ error(): [color=#888][ERROR][/color] [Tarinoi] {NOWHERE}",
         f"[2026.03.01-10.15.00:042][311]LogTarinoi: Error: {NOWHERE}",
+        f"[ERROR] [Tarinoi] {NOWHERE}".replace(" ", "\u00a0"),
         f"03-01 10:15:00.042  812  840 E Unity   : [ERROR] [Tarinoi] {NOWHERE}",
     ],
 )
