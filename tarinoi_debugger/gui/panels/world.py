@@ -91,7 +91,9 @@ class WorldPanel(NamesPanel):
         mark, history = self._history(name)
         is_flag = value_type.name == "boolean" and isinstance(value, bool)
         key = value_type.key_of(value)
-        text = shorten(show(value) if key is None else key, 120)
+        # "coins: hard" would hide how many coins there are.
+        counted = key is not None and value_type.name == "number" and key != show(value)
+        text = shorten(f"{show(value)} ({key})" if counted else show(value) if key is None else key, 120)
         declared = self.workspace.story.variables.get(name)
         about = (
             f"{_TYPE_WORDS.get(declared.type, 'Any value')}, {shorten(show(declared.default), 200)} by default."

@@ -171,3 +171,9 @@ def test_in_the_window_enter_picks_a_key_or_confirms_typed_text_and_does_not_pla
         qtbot.waitUntil(lambda: QApplication.activePopupWidget() is not None)
         press(*keys, Key.Key_Return)
         assert (value(panel, "v.mood"), place(window)) == (expected, "a")
+
+
+def test_a_number_that_a_list_has_a_name_for_still_shows_as_a_number(qtbot):
+    gate = npc("gate", when="Fn.tarinoi.NumberAtLeast(Var.v.coins, Ls.lists.prices.dear)")
+    panel = show(qtbot, WorldPanel(Workspace(story(gate, variable("coins", 3), options("prices", dear=3)))))
+    assert text(panel, "v.coins") == "v.coins 3 (dear) ▾"
