@@ -34,7 +34,7 @@ class FindBox(QLineEdit):
         self._task: Task | None = None
         self._came_from: QWidget | None = None
         self._searched: str | None = None
-        self.setPlaceholderText("Find a line, card id or variable   Ctrl+K")
+        self.setPlaceholderText("Find a line, id or name   Ctrl+K")
         self.setAccessibleName("Find in the project")
         self.setClearButtonEnabled(True)
         self.textEdited.connect(self._open)

@@ -38,6 +38,7 @@ def test_the_sample_plays_the_same_from_every_source_in_any_order(tmp_path, writ
     sample = open_project(resource("sample"))
     documents = [json.loads(each.raw) for each in reversed(sample.documents.committed.values())]
     expected, story = sample.story(rules), open_project(write(tmp_path / "copy", documents)).story(rules)
+    assert expected.title == "Lost Property"
     assert story.problems == []
     assert (story.starts, story.variables, story.lists) == (expected.starts, expected.variables, expected.lists)
     assert {card.id: card for card in story.cards()} == {card.id: card for card in expected.cards()}

@@ -289,7 +289,7 @@ class BoardView(Canvas):
             8, self.height() - metrics.height() - 18, metrics.horizontalAdvance(caption) + 18, metrics.height() + 8
         )
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(faded(colors().canvas, 0.92))
+        painter.setBrush(colors().canvas)
         painter.drawRoundedRect(rect, 6, 6)
         painter.setPen(colors().text if self.hasFocus() else colors().muted)
         painter.drawText(rect, centred, caption)
