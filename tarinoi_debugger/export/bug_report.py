@@ -140,7 +140,7 @@ class _Writer:
             case PinNeeded():
                 return f"Play waits for a pin to be picked at {where}."
             case AnswerNeeded(function, args):
-                return f"Play waits for the answer of {escape(call_text(function, args))} at {where}."
+                return f"Play waits for the answer of {escape(call_text(function, args, self._story))} at {where}."
         return f"Play is paused at {where}."
 
     def reason(self, explanation: Explanation) -> str:
@@ -185,7 +185,8 @@ class _Writer:
     def _answers(self, moment: Moment) -> Iterator[str]:
         for call in moment.events:
             if isinstance(call, Called) and not call.builtin and call.result is not None:
-                yield f"Here {escape(call_text(call.function, call.args))} returns {escape(show(call.result))}."
+                asked = call_text(call.function, call.args, self._story)
+                yield f"Here {escape(asked)} returns {escape(show(call.result))}."
 
     def _quote(self, card: str) -> str:
         return escape(f"“{shorten(card_title(self._story, card), 100)}”")
