@@ -25,7 +25,7 @@ UPPER_LEFT = Slot(Area.LeftDockWidgetArea, 0.18, 0.36)
 LOWER_LEFT = Slot(Area.LeftDockWidgetArea, 0.18, 0.54)
 UPPER_RIGHT = Slot(Area.RightDockWidgetArea, 0.27, 0.46)
 LOWER_RIGHT = Slot(Area.RightDockWidgetArea, 0.27, 0.44)
-BOTTOM = Slot(Area.BottomDockWidgetArea, 0.55, 0.2)
+BOTTOM = Slot(Area.BottomDockWidgetArea, 0.55, 0.25)
 
 
 class Dock(QDockWidget):

@@ -24,9 +24,11 @@ from tarinoi_debugger.gui.panels.world import WorldPanel
 from tarinoi_debugger.gui.play_actions import PlayActions
 from tarinoi_debugger.gui.play_keys import PlayKeys
 from tarinoi_debugger.gui.projects import OpenProject
+from tarinoi_debugger.gui.running import RunActions
 from tarinoi_debugger.gui.settings import settings
 from tarinoi_debugger.gui.status import StatusBar
 from tarinoi_debugger.gui.story_switches import StorySwitches
+from tarinoi_debugger.gui.time_actions import TimeActions
 from tarinoi_debugger.gui.view_actions import BoardActions, theme_menu
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.gui.worlds import WorldsMenu
@@ -54,6 +56,7 @@ class MainWindow(QMainWindow):
         self.switches = StorySwitches(self.opener, self)
         self.play = PlayPanel(workspace)
         self.play_actions = PlayActions(workspace, self.play.choose_number, self)
+        self.run = RunActions(workspace, self.play_actions.start, self)
         self.find_box = FindBox(workspace)
         self.find_box.setMaximumWidth(400)
         self._add_panels()
@@ -68,12 +71,15 @@ class MainWindow(QMainWindow):
         self.docks = docks.Docks(self)
         add = self.docks.add
         add("Boards", BoardsPanel(workspace), docks.UPPER_LEFT)
-        add("World", WorldPanel(workspace), docks.LOWER_LEFT)
-        add("Stubs", StubsPanel(workspace), docks.LOWER_LEFT)
+        world, stubs = WorldPanel(workspace), StubsPanel(workspace)
+        add("World", world, docks.LOWER_LEFT)
+        add("Stubs", stubs, docks.LOWER_LEFT)
         add("Seen", SeenPanel(workspace), docks.LOWER_LEFT)
         add("Play", self.play, docks.UPPER_RIGHT)
         add("Card", CardPanel(workspace), docks.UPPER_RIGHT)
         add("Why", WhyPanel(workspace), docks.LOWER_RIGHT)
+        self.time = TimeActions(workspace, self.board, world.rows, stubs.rows, self.docks)
+        self.status.insertWidget(1, self.time.hit_label)
         self.problems = add("Problems", ProblemsPanel(workspace), docks.BOTTOM, open_by_default=False)
         self.console = ConsolePanel(workspace)
         self.console.filled.connect(
@@ -93,7 +99,10 @@ class MainWindow(QMainWindow):
             None,
             action(self, "&Quit", self.close, "Ctrl+Q"),
         )
-        self._add_menu("&Play", *self.play_actions.entries, None, self.switches.rules, self.switches.drafts)
+        debugging = (self.run.forward, self.run.backward, *self.time.entries)
+        self._add_menu(
+            "&Play", *self.play_actions.entries, None, *debugging, None, self.switches.rules, self.switches.drafts
+        )
         self.menuBar().addMenu(self.worlds)
         board_entries = BoardActions(self.workspace, self.board).entries
         self._add_menu("&View", find, None, *board_entries, None, *self.play.actions(), None, theme_menu(self))
@@ -112,7 +121,7 @@ class MainWindow(QMainWindow):
         toolbar.toggleViewAction().setVisible(False)
         toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         toolbar.setIconSize(QSize(16, 16))
-        for entry in (*self.play_actions.buttons, None):
+        for entry in (*self.play_actions.buttons, self.run.forward, None):
             if entry:
                 toolbar.addAction(entry)
             else:
@@ -150,6 +159,7 @@ class MainWindow(QMainWindow):
     def _show_project(self) -> None:
         # Qt takes "[*]" in a title for a placeholder, unless it is doubled.
         self.setWindowTitle(self.opener.opened.title.replace("[*]", "[*][*]"))
+        self.time.recall(self.opener.opened.source)
         problems = self.workspace.story.problems
         self.problems.setWindowTitle(f"Problems ({len(problems):,})" if problems else "Problems")
         if problems != self._known_problems:

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, Signal
 
+from tarinoi_debugger.session.breakpoints import Breakpoints, Hit, On
 from tarinoi_debugger.session.edits import Command, Edit
+from tarinoi_debugger.session.history import History
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.session.why import Explanation, explain
 from tarinoi_debugger.session.world import EMPTY_WORLD, World
@@ -28,6 +30,7 @@ class Workspace(QObject):
     reveal_requested = Signal(str)
     notice = Signal(str)
     find_requested = Signal(str)
+    breakpoints_changed = Signal()
 
     def __init__(self, story: Story, world: World = EMPTY_WORLD, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -35,6 +38,8 @@ class Workspace(QObject):
         self.board = next(iter(story.boards), None)
         self.selected: str | None = None
         self.standing_pins: dict[str, str] = {}  # By card: the pin that the user said to pick always.
+        self.breakpoints = Breakpoints()
+        self._history = History()
         self._explanations: list[Explanation] | None = None
 
     @property
@@ -48,6 +53,19 @@ class Workspace(QObject):
             self._explanations = explain(self.session)
         return self._explanations
 
+    @property
+    def history(self) -> History:
+        self._history.follow(self.session)
+        return self._history
+
+    def hit(self) -> Hit | None:
+        """The breakpoint that the current step meets."""
+        return self.breakpoints.hit(self.session, self.session.now)
+
+    def toggle_breakpoint(self, on: On, target: str = "") -> None:
+        self.breakpoints.toggle(on, target)
+        self.breakpoints_changed.emit()
+
     def use(self, session: Session) -> None:
         """Show another run, of this story or another. The board and the selection stay where they still exist."""
         self.session, self._explanations = session, None
@@ -60,11 +78,13 @@ class Workspace(QObject):
 
     def do(self, *commands: Command, single: bool = False) -> None:
         """One action of the user's. With `single`, play pauses at the next card, even a silent one."""
-        events = self.session.do(*commands, single=single)
+        events = self.session.do(*commands, single=single, until=self.hit)
         if events and isinstance(events[-1], Refused):
             self.notice.emit(events[-1].reason)
         while not single and events and isinstance(asked := events[-1], PinNeeded) and asked.card in self.standing_pins:
-            events = self.session.do(PickPin(self.standing_pins[asked.card]))
+            if self.hit():
+                break
+            events = self.session.do(PickPin(self.standing_pins[asked.card]), until=self.hit)
         self.announce_move()
 
     def restart(self, card: str, seen_as: str | None = None) -> None:
