@@ -3,23 +3,28 @@
 import signal
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QBuffer, QEventLoop, QLibraryInfo, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QProgressDialog
 
 from tarinoi_debugger.files import write_atomically
 from tarinoi_debugger.gui.actions import icon
+from tarinoi_debugger.gui.logs import replay_file
 from tarinoi_debugger.gui.opening import ask_which_project
 from tarinoi_debugger.gui.projects import SAMPLE, OpenProject, load, recall, recent_sources
-from tarinoi_debugger.gui.tasks import Task
+from tarinoi_debugger.gui.tasks import Report, Task
 from tarinoi_debugger.gui.theme import apply_theme
 from tarinoi_debugger.gui.view_actions import remembered_theme
 from tarinoi_debugger.gui.window import NAME, MainWindow
+from tarinoi_debugger.session.playlog import is_log
 from tarinoi_debugger.sources import SeveralProjects
 from tarinoi_debugger.story.errors import InputError, did_you_mean, file_errors
 
 _SETTLE_MILLISECONDS = 400
+_Result = TypeVar("_Result")
 
 
 def create_application(*, offscreen: bool, on_failure: Callable[[Path], None]) -> QApplication:
@@ -47,18 +52,21 @@ def first_window(
     world: Path | None,
     *,
     interactive: bool,
+    replay: Path | None = None,
 ) -> MainWindow | None:
     """None if the user declined to open the source. Only an interactive window asks or remembers anything."""
 
     def read(path: str | Path) -> OpenProject | None:
         try:
-            return _wait_for(path, rules, committed_only or None)
+            return _wait_for("Opening the project…", partial(load, path, rules, committed_only or None))
         except SeveralProjects as several:
             if not interactive:
                 raise
             choice = ask_which_project(several, None)
             return read(choice) if choice else None
 
+    if source and not replay and Path(source).is_file() and is_log(Path(source)):
+        source, replay = None, Path(source)
     notice = ""
     if source:
         opened = read(source)
@@ -72,26 +80,32 @@ def first_window(
         return None
     if start and not opened.story.card(start):
         raise InputError(f"{opened.source}: it has no card {start}.{did_you_mean(start, opened.story.starts)}")
+    replayed = _wait_for("Replaying the log…", partial(replay_file, replay, opened)) if replay else None
     window = MainWindow(opened)
+    window.logs.journal.enabled = interactive
     window.opener.resume(recall(opened.source), world)
     if interactive:
         window.restore_layout()
         window.opener.remember()
     if notice:
         window.workspace.notice.emit(notice)
+    if replay and replayed:
+        window.logs.show_replay(replay, replayed)
+    elif interactive:
+        window.logs.offer_crashed_run()
     if start:
         window.workspace.restart(start)
     return window
 
 
-def _wait_for(source: str | Path, rules: str | None, committed_only: bool | None) -> OpenProject | None:
-    """Read a project before there is a window. A dialog shows progress if that takes long; None if cancelled there."""
-    dialog = QProgressDialog("Opening the project…", "Cancel", 0, 0, minimumDuration=_SETTLE_MILLISECONDS)
+def _wait_for(label: str, work: Callable[[Report], _Result]) -> _Result | None:
+    """Do work before there is a window. A dialog shows progress if that takes long; None if cancelled there."""
+    dialog = QProgressDialog(label, "Cancel", 0, 0, minimumDuration=_SETTLE_MILLISECONDS)
     dialog.setAutoReset(False)
     dialog.setValue(0)
     loop = QEventLoop()
-    outcome: list[OpenProject | Exception] = []
-    task = Task(lambda report: load(source, rules, committed_only, report), loop)
+    outcome: list[_Result | Exception] = []
+    task = Task(work, loop)
 
     def show_progress(_label: str, done: int, total: int) -> None:
         # In thousandths, since a count of bytes can overflow Qt's integers.

@@ -23,6 +23,7 @@ def launch(
     rules: str | None = None,
     committed_only: bool = False,
     world: Path | None = None,
+    replay: Path | None = None,
     screenshot: Path | None = None,
 ) -> int:
     """Run the window until it is closed, or save a picture of it. Raises `InputError` for unusable arguments."""
@@ -31,7 +32,9 @@ def launch(
     except ImportError as error:
         raise InputError(_missing_library(error)) from error
     application = app.create_application(offscreen=screenshot is not None, on_failure=_leave_with_advice)
-    window = app.first_window(source, start, rules, committed_only, world, interactive=screenshot is None)
+    window = app.first_window(
+        source, start, rules, committed_only, world, replay=replay, interactive=screenshot is None
+    )
     if window is None:
         return 0
     if screenshot:

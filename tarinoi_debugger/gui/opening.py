@@ -1,7 +1,10 @@
 """Which project is open, and every way to open another: dialog, drop, recent list, reload."""
 
+from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtGui import QDropEvent
@@ -13,29 +16,39 @@ from tarinoi_debugger.gui.projects import SAMPLE, OpenProject, Place
 from tarinoi_debugger.gui.tasks import Report, Task
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.gui.worlds import WorldsMenu
-from tarinoi_debugger.session.redo import redo
+from tarinoi_debugger.session.moment import Moment
+from tarinoi_debugger.session.playlog import Replay, carry_over
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.sources import SeveralProjects
-from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.story.errors import InputError, Problem
 from tarinoi_debugger.story.phrases import count
 
 _FILE_KINDS = "Saved feeds and engine snapshots (*.ndjson *.jsonl *.db);;All files (*)"
+
+Carried = tuple[OpenProject, Replay]
+_Result = TypeVar("_Result")
 
 
 class Opener(QObject):
     """All reading happens in a task, and the open project stays as it is unless that succeeds.
 
     `started` carries each such task. `changed`: `opened` is another project, or the same under other switches.
+    `arrived`: it is another project. `carried`: the run was played again, with the cause and the `Replay`.
+    `divert` is offered each path first, and says whether it took it for something other than a project.
     """
 
     started = Signal(Task)
     changed = Signal()
+    arrived = Signal()
+    carried = Signal(str, object)
 
     def __init__(self, opened: OpenProject, workspace: Workspace, worlds: WorldsMenu, window: QWidget) -> None:
         super().__init__(window)
         self.opened = opened
         self._workspace, self._worlds, self._window = workspace, worlds, window
+        self.divert: Callable[[Path], bool] = lambda _path: False
         self._task: Task | None = None
+        self._cut_short: tuple[Moment, Session] | None = None
         self.recent = QMenu("Open &recent", window)
         self.recent.aboutToShow.connect(self._list_recent)
         self.entries: list[Entry] = [
@@ -49,13 +62,32 @@ class Opener(QObject):
         window.setAcceptDrops(True)
         window.installEventFilter(self)
 
+    @property
+    def busy(self) -> bool:
+        return self._task is not None and self._task.running
+
     def open(self, source: str | Path) -> None:
-        self.remember()
-        self._run(lambda report: projects.load(source, None, None, report), self._show_new)
+        if not self.divert(Path(source)):
+            self.remember()
+            self.run(lambda report: projects.load(source, None, None, report), self._show_new, self._explain)
 
     def reload(self) -> None:
+        self._carry("Reloaded", partial(_read_again, self.opened), self._explain)
+
+    def follow_disk(self) -> None:
+        """Reload unasked. A source that has become worse may be half written, and is left for the next change."""
         now = self.opened
-        self._run(lambda report: projects.load(now.source, now.story.rules, now.committed_only, report), self._carry)
+
+        def read(report: Report) -> OpenProject:
+            fresh = _read_again(now, report)
+            if damage := _new_damage(now, fresh):
+                raise InputError(f"Ctrl+R loads it anyway. {damage}")
+            return fresh
+
+        def decline(error: Exception) -> None:
+            self._workspace.notice.emit(f"The project changed on disk, but was not reloaded. {failure_text(error)}")
+
+        self._carry("The project changed on disk", read, decline)
 
     def switch(self, rules: str, committed_only: bool) -> None:
         """Play the same project under other rules, or on its other layer."""
@@ -66,7 +98,8 @@ class Opener(QObject):
             return now.under(rules, committed_only)
 
         if (rules, committed_only) != (now.story.rules, now.committed_only):
-            self._run(work, self._carry)
+            layer = "Drafts left out" if committed_only else "Drafts included"
+            self._carry(layer if rules == now.story.rules else f"Switched to the {rules} rules", work, self._explain)
 
     def resume(self, place: Place, world: Path | None = None) -> None:
         """Return to the board and the world that the project was left in. Raises `InputError` for a bad `world`."""
@@ -96,13 +129,23 @@ class Opener(QObject):
             self.open(urls[0].toLocalFile())
         return True
 
-    def _run(self, work: Callable[[Report], OpenProject], then: Callable[[OpenProject], None]) -> None:
+    def run(
+        self, work: Callable[[Report], _Result], then: Callable[[_Result], None], failed: Callable[[Exception], None]
+    ) -> None:
+        """Start work whose result replaces the open run. Such work that is still going on is cancelled."""
         if self._task and self._task.running:
             self._task.cancel()
         self._task = task = Task(work, self)
         task.succeeded.connect(then)
-        task.failed.connect(self._explain)
+        task.failed.connect(failed)
         self.started.emit(task)
+
+    def adopt(self, opened: OpenProject, session: Session) -> None:
+        """Show a run of the same project, as read again or under other switches."""
+        self.opened, self._cut_short = opened, None
+        self._workspace.use(session)
+        self.remember()
+        self.changed.emit()
 
     def _show_new(self, opened: OpenProject) -> None:
         self.opened = opened
@@ -114,22 +157,33 @@ class Opener(QObject):
         self.resume(projects.recall(opened.source))
         self.remember()
         self.changed.emit()
+        self.arrived.emit()
 
-    def _carry(self, opened: OpenProject) -> None:
-        session, whole = redo(self._workspace.session, opened.story)
-        self.opened = opened
-        self._workspace.use(session)
-        if not whole:
-            self._workspace.notice.emit(f"Your run no longer goes the same way. It stops at step {session.now.number}.")
-        elif session.now.visit:
-            self._workspace.notice.emit("Your moves were played again.")
-        self.remember()
-        self.changed.emit()
+    def _carry(self, cause: str, read: Callable[[Report], OpenProject], failed: Callable[[Exception], None]) -> None:
+        stood, run = self._workspace.session.now, self._workspace.snapshot()
+        # If the last change cut the run short and the user has not moved since, this one may mend all of it.
+        if self._cut_short and self._cut_short[0] is stood:
+            run = self._cut_short[1]
+
+        def work(report: Report) -> Carried:
+            opened = read(report)
+            return opened, carry_over(run, opened.story, progress=partial(report, "Playing your run again"))
+
+        def show(carried: Carried) -> None:
+            opened, result = carried
+            if self._workspace.session.now is not stood:  # The user played on meanwhile.
+                self._carry(cause, lambda _report: opened, failed)
+                return
+            self.adopt(opened, result.session)
+            self._cut_short = (result.session.now, run) if result.difference else None
+            self._workspace.notice.emit(f"{cause}. {_outcome(result)}".strip())
+            self.carried.emit(cause, result)
+
+        self.run(work, show, failed)
 
     def _explain(self, error: Exception) -> None:
         if not isinstance(error, SeveralProjects):
-            message = str(error) if isinstance(error, InputError) else f"Something unexpected went wrong: {error!r}"
-            show_error(self._window, "The project could not be opened", message)
+            show_error(self._window, "The project could not be opened", failure_text(error))
         elif choice := ask_which_project(error, self._window):
             self.open(choice)
 
@@ -155,6 +209,28 @@ class Opener(QObject):
             self.recent.addAction("Clear this list").triggered.connect(projects.forget_all_but_latest)
         else:
             self.recent.addAction("No other project has been opened yet").setEnabled(False)
+
+
+def failure_text(error: Exception) -> str:
+    return str(error) if isinstance(error, InputError) else f"Something unexpected went wrong: {error!r}"
+
+
+def _read_again(opened: OpenProject, report: Report) -> OpenProject:
+    return projects.load(opened.source, opened.story.rules, opened.committed_only, report)
+
+
+def _new_damage(before: OpenProject, after: OpenProject) -> Problem | None:
+    """Problems are compared by message, since an edit shifts the lines of those that were there."""
+    errors = [problem for problem in after.story.problems if problem.severity == "error"]
+    new = Counter(error.message for error in errors) - Counter(problem.message for problem in before.story.problems)
+    return next((error for error in errors if error.message in new), None)
+
+
+def _outcome(result: Replay) -> str:
+    if result.difference:
+        return f"Your run no longer goes the same way. It stops at step {result.difference.step:,}."
+    place = ["You are at the same place in your run."] if result.session.now.state.card else []
+    return " ".join([*place, *result.notes[-1:]])
 
 
 def ask_which_project(several: SeveralProjects, parent: QWidget | None) -> Path | None:

@@ -5,12 +5,13 @@ from importlib.metadata import version
 
 from PySide6.QtCore import QByteArray, QSize, Qt, qVersion
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSizePolicy, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSizePolicy, QVBoxLayout, QWidget
 
 from tarinoi_debugger.gui import docks
 from tarinoi_debugger.gui.actions import Entry, MenuButton, action, fill
 from tarinoi_debugger.gui.board.view import BoardView
 from tarinoi_debugger.gui.find import FindBox
+from tarinoi_debugger.gui.logs import Logs
 from tarinoi_debugger.gui.opening import Opener
 from tarinoi_debugger.gui.panels.boards import BoardsPanel
 from tarinoi_debugger.gui.panels.card import CardPanel
@@ -30,6 +31,7 @@ from tarinoi_debugger.gui.status import StatusBar
 from tarinoi_debugger.gui.story_switches import StorySwitches
 from tarinoi_debugger.gui.time_actions import TimeActions
 from tarinoi_debugger.gui.view_actions import BoardActions, theme_menu
+from tarinoi_debugger.gui.watching import SourceWatcher
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.gui.worlds import WorldsMenu
 from tarinoi_debugger.story.errors import Problem
@@ -46,7 +48,6 @@ class MainWindow(QMainWindow):
         self._known_problems: Sequence[Problem] = ()
         self.workspace = workspace = Workspace(opened.story, parent=self)
         self.board = BoardView(workspace)
-        self.setCentralWidget(self.board)
         self.status = StatusBar(workspace)
         self.setStatusBar(self.status)
         self.worlds = WorldsMenu(workspace, self)
@@ -60,11 +61,25 @@ class MainWindow(QMainWindow):
         self.find_box = FindBox(workspace)
         self.find_box.setMaximumWidth(400)
         self._add_panels()
+        self.logs = Logs(self.opener, workspace, self.console, self)
+        self.logs.started.connect(self.status.watch)
+        self.logs.explaining.connect(self._why.bring_forward)
+        SourceWatcher(self.opener, self)
+        self._add_board()
         PlayKeys(workspace, self.board)
         self._add_menus()
         self._add_toolbar()
         self._show_project()
         self.board.setFocus()
+
+    def _add_board(self) -> None:
+        middle = QWidget()
+        column = QVBoxLayout(middle)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.logs.strip)
+        column.addWidget(self.board, 1)
+        self.setCentralWidget(middle)
 
     def _add_panels(self) -> None:
         workspace = self.workspace
@@ -77,7 +92,7 @@ class MainWindow(QMainWindow):
         add("Seen", SeenPanel(workspace), docks.LOWER_LEFT)
         add("Play", self.play, docks.UPPER_RIGHT)
         add("Card", CardPanel(workspace), docks.UPPER_RIGHT)
-        add("Why", WhyPanel(workspace), docks.LOWER_RIGHT)
+        self._why = add("Why", WhyPanel(workspace), docks.LOWER_RIGHT)
         self.time = TimeActions(workspace, self.board, world.rows, stubs.rows, self.docks)
         self.status.insertWidget(1, self.time.hit_label)
         self.problems = add("Problems", ProblemsPanel(workspace), docks.BOTTOM, open_by_default=False)
@@ -103,6 +118,7 @@ class MainWindow(QMainWindow):
         self._add_menu(
             "&Play", *self.play_actions.entries, None, *debugging, None, self.switches.rules, self.switches.drafts
         )
+        self._add_menu("&Log", *self.logs.entries)
         self.menuBar().addMenu(self.worlds)
         board_entries = BoardActions(self.workspace, self.board).entries
         self._add_menu("&View", find, None, *board_entries, None, *self.play.actions(), None, theme_menu(self))
@@ -150,6 +166,7 @@ class MainWindow(QMainWindow):
         settings().setValue("layout/geometry", self.saveGeometry())
         self.docks.save()
         self.opener.remember()
+        self.logs.journal.close()
         super().closeEvent(event)
 
     def _reset_layout(self) -> None:

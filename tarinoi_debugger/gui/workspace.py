@@ -1,6 +1,7 @@
 """What the window has open. Panels meet only here: each reads it, acts through it and listens to its signals."""
 
 from collections.abc import Sequence
+from copy import copy
 
 from PySide6.QtCore import QObject, Signal
 
@@ -65,6 +66,12 @@ class Workspace(QObject):
     def toggle_breakpoint(self, on: On, target: str = "") -> None:
         self.breakpoints.toggle(on, target)
         self.breakpoints_changed.emit()
+
+    def snapshot(self) -> Session:
+        """The run as it stands, for a task to read while the user plays on."""
+        run = copy(self.session)
+        run.moments, run.branches = list(run.moments), list(run.branches)
+        return run
 
     def use(self, session: Session) -> None:
         """Show another run, of this story or another. The board and the selection stay where they still exist."""

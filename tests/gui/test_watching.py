@@ -1,0 +1,109 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tarinoi_debugger.gui import watching
+from tarinoi_debugger.gui.projects import SAMPLE
+from tarinoi_debugger.sources.stamp import content_path, stamp
+from tarinoi_debugger.story.commands import Next
+from tests.builders import npc, start, write_feed
+from tests.gui.windows import open_window, place, press
+
+
+def tale(path, after_a="b", text=None):
+    """Written aside and moved into place, as editors and Git do."""
+    cards = start("s", "a"), npc("a", after_a, text=text), npc("b", "c"), npc("c", "flow:end")
+    return write_feed(path.with_name("draft"), *cards).replace(path)
+
+
+@pytest.fixture(autouse=True)
+def impatient(monkeypatch):
+    monkeypatch.setattr(watching, "LOOK_MILLISECONDS", 5)
+    monkeypatch.setattr(watching, "SETTLE_MILLISECONDS", 5)
+    monkeypatch.setattr(watching, "RESTS_PER_LOOK", 0)
+
+
+@pytest.fixture
+def feed(tmp_path):
+    return tale(tmp_path / "tale.ndjson")
+
+
+@pytest.fixture
+def window(qtbot, feed):
+    window = open_window(qtbot, feed)
+    press(qtbot, "F5", "Space", "Space")
+    return window
+
+
+def test_a_rewording_is_shown_at_the_same_place(qtbot, window, feed):
+    with qtbot.waitSignal(window.opener.changed):
+        tale(feed, text="Reworded.")
+    assert place(window) == "c"
+    assert "Reworded." in window.play.page.text()
+    assert window.status.notice.text().startswith("The project changed on disk. You are at the same place")
+
+
+def test_a_moved_wire_stops_the_run_and_moving_it_back_restores_it(qtbot, window, feed):
+    strip = window.logs.strip
+    with qtbot.waitSignal(window.opener.changed):
+        tale(feed, after_a="c")
+    assert strip.isVisible()
+    assert "differs at step 2" in strip.headline.text()
+    assert "Line b." in strip.recorded.text()
+    assert "Line c." in strip.actual.text()
+    with qtbot.waitSignal(window.opener.changed):
+        tale(feed)
+    assert (strip.isVisible(), place(window), window.workspace.session.now.number) == (False, "c", 3)
+
+
+@pytest.mark.parametrize("damage", [lambda text: text[:-20], lambda _: "", None], ids=["half", "empty", "gone"])
+def test_a_broken_source_is_left_until_it_is_whole(qtbot, window, feed, damage):
+    session = window.workspace.session
+    with qtbot.waitSignal(window.workspace.notice) as told:
+        feed.write_text(damage(feed.read_text())) if damage else feed.unlink()
+    assert "was not reloaded" in told.args[0]
+    assert window.workspace.session is session
+    with qtbot.waitSignal(window.opener.changed):
+        tale(feed, text="Whole again.")
+    assert place(window) == "c"
+
+
+def test_a_move_made_during_a_reload_is_kept(qtbot, feed):
+    window = open_window(qtbot, feed)
+    press(qtbot, "F5")
+    with qtbot.waitSignal(window.opener.changed):
+        window.opener.reload()
+        window.workspace.do(Next())
+    assert place(window) == "b"
+
+
+def test_a_folder_that_is_replaced_whole_is_followed(qtbot, tmp_path):
+    folder = shutil.copytree(SAMPLE, tmp_path / "game")
+    window = open_window(qtbot, folder)
+    press(qtbot, "F5")
+    branch = shutil.copytree(SAMPLE, tmp_path / "branch")
+    for bucket in branch.rglob("b-*.json"):
+        bucket.write_bytes(bucket.read_bytes().replace(b"Umbrellas left", b"Parasols left"))
+    with qtbot.waitSignal(window.opener.changed):
+        shutil.rmtree(folder)
+        branch.rename(folder)
+    assert "Parasols left" in window.play.page.text()
+
+
+def test_only_what_is_read_counts_as_a_change(tmp_path):
+    folder = content_path(Path(shutil.copytree(SAMPLE, tmp_path / "game")))
+    before = stamp(folder)
+    (folder / ".git").mkdir()
+    for other in (".git/index.json", "run.playlog", ".b-1.json.swp"):
+        (folder / other).write_text("{}")
+    assert stamp(folder) == before
+    next(folder.rglob("b-*.json")).unlink()
+    assert stamp(folder) != before
+
+
+def test_a_write_to_a_snapshots_log_counts_as_a_change(tmp_path):
+    (snapshot := tmp_path / "game.db").touch()
+    before = stamp(snapshot)
+    (tmp_path / "game.db-wal").write_bytes(b"page")
+    assert stamp(snapshot) != before
