@@ -66,7 +66,7 @@ class Explanation:
             return "The way out of this card depends on an answer."
         if total < 2:
             return f"The only way out of this card is {'open' if passable else 'closed'}." if total else "No way out."
-        return f"{passable or 'None'} of {total} ways out of this card {'are' if passable > 1 else 'is'} open."
+        return f"{passable or 'None'} of the {total} ways out of this card {'are' if passable > 1 else 'is'} open."
 
     def way(self, ruling: Ruling) -> Way:
         hint = VERDICT_LABELS[ruling.verdict]

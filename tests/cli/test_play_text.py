@@ -37,7 +37,7 @@ def test_set_takes_a_short_name_and_checks_the_type(play):
 
 
 def test_why_back_and_help(play):
-    assert "Next, from “Où vas-tu ?” 2 of 3 ways" in play("why", start="s")
+    assert "Next, from “Où vas-tu ?” 2 of the 3 ways" in play("why", start="s")
     assert play("", "2", "back", start="s").endswith("1. Any work? 2. Goodbye.")
     assert "Talk again" in play("help", start="s")
 

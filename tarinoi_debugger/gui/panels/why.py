@@ -1,5 +1,6 @@
 """The Why panel: every way out of the card at hand, and of each card passed since the last line."""
 
+import math
 from collections.abc import Iterator
 from itertools import islice
 
@@ -172,7 +173,9 @@ class WhyPanel(Panel):
         # However many ways there are, the first open ones and the one being explained are among those shown.
         passable = islice((index for index, ruling in enumerate(rulings) if ruling.verdict in OPEN_VERDICTS), 5)
         opened = [self._opened[1]] if self._opened and self._opened[0] == at else []
-        shown = sorted({*range(min(room, len(rulings))), *passable, *opened})
+        # Top to bottom, as on the board and in Play's menu.
+        wanted = sorted({*range(min(room, len(rulings))), *passable, *opened})
+        shown = sorted(wanted, key=lambda index: self._height(rulings[index].wire.target))
         several_pins = len({ruling.wire.pin for ruling in rulings}) > 1
         for index in shown:
             rows += self._way_rows((at, index), explanation.way(rulings[index]), several_pins)
@@ -183,6 +186,10 @@ class WhyPanel(Panel):
                 )
             )
         return rows
+
+    def _height(self, target: str) -> float:
+        card = self.workspace.story.card(target)
+        return card.y if card and card.y is not None else math.inf
 
     def _way_rows(self, place: tuple[int, int], way: Way, several_pins: bool) -> list[Row]:
         c, opened = colors(), place == self._opened

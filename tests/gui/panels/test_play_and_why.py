@@ -180,7 +180,7 @@ def test_the_transcript_is_bounded_and_keeps_text_as_typed(qtbot):
     desk.workspace.do(*[Next()] * 400)
     first, *entries, last = desk.play.page.text().splitlines()
     assert first.startswith("Only the latest part")
-    assert (len(entries), entries[-1], last) == (250, f"Keeper {text}", "Continue")
+    assert (len(entries), entries[-1], last) == (30, f"Keeper {text}", "Continue")
     assert desk.play.page.verticalScrollBar().value() == desk.play.page.verticalScrollBar().maximum()
 
 
@@ -201,3 +201,9 @@ def test_a_call_is_asked_about_as_the_board_words_it(qtbot):
     roll = card("roll", "pass>>flow:end", output_selector="Fn.game.Roll(Var.v.n)")
     desk = Desk(qtbot, [start("s", "roll"), roll, variable("n", 1), function("Roll", "string", "side-effect", ["n"])])
     assert "What does Roll(n) answer?" in desk.play.page.text()
+
+
+def test_why_lists_ways_in_the_order_of_the_menu(qtbot):
+    desk = Desk(qtbot, [start("s", "low", "high"), player("low", y=90), player("high", y=-90)])
+    for page in (desk.play.page, desk.why.page):
+        assert page.text().index("Line high") < page.text().index("Line low")
