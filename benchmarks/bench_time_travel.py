@@ -1,26 +1,32 @@
-"""Back and a jump in a run of 100,000 steps against one of 100, with 11,000 variables and the whole window."""
+"""Back and a jump in a log of 100,000 steps against one of 100, with 11,000 variables and the whole window."""
 
+import multiprocessing
 import random
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from statistics import mean
 
-from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtCore import QEventLoop, QTimer, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QDockWidget
 
 from benchmarks.generator import write_project
 from benchmarks.measure import Figure, peak_memory, processor_seconds, ratio
 from tarinoi_debugger.gui import projects
 from tarinoi_debugger.gui.app import create_application
+from tarinoi_debugger.gui.logs_journal import STEPS_AT_ONCE
 from tarinoi_debugger.gui.window import MainWindow
 from tarinoi_debugger.session.breakpoints import On
+from tarinoi_debugger.session.playlog import write_log
 from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.sources import open_project
 from tarinoi_debugger.story.commands import Choose, Next, Start
 from tarinoi_debugger.story.story import Story
 
 SHORT, LONG = 100, 100_000
-_ROUNDS, _MOVES = 3, 20
+_MOVES = 40
+_PATIENCE_MILLISECONDS = 300_000
 _TABS = (("World", "Play", "Timeline"), ("Stubs", "Card", "Watch"), ("Seen", "Play", "Breakpoints"))
 
 
@@ -36,33 +42,57 @@ def play(story: Story, steps: int) -> Session:
     return session
 
 
+def write_files(scratch: Path) -> None:
+    story = open_project(write_project(scratch / "game.ndjson").path).story()
+    for steps in (SHORT, LONG):
+        write_log(scratch / f"{steps}.playlog", play(story, steps))
+
+
 def main(scratch: Path) -> Iterator[Figure]:
+    # In another process, since making the files is no part of the window's memory.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        pool.submit(write_files, scratch).result()
     create_application(offscreen=True, on_failure=print)
-    opened = projects.load(write_project(scratch / "game.ndjson").path, None, None, lambda *_: None)
-    runs = {steps: play(opened.story, steps) for steps in (SHORT, LONG)}
-    window = MainWindow(opened)
+    qInstallMessageHandler(lambda *_: None)  # Offscreen, Qt remarks on each resize.
+    window = MainWindow(projects.load(scratch / "game.ndjson", None, None, lambda *_: None))
     window.show()
     window.workspace.toggle_breakpoint(On.DEAD_END)
     window.time.watch.set_texts(["count1", "flag1 or count2 >= 3"])
+    costs = {}
+    for steps in (SHORT, LONG):
+        _open(window, scratch / f"{steps}.playlog", steps)
+        costs[steps] = dict(_measure(window, steps))
+    for name, baseline in costs[SHORT].items():
+        yield ratio(name, costs[LONG][name], baseline, bound=2)
+    window.close()
+    yield peak_memory(bound=500)
+
+
+def _open(window: MainWindow, log: Path, steps: int) -> None:
+    """As a user does, and then wait until the window has logged the run for itself."""
+    loop = QEventLoop()
+    (window.logs.journal.caught_up if steps > STEPS_AT_ONCE else window.workspace.story_changed).connect(loop.quit)
+    QTimer.singleShot(_PATIENCE_MILLISECONDS, loop, loop.quit)
+    window.logs.open(log)
+    loop.exec()
+    if window.workspace.session.now.number != steps:
+        raise RuntimeError(f"{log} did not replay to its end.")
+
+
+def _measure(window: MainWindow, steps: int) -> Iterator[tuple[str, float]]:
+    """Hidden panels do no work, so each is brought to the front in turn."""
+    chance = random.Random(2)
     for tabs in _TABS:
         for dock in window.findChildren(QDockWidget):
             if dock.objectName() in tabs:
                 dock.raise_()
-        costs: dict[tuple[str, int], list[float]] = {}
-        chance = random.Random(2)
-        # The two runs take turns, so that a busy spell of the machine falls on both.
-        for _ in range(_ROUNDS):
-            for steps, session in runs.items():
-                window.workspace.use(session)
-                _settle()
-                for _ in range(_MOVES):
-                    jump = partial(window.workspace.go_to, chance.randint(1, steps))
-                    costs.setdefault(("Jump", steps), []).append(_cost(jump))
-                    costs.setdefault(("Back", steps), []).append(_cost(window.play_actions.back.trigger))
-        for move in ("Back", "Jump"):
-            yield ratio(f"{move} ({', '.join(tabs)})", mean(costs[move, LONG]), mean(costs[move, SHORT]), bound=2)
-    window.close()
-    yield peak_memory(bound=500)
+        _settle()
+        jumps, backs = [], []
+        for _ in range(_MOVES):
+            jumps.append(_cost(partial(window.workspace.go_to, chance.randint(1, steps))))
+            backs.append(_cost(window.play_actions.back.trigger))
+        yield f"Back ({', '.join(tabs)})", mean(backs)
+        yield f"Jump ({', '.join(tabs)})", mean(jumps)
 
 
 def _cost(move: Callable[[], object]) -> float:
@@ -75,7 +105,7 @@ def _cost(move: Callable[[], object]) -> float:
 
 
 def _settle() -> None:
-    """Let the work that follows the opening of a run finish."""
+    """Let the work that follows the showing of a panel finish."""
     loop = QEventLoop()
     QTimer.singleShot(300, loop.quit)
     loop.exec()

@@ -93,7 +93,7 @@ class TimeActions(QObject):
             text = f"● Breakpoint: {hit.breakpoint.title(workspace.story)}{condition}"
             if hit.error:
                 text = f"● A breakpoint’s condition has no value. {hit.error}"
-        self.hit_label.setText(shorten(text, 100))
+        self.hit_label.setText(shorten(text, 130))
         self.hit_label.setToolTip(plain_tooltip(text))
         self.hit_label.setVisible(bool(text))
         self._dead_ends.setChecked(workspace.breakpoints.get(On.DEAD_END) is not None)

@@ -75,21 +75,22 @@ class Breakpoints:
         if not self._all.pop((on, target), None):
             self.put(Breakpoint(on, target))
 
-    def condition(self, story: Story, text: str) -> Watch:
+    def holds(self, breakpoint: Breakpoint, session: Session, moment: Moment) -> bool:
+        """Whether its condition, if it has one, is true at the moment. Raises `InputError` if that has no value."""
+        story, text = session.story, breakpoint.condition
+        if not text:
+            return True
         if text not in self._conditions or self._conditions[text].story is not story:
             self._conditions[text] = Watch(story, text)
-        return self._conditions[text]
+        return is_true(self._conditions[text].read(moment.world, moment.state.card, session.game))
 
     def hit(self, session: Session, moment: Moment) -> Hit | None:
         for key in self._happenings(session.story, moment) if self._all else ():
             found = self._all.get(key)
             if found is None or not found.enabled:
                 continue
-            if not found.condition:
-                return Hit(found)
             try:
-                condition = self.condition(session.story, found.condition)
-                if is_true(condition.read(moment.world, moment.state.card, session.game)):
+                if self.holds(found, session, moment):
                     return Hit(found)
             except InputError as error:
                 return Hit(found, str(error))

@@ -15,7 +15,7 @@ from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import show
 
 MOST_ENTRIES = 250
-MOST_STEPS = 2000
+_STEPS_FOR_AN_ENTRY = 8
 
 
 class Kind(Enum):
@@ -48,15 +48,16 @@ class Transcript(Struct, frozen=True):
     complete: bool
 
 
-def transcript(story: Story, now: Moment, *, effects: bool = True) -> Transcript:
+def transcript(story: Story, now: Moment, *, effects: bool = True, most: int = MOST_ENTRIES) -> Transcript:
     """Without `effects`, calls and the user's edits are left out; warnings and failed effects never are."""
     latest_first: list[Entry] = []
-    for moment in islice(now.backward(), MOST_STEPS):
+    steps = most * _STEPS_FOR_AN_ENTRY
+    for moment in islice(now.backward(), steps):
         latest_first += reversed(entries_of(story, moment, effects=effects))
-        if len(latest_first) > MOST_ENTRIES:
+        if len(latest_first) > most:
             break
-    complete = len(latest_first) <= MOST_ENTRIES and now.number <= MOST_STEPS
-    return Transcript(latest_first[:MOST_ENTRIES][::-1], complete)
+    complete = len(latest_first) <= most and now.number <= steps
+    return Transcript(latest_first[:most][::-1], complete)
 
 
 def entries_of(story: Story, moment: Moment, *, effects: bool = True) -> list[Entry]:

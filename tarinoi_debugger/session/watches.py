@@ -39,12 +39,12 @@ class Watch:
     def __init__(self, story: Story, text: str) -> None:
         self.story = story
         self._tree: Node = Literal(None)
-        self.flaw = ""
+        self._flaw = ""
         try:
             self._tree = _parse(story, text.strip())
             _refuse_effects(story, self._tree)
         except InputError as error:
-            self.flaw = str(error)
+            self._flaw = str(error)
         names = {node.name for node in walk(self._tree) if isinstance(node, Variable)}
         self._undeclared = {
             name: _no_such("variable", name, story.variables) for name in names - story.variables.keys()
@@ -52,8 +52,8 @@ class Watch:
 
     def read(self, world: World, card: str | None, game: Game | None = None) -> Argument:
         """Raises `InputError` if it has no value."""
-        if self.flaw:
-            raise InputError(self.flaw)
+        if self._flaw:
+            raise InputError(self._flaw)
         for name, message in self._undeclared.items():
             if name not in world.variables:
                 raise InputError(message)

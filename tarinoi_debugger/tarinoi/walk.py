@@ -146,7 +146,7 @@ class Walk(ABC):
 
     def choose(self, card: Card) -> None:
         self.stand_at(card)
-        self.seen = self.seen.insert(card.id)
+        self._see(card)
         self.run_effects(card)
         self.events.append(Chosen(card.id, card.speaker.label if card.speaker else None, card.text))
 
@@ -182,8 +182,14 @@ class Walk(ABC):
         if skipped or card.kind != "line":
             self.trail = self.trail.insert(card.id)
         else:
-            self.seen, self.trail = self.seen.insert(card.id), NOTHING_SEEN
+            self._see(card)
+            self.trail = NOTHING_SEEN
             self.show(Phase.LINE, Said(card.id, card.speaker.label if card.speaker else None, card.text))
+
+    def _see(self, card: Card) -> None:
+        # Inserting copies part of the set even if the card is in it, and a run keeps every step's set.
+        if card.id not in self.seen:
+            self.seen = self.seen.insert(card.id)
 
     def stand_at(self, card: Card, *, skipped: bool = False) -> None:
         self.phase, self.card, self.prompt, self.skipped = Phase.PAUSED, card.id, None, skipped

@@ -8,6 +8,7 @@ from tarinoi_debugger.gui.panels.world_rows import Row, RowList
 from tarinoi_debugger.gui.theme import colors
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.breakpoints import Breakpoint, Breakpoints, On
+from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.phrases import shorten
 
 _HINT = "Right-click a card, a variable or a function to stop play there. F9 does it for the selected card."
@@ -52,9 +53,11 @@ class BreakpointsPanel(ListWithField):
         workspace, each = self.workspace, self._listed[key]
         title = each.title(workspace.story) + (f", if {shorten(each.condition, 200)}" if each.condition else "")
         hit = workspace.breakpoints.hit(workspace.session, workspace.session.now)
-        here = hit if hit and hit.breakpoint == each else None
-        flaw = workspace.breakpoints.condition(workspace.story, each.condition).flaw if each.condition else ""
-        error = flaw or (here.error if here else "")
+        here, error = hit is not None and hit.breakpoint == each, ""
+        try:
+            workspace.breakpoints.holds(each, workspace.session, workspace.session.now)
+        except InputError as mistake:
+            error = str(mistake)
         return Row(
             title=title,
             ticked=each.enabled,

@@ -22,6 +22,7 @@ from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.values import Value, show
 
 OPTIONS_AT_ONCE = 30
+ENTRIES_AT_ONCE = 30
 _TEXT_INDENT = AVATAR + 10
 
 
@@ -46,6 +47,9 @@ class PlayPanel(Panel):
         self._rows: dict[Entry, Row] = {}
         self._colors = colors()
         self._room = OPTIONS_AT_ONCE
+        self._entries = ENTRIES_AT_ONCE
+        self._complete = True
+        self.page.verticalScrollBar().actionTriggered.connect(self._note_scrolling, Qt.ConnectionType.QueuedConnection)
 
     def choose_number(self, number: int) -> None:
         """Take the option, pin or answer with this number, counted from 1. It works while the panel is hidden, too."""
@@ -65,6 +69,7 @@ class PlayPanel(Panel):
         self._rows = {}
 
     def refresh(self) -> None:
+        self._entries = ENTRIES_AT_ONCE
         self._show(OPTIONS_AT_ONCE)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -87,14 +92,30 @@ class PlayPanel(Panel):
         self.addAction(action)
         return action
 
+    def _note_scrolling(self) -> None:
+        bar = self.page.verticalScrollBar()
+        if not (self._complete or bar.value() or bar.isSliderDown()):
+            self._show_earlier()
+
+    def _show_earlier(self) -> None:
+        """Laying out text is most of what a jump costs, so earlier entries wait until they are asked for."""
+        bar = self.page.verticalScrollBar()
+        below = bar.maximum() - bar.value()
+        self._entries += 4 * ENTRIES_AT_ONCE
+        self._show(self._room)
+        bar.setValue(bar.maximum() - below)
+
     def _show(self, room: int) -> None:
         """`room` is how many options to build."""
         self._room = room
-        told = transcript(self.workspace.story, self.workspace.session.now, effects=self.effects.isChecked())
+        now = self.workspace.session.now
+        told = transcript(self.workspace.story, now, effects=self.effects.isChecked(), most=self._entries)
+        self._complete = told.complete
         known = self._rows if self._colors is colors() else {}
         self._colors = colors()
         self._rows = {entry: known.get(entry) or self._entry_row(entry) for entry in told.entries}
-        rows = [] if told.complete else [note("Only the latest part of this run is shown. Go back to read more.")]
+        earlier = link("Show earlier", self._show_earlier)
+        rows = [] if told.complete else [note("Only the latest part of this run is shown. ", earlier)]
         last_line = len(rows)
         for entry in told.entries:
             if entry.kind in (Kind.SAID, Kind.CHOSEN, Kind.VISIT, Kind.END, Kind.DEAD_END):

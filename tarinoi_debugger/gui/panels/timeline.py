@@ -20,6 +20,7 @@ class TimelinePanel(Panel):
         super().__init__(workspace)
         self._variable = ""
         self.steps = StepList(workspace)
+        self.setFocusPolicy(self.steps.focusPolicy())
         self.setFocusProxy(self.steps)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Step")

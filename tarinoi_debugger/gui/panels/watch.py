@@ -1,8 +1,9 @@
 """The Watch panel: expressions, each with its value at the current step."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu
 
+from tarinoi_debugger.gui.actions import action
 from tarinoi_debugger.gui.panels.watch_list import ListWithField
 from tarinoi_debugger.gui.panels.world_rows import Row, RowList
 from tarinoi_debugger.gui.theme import colors
@@ -13,6 +14,7 @@ from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.values import show
 
+_EXAMPLE = "Watch… such as coins, or coins >= 5 and not met"
 _HINT = "Type a variable or a condition below, and its value follows you from step to step."
 
 
@@ -21,13 +23,16 @@ class WatchPanel(ListWithField):
 
     def __init__(self, workspace: Workspace) -> None:
         rows = RowList("Watches", self._row, (2, 2), names=True)
-        super().__init__(workspace, rows, "Expression to watch", "Watch… such as coins, or coins >= 5 and not met")
+        super().__init__(workspace, rows, "Expression to watch", _EXAMPLE)
         self.texts: list[str] = []
         self._watches: dict[str, Watch] = {}
         self._editing: str | None = None
+        self.setFocusPolicy(self.field.focusPolicy())
         self.setFocusProxy(self.field)
         self.field.returnPressed.connect(self._enter)
-        self.field.textEdited.connect(self._note_typing)
+        cancel = action(self, "Stop editing", self._clear_field, "Esc")
+        cancel.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.field.addAction(cancel)
         rows.triggered.connect(self._edit)
         rows.menu_opening.connect(self._fill_menu)
 
@@ -50,17 +55,18 @@ class WatchPanel(ListWithField):
         if typed := self.field.text().strip():
             self.set_texts([*(typed if text == self._editing else text for text in self.texts), typed])
             self.rows.scrollTo(self.rows.index_of(typed))
+        self._clear_field()
+
+    def _clear_field(self) -> None:
         self._editing = None
         self.field.clear()
+        self.field.setPlaceholderText(_EXAMPLE)
 
     def _edit(self, text: str) -> None:
         self._editing = text
         self.field.setText(text)
+        self.field.setPlaceholderText(f"In place of {shorten(text)}… Esc keeps it")
         self.field.setFocus()
-
-    def _note_typing(self, typed: str) -> None:
-        if not typed:
-            self._editing = None
 
     def _read(self, text: str, moment: Moment) -> tuple[str, str]:
         """The value, or else what is wrong."""
