@@ -40,15 +40,19 @@ AsJson = Annotated[bool, typer.Option("--json", help="Write JSON, for scripts.")
 
 
 def open_story(source: str, rules: RuleSet | None, committed_only: bool) -> "Story":
-    """Documents that could not be read are listed on standard error."""
     from tarinoi_debugger.sources import open_project
 
     story = open_project(source).story(rules and rules.value, committed_only=committed_only)
+    list_problems(story)
+    return story
+
+
+def list_problems(story: "Story") -> None:
+    """Documents that could not be read go on standard error."""
     for problem in story.problems[:_MOST_PROBLEMS_SHOWN]:
         print(harmless(f"{problem.severity}: {problem}"), file=sys.stderr)
     if len(story.problems) > _MOST_PROBLEMS_SHOWN:
         print(f"… and {len(story.problems) - _MOST_PROBLEMS_SHOWN:,} more.", file=sys.stderr)
-    return story
 
 
 def open_world(path: Path | None, story: "Story") -> "World":

@@ -1,5 +1,12 @@
 """`play`: a dialogue in the terminal, against the fake world."""
 
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
 from tarinoi_debugger.cli.options import (
     AsJson,
     CommittedOnly,
@@ -10,6 +17,11 @@ from tarinoi_debugger.cli.options import (
     open_story,
     open_world,
 )
+from tarinoi_debugger.story.errors import InputError, file_errors
+
+if TYPE_CHECKING:
+    from tarinoi_debugger.session.player import Player
+    from tarinoi_debugger.session.session import Session
 
 
 def play(
@@ -18,6 +30,7 @@ def play(
     rules: Rules = None,
     committed_only: CommittedOnly = False,
     world: WorldFile = None,
+    record: Annotated[Path | None, typer.Option(metavar="LOG", help="Write a play log of the run, as it goes.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Play a dialogue in the terminal.
@@ -25,16 +38,32 @@ def play(
     Type help while playing to see what you can do. With --json, each command on standard input is answered by
     one line of events.
     """
-    from tarinoi_debugger.session.player import Player
     from tarinoi_debugger.session.session import Session
 
     story = open_story(source, rules, committed_only)
-    player = Player(Session(story, open_world(world, story)))
-    if as_json:
-        from tarinoi_debugger.cli.play_json import play_json
+    with _player(Session(story, open_world(world, story)), record and record.expanduser()) as player:
+        if as_json:
+            from tarinoi_debugger.cli.play_json import play_json
 
-        play_json(player, start)
-    else:
-        from tarinoi_debugger.cli.play_text import TextPlay
+            play_json(player, start)
+        else:
+            from tarinoi_debugger.cli.play_text import TextPlay
 
-        TextPlay(player).run(start)
+            TextPlay(player).run(start)
+
+
+@contextmanager
+def _player(session: "Session", log: Path | None) -> Iterator["Player"]:
+    from tarinoi_debugger.session.player import Player
+
+    if log is None:
+        yield Player(session)
+        return
+
+    from tarinoi_debugger.session.playlog import Recorder, is_log
+
+    with file_errors(log, "write"):
+        if log.is_file() and log.stat().st_size and not is_log(log):
+            raise InputError(f"{log}: this file is not a play log, so it is not replaced. Name another to record to.")
+    with closing(Recorder(log, session)) as recorder:
+        yield Player(session, recorder.sync)

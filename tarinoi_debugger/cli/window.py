@@ -14,6 +14,9 @@ def open_window(
     rules: Rules = None,
     committed_only: CommittedOnly = False,
     world: WorldFile = None,
+    replay: Annotated[
+        Path | None, typer.Option(metavar="LOG", help="Replay this log, up to its end or its first difference.")
+    ] = None,
     screenshot: Annotated[
         Path | None,
         typer.Option(metavar="FILE.png", help="Save a picture of the window and exit. Needs no display."),
@@ -31,6 +34,7 @@ def open_window(
         rules=rules and rules.value,
         committed_only=committed_only,
         world=world,
+        replay=replay and replay.expanduser(),
         screenshot=screenshot,
     )
     raise typer.Exit(status)

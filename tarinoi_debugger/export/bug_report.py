@@ -22,8 +22,8 @@ MOST_ITEMS = 200
 _LAST_DECISIONS = 3
 
 
-def bug_report(session: Session) -> str:
-    """The run up to where it stands now."""
+def bug_report(session: Session, difference: str = "") -> str:
+    """The run up to where it stands now. `difference` says how that departs from a log."""
     story, moments = session.story, session.moments[: session.now.number + 1]
     explanations = explain(session)[-_LAST_DECISIONS:]
     writer = _Writer(story, moments)
@@ -31,6 +31,7 @@ def bug_report(session: Session) -> str:
         "Before you start": _bullets(writer.setting(moments[0].world)),
         "Steps": _numbered(writer.steps()),
         "What happens": writer.outcome(),
+        "How this differs from the log": escape(difference),
         "Why": "\n\n".join(map(writer.reason, explanations)),
         "Values that mattered": _bullets([*dict.fromkeys(v for each in explanations for v in writer.values(each))]),
     }

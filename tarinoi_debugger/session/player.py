@@ -1,5 +1,7 @@
 """Carries out a script's commands on a session."""
 
+from collections.abc import Callable
+
 from tarinoi_debugger.session.script import Action, Step
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.story.commands import Choose
@@ -10,10 +12,11 @@ from tarinoi_debugger.story.values import Value
 
 
 class Player:
-    """A command that is refused raises `InputError`, and changes nothing."""
+    """A command that is refused raises `InputError`, and changes nothing. Any other is followed by `moved`."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, moved: Callable[[], None] = lambda: None) -> None:
         self.session = session
+        self._moved = moved
 
     def do(self, request: Action | Step) -> list[Event]:
         action = request.action if isinstance(request, Step) else request
@@ -22,12 +25,14 @@ class Player:
         events = self.session.do(action, single=isinstance(request, Step))
         if events and isinstance(events[-1], Refused):
             raise InputError(events[-1].reason)
+        self._moved()
         return events
 
     def back(self) -> None:
         if self.session.now.parent is None:
             raise InputError("There is nothing to undo.")
         self.session.back()
+        self._moved()
 
     def variables(self) -> dict[str, Value]:
         """Every declared variable, and any other that was set."""

@@ -1,0 +1,162 @@
+"""Replaying many logs on one project. What goes wrong with one log is that log's result, and the rest go on."""
+
+from collections.abc import Collection, Iterable
+from itertools import count
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from tarinoi_debugger.cli.options import list_problems
+from tarinoi_debugger.export.bug_report import bug_report
+from tarinoi_debugger.files import write_atomically
+from tarinoi_debugger.session.playlog import PlayLog, Replay, is_log, read_log, replay, write_log
+from tarinoi_debugger.session.playlog.accepting import accept_changes
+from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.session.shorten import shorten
+from tarinoi_debugger.session.why import Explanation, describe
+from tarinoi_debugger.sources import open_project
+from tarinoi_debugger.story import phrases
+from tarinoi_debugger.story.errors import InputError, file_errors
+from tarinoi_debugger.story.events import Verdict
+from tarinoi_debugger.story.story import Story
+
+SUFFIX = ".playlog"
+ORIGINAL = ".original"
+
+
+class Reason(Struct):
+    target: str
+    title: str
+    verdict: Verdict
+    why: str
+
+
+class Change(Struct):
+    step: int
+    line: int
+    card: str | None
+    recorded: str
+    actual: str
+    message: str
+    why: list[Reason]
+
+
+class Result(Struct):
+    """The fields are those of `replay --json`."""
+
+    log: str
+    status: Literal["same", "changed", "accepted", "unusable"] = "same"
+    rules: str | None = None
+    steps: int = 0
+    cut_off: bool = False
+    difference: Change | None = None
+    notes: list[str] = []
+    error: str | None = None
+    written: list[str] = []
+
+
+def find_logs(paths: Iterable[Path]) -> list[Path]:
+    """Each log once. A folder with none is listed itself, so that a wrong path in a CI job cannot pass."""
+    found: dict[Path, Path] = {}
+    for path in map(Path.expanduser, paths):
+        inside = [each for each in sorted(path.rglob("*")) if _counts(each, path)] if path.is_dir() else []
+        for each in inside or [path]:
+            found.setdefault(each.resolve(), each)
+    return list(found.values())
+
+
+def _counts(path: Path, folder: Path) -> bool:
+    if any(part.startswith(".") for part in path.relative_to(folder).parts) or path.suffix == ORIGINAL:
+        return False
+    # One that is named as a log counts even if it is too damaged to look like one.
+    return path.is_file() and (path.suffix.lower() == SUFFIX or is_log(path))
+
+
+class Batch:
+    def __init__(self, source: str, logs: Collection[Path], *, rules: str | None, committed_only: bool) -> None:
+        self._project = open_project(source)
+        self._rules = rules
+        self._committed_only = committed_only
+        self._stories: dict[tuple[str, bool], Story] = {}
+        self._taken = {log.resolve() for log in logs}
+
+    def run(self, path: Path, *, accept: bool, shorten_into: Path | None, report_into: Path | None) -> Result:
+        result = Result(str(path))
+        try:
+            if path.is_dir():
+                raise InputError(f"{path}: there is no play log in this folder.")
+            log = read_log(path)
+            outcome = replay(self._story(path, log), log)
+            session = _take_in(result, log, outcome)
+            if accept and outcome.difference:
+                session = self._accept(path, log, session.story, result)
+            if shorten_into and result.status != "changed":
+                session = shorten(session)
+                write_log(self._output(shorten_into, path, SUFFIX, result), session)
+                result.notes.append(f"Shortened from {result.steps:,} to {phrases.count(session.now.number, 'step')}.")
+            if report_into:
+                report = self._output(report_into, path, ".md", result)
+                change = result.difference.message if result.difference and result.status == "changed" else ""
+                with file_errors(report, "write"):
+                    write_atomically(report, bug_report(session, change))
+        except InputError as error:
+            result.status, result.error = "unusable", str(error)
+        return result
+
+    def _story(self, path: Path, log: PlayLog) -> Story:
+        key = rules, committed_only = self._rules or log.rules, self._committed_only or bool(log.committed_only)
+        if rules not in self._project.rule_sets:
+            raise InputError(f"{path}, line 1: this project has no rule set “{phrases.shorten(rules)}”.")
+        if key not in self._stories:
+            self._stories[key] = self._project.story(rules, committed_only=committed_only)
+            if len(self._stories) == 1:
+                list_problems(self._stories[key])
+        return self._stories[key]
+
+    def _accept(self, path: Path, log: PlayLog, story: Story, result: Result) -> Session:
+        accepted = accept_changes(story, log)
+        if accepted.losses:
+            names = (path.with_name(f"{path.name}{f'.{n}' if n > 1 else ''}{ORIGINAL}") for n in count(1))
+            original = next(name for name in names if not name.exists())
+            with file_errors(original, "write"):
+                write_atomically(original, path.read_bytes())
+            result.notes += [*accepted.losses, f"The log as it was is kept as {original.name}."]
+            result.written.append(str(original))
+        write_log(path.resolve(), accepted.session)
+        result.status, result.steps = "accepted", accepted.session.now.number
+        return accepted.session
+
+    def _output(self, folder: Path, log: Path, suffix: str, result: Result) -> Path:
+        """A file named after the log, which is neither one of the logs nor the output for another."""
+        folder = folder.expanduser()
+        with file_errors(folder, "create"):
+            folder.mkdir(parents=True, exist_ok=True)
+        names = (folder / f"{log.stem}{f'-{n}' if n > 1 else ''}{suffix}" for n in count(1))
+        path = next(name for name in names if name.resolve() not in self._taken)
+        self._taken.add(path.resolve())
+        result.written.append(str(path))
+        return path
+
+
+def _take_in(result: Result, log: PlayLog, outcome: Replay) -> Session:
+    session = outcome.session
+    result.rules, result.steps, result.cut_off = session.story.rules, session.now.number, bool(log.cut_off)
+    result.notes = outcome.notes
+    if found := outcome.difference:
+        why = _reasons(session, found.step)
+        result.status = "changed"
+        result.difference = Change(found.step, found.line, found.card, found.recorded, found.actual, found.message, why)
+    return session
+
+
+def _reasons(session: Session, step: int) -> list[Reason]:
+    """The ways out of the card where that step decided, or where play stopped at a question."""
+    if step >= len(session.moments):
+        return []
+    moment = session.moments[step]
+    explanation = Explanation(session, moment.decision, moment, forecast=False) if moment.decision else None
+    if explanation is None and moment.state.pending:
+        explanation = describe(session)
+    ways = explanation.ways if explanation else ()
+    return [Reason(way.wire.target, phrases.shorten(way.title, 80), way.verdict, way.sentence) for way in ways]
