@@ -13,10 +13,10 @@ from tarinoi_debugger.files import write_atomically
 from tarinoi_debugger.session.moment import Moment
 from tarinoi_debugger.session.saved_state import SavedEvent, SavedState, load_event, load_state, save_event, save_state
 from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.session.stored import check_version, flaw_in, opens_with
+from tarinoi_debugger.session.stored import check_version, flaw_in, opens_with, stored_world
 from tarinoi_debugger.session.transcript import MOST_ENTRIES
 from tarinoi_debugger.session.world import World
-from tarinoi_debugger.session.world_file import world_from_json, world_to_json
+from tarinoi_debugger.session.world_file import world_to_json
 from tarinoi_debugger.story.errors import InputError, file_errors
 from tarinoi_debugger.story.events import Asked, Called, Chosen, Event, Said
 from tarinoi_debugger.story.limits import SAVE_BYTES, check_size
@@ -91,7 +91,7 @@ def read_save(path: Path, story: Story) -> Session:
             f"{where('fingerprint')}: this save is of another project, or of another version of this one. "
             "A save does not survive edits; a play log does."
         )
-    return resume(story, world_from_json(envelope.world, where("world")), place, where("state"))
+    return resume(story, stored_world(envelope.world, where("world")), place, where("state"))
 
 
 def resume(story: Story, world: World, place: Resumed, where: str) -> Session:

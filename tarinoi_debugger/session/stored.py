@@ -6,6 +6,8 @@ from typing import Any
 
 import msgspec
 
+from tarinoi_debugger.session.world import World
+from tarinoi_debugger.session.world_file import world_from_json
 from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.values import Argument, CardRef, EntityRef, Value, VariableRef, is_number, tidy_value
 
@@ -39,6 +41,14 @@ def flaw_in(error: Exception) -> str:
     cause = str(error).removeprefix("JSON is malformed: ").replace("`$.", "`").replace("`", '"')
     cause = cause[:1].lower() + cause[1:]
     return cause if isinstance(error, msgspec.ValidationError) else f"this is not valid JSON ({cause})"
+
+
+def stored_world(data: dict[str, Any] | None, where: str) -> World:
+    """In a world file, null leaves a variable at its default. Here it was written for one that had been unset."""
+    world = world_from_json(data, where)
+    given = (data or {}).get("variables") or {}
+    unset = {name: None for name, value in given.items() if value is None}
+    return msgspec.structs.replace(world, variables=world.variables.update(unset))
 
 
 def argument_from_json(data: Value | dict[str, Any]) -> Argument:

@@ -17,13 +17,14 @@ class Answers:
 
     def __init__(self, story: Story) -> None:
         self.answering = False
+        self.new_effects: list[tuple[str, str]] = []
         self._story = story
         self._unused: dict[str, list[Called]] = {}
         self._used: list[Called] = []
         self._latest: dict[str, dict[bytes, Called]] = {}
 
     def begin(self, calls: list[Called]) -> None:
-        self._unused, self._used = {}, []
+        self._unused, self._used, self.new_effects = {}, [], []
         for call in calls:
             if call.origin or not self._story.function(call.function).builtin:
                 self._unused.setdefault(call.function, []).append(call)
@@ -56,6 +57,9 @@ class Answers:
         answering, self.answering = self.answering, False
         call = self.find(function, args)
         if call is None:
+            declared, stub = self._story.function(function), host.world.stubs.get(function)
+            if not (declared.pure or declared.builtin or (stub and stub.behaves_as)):
+                self.new_effects.append((function, card))
             return None
         asks = call.origin == "asked" and msgspec.json.encode((function, args)) not in host.world.answers
         if asks and not answering:

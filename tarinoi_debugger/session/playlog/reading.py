@@ -12,9 +12,8 @@ from msgspec import Struct
 from tarinoi_debugger.session.playlog import records
 from tarinoi_debugger.session.playlog.turns import Turn, Turns
 from tarinoi_debugger.session.save import Resumed, is_save
-from tarinoi_debugger.session.stored import check_version, flaw_in, opens_with
+from tarinoi_debugger.session.stored import check_version, flaw_in, opens_with, stored_world
 from tarinoi_debugger.session.world import World
-from tarinoi_debugger.session.world_file import world_from_json
 from tarinoi_debugger.story import limits
 from tarinoi_debugger.story.commands import Choose, Start
 from tarinoi_debugger.story.errors import InputError, did_you_mean, file_errors
@@ -66,7 +65,7 @@ def read_log(path: Path) -> PlayLog:
             resumed = msgspec.convert(header.resumed, Resumed) if header.resumed else None
         except msgspec.ValidationError as error:
             raise InputError(f'{where}: "resumed" is damaged: {flaw_in(error)}.') from error
-        turns, fingerprint = Turns(world_from_json(header.world, where), str(path)), header.fingerprint
+        turns, fingerprint = Turns(stored_world(header.world, where), str(path)), header.fingerprint
         for number, record in numbered:
             if isinstance(record, records.Header):
                 raise InputError(f"{path}, line {number}: a second log begins here. Keep each log in its own file.")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import takewhile
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tarinoi_debugger.session.edits import Command, Edit, SetSeen, SetVariable
 from tarinoi_debugger.session.moment import Moment
@@ -59,6 +60,8 @@ def replay(story: Story, log: PlayLog, progress: Progress | None = None) -> Repl
     if log.fingerprint and log.fingerprint != story.fingerprint:
         replayer.note("The project has changed since this log was recorded.")
     difference = replayer.play(log.entries, progress)
+    if difference:
+        _face_decision(replayer.session, difference)
     last = log.entries[-1] if log.entries else Turn()
     if isinstance(last.command, Move) and not (last.stop or difference or log.cut_off):
         replayer.note(f"The log stops before the outcome of line {last.line}. It plays as far as it goes.")
@@ -131,6 +134,7 @@ class _Replayer:
 
     def _turn(self, turn: Turn) -> None:
         command, session = turn.command, self.session
+        turn = self._with_reactions_placed(turn) if turn.after else turn
         self._answers.begin(turn.calls)
         for edit in turn.before:
             self._impose(edit)
@@ -144,11 +148,21 @@ class _Replayer:
         elif command and (objection := self._step(command)):
             self.note(f"An edit was left out. {objection}")
 
+    def _with_reactions_placed(self, turn: Turn) -> Turn:
+        """A step cannot be interrupted, so a change right after a call of the game's own counts as that call's."""
+        calls, rest = list(turn.calls), []
+        for made, edit in turn.after:
+            if made and not self._story.function((call := calls[made - 1]).function).builtin:
+                calls[made - 1] = replace(call, writes={**(call.writes or {}), edit.name: edit.value})
+            else:
+                rest.append((made, edit))
+        return replace(turn, calls=calls, after=rest)
+
     def _impose(self, edit: Edit) -> None:
         """What the game did is no action of the user's, so Back does not stop there."""
-        if not (isinstance(edit, SetVariable) and same(self.session.value(edit.name), edit.value)):
-            if not self._step(edit):
-                self.session.now.rested = False
+        needless = isinstance(edit, SetVariable) and same(self.session.value(edit.name), edit.value)
+        if not (needless or self._step(edit)):
+            self.session.now.rested = False
 
     def _move(self, command: Move | records.Resume, turn: Turn) -> None:
         session, before = self.session, self.session.now
@@ -161,15 +175,15 @@ class _Replayer:
                 self._step(_NEXT)
         elif objection := self._step(command):
             # A game goes on sending commands to a dialogue that is over, and an edit may have removed a question.
-            if isinstance(before.state.prompt, Ended) and not isinstance(turn.stop, records.Shown):
-                if not isinstance(command, Start):
-                    return
+            over = isinstance(before.state.prompt, Ended) and not isinstance(command, Start)
+            if over and not isinstance(turn.stop, records.Shown):
+                return
             if not isinstance(command, Reconsider):
                 sent = format_command(command) if isinstance(command, Start | Choose | PickPin) else "next"
                 raise _Diverged(f"the command “{sent}”", f"a refusal: {objection.rstrip('.')}")
         elif isinstance(command, Reconsider) and isinstance(before.command, Edit):
             before.rested = False
-        for edit in turn.after:
+        for _, edit in turn.after:
             self._impose(edit)
         if self._run_on(turn.stop):
             self._compare(turn.stop)
@@ -228,6 +242,8 @@ class _Replayer:
         for function in self._answers.unused():
             if not self._story.function(function).pure:
                 self.note(f"A recorded call of {leaf(function)} is no longer made.")
+        for function, card in self._answers.new_effects:
+            self.note(f"Card {card} calls {leaf(function)}, which the log does not have there.")
 
     def _difference(self, turn: Turn, began: Moment, recorded: str, actual: str) -> Difference:
         session = self.session
@@ -237,13 +253,21 @@ class _Replayer:
         card = culprit.decision.card if culprit and culprit.decision else session.now.state.card
         if not moments and isinstance(turn.command, Start | Choose):
             card = turn.command.card
-        if culprit and culprit.state.phase in (Phase.LINE, Phase.PAUSED):
-            # At a line Why looks ahead, so the decision is explained from the step before it.
-            session.go_to(culprit.number - 1)
+        session.go_to(culprit.number if culprit else session.now.number)
         session.now.rested = True
         place = f", at {name_card(self._story, card)}" if card else ""
         message = f"Step {step}{place}: the log has {recorded}, but now comes {actual}."
         return Difference(step, turn.stop_line if moments and turn.stop else turn.line, card, recorded, actual, message)
+
+
+def _face_decision(session: Session, difference: Difference) -> None:
+    """At a line Why leads with what comes next. So stand one step earlier, if the decision can be foreseen there."""
+    now = session.now
+    if now.number == difference.step and now.decision and now.state.phase in (Phase.LINE, Phase.PAUSED):
+        session.go_to(now.number - 1)
+        if session.forecast() != now.decision:
+            session.go_to(now.number)
+        session.now.rested = True
 
 
 def _culprit(latest_first: list[Moment], stop: records.Stop | None) -> Moment | None:

@@ -9,6 +9,7 @@ from rpds import HashTrieSet
 
 from tarinoi_debugger.session.edits import Command, Edit, ForgetSeen, LoadWorld, SetSeen, SetStub, SetVariable
 from tarinoi_debugger.session.playlog import records
+from tarinoi_debugger.session.stored import stored_world
 from tarinoi_debugger.session.world import Stub, World
 from tarinoi_debugger.session.world_file import world_from_json
 from tarinoi_debugger.story.commands import Choose, Next, PickPin, Reconsider, Start
@@ -21,7 +22,7 @@ _NEXT = Next()
 class Turn(Struct, gc=False):
     """`line` is the command's line and `stop_line` the stop's; `number` counts the file's commands up to this one.
 
-    The game made the `before` edits ahead of the command and the `after` edits in reaction to it.
+    The game made the `before` edits ahead of the command, and each of `after` in reaction to it, after so many calls.
     With no `stop`, the log does not say what came of the command.
     """
 
@@ -30,7 +31,7 @@ class Turn(Struct, gc=False):
     number: int = 0
     seen: list[str] | None = None
     before: list[Edit] = []
-    after: list[Edit] = []
+    after: list[tuple[int, SetVariable]] = []
     calls: list[records.Called] = []
     stop: records.Stop | None = None
     stop_line: int = 0
@@ -73,7 +74,10 @@ class Turns:
                 self._observe(variable, tidy_value(value))
             case records.Wrote(variable, value):
                 self._know(variable, value)
-            case records.Set(variable, value, by_game=True) if turn.command or turn.calls or self._touched:
+            # After an error the step is over, though its turn is still open.
+            case records.Set(variable, value, by_game=True) if not turn.stop and (
+                turn.command or turn.calls or self._touched
+            ):
                 self._game_set(variable, tidy_value(value))
             case records.Set(variable, value, by_game):
                 self._known[variable] = value
@@ -111,7 +115,7 @@ class Turns:
             case records.ForgetSeen(start):
                 self._edit(ForgetSeen(start), line)
             case records.LoadWorld(world, name):
-                self._edit(LoadWorld(world_from_json(world, where), name or ""), line)
+                self._edit(LoadWorld(stored_world(world, where), name or ""), line)
             case records.GoTo(command):
                 if command > self._commands:
                     raise InputError(f"{where}: it goes to command {command}, but only {self._commands} come before.")
@@ -170,12 +174,10 @@ class Turns:
         self._know(variable, value)
 
     def _game_set(self, variable: str, value: Value) -> None:
-        """A step cannot be interrupted, so the change goes to the nearest place where the dialogue reads the same."""
+        """Until the turn has used the variable, it makes no difference to change it ahead of the command."""
         turn, edit = self._open, SetVariable(variable, value, by_game=True)
-        if variable not in self._touched:
-            turn.before.append(edit)
-        elif turn.calls:
-            turn.calls[-1].writes = {**(turn.calls[-1].writes or {}), variable: value}
+        if variable in self._touched and (turn.command or turn.calls):
+            turn.after.append((len(turn.calls), edit))
         else:
-            (turn.after if turn.command else turn.before).append(edit)
+            turn.before.append(edit)
         self._known[variable] = value
