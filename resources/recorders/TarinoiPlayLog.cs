@@ -12,6 +12,7 @@ using System.Collections.Generic;
 using System.Globalization;
 using System.IO;
 using System.Linq;
+using System.Reflection;
 using Newtonsoft.Json;
 using Newtonsoft.Json.Linq;
 using Tarinoi.Bindings;
@@ -33,6 +34,8 @@ namespace Tarinoi
         }.Select(name => "tarinoi." + name));
 
         readonly TarinoiRuntime _runtime;
+        // The values recorded in this step. Each step records its first read of a variable afresh, so that replay can
+        // tell a change made between lines from one that a function made behind the runtime's back.
         readonly Dictionary<string, JValue> _known = new Dictionary<string, JValue>();
         readonly List<(object Entity, string Name)> _entities = new List<(object, string)>();
         StreamWriter _file;
@@ -150,10 +153,24 @@ namespace Tarinoi
 
         object ContextCard => _runtime.EvalExpression("Card.CurrentContextCard");
 
+        // A game may ask for a seen set too. The runtime, when it asks, has just taken the card and emptied its own
+        // set. Both are private, so in a plugin that lacks them any asking between dialogues counts as a start.
+        bool IsStarting(string card)
+        {
+            object Field(string name) =>
+                typeof(TarinoiRuntime).GetField(name, BindingFlags.Instance | BindingFlags.NonPublic)?.GetValue(_runtime);
+
+            return _runtime.State == DialogueState.Idle && _callDepth == 0
+                && (Field("_sessionStartCardId") as string ?? card) == card
+                && !(Field("_sessionVisitedChoices") is ICollection<string> seen && seen.Count > 0)
+                && !(Field("_visited") is ICollection<string> walked && walked.Count > 0);
+        }
+
         void OnStart(string card, IEnumerable<string> seen) => Safely(() =>
         {
-            if (_runtime.State != DialogueState.Idle || _callDepth > 0) return;
+            if (!IsStarting(card)) return;
             _inVisit = true;
+            _known.Clear();
             _waitedAt = null;
             _impliedCommand = new JObject { ["kind"] = "start", ["card"] = card, ["seen"] = new JArray(seen) };
             Rebind();
@@ -212,7 +229,8 @@ namespace Tarinoi
 
         void OnWrite(string variable, object value) => Safely(() =>
         {
-            var now = _known[variable] = ToValue(value);
+            var now = ToValue(value);
+            if (Walking) _known[variable] = now;
             if (!Walking)
                 Write(new JObject { ["kind"] = "set", ["variable"] = variable, ["value"] = now, ["by_game"] = true });
             else if (_writes != null)
@@ -297,6 +315,7 @@ namespace Tarinoi
             if (!_inVisit) return;
             WriteInStep(record);
             _waitedAt = ContextCard;
+            _known.Clear();
             _entities.Clear();
         }
 

@@ -40,6 +40,8 @@ var file_path := ""
 
 var _runtime: Variant
 var _file: FileAccess
+# The values recorded in this step. Each step records its first read of a variable afresh, so that
+# replay can tell a change made between lines from one that a function made behind its back.
 var _known := {}
 var _in_visit := false
 # The runtime makes a new dictionary for each visit, which is the only sign of a start.
@@ -130,6 +132,7 @@ func _is_in_visit() -> bool:
 	if not is_same(_visit_seen, _runtime._session_visited_choices):
 		_visit_seen = _runtime._session_visited_choices
 		_in_visit = true
+		_known.clear()
 		_owes_next = false
 		var card: String = _runtime._session_start_card_id
 		var store: Variant = _runtime.history_store
@@ -190,10 +193,11 @@ func _on_read(variable: String, value: Variant) -> void:
 
 func _on_write(variable: String, value: Variant) -> void:
 	var now: Variant = _to_value(value)
-	_known[variable] = JSON.stringify(now, "", false, true)
 	if not _is_walking():
 		_write({"kind": "set", "variable": variable, "value": now, "by_game": true})
-	elif _writes != null:
+		return
+	_known[variable] = JSON.stringify(now, "", false, true)
+	if _writes != null:
 		_writes[variable] = now
 	else:
 		_write_in_step({"kind": "wrote", "variable": variable, "value": now})
@@ -207,6 +211,7 @@ func _is_dialogue_calling() -> bool:
 func _show(shown: Dictionary) -> void:
 	if _is_in_visit():
 		_write_in_step(shown)
+	_known.clear()
 	_moved = false
 	_open_pins = []
 
