@@ -10,7 +10,7 @@ from msgspec import Struct
 from tarinoi_debugger.cli.options import list_problems
 from tarinoi_debugger.export.bug_report import bug_report
 from tarinoi_debugger.files import write_atomically
-from tarinoi_debugger.session.playlog import PlayLog, Replay, is_log, read_log, replay, write_log
+from tarinoi_debugger.session.playlog import Difference, PlayLog, Replay, is_log, read_log, replay, write_log
 from tarinoi_debugger.session.playlog.accepting import accept_changes
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.session.shorten import shorten
@@ -19,6 +19,7 @@ from tarinoi_debugger.sources import open_project
 from tarinoi_debugger.story import phrases
 from tarinoi_debugger.story.errors import InputError, file_errors
 from tarinoi_debugger.story.events import Verdict
+from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.story import Story
 
 SUFFIX = ".playlog"
@@ -141,22 +142,23 @@ class Batch:
 
 def _take_in(result: Result, log: PlayLog, outcome: Replay) -> Session:
     session = outcome.session
-    result.rules, result.steps, result.cut_off = session.story.rules, session.now.number, bool(log.cut_off)
     result.notes = outcome.notes
     if found := outcome.difference:
-        why = _reasons(session, found.step)
+        why = _reasons(session, found)
         result.status = "changed"
         result.difference = Change(found.step, found.line, found.card, found.recorded, found.actual, found.message, why)
+        # Replay stands before the decision, but a report should end with what came of it.
+        while session.following and (session.now.number < found.step or session.now.state.phase is Phase.PAUSED):
+            session.go_to(session.now.number + 1)
+    result.rules, result.steps, result.cut_off = session.story.rules, session.now.number, bool(log.cut_off)
     return session
 
 
-def _reasons(session: Session, step: int) -> list[Reason]:
-    """The ways out of the card where that step decided, or where play stopped at a question."""
-    if step >= len(session.moments):
-        return []
-    moment = session.moments[step]
-    explanation = Explanation(session, moment.decision, moment, forecast=False) if moment.decision else None
-    if explanation is None and moment.state.pending:
-        explanation = describe(session)
-    ways = explanation.ways if explanation else ()
+def _reasons(session: Session, found: Difference) -> list[Reason]:
+    """The ways out of the card that decided otherwise, or where play stopped at a question."""
+    moment = session.moments[min(found.step, len(session.moments) - 1)]
+    explanation = (
+        Explanation(session, moment.decision, moment, forecast=False) if moment.decision else describe(session)
+    )
+    ways = explanation.ways if explanation and explanation.card == found.card else ()
     return [Reason(way.wire.target, phrases.shorten(way.title, 80), way.verdict, way.sentence) for way in ways]

@@ -63,6 +63,13 @@ def test_the_difference_comes_with_why(run, edit, log):
     assert "false: “Line thanks.” (thanks). The condition says false, whatever happens." in out
 
 
+def test_the_report_of_a_changed_log_ends_with_what_is_shown_instead(run, edit, log, tmp_path):
+    run("replay", edit(npc("thanks", "scold")), log, "--report", tmp_path)
+    report = (tmp_path / "pay.md").read_text(encoding="utf-8")
+    assert "The line “Line scold.” (`scold`)" in report
+    assert "the log has the line “Line bye.”" in report
+
+
 def test_each_log_keeps_its_rules_unless_they_are_given(run, edit, log):
     run("play", edit(), "--json", "--rules", "plugin", "--record", log.with_name("game.jsonl"), typed="start s")
 
