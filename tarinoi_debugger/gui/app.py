@@ -66,7 +66,7 @@ def first_window(
             return read(choice) if choice else None
 
     if source and not replay and Path(source).is_file() and is_log(Path(source)):
-        source, replay = None, Path(source)
+        replay, source = Path(source), None
     notice = ""
     if source:
         opened = read(source)

@@ -28,8 +28,10 @@ from tarinoi_debugger.session.playlog.comparing import name_card
 from tarinoi_debugger.session.save import is_save, read_save, write_save
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.session.shorten import shorten
+from tarinoi_debugger.sources.progress import Progress
 from tarinoi_debugger.story.errors import InputError, file_errors
 from tarinoi_debugger.story.phrases import count
+from tarinoi_debugger.story.story import Story
 
 _LOGS = "Play logs (*.playlog *.jsonl)"
 _SAVES = "Saved positions (*.playsave *.json)"
@@ -48,7 +50,11 @@ def replay_file(path: Path, opened: OpenProject, report: Report) -> Carried:
             f"{path}: it names no card of “{opened.title}”, so it is another project's. Open that project first. "
             f"Its first card is {cards[0]}."
         )
-    return opened, replay(opened.story, log, progress=partial(report, f"Replaying {path.name}"))
+
+    def play(story: Story, progress: Progress) -> Replay:
+        return replay(story, log, progress)
+
+    return Carried(opened, play(opened.story, partial(report, f"Replaying {path.name}")), play)
 
 
 class Logs(QObject):
@@ -74,7 +80,7 @@ class Logs(QObject):
         ]
         *made_from_the_run, save_position = self._of_the_run
         self.entries: list[Entry] = [
-            action(self, "&Open a log…", lambda: ask_to_open(window, "Open a log", _LOGS, self.open), "Ctrl+Shift+L"),
+            action(self, "&Open a log…", lambda: ask_to_open(window, "Open a log", _LOGS, self.open), "Ctrl+Shift+R"),
             action(self, "Open an &earlier run…", self._browse_earlier_runs),
             None,
             *made_from_the_run,
@@ -103,9 +109,10 @@ class Logs(QObject):
         self._save("Save run as log", "run", {"playlog": "Play log"}, lambda path: write_log(path, session), done)
 
     def show_replay(self, path: Path, carried: Carried) -> None:
-        opened, result = carried
+        opened, result, _ = carried
         switched = opened.story is not self._workspace.story
-        self._opener.adopt(opened, result.session)
+        self._opener.adopt(carried)
+        self._workspace.notice.emit("")  # What it said was about the run before.
         layer = ", without drafts" if opened.committed_only else ""
         rules = f"Switched to the {opened.story.rules} rules{layer}, as the log was recorded." if switched else ""
         if result.difference:
@@ -176,10 +183,11 @@ class Logs(QObject):
         story = session.story
         card = f"It goes another way at {name_card(story, difference.card)}." if difference.card else ""
         line = f"That is line {difference.line:,} of the log." if difference.line else ""
+        before = "Play stands just before it." if at.number < difference.step else ""
         self.explaining.emit()
         self.strip.tell(
             f"✕ {subject} at step {difference.step:,}",
-            " ".join(filter(None, (card, line, more))),
+            " ".join(filter(None, (card, line, before, more))),
             sides=(difference.recorded, difference.actual),
             notes=result.notes,
             buttons={"Show why": show},
@@ -194,6 +202,7 @@ class Logs(QObject):
                 return
             whole = self._workspace.session
             self._workspace.use(short)
+            self._workspace.notice.emit("")
             self.strip.tell(
                 f"✓ Shortened from {run.now.number:,} to {count(short.now.number, 'step')}, with the same ending",
                 buttons={

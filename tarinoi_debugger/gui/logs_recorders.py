@@ -46,7 +46,7 @@ def _copy(window: QWidget, recorder: Path, target: Path) -> None:
     layout = QVBoxLayout(dialog)
     for part in (QLabel(f"Saved as {target}", textFormat=Qt.TextFormat.PlainText, wordWrap=True), lines, buttons):
         layout.addWidget(part)
-    dialog.resize(900, 360)
+    dialog.resize(900, 330)
     dialog.show()
 
 

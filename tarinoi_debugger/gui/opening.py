@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtGui import QDropEvent
@@ -20,13 +20,23 @@ from tarinoi_debugger.session.moment import Moment
 from tarinoi_debugger.session.playlog import Replay, carry_over
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.sources import SeveralProjects
+from tarinoi_debugger.sources.progress import Progress
 from tarinoi_debugger.story.errors import InputError, Problem
 from tarinoi_debugger.story.phrases import count
+from tarinoi_debugger.story.story import Story
 
 _FILE_KINDS = "Saved feeds and engine snapshots (*.ndjson *.jsonl *.db);;All files (*)"
 
-Carried = tuple[OpenProject, Replay]
 _Result = TypeVar("_Result")
+Play = Callable[[Story, Progress], Replay]
+
+
+class Carried(NamedTuple):
+    """A run or a log, played on `opened`. `play` can try the whole of it on another version of the project."""
+
+    opened: OpenProject
+    result: Replay
+    play: Play
 
 
 class Opener(QObject):
@@ -48,7 +58,7 @@ class Opener(QObject):
         self._workspace, self._worlds, self._window = workspace, worlds, window
         self.divert: Callable[[Path], bool] = lambda _path: False
         self._task: Task | None = None
-        self._cut_short: tuple[Moment, Session] | None = None
+        self._cut_short: tuple[Moment, Play] | None = None
         self.recent = QMenu("Open &recent", window)
         self.recent.aboutToShow.connect(self._list_recent)
         self.entries: list[Entry] = [
@@ -140,10 +150,11 @@ class Opener(QObject):
         task.failed.connect(failed)
         self.started.emit(task)
 
-    def adopt(self, opened: OpenProject, session: Session) -> None:
+    def adopt(self, carried: Carried) -> None:
         """Show a run of the same project, as read again or under other switches."""
-        self.opened, self._cut_short = opened, None
-        self._workspace.use(session)
+        self.opened, result, play = carried
+        self._cut_short = (result.session.moments[-1], play) if result.difference else None
+        self._workspace.use(result.session)
         self.remember()
         self.changed.emit()
 
@@ -161,23 +172,23 @@ class Opener(QObject):
 
     def _carry(self, cause: str, read: Callable[[Report], OpenProject], failed: Callable[[Exception], None]) -> None:
         stood, run = self._workspace.session.now, self._workspace.snapshot()
-        # If the last change cut the run short and the user has not moved since, this one may mend all of it.
-        if self._cut_short and self._cut_short[0] is stood:
-            run = self._cut_short[1]
+        play: Play = partial(carry_over, run)
+        # If the run stopped at a difference and the user has added nothing since, this change may mend all of it.
+        if self._cut_short and self._cut_short[0] is run.moments[-1]:
+            play = self._cut_short[1]
 
         def work(report: Report) -> Carried:
             opened = read(report)
-            return opened, carry_over(run, opened.story, progress=partial(report, "Playing your run again"))
+            return Carried(opened, play(opened.story, partial(report, "Playing your run again")), play)
 
         def show(carried: Carried) -> None:
-            opened, result = carried
             if self._workspace.session.now is not stood:  # The user played on meanwhile.
-                self._carry(cause, lambda _report: opened, failed)
+                self._carry(cause, lambda _report: carried.opened, failed)
                 return
-            self.adopt(opened, result.session)
-            self._cut_short = (result.session.now, run) if result.difference else None
-            self._workspace.notice.emit(f"{cause}. {_outcome(result)}".strip())
-            self.carried.emit(cause, result)
+            mended = self._cut_short is not None and self._cut_short[1] is play
+            self.adopt(carried)
+            self._workspace.notice.emit(f"{cause}. {_outcome(carried.result, mended)}".strip())
+            self.carried.emit(cause, carried.result)
 
         self.run(work, show, failed)
 
@@ -226,9 +237,11 @@ def _new_damage(before: OpenProject, after: OpenProject) -> Problem | None:
     return next((error for error in errors if error.message in new), None)
 
 
-def _outcome(result: Replay) -> str:
+def _outcome(result: Replay, mended: bool) -> str:
     if result.difference:
         return f"Your run no longer goes the same way. It stops at step {result.difference.step:,}."
+    if mended:
+        return "The difference is gone, and the whole run plays."
     place = ["You are at the same place in your run."] if result.session.now.state.card else []
     return " ".join([*place, *result.notes[-1:]])
 

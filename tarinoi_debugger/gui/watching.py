@@ -30,12 +30,17 @@ class SourceWatcher(QObject):
         self._timer.timeout.connect(self._look)
         self._timer.start(LOOK_MILLISECONDS)
         window.installEventFilter(self)
+        # Opening a log cancels a reload, which is then due again.
+        opener.changed.connect(self._forget_attempt)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         # Someone who comes back from the editor should not wait out a large project's long rest.
         if event.type() == QEvent.Type.WindowActivate and self._timer.remainingTime() > LOOK_MILLISECONDS:
             self._timer.start(0)
         return False
+
+    def _forget_attempt(self) -> None:
+        self._tried = None
 
     def _look(self) -> None:
         opened, began = self._opener.opened, time.monotonic()

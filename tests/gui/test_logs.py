@@ -7,8 +7,8 @@ import threading
 
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QPlainTextEdit
+from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QMessageBox, QPlainTextEdit
 
 from tarinoi_debugger.files import resource
 from tarinoi_debugger.gui import logs, logs_journal
@@ -111,15 +111,27 @@ def test_open_a_log_run_back_to_a_write_branch_and_save_the_branch(qtbot, window
 def test_a_difference_shows_recorded_beside_actual_and_why(qtbot, tmp_path, log):
     window = open_window(qtbot, write_feed(tmp_path / "edited.ndjson", *tale("other", "<b>Hi</b>")))
     strip = opened(qtbot, window, log)
-    step = window.workspace.session.now.number
-    assert strip.headline.text() == f"✕ bug.jsonl differs at step {step}"
+    assert strip.headline.text() == "✕ bug.jsonl differs at step 6"
     assert "Line end." in strip.recorded.text()
     assert "Line other." in strip.actual.text()
+    click(qtbot, strip.button("2 notes"))
+    assert strip.notes.isVisible()
     assert "<b>Hi</b>" in strip.notes.text()
     window.workspace.restart("hub")
     click(qtbot, strip.button("Show why"))
-    assert (place(window), window.workspace.session.now.number) == ("other", step)
+    assert (place(window), window.workspace.session.now.number) == ("left", 5)
     assert "Line left." in dock(window, "Why").panel.page.text()
+
+
+def test_mending_the_project_plays_the_rest_of_the_log(qtbot, tmp_path, log):
+    window = open_window(qtbot, feed := write_feed(tmp_path / "edited.ndjson", *tale("other")))
+    strip = opened(qtbot, window, log)
+    press(qtbot, "Z", modifier=CTRL)
+    write_feed(feed, *tale())
+    with qtbot.waitSignal(window.opener.changed):
+        press(qtbot, "R", modifier=CTRL)
+    assert (strip.isVisible(), place(window)) == (False, "end")
+    assert "The difference is gone" in window.status.notice.text()
 
 
 def test_a_log_plays_under_its_own_rules_and_as_far_as_it_goes(qtbot, window, tmp_path):
@@ -183,6 +195,16 @@ def test_a_dropped_jsonl_is_told_by_its_content(qtbot, window, tmp_path):
     (tmp_path / "Player.log").write_text("[Tarinoi] card 'hub' not found\n")
     with qtbot.waitSignal(window.console.filled):
         drop(window, tmp_path / "Player.log")
+
+
+def test_no_key_is_given_to_two_menu_entries(window):
+    keys = [key.toString() for entry in window.findChildren(QAction) for key in entry.shortcuts() if in_menu(entry)]
+    assert "Ctrl+S" in keys
+    assert len(keys) == len(set(keys))
+
+
+def in_menu(entry):
+    return any(isinstance(owner, QMenu) for owner in entry.associatedObjects())
 
 
 def test_shorten_can_be_undone(qtbot, window):

@@ -49,12 +49,12 @@ def test_a_moved_wire_stops_the_run_and_moving_it_back_restores_it(qtbot, window
     with qtbot.waitSignal(window.opener.changed):
         tale(feed, after_a="c")
     assert strip.isVisible()
-    assert "differs at step 2" in strip.headline.text()
+    assert "differs at step 3" in strip.headline.text()
     assert "Line b." in strip.recorded.text()
     assert "Line c." in strip.actual.text()
     with qtbot.waitSignal(window.opener.changed):
         tale(feed)
-    assert (strip.isVisible(), place(window), window.workspace.session.now.number) == (False, "c", 3)
+    assert (strip.isVisible(), place(window), window.workspace.session.now.number) == (False, "c", 4)
 
 
 @pytest.mark.parametrize("damage", [lambda text: text[:-20], lambda _: "", None], ids=["half", "empty", "gone"])

@@ -68,8 +68,10 @@ class ReplayStrip(QFrame):
             _set_text(label, text, _LONGEST_SIDE)
         self.detail.setVisible(bool(detail))
         self._sides.setVisible(self._failed)
-        self.notes.setVisible(bool(notes))
-        self._offer(buttons or {})
+        # Beside a difference the notes start folded, or a small screen would have no room left for the board.
+        self.notes.setVisible(bool(notes) and not self._failed)
+        unfold = {count(len(notes), "note"): self._fold_notes} if notes and self._failed else {}
+        self._offer({**unfold, **(buttons or {})})
         self._paint()
         self.show()
 
@@ -80,6 +82,9 @@ class ReplayStrip(QFrame):
         super().changeEvent(event)
         if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.StyleChange) and self._colors is not colors():
             self._paint()
+
+    def _fold_notes(self) -> None:
+        self.notes.setVisible(self.notes.isHidden())
 
     def _offer(self, buttons: Mapping[str, Callable[[], object]]) -> None:
         for old in self.findChildren(QPushButton):
