@@ -79,7 +79,7 @@ class TimelinePanel(Panel):
         for branch in reversed(session.branches):
             first = fork(session, branch)
             label = (
-                f"From step {first.number:,}: {self._words(first)}  …  step {branch.number:,}: {self._words(branch)}"
+                f"From step {first.number:,}: {self._words(first)}  →  step {branch.number:,}: {self._words(branch)}"
             )
             self.branches.addAction(menu_text(label), partial(self._switch_to, branch))
 

@@ -1,5 +1,6 @@
 """The lines of a play log. docs/play-log.md describes them, and the JSON Schema is generated from them."""
 
+from sys import intern
 from typing import Annotated, Any
 
 import msgspec
@@ -116,6 +117,11 @@ class Said(Line, tag="said"):
     card: str
     text: str | None = None
     speaker: str | None = None
+
+    def __post_init__(self) -> None:
+        # A long log says the same lines again and again, and one copy of each will do.
+        self.card = intern(self.card)
+        self.text, self.speaker = self.text and intern(self.text), self.speaker and intern(self.speaker)
 
 
 class Option(Struct, omit_defaults=True, gc=False):
