@@ -84,7 +84,7 @@ def read_save(path: Path, story: Story) -> Session:
     except (msgspec.ValidationError, RecursionError) as error:
         key = re.search(r"`\$\.(\w+)", str(error))
         raise InputError(f"{where(key[1] if key else 'kind')}: the save is damaged: {flaw_in(error)}.") from error
-    if envelope.rules.casefold() != story.rules:
+    if envelope.rules.strip().casefold() != story.rules:
         raise InputError(f"{where('rules')}: this save was made under {envelope.rules} rules. Switch to them first.")
     if envelope.fingerprint != story.fingerprint:
         raise InputError(

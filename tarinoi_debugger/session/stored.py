@@ -15,14 +15,13 @@ _GLIMPSE = 64 * 1024
 
 
 def opens_with(path: Path, kind: str) -> bool:
-    """Whether the first `kind` that a JSON file names is this one."""
+    """Whether a JSON file names this `kind` near its beginning, in whatever order its keys come."""
     try:
         with path.open("rb") as file:
             front = file.read(_GLIMPSE).decode("utf-8-sig", "replace").casefold()
     except OSError:
         return False
-    found = re.search(r'"kind"\s*:\s*"(\w*)"', front)
-    return found is not None and found[1] == kind and front.lstrip().startswith("{")
+    return front.lstrip().startswith("{") and bool(re.search(rf'"kind"\s*:\s*"{kind}"', front))
 
 
 def check_version(version: object, newest: int, where: str, noun: str) -> None:

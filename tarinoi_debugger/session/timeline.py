@@ -29,7 +29,10 @@ class Timeline:
     def stand_at(self, moment: Moment) -> None:
         """Go to a moment of any branch."""
         if moment not in self.moments[moment.number : moment.number + 1]:
-            self.switch_to(next(branch for branch in reversed(self.branches) if moment in branch.backward()))
+            for branch in reversed(self.branches):
+                if next(each for each in branch.backward() if each.number <= moment.number) is moment:
+                    self.switch_to(branch)
+                    break
         self.now = moment
 
     def back(self) -> bool:

@@ -75,7 +75,7 @@ def read_log(path: Path) -> PlayLog:
                 turns.add(record, number)
     return PlayLog(
         path=path,
-        rules=header.rules.casefold(),
+        rules=header.rules.strip().casefold(),
         committed_only=bool(header.committed_only),
         fingerprint=fingerprint,
         entries=turns.finish(),
@@ -119,7 +119,7 @@ class _Lines:
         try:
             fields = msgspec.json.decode(line, type=dict[str, Any])
             fields = {key.casefold(): value for key, value in fields.items()}
-            kind = fields["kind"] = str(fields.get("kind") or "").casefold()
+            kind = fields["kind"] = str(fields.get("kind") or "").strip().casefold()
             if kind == "play_log":
                 check_version(fields.get("version"), records.VERSION, where, "log")
             if kind not in _KINDS:

@@ -10,8 +10,10 @@ from tarinoi_debugger.session.save import effect_ordinal, is_save, read_save, wr
 from tarinoi_debugger.session.transcript import transcript
 from tarinoi_debugger.sources import open_project
 from tarinoi_debugger.story.errors import InputError
-from tests.builders import npc, start, story, variable
+from tests.builders import complete, npc, start, story, variable
+from tests.generated import generate
 from tests.playing import outline, send, session_of
+from tests.sources.writers import as_feed, as_folder, as_snapshot
 
 # These files stand for those that users keep. Never regenerate them: add a folder for each new version.
 VERSION_1 = Path(__file__).parent / "version-1"
@@ -48,7 +50,7 @@ def test_a_version_1_log_opens(tale, file, retype):
     assert len(result.session.branches) == 1
 
 
-@pytest.mark.parametrize("retype", RETYPINGS)
+@pytest.mark.parametrize("retype", [*RETYPINGS, lambda data: json.dumps(json.loads(data), sort_keys=True).encode()])
 def test_a_version_1_save_opens(tale, file, retype):
     path = file(retype(SAVE))
     session = read_save(path, tale)
@@ -156,3 +158,13 @@ def test_the_fingerprint_follows_content_and_not_its_spelling():
     assert story(coins, second, respelt, rules="plugin").fingerprint == fingerprint
     assert story(first, npc("a", "s"), coins).fingerprint != fingerprint
     assert story(first, second, variable("coins", 2)).fingerprint != fingerprint
+
+
+def test_the_fingerprint_is_the_same_from_every_source(tmp_path):
+    documents = complete(*generate(1).documents)
+    sources = (
+        as_feed(tmp_path / "a.ndjson", documents),
+        as_folder(tmp_path / "b", documents),
+        as_snapshot(tmp_path / "c.db", documents),
+    )
+    assert len({open_project(source).story("guide").fingerprint for source in sources}) == 1
