@@ -1,10 +1,11 @@
 """Playing a log through its differences, so that it can be written down again as the story plays now."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from msgspec import Struct
 
+from tarinoi_debugger.session.edits import SetVariable
 from tarinoi_debugger.session.playlog import records
 from tarinoi_debugger.session.playlog.comparing import same_flow
 from tarinoi_debugger.session.playlog.reading import PlayLog
@@ -53,15 +54,23 @@ def _last_branch(turns: Sequence[Turn]) -> list[Turn]:
     return branch[::-1]
 
 
-def _stretches(turns: Sequence[Turn]) -> Iterator[list[Turn]]:
-    """The turns from each decision of the player's up to the next."""
-    stretch: list[Turn] = []
+def _split(turns: Sequence[Turn], begins: Callable[[Turn], bool]) -> Iterator[list[Turn]]:
+    part: list[Turn] = []
     for turn in turns:
-        if isinstance(turn.command, Start | Choose | PickPin) and stretch:
-            yield stretch
-            stretch = []
-        stretch.append(turn)
-    yield stretch
+        if begins(turn) and part:
+            yield part
+            part = []
+        part.append(turn)
+    yield part
+
+
+def _decides(turn: Turn) -> bool:
+    return isinstance(turn.command, Start | Choose | PickPin)
+
+
+def _interrupts(turn: Turn) -> bool:
+    """Whether the user stepped in, so that later answers say nothing of earlier calls."""
+    return not (isinstance(turn.command, Next) or (isinstance(turn.command, SetVariable) and turn.command.by_game))
 
 
 class _Accepter(_Replayer):
@@ -71,14 +80,16 @@ class _Accepter(_Replayer):
 
     def play_through(self, turns: Sequence[Turn]) -> None:
         self.session.game = self._answers
-        for stretch in _stretches(turns):
+        for stretch in _split(turns, _decides):
             self._play_stretch(stretch)
         self.session.game = None
 
     def _play_stretch(self, turns: list[Turn]) -> None:
-        # A line added or removed moves the calls after it to another turn.
-        self._answers.begin([call for turn in turns for call in turn.calls])
-        unplayed = [turn for turn in turns if not self._try(turn)]
+        unplayed = []
+        for passage in _split(turns, _interrupts):
+            # A line added or removed moves the calls after it to another turn.
+            self._answers.begin([call for turn in passage for call in turn.calls])
+            unplayed += [turn for turn in passage if not self._try(turn)]
         stop = next((turn.stop for turn in reversed(turns) if turn.stop), None)
         for _ in range(_MOST_NEW_LINES):
             if self._shows(stop) or self.session.now.state.phase is not Phase.LINE:
