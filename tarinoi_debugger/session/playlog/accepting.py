@@ -9,7 +9,7 @@ from tarinoi_debugger.session.edits import SetVariable
 from tarinoi_debugger.session.playlog import records
 from tarinoi_debugger.session.playlog.comparing import same_flow
 from tarinoi_debugger.session.playlog.reading import PlayLog
-from tarinoi_debugger.session.playlog.replaying import _Diverged, _Replayer
+from tarinoi_debugger.session.playlog.replaying import Diverged, Replayer
 from tarinoi_debugger.session.playlog.turns import Turn
 from tarinoi_debugger.session.script import format_command
 from tarinoi_debugger.session.session import Session
@@ -73,7 +73,7 @@ def _interrupts(turn: Turn) -> bool:
     return not (isinstance(turn.command, Next) or (isinstance(turn.command, SetVariable) and turn.command.by_game))
 
 
-class _Accepter(_Replayer):
+class _Accepter(Replayer):
     def __init__(self, story: Story, log: PlayLog) -> None:
         super().__init__(story, log.world, log.resumed, str(log.path))
         self.losses: list[str] = []
@@ -114,7 +114,7 @@ class _Accepter(_Replayer):
             self._impose(edit)
         before, command = self.session.now, turn.command
         if isinstance(command, Move | records.Resume):
-            with suppress(_Diverged):
+            with suppress(Diverged):
                 self._move(command, turn)
             return self.session.now is not before
         if command and not isinstance(command, records.GoTo) and (objection := self._step(command)):

@@ -54,7 +54,7 @@ class Replay(Struct, frozen=True):
 
 def replay(story: Story, log: PlayLog, progress: Progress | None = None) -> Replay:
     """`progress` is told the turns done and their total, and cancels by raising."""
-    replayer = _Replayer(story, log.world, log.resumed, str(log.path))
+    replayer = Replayer(story, log.world, log.resumed, str(log.path))
     if log.cut_off:
         replayer.note(f"The log is cut off in line {log.cut_off}, as by a crash. It plays as far as it goes.")
     if log.fingerprint and log.fingerprint != story.fingerprint:
@@ -84,7 +84,7 @@ def carry_over(session: Session, story: Story, progress: Progress | None = None)
 
     past, future = turns_to(place), turns_to(session.moments[-1])
     try:
-        replayer = _Replayer(story, origin.world, resumed_from(session), "The save that this run began from")
+        replayer = Replayer(story, origin.world, resumed_from(session), "The save that this run began from")
     except InputError as error:
         lost = Difference(0, 0, origin.state.card, "the saved place", "no such place", str(error))
         return Replay(Session(story, origin.world), lost, [])
@@ -99,11 +99,11 @@ def carry_over(session: Session, story: Story, progress: Progress | None = None)
     return Replay(carried, difference, list(replayer.notes))
 
 
-class _Diverged(Exception):
+class Diverged(Exception):
     """Carries what was recorded and what happens instead, in words."""
 
 
-class _Replayer:
+class Replayer:
     def __init__(self, story: Story, world: World, resumed: Resumed | None, where: str) -> None:
         self.session = resume(story, world, resumed, where) if resumed else Session(story, world)
         self.notes: dict[str, None] = {}
@@ -124,7 +124,7 @@ class _Replayer:
                 began = session.now
                 try:
                     self._turn(turn)
-                except _Diverged as divergence:
+                except Diverged as divergence:
                     return self._difference(turn, began, *divergence.args)
                 if turn.number:
                     self._after_command[turn.number] = session.now
@@ -180,7 +180,7 @@ class _Replayer:
                 return
             if not isinstance(command, Reconsider):
                 sent = format_command(command) if isinstance(command, Start | Choose | PickPin) else "next"
-                raise _Diverged(f"the command “{sent}”", f"a refusal: {objection.rstrip('.')}")
+                raise Diverged(f"the command “{sent}”", f"a refusal: {objection.rstrip('.')}")
         elif isinstance(command, Reconsider) and isinstance(before.command, Edit):
             before.rested = False
         for _, edit in turn.after:
@@ -211,7 +211,7 @@ class _Replayer:
                 return False
             text = call_text(question.function, question.args)
             if not (call := self._answers.earlier(question.function, question.args)):
-                raise _Diverged(in_words(self._story, stop), f"a call of {text}, which the log has no answer for")
+                raise Diverged(in_words(self._story, stop), f"a call of {text}, which the log has no answer for")
             self.note(f"Card {question.card} has a new call of {text}. It got its earlier answer, {show(call.result)}.")
         self._answers.answering = True
         self._step(Answer(tidy_value(call.result)))
@@ -236,7 +236,7 @@ class _Replayer:
             self.note(f"Play no longer comes to {in_words(self._story, stop)}, and went on to what is shown next.")
             return
         if not same_flow(stop, actual):
-            raise _Diverged(in_words(self._story, stop), in_words(self._story, shown(actual)))
+            raise Diverged(in_words(self._story, stop), in_words(self._story, shown(actual)))
         for change in changes(stop, actual):
             self.note(change)
         for function in self._answers.unused():
