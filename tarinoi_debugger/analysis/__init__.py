@@ -1,0 +1,1 @@
+"""Finding problems without a player: lint, the dead-end search and coverage."""

@@ -1,0 +1,50 @@
+"""What a search is asked, and how long it may take."""
+
+import time
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from tarinoi_debugger.story.events import Cause
+
+VARIABLE_MODES = ("fixed", "inputs", "any")
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    """`variables` is one of `VARIABLE_MODES`. `budget` is in seconds, for each start card."""
+
+    variables: str = "inputs"
+    visits: int = 2
+    budget: float = 60.0
+
+
+class Goal(Struct, frozen=True, gc=False):
+    """That play enters or chooses the card; with a `cause`, that it ends there for that reason."""
+
+    card: str
+    cause: Cause | None = None
+
+
+class GaveUp(Exception):
+    """A method cannot settle its questions. The message says why, as the end of a sentence."""
+
+    def __init__(self, reason: str, *, curable: bool = False) -> None:
+        super().__init__(reason)
+        self.curable = curable
+
+
+class Clock:
+    """`interrupt` is called now and then, and cancels the search by raising."""
+
+    def __init__(self, seconds: float, interrupt: Callable[[], None] | None = None) -> None:
+        self._deadline = time.monotonic() + seconds
+        self._interrupt = interrupt
+
+    def share(self, fraction: float) -> "Clock":
+        return Clock((self._deadline - time.monotonic()) * fraction, self._interrupt)
+
+    def check(self) -> None:
+        if self._interrupt:
+            self._interrupt()
+        if time.monotonic() > self._deadline:
+            raise GaveUp("the time budget ran out")

@@ -1,0 +1,45 @@
+"""No false alarm and no false proof, by any method, on projects that use every construct."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from tarinoi_debugger.analysis.goals import VARIABLE_MODES, Goal, Settings
+from tarinoi_debugger.analysis.search import search
+from tarinoi_debugger.session.session import Session
+from tests.analysis.brute_force import brute_force
+from tests.generated import generate
+
+
+def compare(seed, rules, variables, most_states=600):
+    """Returns whether brute force finished, and so held the search to exactly its answer."""
+    session = generate(seed, cards=6 + seed % 9).session(rules)
+    story, world = session.story, session.now.world
+    asked = Settings(variables=variables, visits=1 + seed % 3)
+    truth, whole_truth = brute_force(story, world, "c0", asked, most_states)
+    if not whole_truth:
+        asked = replace(asked, budget=0.3)
+    for method in (None, "enumeration", "bdd"):
+        outcome = search(story, world, "c0", asked, method=method)
+        found = {Goal(each.ending.card, each.ending.cause) for each in outcome.dead_ends}
+        found |= {Goal(card) for card in outcome.entered if story[card].kind == "line"}
+        assert truth <= found | outcome.undecided, method
+        if whole_truth:
+            assert found == truth, method
+            assert outcome.complete or "game.Count has no stub" in outcome.reason, method
+        for dead_end in outcome.dead_ends:
+            replayed = Session(story, world)
+            for command in dead_end.witness.commands:
+                replayed.step(command)
+            assert replayed.now.state.prompt == dead_end.ending
+            assert replayed.now.visit <= asked.visits
+    return whole_truth
+
+
+@pytest.mark.parametrize("variables", VARIABLE_MODES)
+@pytest.mark.parametrize("rules", ["guide", "plugin"])
+@settings(max_examples=25)
+@given(seed=st.integers(0, 10**6))
+def test_every_method_agrees_with_brute_force(seed, rules, variables):
+    compare(seed, rules, variables)
