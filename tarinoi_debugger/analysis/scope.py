@@ -116,7 +116,12 @@ class Scope:
             if isinstance(arg, Call):
                 self._scan_call(arg)
                 matched = [case.args[position] for case in (stub.cases if stub else ()) if position < len(case.args)]
-                self.uses["function", arg.function].expected += filter(is_value, matched)
+                uses = self.uses["function", arg.function]
+                uses.expected += filter(is_value, matched)
+                # Which case or standing answer applies depends on this result, so it needs values that differ.
+                uses.tested |= bool(matched) or (
+                    self.is_open(call.function) and self.story.function(call.function).pure
+                )
         core = self.computed_as(call.function)
         if builtin := self.story.function(core).builtin if core else None:
             self._scan_operands(builtin, call.args)

@@ -214,7 +214,7 @@ class Step:
         results: list[tuple[Any, Guard]] = []
         for values, given in self._combinations(args, when):
             if any(value is ANY for value in values):
-                results += [(ANY, given)]
+                results += [(value, guard & given) for value, guard in fresh]
                 continue
             key = "answer", function, msgspec.json.encode(values)
             known = self.read(key)

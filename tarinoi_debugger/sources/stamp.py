@@ -16,19 +16,19 @@ def content_path(source: Path) -> Path:
 
 def stamp(content: Path) -> int:
     """A number that changes when a file of the source is written, replaced, added or removed."""
-    if not os.path.isdir(content):
+    if not content.is_dir():
         return _file_stamp(str(content)) ^ _file_stamp(f"{content}-wal")
     total = 0
     for folder, children, names in os.walk(content):
         children[:] = [child for child in children if not child.startswith(".")]
         for name in names:
             if name.lower().endswith(".json") and not name.startswith("."):
-                total ^= _file_stamp(os.path.join(folder, name))
+                total ^= _file_stamp(f"{folder}/{name}")
     return total
 
 
 def _file_stamp(path: str) -> int:
     with suppress(OSError):
-        status = os.stat(path)
+        status = os.stat(path)  # noqa: PTH116 (spares a Path for each of many thousand files)
         return hash((path, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
     return 0

@@ -4,11 +4,18 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from tarinoi_debugger.story.values import Argument, Value
+from tarinoi_debugger.story.values import Argument, Value, same
 
 
-class Literal(Struct, frozen=True):
+class Literal(Struct, frozen=True, eq=False):
     value: Value
+
+    def __eq__(self, other: object) -> bool:
+        """To Python, 1 equals true. To a core function it does not."""
+        return isinstance(other, Literal) and same(self.value, other.value)
+
+    def __hash__(self) -> int:
+        return hash(self.value)
 
 
 class Variable(Struct, frozen=True):

@@ -148,6 +148,22 @@ def test_a_result_that_is_added_up_gives_no_false_proof(method):
     assert "game.Roll has no stub" in outcome.reason
 
 
+@every_method
+def test_two_game_functions_may_name_different_things(method):
+    yes, no = npc("yes", END, when="Fn.game.Has(Fn.game.Left())"), npc("no", END, when="!Fn.game.Has(Fn.game.Right())")
+    functions = function("Has"), function("Left", "string"), function("Right", "string")
+    assert dead_ends(searched(*functions, start("s", "yes", "no"), yes, no, method=method)) == {
+        ("s", "conditions_false")
+    }
+
+
+@every_method
+def test_one_is_not_true(method):
+    one, true = (f"Fn.tarinoi.SetCounter(Var.v.n, {value})" for value in ("1", "true"))
+    documents = variable("n", 5), start("s", "a", do=true), card("a", "b", do=one), npc("b", when=at_least(1))
+    assert dead_ends(searched(*documents, method=method)) == {("b", "no_connections")}
+
+
 def test_an_interrupt_cancels():
     def interrupt():
         raise KeyboardInterrupt
