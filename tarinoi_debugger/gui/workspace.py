@@ -6,8 +6,9 @@ from copy import copy
 from PySide6.QtCore import QObject, Signal
 
 from tarinoi_debugger.session.breakpoints import Breakpoints, Hit, On
-from tarinoi_debugger.session.edits import Command, Edit
+from tarinoi_debugger.session.edits import Command, Edit, SetVariable
 from tarinoi_debugger.session.history import History
+from tarinoi_debugger.session.moment import Moment
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.session.why import Explanation, explain
 from tarinoi_debugger.session.world import EMPTY_WORLD, World
@@ -41,6 +42,7 @@ class Workspace(QObject):
         self.standing_pins: dict[str, str] = {}  # By card: the pin that the user said to pick always.
         self.breakpoints = Breakpoints()
         self._history = History()
+        self._assumed: set[Moment] = set()  # The steps at which a route, and not the user, set a variable.
         self._explanations: list[Explanation] | None = None
 
     @property
@@ -76,6 +78,7 @@ class Workspace(QObject):
     def use(self, session: Session) -> None:
         """Show another run, of this story or another. The board and the selection stay where they still exist."""
         self.session, self._explanations = session, None
+        self._assumed.clear()
         if self.board not in self.story.boards:
             self.board = next(iter(self.story.boards), None)
         if self.selected and not self.story.card(self.selected):
@@ -96,7 +99,31 @@ class Workspace(QObject):
 
     def restart(self, card: str, seen_as: str | None = None) -> None:
         """Play from the card in the world as the user set it up, undoing what play has changed."""
-        self.do(*self.session.rewind(), Start(card, seen_as))
+        self.do(*self.session.rewind(self._assumed), Start(card, seen_as))
+
+    def set_up_world(self) -> World:
+        """The world as the user set it up, without what play or a route has changed. Routes begin in it."""
+        trial = Session(self.story, self.session.moments[0].world)
+        trial.do(*self.snapshot().rewind(self._assumed))
+        return trial.now.world
+
+    def play_route(self, commands: Sequence[Command]) -> bool:
+        """Play one command a step from `set_up_world`, as a new branch. False, with a notice, if one is refused."""
+        session = self.session
+        session.do(*session.rewind(self._assumed))
+        held = True
+        for command in commands:
+            events = session.step(command)
+            if events and isinstance(events[-1], Refused):
+                self.notice.emit(f"This route no longer holds after step {session.now.number:,}. {events[-1].reason}")
+                held = False
+                break
+            if isinstance(command, SetVariable):
+                session.now.rested = False
+                self._assumed.add(session.now)
+        session.now.rested = True
+        self.announce_move()
+        return held
 
     def back(self) -> None:
         self.session.back()

@@ -1,6 +1,6 @@
 """A story played against a fake world, with every step kept."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 
 from msgspec.structs import replace
 from rpds import HashTrieMap, HashTrieSet
@@ -85,14 +85,14 @@ class Session(Timeline):
         self.add(now.then(self.story, command, state, host.world, events))
         return self.now.events
 
-    def rewind(self) -> list[Edit]:
+    def rewind(self, ignoring: Container[Moment] = ()) -> list[Edit]:
         """Go to before the first step. Returns the edits that set the world up again as the user had it."""
         edits: dict[object, Edit] = {}
         for moment in self.moments[: self.now.number + 1]:
             match moment.command:
                 case LoadWorld() as edit:
                     edits = {None: edit}
-                case SetVariable(name, by_game=False) as edit:
+                case SetVariable(name, by_game=False) as edit if moment not in ignoring:
                     edits[SetVariable, name] = edit
                 case SetStub(function) as edit:
                     edits[SetStub, function] = edit
