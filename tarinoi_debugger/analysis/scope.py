@@ -1,14 +1,12 @@
 """One dialogue as the search sees it: its cards, and what each variable and function is used for."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 
 from msgspec import UNSET, Struct, field
 
 from tarinoi_debugger.session.world import World
 from tarinoi_debugger.story.declarations import Builtin
 from tarinoi_debugger.story.expressions import And, Call, ListOption, Literal, Node, Not, Or, Variable, children
-from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import Value, is_value
 
@@ -33,7 +31,7 @@ class Scope:
     def __init__(self, story: Story, world: World, start: str, mode: str) -> None:
         self.story, self.world, self.start = story, world, start
         self.seen_as = story.nearest_start(start)
-        self.cards = {card.id: card for card in _depth_first(story, start)}
+        self.cards = {card.id: card for card in story.reached_from([start])}
         self.uses: defaultdict[Subject, Uses] = defaultdict(Uses)
         self.writes: defaultdict[str, dict[tuple[Builtin, Node | None], None]] = defaultdict(dict)
         self.exposed: set[str] = set()
@@ -156,13 +154,3 @@ def subject_of(node: Node | None) -> Subject | None:
     if isinstance(node, Variable):
         return "variable", node.name
     return ("function", node.function) if isinstance(node, Call) else None
-
-
-def _depth_first(story: Story, start: str) -> Iterator[Card]:
-    visited, stack = set(), [start]
-    while stack:
-        card_id = stack.pop()
-        if card_id not in visited and (card := story.card(card_id)):
-            visited.add(card_id)
-            stack += reversed(card.targets())
-            yield card

@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter, deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import Protocol
 
 from tarinoi_debugger.story.declarations import Function, Speaker, VariableDeclaration
 from tarinoi_debugger.story.errors import Problem
@@ -12,6 +13,16 @@ from tarinoi_debugger.story.graph import Board, Card, CardDetails
 from tarinoi_debugger.story.runner import Runner
 from tarinoi_debugger.story.usage import Usage
 from tarinoi_debugger.story.values import Value
+
+
+class Excerpt(Protocol):
+    """As much of a story as one dialogue needs, small enough to pickle and send to another process."""
+
+    @property
+    def digest(self) -> bytes:
+        """Equal for two excerpts only if they play alike and are worded alike."""
+
+    def story(self) -> "Story": ...
 
 
 class Story(ABC):
@@ -45,6 +56,20 @@ class Story(ABC):
     @abstractmethod
     def fingerprint(self) -> str:
         """A hash of the cards and declarations, whatever they were read from. The first use reads every card."""
+
+    @abstractmethod
+    def excerpt(self, start: str, cards: Sequence[Card]) -> Excerpt:
+        """`cards` are those that `start` reaches."""
+
+    def reached_from(self, starts: Iterable[str]) -> Iterator[Card]:
+        """These cards and all that their wires and jumps lead to, whatever the conditions, depth first."""
+        visited, stack = set(), list(starts)[::-1]
+        while stack:
+            card_id = stack.pop()
+            if card_id not in visited and (card := self.card(card_id)):
+                visited.add(card_id)
+                stack += reversed(card.targets())
+                yield card
 
     def __getitem__(self, card_id: str) -> Card:
         card = self.card(card_id)

@@ -1,12 +1,19 @@
 """A Tarinoi project's documents, as a story under either rule set."""
 
+import hashlib
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 
+from msgspec import Raw, Struct
+from msgspec.structs import replace
+
+from tarinoi_debugger.story.declarations import Function, Speaker, VariableDeclaration
 from tarinoi_debugger.story.errors import InputError, Problem
-from tarinoi_debugger.story.expressions import Expression
-from tarinoi_debugger.story.graph import Board, CardDetails
+from tarinoi_debugger.story.expressions import Call, Expression, ListOption, Variable, walk
+from tarinoi_debugger.story.graph import Board, Card, CardDetails
 from tarinoi_debugger.story.story import Project, Story
+from tarinoi_debugger.story.values import Value
 from tarinoi_debugger.tarinoi.cards import TarinoiCard, read_card, read_details
 from tarinoi_debugger.tarinoi.catalog import Catalog
 from tarinoi_debugger.tarinoi.documents import Document, Documents
@@ -83,6 +90,26 @@ class TarinoiStory(Story):
             self._fingerprint = fingerprint(self._documents, self._catalog)
         return self._fingerprint
 
+    def excerpt(self, start: str, cards: Sequence[Card]) -> "TarinoiExcerpt":
+        nodes = [node for card in cards for _, expression in card.expressions() for node in walk(expression.tree)]
+        variables = {
+            n.name: self.variables[n.name] for n in nodes if isinstance(n, Variable) and n.name in self.variables
+        }
+        functions = {node.function: self.function(node.function) for node in nodes if isinstance(node, Call)}
+        lists = [node.list for node in nodes if isinstance(node, ListOption)]
+        lists += [declared.list for declared in variables.values() if declared.list]
+        return TarinoiExcerpt(
+            rules=self.rules,
+            seen_as=self.nearest_start(start),
+            cards=[(card.id, card.board, bytes(self._documents[card.id].payload)) for card in cards],
+            boards={card.board: self.boards[card.board].label for card in cards},
+            speakers={card.speaker.name: card.speaker for card in cards if card.speaker},
+            variables=variables,
+            short_names={name: self.short_name(name) for name in variables},
+            functions={name: function for name, function in functions.items() if not function.builtin},
+            lists={name: dict(self.lists[name]) for name in lists if name in self.lists},
+        )
+
     def _boards(self, on_board: dict[str, list[str]], maybe_starts: list[str]) -> dict[str, Board]:
         starts: defaultdict[str, list[str]] = defaultdict(list)
         # The id breaks ties, so that the order is the same from a folder, a feed and a snapshot.
@@ -95,6 +122,50 @@ class TarinoiStory(Story):
             for id in {*on_board, *catalog.board_ids}
         ]
         return {board.id: board for board in sorted(boards, key=_reading_order)}
+
+
+class TarinoiExcerpt(Struct, frozen=True, kw_only=True):
+    """`cards` are (id, board, payload), and `boards` are labels. Every story has the core functions anyway."""
+
+    rules: str
+    seen_as: str
+    cards: list[tuple[str, str, bytes]]
+    boards: dict[str, str]
+    speakers: dict[str, Speaker]
+    variables: dict[str, VariableDeclaration]
+    short_names: dict[str, str]
+    functions: dict[str, Function]
+    lists: dict[str, dict[str, Value]]
+
+    @property
+    def digest(self) -> bytes:
+        return hashlib.sha256(repr(self).encode()).digest()
+
+    def story(self) -> Story:
+        return _ExcerptStory(self)
+
+
+class _ExcerptStory(TarinoiStory):
+    """What only the whole project can tell was worked out before the excerpt was cut."""
+
+    def __init__(self, excerpt: TarinoiExcerpt) -> None:
+        super().__init__(TarinoiProject("", Documents()), excerpt.rules, committed_only=False)
+        self._excerpt = excerpt
+        self._catalog.speakers = excerpt.speakers
+        self.variables, self.lists = excerpt.variables, excerpt.lists
+        self.functions = {**self.functions, **excerpt.functions}
+        on_board: defaultdict[str, list[str]] = defaultdict(list)
+        for card, board, payload in excerpt.cards:
+            self._documents[card] = Document(card, board, "card", Raw(payload))
+            on_board[board].append(card)
+        boards = self._boards(on_board, list(self._documents))
+        self.boards = {id: replace(board, label=excerpt.boards[id]) for id, board in boards.items()}
+
+    def short_name(self, variable: str) -> str:
+        return self._excerpt.short_names.get(variable, variable)
+
+    def nearest_start(self, card_id: str) -> str:
+        return self._excerpt.seen_as
 
 
 def _reading_order(board: Board) -> list[str]:
