@@ -2,16 +2,21 @@
 
 import json
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 
 import msgspec
 from msgspec import Struct
 
-from tarinoi_debugger.session.edits import SetVariable
+from tarinoi_debugger.session.edits import Command, SetVariable
+from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.session.world import World
 from tarinoi_debugger.story import limits
 from tarinoi_debugger.story.commands import Answer, Choose, Next, PickPin, Start
 from tarinoi_debugger.story.errors import InputError, did_you_mean
 from tarinoi_debugger.story.phrases import shorten
+from tarinoi_debugger.story.runner import Phase
+from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import Value, is_number, is_value, tidy
 
 Action = Start | Next | Choose | PickPin | Answer | SetVariable
@@ -76,9 +81,11 @@ def parse_command(line: str) -> Request:
     raise InputError("step goes alone, or before start, next, choose, pin, answer or set.")
 
 
-def format_command(action: Action) -> str:
+def format_command(action: Action | Step) -> str:
     """The line that `parse_command` reads back as this action. A start always takes its nearest seen set."""
     match action:
+        case Step(single):
+            return "step" if isinstance(single, Next) else f"step {format_command(single)}"
         case Start(card):
             return f"start {_quote(card)}"
         case Choose(card):
@@ -91,6 +98,30 @@ def format_command(action: Action) -> str:
             return f"set {_quote(name)} {json.dumps(value, ensure_ascii=False)}"
         case _:
             return "next"
+
+
+def script_for(story: Story, world: World, steps: Iterable[Command]) -> list[Action | Step]:
+    """What to tell `play` so that it takes these steps, one for each `Session.step`.
+
+    A plain command runs on past silent cards, so `step` is used only where play has to stop on one.
+    """
+    session = Session(story, world)
+    script: list[Action | Step] = []
+    paused: list[Action] = []
+    for action in steps:
+        assert isinstance(action, Action)
+        session.step(action)
+        if isinstance(action, SetVariable | Start):
+            script += map(Step, paused)
+            paused = []
+        if isinstance(action, SetVariable):
+            script.append(action)
+        elif session.now.state.phase is Phase.PAUSED:
+            paused.append(action)
+        else:
+            script.append(paused[0] if paused else action)
+            paused = []
+    return [*script, *map(Step, paused)]
 
 
 def parse_value(text: str) -> Value:
