@@ -13,7 +13,7 @@ from tarinoi_debugger.session.host import FakeHost, Reply
 from tarinoi_debugger.session.world import World
 from tarinoi_debugger.story.commands import Choose, Move, Next, PickPin, Start
 from tarinoi_debugger.story.evaluation import YES_OR_NO
-from tarinoi_debugger.story.events import Asked, Cause, Ended, PinNeeded
+from tarinoi_debugger.story.events import Asked, Cause, Ended, Event, PinNeeded
 from tarinoi_debugger.story.runner import NOTHING_SEEN, Choices, Phase, Seen, State
 from tarinoi_debugger.story.values import Argument, Value, VariableRef, same
 
@@ -75,6 +75,7 @@ class Explorer:
         self.root = Node(scope.story.runner.initial, scope.world)
         self.met: dict[Goal, Node] = {}
         self.latest: dict[str, Node] = {}
+        self.watcher: Callable[[list[Event]], None] | None = None
         self.start = Start(scope.start, scope.seen_as)
 
     def moves(self, node: Node) -> list[Move]:
@@ -91,7 +92,9 @@ class Explorer:
         begins = isinstance(move, Start)
         picks = dict(node.picks) if node.state.phase in MID_LEG else {}
         host = _Trial(self, node.world, HashTrieSet() if begins else node.settled, picks, picker)
-        state, _ = self.scope.story.runner.step(node.state, move, host)
+        state, events = self.scope.story.runner.step(node.state, move, host)
+        if self.watcher:
+            self.watcher(events)
         after = Node(state, host.world, node.visit + begins, host.settled, node, move, picks, node.depth + 1)
         if goal := after.goal:
             best = self.met.get(goal)

@@ -34,7 +34,8 @@ def replay(
     The status is 0 if every log holds, 1 if one has changed, and 2 if one cannot be used.
     """
     from tarinoi_debugger.cli import replay_output
-    from tarinoi_debugger.cli.replay_batch import Batch, find_logs
+    from tarinoi_debugger.cli.replay_batch import Batch
+    from tarinoi_debugger.session.playlog.finding import find_logs
 
     if world:
         print("warning: --world has no effect on replay, since a log carries its own world.", file=sys.stderr)

@@ -1,6 +1,6 @@
 """Replaying many logs on one project. What goes wrong with one log is that log's result, and the rest go on."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from itertools import count
 from pathlib import Path
 from typing import Literal
@@ -10,8 +10,9 @@ from msgspec import Struct
 from tarinoi_debugger.cli.options import list_problems
 from tarinoi_debugger.export.bug_report import bug_report
 from tarinoi_debugger.files import write_atomically
-from tarinoi_debugger.session.playlog import Difference, PlayLog, Replay, is_log, read_log, replay, write_log
+from tarinoi_debugger.session.playlog import Difference, PlayLog, Replay, read_log, replay, write_log
 from tarinoi_debugger.session.playlog.accepting import accept_changes
+from tarinoi_debugger.session.playlog.finding import ORIGINAL, SUFFIX
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.session.shorten import shorten
 from tarinoi_debugger.session.why import Explanation, describe
@@ -21,9 +22,6 @@ from tarinoi_debugger.story.errors import InputError, file_errors
 from tarinoi_debugger.story.events import Verdict
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.story import Story
-
-SUFFIX = ".playlog"
-ORIGINAL = ".original"
 
 
 class Reason(Struct):
@@ -55,23 +53,6 @@ class Result(Struct):
     notes: list[str] = []
     error: str | None = None
     written: list[str] = []
-
-
-def find_logs(paths: Iterable[Path]) -> list[Path]:
-    """Each log once. A folder with none is listed itself, so that a wrong path in a CI job cannot pass."""
-    found: dict[Path, Path] = {}
-    for path in map(Path.expanduser, paths):
-        inside = [each for each in sorted(path.rglob("*")) if _counts(each, path)] if path.is_dir() else []
-        for each in inside or [path]:
-            found.setdefault(each.resolve(), each)
-    return list(found.values())
-
-
-def _counts(path: Path, folder: Path) -> bool:
-    if any(part.startswith(".") for part in path.relative_to(folder).parts) or path.suffix == ORIGINAL:
-        return False
-    # One that is named as a log counts even if it is too damaged to look like one.
-    return path.is_file() and (path.suffix.lower() == SUFFIX or is_log(path))
 
 
 class Batch:

@@ -20,6 +20,12 @@ def ask_to_open(
     dialog.open()
 
 
+def ask_for_folder(window: QWidget, title: str, then: Callable[[Path], object]) -> None:
+    dialog = _dialog(window, title, then, None)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.open()
+
+
 def ask_to_save(
     window: QWidget, title: str, name: str, kinds: Mapping[str, str], then: Callable[[Path], object]
 ) -> None:

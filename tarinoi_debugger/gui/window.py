@@ -10,7 +10,9 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSizePolicy, QVBo
 from tarinoi_debugger.gui import docks
 from tarinoi_debugger.gui.actions import Entry, MenuButton, action, fill
 from tarinoi_debugger.gui.board.view import BoardView
+from tarinoi_debugger.gui.coverage import CoverageView
 from tarinoi_debugger.gui.find import FindBox
+from tarinoi_debugger.gui.finding_ways import Ways
 from tarinoi_debugger.gui.logs import Logs
 from tarinoi_debugger.gui.opening import Opener
 from tarinoi_debugger.gui.panels.boards import BoardsPanel
@@ -65,6 +67,10 @@ class MainWindow(QMainWindow):
         self.logs.started.connect(self.status.watch)
         self.logs.explaining.connect(self._why.bring_forward)
         SourceWatcher(self.opener, self)
+        self.ways = Ways(workspace, self.board)
+        self.ways.started.connect(self.status.watch)
+        self.coverage = CoverageView(self.opener, workspace, self.board)
+        self.coverage.started.connect(self.status.watch)
         self._add_board()
         PlayKeys(workspace, self.board)
         self._add_menus()
@@ -78,7 +84,9 @@ class MainWindow(QMainWindow):
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(self.logs.strip)
+        column.addWidget(self.ways.banner)
         column.addWidget(self.board, 1)
+        column.addWidget(self.coverage.legend)
         self.setCentralWidget(middle)
 
     def _add_panels(self) -> None:
@@ -92,7 +100,9 @@ class MainWindow(QMainWindow):
         add("Seen", SeenPanel(workspace), docks.LOWER_LEFT)
         add("Play", self.play, docks.UPPER_RIGHT)
         add("Card", CardPanel(workspace), docks.UPPER_RIGHT)
-        self._why = add("Why", WhyPanel(workspace), docks.LOWER_RIGHT)
+        why = WhyPanel(workspace)
+        why.rules_requested.connect(self.switches.use_rules)
+        self._why = add("Why", why, docks.LOWER_RIGHT)
         self.time = TimeActions(workspace, self.board, world.rows, stubs.rows, self.docks)
         self.status.insertWidget(1, self.time.hit_label)
         self.problems = add("Problems", ProblemsPanel(workspace), docks.BOTTOM, open_by_default=False)
@@ -114,13 +124,13 @@ class MainWindow(QMainWindow):
             None,
             action(self, "&Quit", self.close, "Ctrl+Q"),
         )
-        debugging = (self.run.forward, self.run.backward, *self.time.entries)
+        debugging = (self.run.forward, self.run.backward, self.ways.entry, *self.time.entries)
         self._add_menu(
             "&Play", *self.play_actions.entries, None, *debugging, None, self.switches.rules, self.switches.drafts
         )
         self._add_menu("&Log", *self.logs.entries)
         self.menuBar().addMenu(self.worlds)
-        board_entries = BoardActions(self.workspace, self.board).entries
+        board_entries = [*BoardActions(self.workspace, self.board).entries, self.coverage.menu]
         self._add_menu("&View", find, None, *board_entries, None, *self.play.actions(), None, theme_menu(self))
         panels = fill(QMenu("&Show or hide", self), self.docks.switches())
         reset = action(self, "&Reset the layout", self._reset_layout)

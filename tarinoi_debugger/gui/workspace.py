@@ -23,6 +23,7 @@ class Workspace(QObject):
     `story_changed`: a new story and session. `moved`: the session stands at another step (also after
     `story_changed`). `reveal_requested`: bring this card into view. `notice`: a sentence for the status bar.
     `find_requested`: look for this text; a variable's or function's full name lists where it is used.
+    `way_requested`: find a way to this card.
     """
 
     story_changed = Signal()
@@ -32,6 +33,7 @@ class Workspace(QObject):
     reveal_requested = Signal(str)
     notice = Signal(str)
     find_requested = Signal(str)
+    way_requested = Signal(str)
     breakpoints_changed = Signal()
 
     def __init__(self, story: Story, world: World = EMPTY_WORLD, parent: QObject | None = None) -> None:
@@ -89,6 +91,7 @@ class Workspace(QObject):
     def do(self, *commands: Command, single: bool = False) -> None:
         """One action of the user's. With `single`, play pauses at the next card, even a silent one."""
         events = self.session.do(*commands, single=single, until=self.hit)
+        self._assumed.discard(self.session.now)  # The user may make the very edit that a route made here.
         if events and isinstance(events[-1], Refused):
             self.notice.emit(events[-1].reason)
         while not single and events and isinstance(asked := events[-1], PinNeeded) and asked.card in self.standing_pins:

@@ -23,6 +23,8 @@ from tarinoi_debugger.story.phrases import card_title, shorten
 
 Mark = Callable[[QPainter, Card, QRectF], None]
 """Paints on one card, given its rectangle in the painter's units."""
+Ground = Callable[[QPainter, QRectF, float], None]
+"""Paints over the board and beneath play, given the area in view and the zoom."""
 
 _ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Left: (-1, 0),
@@ -48,6 +50,7 @@ class BoardView(Canvas):
         super().__init__(Scene(Layout(workspace.story, None)), parent)
         self.workspace = workspace
         self.marks: list[Mark] = []
+        self.grounds: list[Ground] = []
         self.overlay = Overlay(self.scene, workspace.session.now, ())
         self._following = True
         self._chosen_zoom = 1.0
@@ -263,6 +266,8 @@ class BoardView(Canvas):
 
     def _paint_play(self, painter: QPainter) -> None:
         scene, area, zoom = self.scene, self.camera.area, self.camera.zoom
+        for ground in self.grounds:
+            ground(painter, area, zoom)
         if self._hovered is not None:
             scene.wires.draw(painter, self._hovered, stroke(faded(colors().text, 0.45), 4, zoom))
         self.overlay.paint(painter, area, zoom)

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QUrl
-from PySide6.QtWidgets import QApplication, QHBoxLayout, QPushButton, QTextBrowser, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QGridLayout, QPushButton, QTextBrowser, QVBoxLayout, QWidget
 
 from tarinoi_debugger.gui.panels.card_page import CardPage
 from tarinoi_debugger.gui.panels.panel import EmptyHint, Panel
@@ -26,6 +26,8 @@ class CardPanel(Panel):
         self.view.anchorClicked.connect(self._follow)
         self.play_button = QPushButton("Play from here")
         self.play_button.clicked.connect(self._play)
+        self.way_button = QPushButton("Find a way here")
+        self.way_button.clicked.connect(self._find_way)
         self.copy_button = QPushButton("Copy id")
         self.copy_button.clicked.connect(self._copy_id)
         self.raw_button = QPushButton("JSON")
@@ -36,12 +38,11 @@ class CardPanel(Panel):
         self.hint = EmptyHint("Click a card on the board, or start a dialogue, to see its details here.")
 
         self._buttons = QWidget()
-        buttons = QHBoxLayout(self._buttons)
+        buttons = QGridLayout(self._buttons)
         buttons.setContentsMargins(8, 6, 8, 6)
-        buttons.addWidget(self.play_button)
-        buttons.addWidget(self.copy_button)
-        buttons.addStretch()
-        buttons.addWidget(self.raw_button)
+        # Two rows, or the buttons would set the width of the whole column of panels.
+        for place, button in enumerate((self.play_button, self.way_button, self.copy_button, self.raw_button)):
+            buttons.addWidget(button, *divmod(place, 2))
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
@@ -70,6 +71,7 @@ class CardPanel(Panel):
         previous = self._page
         page = self._page = CardPage(workspace.story, card, self._usage, raw=self.raw_button.isChecked())
         self.play_button.setEnabled(page.playable)
+        self.way_button.setEnabled(page.playable)
         # An unchanged page is left alone, so that a step does not take away the reader's selection or place.
         if previous is None or previous.html != page.html:
             same_view = previous and (previous.card.id, previous.raw) == (card.id, page.raw)
@@ -93,6 +95,10 @@ class CardPanel(Panel):
         if self._page:
             self.workspace.restart(self._page.card.id)
             self.workspace.select(None)
+
+    def _find_way(self) -> None:
+        if self._page:
+            self.workspace.way_requested.emit(self._page.card.id)
 
     def _copy_id(self) -> None:
         if self._page:

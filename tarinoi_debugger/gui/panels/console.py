@@ -169,6 +169,9 @@ class ConsolePanel(Panel):
                 else words(f"{other}, which is not in this project", c.muted)
             )
             rows.append(note("→ ", named, indent=_INDENT, space=0))
+        if card:
+            way = link("Find a way here", self.workspace.way_requested.emit, card.id)
+            rows.append(note("", way, indent=_INDENT, space=0))
         if meaning.name:
             find = link("Find where it is used", self.workspace.find_requested.emit, meaning.name)
             rows.append(note("", find, indent=_INDENT, space=0))

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from msgspec.structs import replace
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from tarinoi_debugger.analysis.disagreement import disagreement
 from tarinoi_debugger.gui.panels.page import Page
 from tarinoi_debugger.gui.panels.panel import Panel
 from tarinoi_debugger.gui.panels.rows import Deed, Lead, Look, Row, Run, button, link, note, words
@@ -21,6 +23,7 @@ from tarinoi_debugger.story.runner import Phase
 
 WAYS_AT_ONCE = 20
 CARDS_AT_ONCE = 12
+DISAGREEMENTS_AT_ONCE = 3
 _INDENT = 14
 _ROLES = {"pin": "The pin’s condition", "entry": "The card’s condition"}
 # What a writer most wants explained comes first.
@@ -37,6 +40,8 @@ _TELLING = (
 class WhyPanel(Panel):
     """Decisions are known by their place in `workspace.explanations`, and ways by their place in the decision."""
 
+    rules_requested = Signal(str)
+
     def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
         super().__init__(workspace, parent)
         self.page = Page("Why", headed=True)
@@ -51,15 +56,18 @@ class WhyPanel(Panel):
         self._opened: tuple[int, int] | None = None
         self._room: dict[int, int] = {}
         self._all_cards = False
+        self._disagreements: list[tuple[Explanation, str]] = []
         workspace.selection_changed.connect(self.request_refresh)
 
     def refresh(self) -> None:
         explanations, selected = self.workspace.explanations, self.workspace.selected
-        moved = explanations is not self._explanations
+        session, moved = self.workspace.session, explanations is not self._explanations
         if moved:
             self._explanations, self._room, self._all_cards = explanations, {}, False
             self._unfolded = {len(explanations) - 1}
             self._opened = self._most_telling()
+            found = ((each, sentence) for each in explanations if (sentence := disagreement(session, each)))
+            self._disagreements = list(islice(found, DISAGREEMENTS_AT_ONCE))
             self.page.scroll_to_top()
         # A selection left from earlier counts only where it has something to tell.
         wanted = (
@@ -72,9 +80,9 @@ class WhyPanel(Panel):
             self._opened = wanted
         if self._opened and (moved or wanted):
             self._unfolded.add(self._opened[0])
-        self._show(
-            follow=bool(wanted) or (moved and self._opened is not None and self._opened[0] == len(explanations) - 1)
-        )
+        at_hand = moved and self._opened is not None and self._opened[0] == len(explanations) - 1
+        # A disagreement stands at the top, and must not be scrolled away as it appears.
+        self._show(follow=(bool(wanted) or at_hand) and not (moved and self._disagreements))
 
     def _rulings(self) -> Iterator[tuple[tuple[int, int], str, Verdict, bool]]:
         """Each way's place, target, verdict and whether it had a condition; the latest decision first."""
@@ -104,7 +112,9 @@ class WhyPanel(Panel):
             self.page.show_rows([note(self._nothing_to_explain())])
             return
         last = len(explanations) - 1
-        rows = [*self._heading_rows(explanations[last]), *self._decision_rows(last)]
+        rows = [*self._heading_rows(explanations[last]), *self._disagreement_rows()]
+        ways_from = len(rows)
+        rows += self._decision_rows(last)
         if last:
             rows.append(
                 Row(
@@ -125,7 +135,7 @@ class WhyPanel(Panel):
         elif len(explanations) >= MOST_SILENT_STEPS:
             earliest = self._step_link(explanations[0].step)
             rows.append(note(f"Only the last {MOST_SILENT_STEPS} steps are listed. For those before, go to ", earliest))
-        boxed = [index for index, row in enumerate(rows) if row.tint is not None]
+        boxed = [index for index, row in enumerate(rows) if row.tint is not None and index >= ways_from]
         self.page.show_rows(rows, (boxed[0], boxed[-1]) if follow and boxed else None)
 
     def _nothing_to_explain(self) -> str:
@@ -145,6 +155,31 @@ class WhyPanel(Panel):
                 deed=reveal,
             )
         ]
+
+    def _disagreement_rows(self) -> list[Row]:
+        story, c = self.workspace.story, colors()
+        if not self._disagreements or story.counterpart is None:
+            return []
+        tint, rules = mix(c.panel, c.warning, 0.16).rgb(), story.counterpart.rules
+        rows = []
+        for explanation, sentence in self._disagreements:
+            at_hand = explanation is self.workspace.explanations[-1]
+            where = f"On the way here, at {quote_card(story, explanation.card)}"
+            rows.append(
+                Row(
+                    runs=(words(sentence, c.text),),
+                    heading=None if at_hand else words(where, c.text, bold=True, small=True),
+                    mark=words("≠", c.warning, bold=True),
+                    space=6,
+                    tint=tint,
+                    deed=Deed(self.workspace.reveal, (explanation.card,)),
+                    tip="The two sets of rules disagree here. Click to see the card",
+                )
+            )
+        return [*rows, button(f"Play by the {rules} rules", Deed(self._request_rules, (rules,)), indent=18, tint=tint)]
+
+    def _request_rules(self, rules: str) -> None:
+        self.rules_requested.emit(rules)
 
     def _passed_row(self, at: int) -> Row:
         c, explanation = colors(), self.workspace.explanations[at]
@@ -218,6 +253,9 @@ class WhyPanel(Panel):
         if cure := remedy(self.workspace.session, explanation, way):
             tip = "Change the world" if explanation.forecast else "Change the world, and have this decided again"
             details.append(button(cure.label, Deed(self._cure, (place,)), tip=tip))
+        if way.verdict not in (*OPEN_VERDICTS, Verdict.MISSING) and self.workspace.story.card(way.wire.target):
+            find = Deed(self.workspace.way_requested.emit, (way.wire.target,))
+            details.append(button("Find a way here", find, tip="Search for a run that comes to this card, and play it"))
         tint = mix(c.panel, c.text, 0.05).rgb()
         return [replace(header, tint=tint), *(replace(row, indent=row.indent + _INDENT, tint=tint) for row in details)]
 

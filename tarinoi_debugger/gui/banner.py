@@ -1,0 +1,34 @@
+"""A few rows above or below the board, as high as they need to be. It never takes the keyboard, as a dialog would."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QEvent
+
+from tarinoi_debugger.gui.panels.page import MARGIN, Page
+from tarinoi_debugger.gui.panels.rows import Row
+
+_HIGHEST = 150
+
+
+class Banner(Page):
+    def __init__(self, name: str) -> None:
+        super().__init__(name, headed=True)
+        self._make_rows: Callable[[], Sequence[Row]] = tuple
+        self.hide()
+
+    def tell(self, make_rows: Callable[[], Sequence[Row]]) -> None:
+        """The rows are made again when the theme changes, since they hold colours."""
+        self._make_rows = make_rows
+        self.show_rows(make_rows())
+        self.show()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self.isVisible():
+            self.show_rows(self._make_rows())
+
+    def _arrange(self) -> None:
+        super()._arrange()
+        if self._placed:
+            top, last = self._placed[-1]
+            self.setFixedHeight(min(top + last.height + MARGIN, _HIGHEST))

@@ -1,0 +1,30 @@
+"""Which files in a folder are play logs."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from tarinoi_debugger.session.playlog.reading import is_log
+
+SUFFIX = ".playlog"
+ORIGINAL = ".original"
+
+
+def find_logs(paths: Iterable[Path], interrupt: Callable[[], None] = lambda: None) -> list[Path]:
+    """Each log once. A folder with none is listed itself, so that a wrong path in a CI job cannot pass."""
+    found: dict[Path, Path] = {}
+    for path in map(Path.expanduser, paths):
+        inside = []
+        for each in path.rglob("*") if path.is_dir() else ():
+            interrupt()
+            if _counts(each, path):
+                inside.append(each)
+        for each in sorted(inside) or [path]:
+            found.setdefault(each.resolve(), each)
+    return list(found.values())
+
+
+def _counts(path: Path, folder: Path) -> bool:
+    if any(part.startswith(".") for part in path.relative_to(folder).parts) or path.suffix == ORIGINAL:
+        return False
+    # One that is named as a log counts even if it is too damaged to look like one.
+    return path.is_file() and (path.suffix.lower() == SUFFIX or is_log(path))
