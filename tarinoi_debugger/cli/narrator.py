@@ -7,6 +7,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from tarinoi_debugger.analysis.disagreement import disagreement
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.session.why import Explanation, describe, explain
 from tarinoi_debugger.story.events import (
@@ -141,6 +142,8 @@ class Narrator:
         when = "Next, from" if explanation.forecast else f"Step {explanation.step}, from"
         self.say(f"{when} {quote_card(self._story, explanation.card)}", "bold")
         self.say(explanation.summary)
+        if sentence := disagreement(self._session, explanation):
+            self.say(f"! {sentence}", "bold magenta")
         self.table(
             (
                 words(VERDICT_LABELS[way.verdict], "green" if way.verdict in OPEN_VERDICTS else "red"),

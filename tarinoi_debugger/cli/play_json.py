@@ -3,10 +3,11 @@
 import sys
 from itertools import chain
 
+from tarinoi_debugger.analysis.disagreement import disagreement
 from tarinoi_debugger.cli.streams import print_json
 from tarinoi_debugger.session.player import Player
 from tarinoi_debugger.session.script import Back, Describe, Quit, ShowState, format_command, parse_command
-from tarinoi_debugger.session.why import describe
+from tarinoi_debugger.session.why import explain
 from tarinoi_debugger.story.commands import Start
 from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.events import (
@@ -63,11 +64,17 @@ def _public(event: Event) -> Json:
 
 
 def _described(player: Player) -> Json:
-    explanation = describe(player.session)
-    if explanation is None:
+    explanations = explain(player.session)
+    if not explanations:
         raise InputError("There is no decision to describe yet.")
+    explanation = explanations[-1]
+    disagreements = [
+        {"card": each.card, "why": sentence}
+        for each in explanations
+        if (sentence := disagreement(player.session, each))
+    ]
     edges = [
         {"pin": way.wire.pin, "target": way.wire.target, "verdict": way.verdict, "why": way.sentence}
         for way in explanation.ways
     ]
-    return {"kind": "described", "card": explanation.card, "edges": edges}
+    return {"kind": "described", "card": explanation.card, "edges": edges, "disagreements": disagreements}

@@ -14,7 +14,7 @@ class StorySwitches(QObject):
     def __init__(self, opener: Opener, window: QWidget) -> None:
         super().__init__(window)
         self._opener = opener
-        self.rules = ChoiceMenu("R&ules", lambda rules: opener.switch(rules, opener.opened.committed_only), window)
+        self.rules = ChoiceMenu("R&ules", self.use_rules, window)
         self.drafts = ChoiceMenu(
             "&Drafts", lambda layer: opener.switch(opener.opened.story.rules, layer == "committed"), window
         )
@@ -24,6 +24,9 @@ class StorySwitches(QObject):
         # After a switch that was cancelled or failed, the tick goes back.
         opener.started.connect(lambda task: task.finished.connect(self._show))
         self._show()
+
+    def use_rules(self, rules: str) -> None:
+        self._opener.switch(rules, self._opener.opened.committed_only)
 
     def _show(self) -> None:
         opened = self._opener.opened

@@ -29,6 +29,7 @@ class Story(ABC):
     """A project under one rule set. Cards are decoded on first use, so that a large one opens at once.
 
     Variables, functions, entities and lists are keyed by their full names, `group.name`.
+    `counterpart` is the same project under its other rule set, if it has one. Asking for it costs nothing.
     """
 
     title: str
@@ -41,6 +42,7 @@ class Story(ABC):
     lists: Mapping[str, Mapping[str, Value]]
     problems: Sequence[Problem]
     runner: Runner
+    counterpart: "Story | None" = None
 
     @abstractmethod
     def card(self, card_id: str) -> Card | None: ...

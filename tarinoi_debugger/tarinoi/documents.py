@@ -159,6 +159,10 @@ class Documents:
         rows = self.committed | drafts if drafts else self.committed
         return [document for document in rows.values() if document.active]
 
+    def rules_see_other_rows(self) -> bool:
+        """Whether `merged` may give the two rule sets different documents."""
+        return self._tombstones_delete and any(flag(draft.is_tombstone) for draft in self.uncommitted.values())
+
     def check_version(self, data_version: object, where: str) -> None:
         """Refuse the whole load at a major version that is too new. Any other doubt is one warning."""
         version = str(data_version)

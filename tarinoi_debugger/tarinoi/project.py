@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from copy import copy
 
 from msgspec import Raw, Struct
 from msgspec.structs import replace
@@ -39,7 +40,13 @@ class TarinoiProject(Project):
             raise InputError(f"There are no “{rules}” rules. Choose guide or plugin.")
         key = rules, committed_only
         if key not in self._stories:
-            self._stories[key] = TarinoiStory(self, *key)
+            story, other_rules = TarinoiStory(self, *key), "plugin" if rules == "guide" else "guide"
+            if not committed_only and self.documents.rules_see_other_rows():
+                other = TarinoiStory(self, other_rules, committed_only)
+            else:
+                other = story.copy_under(other_rules)
+            story.counterpart, other.counterpart = other, story
+            self._stories |= {key: story, (other_rules, committed_only): other}
         return self._stories[key]
 
 
@@ -51,6 +58,7 @@ class TarinoiStory(Story):
         self.committed_only = committed_only
         self._documents: dict[str, Document] = {}
         self._cards: dict[str, TarinoiCard] = {}
+        self._cards_of_copy: dict[str, TarinoiCard] = {}
         self._fingerprint = ""
         on_board: defaultdict[str, list[str]] = defaultdict(list)
         others, repeats, maybe_starts = [], [], []
@@ -72,10 +80,20 @@ class TarinoiStory(Story):
         self.boards = self._boards(on_board, maybe_starts)
         self.runner = TarinoiRunner(self)
 
+    def copy_under(self, rules: str) -> "TarinoiStory":
+        """The same documents under other rules. The two share their index, and every card that they read alike."""
+        other = copy(self)
+        other.rules, other._cards, other._cards_of_copy = rules, self._cards_of_copy, self._cards
+        other.runner = TarinoiRunner(other)
+        return other
+
     def card(self, card_id: str) -> TarinoiCard | None:
         card = self._cards.get(card_id)
         if card is None and (document := self._documents.get(card_id)):
-            card = self._cards[card_id] = read_card(document, self._catalog.speakers, negatives=self.rules == "guide")
+            card = self._cards_of_copy.get(card_id)
+            if card is None or any("-" in expression.source for _, expression in card.expressions()):
+                card = read_card(document, self._catalog.speakers, negatives=self.rules == "guide")
+            self._cards[card_id] = card
         return card
 
     def details(self, card_id: str) -> CardDetails:

@@ -1,0 +1,256 @@
+"""Constructs that the official plugins can play differently from the guide's rules.
+
+Both readings of the project are consulted, so the findings are the same whichever one is being played.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from tarinoi_debugger.analysis.findings import Finding
+from tarinoi_debugger.analysis.lint.differences_words import WORDINGS
+from tarinoi_debugger.story.events import OPEN_VERDICTS, Decision, Verdict
+from tarinoi_debugger.story.expressions import (
+    And,
+    Call,
+    CurrentCard,
+    Expression,
+    ListOption,
+    Literal,
+    Node,
+    Not,
+    Variable,
+    walk,
+)
+from tarinoi_debugger.story.graph import DECORATIONS, END, JUMP_PIN, Card, Wire
+from tarinoi_debugger.story.phrases import phrase, quote_card, shorten
+from tarinoi_debugger.story.story import Story
+from tarinoi_debugger.tarinoi.cards import TarinoiCard
+from tarinoi_debugger.tarinoi.plugin import DEFAULT_PIN
+
+_NOT_ONLY_TEXT = re.compile(r"|true|false|-?[0-9]+(\.[0-9]+)?")
+
+
+class _Difference(Struct, frozen=True):
+    """`it` goes into the wording. `wires` are those whose fate it can change."""
+
+    code: str
+    it: str = ""
+    detail: str = ""
+    wires: Sequence[Wire] = ()
+
+
+def plugin_differences(story: Story, card: Card) -> Iterator[Finding]:
+    if story.counterpart is None:
+        return
+    readings = _Readings(story)
+    found = [*readings.on_card(card.id), *readings.on_leaving(card.id)]
+    for each in {(each.code, each.detail): each for each in found}.values():
+        yield Finding(each.code, "warning", card.id, WORDINGS[each.code].message(each.it), detail=each.detail)
+
+
+def reason(story: Story, decisions: Sequence[Decision], cards: Sequence[str], *, stalls: bool) -> str:
+    """Why a step came out differently, from its decision under each rule set and the cards that it arrived at."""
+    readings = _Readings(story)
+    fates = [{(r.wire, _fate(r.verdict)) for r in decision.rulings} for decision in decisions]
+    changed = {wire for wire, _ in fates[0] ^ fates[-1]} if fates else set()
+    leaving = list(readings.on_leaving(decisions[0].card)) if decisions else []
+    carried = [each for card in [*(w.target for w in changed), *cards] for each in readings.on_card(card)]
+    likeliest_first = [
+        *(each for each in leaving if not each.wires),
+        *(each for each in leaving if changed.intersection(each.wires)),
+        *carried,
+        *([_Difference("plugin_stalls")] if stalls else []),
+        *leaving,
+    ]
+    return WORDINGS[likeliest_first[0].code].because if likeliest_first else ""
+
+
+def _fate(verdict: Verdict) -> Verdict:
+    return Verdict.TAKEN if verdict in OPEN_VERDICTS and verdict is not Verdict.SKIPPED else verdict
+
+
+class _Readings:
+    def __init__(self, story: Story) -> None:
+        other = story.counterpart
+        assert other is not None
+        self._guide, self._plugin = (story, other) if story.rules == "guide" else (other, story)
+
+    def on_card(self, card_id: str) -> Iterator[_Difference]:
+        """What differs wherever play comes from."""
+        card, as_plugin = self._guide.card(card_id), self._plugin.card(card_id)
+        if card is None or as_plugin is None or card.kind in DECORATIONS:
+            return
+        if card.board != as_plugin.board:
+            yield _Difference("plugin_undeletes", "this card’s copy on another board", card.id)
+        if card.speaker and card.speaker != as_plugin.speaker:
+            yield _Difference("plugin_undeletes", f"the speaker {card.speaker.name}", card.speaker.name)
+        if card.kind == "start" and as_plugin.condition and _can_fail(as_plugin.condition):
+            yield _Difference("plugin_start_condition", self._quote(as_plugin.condition))
+        if card.once and card.kind != "line" and self._can_be_an_option(card):
+            yield _Difference("plugin_once_ignored")
+        unreadable = {each.source for _, each in as_plugin.expressions() if each.tree is None}
+        for role, expression in card.expressions():
+            if role == "pin" or expression.tree is None:
+                continue
+            if expression.source in unreadable:
+                yield _Difference("plugin_negative_number", self._quote(expression), expression.source)
+                continue
+            for node in walk(expression.tree):
+                if isinstance(node, CurrentCard) and role != "selector":
+                    yield _Difference("plugin_context_card", self._quote(expression), expression.source)
+                elif name := self._undeleted(node):
+                    yield _Difference("plugin_undeletes", name, name)
+
+    def on_leaving(self, card_id: str) -> Iterator[_Difference]:
+        card = self._guide.card(card_id)
+        if card is None or card.kind in DECORATIONS:
+            return
+        if card.kind == "jump":
+            yield from self._jump(card)
+        elif any(wire.target == END for wire in card.wires):
+            yield from self._ending(card)
+        elif any(wire.pin != DEFAULT_PIN for wire in card.wires):
+            yield from self._named_pins(card)
+        elif card.wires:
+            yield from self._unheeded(card)
+            yield from self._several(card) if len(card.wires) > 1 else self._only_way(card.wires[0], card.board)
+
+    def _jump(self, card: Card) -> Iterator[_Difference]:
+        if isinstance(card, TarinoiCard) and card.old_jump and self._guide.card(card.jump or ""):
+            yield _Difference("plugin_old_jump", self._title(card.jump or ""))
+        elif isinstance(card, TarinoiCard) and (card.old_jump or card.jump is None):
+            yield _Difference("plugin_stalls", "this jump’s target")
+        else:
+            yield from self._only_way(Wire(JUMP_PIN, card.jump or ""), None)
+
+    def _ending(self, card: Card) -> Iterator[_Difference]:
+        """The plugins look at nothing else on such a card, so nothing else is reported until this is mended."""
+        onward = next((wire for wire in card.wires if self._is_playable(wire.target)), None)
+        if onward:
+            yield _Difference("plugin_ends_at_once", self._title(onward.target))
+        else:
+            yield from self._unheeded(card)
+
+    def _unheeded(self, card: Card) -> Iterator[_Difference]:
+        """A selector that the plugins do not call, or else the pin conditions that the guide tests in its place."""
+        if card.selector:
+            yield _Difference("plugin_selector_ignored", self._quote(card.selector))
+            return
+        for pin, condition in card.pins.items():
+            if _can_fail(condition) and (wires := [wire for wire in card.wires if wire.pin == pin]):
+                yield _Difference("plugin_pin_condition", f"“{shorten(pin)}”", pin, wires)
+
+    def _named_pins(self, card: Card) -> Iterator[_Difference]:
+        if card.selector is None:
+            yield _Difference("plugin_asks_for_pin")
+            yield from self._unheeded(card)
+            return
+        call = card.selector.tree
+        function = self._guide.functions.get(call.function) if isinstance(call, Call) else None
+        if function is None:
+            yield _Difference("plugin_unusable_selector", self._quote(card.selector), wires=card.wires)
+        by_pin: dict[str, list[Wire]] = {}
+        for wire in card.wires:
+            by_pin.setdefault(wire.pin, []).append(wire)
+        for pin, wires in by_pin.items():
+            if pin == DEFAULT_PIN:
+                yield _Difference("plugin_default_pin", self._title(wires[0].target), wires=wires)
+                continue
+            if len(wires) > 1:
+                yield _Difference("plugin_first_wire_only", f"“{shorten(pin)}”", pin, wires)
+            if function and function.returns != "string" and _NOT_ONLY_TEXT.fullmatch(pin):
+                yield _Difference("plugin_pin_as_text", f"“{pin}”", pin, wires)
+            yield from self._only_way(wires[0], card.board)
+
+    def _only_way(self, wire: Wire, board: str | None) -> Iterator[_Difference]:
+        """`board` is None for a jump, which may lead anywhere."""
+        target = self._plugin.card(wire.target)
+        if target is None:
+            yield self._about("plugin_stalls", wire)
+        elif self._guide.card(wire.target) is None:
+            yield self._about("plugin_undeletes", wire)
+        elif board not in (None, target.board):
+            yield self._about("plugin_stalls" if target.kind in DECORATIONS else "plugin_other_board", wire)
+        elif target.kind in DECORATIONS:
+            yield self._about("plugin_enters_note", wire)
+        elif _can_fail(target.condition):
+            yield self._about("plugin_skips_card", wire)
+
+    def _several(self, card: Card) -> Iterator[_Difference]:
+        lines: list[tuple[Wire, Card]] = []
+        for wire in card.wires:
+            target = self._plugin.card(wire.target)
+            if target is None or target.kind in DECORATIONS:
+                continue
+            if self._guide.card(wire.target) is None:
+                if target.kind == "line" and target.board == card.board:
+                    yield self._about("plugin_undeletes", wire)
+            elif target.board != card.board:
+                yield self._about("plugin_other_board", wire)
+            elif target.kind != "line":
+                yield self._about("plugin_drops_card", wire)
+            else:
+                lines.append((wire, target))
+        options = [line for _, line in lines if line.role == "player"]
+        others = [line for _, line in lines if line.role != "player"]
+        always_offered = any(not line.once and not _can_fail(line.condition) for line in options)
+        for wire, line in lines:
+            if line.role != "player" and self._can_stand_beside(line, options):
+                yield self._about("plugin_drops_npc_line", wire)
+            if not line.role and self._can_stand_beside(line, others):
+                yield _Difference("plugin_unknown_speaker", self._title(line.id), line.id, card.wires)
+            if line.condition and not always_offered and not self._is_pure(line.condition.tree):
+                yield self._about("plugin_tests_twice", wire)
+
+    def _can_stand_beside(self, line: Card, others: list[Card]) -> bool:
+        """False only where each of the others demands the very opposite of something that the line demands."""
+        if not others:
+            return False
+        demands = [part for part in _demands(line) if self._is_pure(part)]
+        opposites = {part.operand if isinstance(part, Not) else Not(part) for part in demands}
+        return any(other is not line and opposites.isdisjoint(_demands(other)) for other in others)
+
+    def _can_be_an_option(self, card: Card) -> bool:
+        """A card that is no line joins the seen set only by being chosen."""
+        return any(len(self._guide[source].wires) > 1 for source in self._guide.usage.sources.get(card.id, ()))
+
+    def _undeleted(self, node: Node) -> str:
+        """The name of the declaration that this node uses, if only the plugins see it."""
+        guide, plugin = self._guide, self._plugin
+        if guide.variables is plugin.variables:
+            return ""
+        match node:
+            case Variable(name) if guide.variables.get(name) != plugin.variables.get(name):
+                return name
+            case ListOption(name) if guide.lists.get(name) != plugin.lists.get(name):
+                return name
+            case Call(name) if guide.functions.get(name) != plugin.functions.get(name):
+                return name
+        return ""
+
+    def _is_pure(self, tree: Node | None) -> bool:
+        return all(self._guide.function(node.function).pure for node in walk(tree) if isinstance(node, Call))
+
+    def _is_playable(self, card_id: str) -> bool:
+        card = self._guide.card(card_id)
+        return card is not None and card.kind not in DECORATIONS
+
+    def _about(self, code: str, wire: Wire) -> _Difference:
+        return _Difference(code, self._title(wire.target), wire.target, (wire,))
+
+    def _title(self, card_id: str) -> str:
+        return quote_card(self._guide if self._guide.card(card_id) else self._plugin, card_id)
+
+    def _quote(self, expression: Expression) -> str:
+        return f"“{shorten(phrase(self._guide, expression), 80)}”"
+
+
+def _can_fail(condition: Expression | None) -> bool:
+    return condition is not None and condition.tree is not None and condition.tree != Literal(True)
+
+
+def _demands(line: Card) -> tuple[Node, ...]:
+    tree = line.condition.tree if line.condition else None
+    return () if tree is None else tree.operands if isinstance(tree, And) else (tree,)

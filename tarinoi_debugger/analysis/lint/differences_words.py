@@ -1,0 +1,154 @@
+"""Each way in which the official plugins depart from the guide: the reason, both outcomes and the cure."""
+
+from msgspec import Struct
+
+PLAYED_BY = {"guide": "By the integration guide’s rules", "plugin": "In Godot, Unity and Unreal"}
+
+
+class Wording(Struct, frozen=True):
+    """`{it}` stands for the card, pin, expression or name at issue."""
+
+    plugin: str
+    because: str
+    guide: str
+    cure: str
+
+    def message(self, it: str) -> str:
+        sentences = f"{PLAYED_BY['plugin']} {self.plugin}, because {self.because}. By the guide, {self.guide}."
+        return f"{sentences} {self.cure}.".format(it=it)
+
+
+WORDINGS = {
+    "plugin_ends_at_once": Wording(
+        "this card ends the dialogue at once",
+        "the plugins take any wire to the end before they look at a condition, a selector or another wire",
+        "play can go on to {it}",
+        "Move the wire to the end onto a card of its own",
+    ),
+    "plugin_pin_condition": Wording(
+        "pin {it} is always open",
+        "the plugins ignore conditions on output pins",
+        "its condition can close it",
+        "Move the condition to the cards that the pin leads to",
+    ),
+    "plugin_selector_ignored": Wording(
+        "{it} is never called",
+        "the plugins call a selector only on a card with a named pin and no wire to the end",
+        "it is called, and its answer picks the pin",
+        "Wire a named pin to a card for each answer, or remove the selector",
+    ),
+    "plugin_unusable_selector": Wording(
+        "the game is asked to pick a pin unless it can call {it}",
+        "the plugins ask for a pin when a selector is unreadable or not bound",
+        "such a selector is a dead end",
+        "Correct the selector, and declare its function",
+    ),
+    "plugin_default_pin": Wording(
+        "the default pin is never followed, and the answer “default” stalls the game",
+        "the plugins ignore default wires on a card that has named pins",
+        "that answer leads to {it}",
+        "Give the pin another name",
+    ),
+    "plugin_first_wire_only": Wording(
+        "pin {it} has only one way on",
+        "the plugins follow only the first wire of a named pin",
+        "all its wires are weighed",
+        "Wire the pin to a blank card, and branch from there",
+    ),
+    "plugin_pin_as_text": Wording(
+        "an answer that is not text can select pin {it}",
+        "the plugins turn a selector’s answer into text",
+        "such an answer is a dead end",
+        "Have the function return text",
+    ),
+    "plugin_asks_for_pin": Wording(
+        "play stops to ask the game for a pin",
+        "the plugins cannot choose among named pins without a selector",
+        "the wires of all pins are weighed together",
+        "Add a selector, or move the wires to the default pin",
+    ),
+    "plugin_skips_card": Wording(
+        "play goes on past {it} when its condition is false",
+        "the plugins skip a card whose condition is false if it is the only way on",
+        "that is a dead end",
+        "Add a way on for when the condition is false, or remove the condition",
+    ),
+    "plugin_drops_card": Wording(
+        "{it} is never reached from here",
+        "the plugins ignore, among several wires, any that does not lead to a line",
+        "it is a way on like any other",
+        "Put a line before it, or choose the way with a selector",
+    ),
+    "plugin_once_ignored": Wording(
+        "this card is never spent",
+        "the plugins apply “shown once” only to lines",
+        "it is spent once it has been chosen",
+        "Move “shown once” to a line",
+    ),
+    "plugin_other_board": Wording(
+        "{it} is not found, and the game stalls if it is the only way on",
+        "the plugins follow a wire only within its own board",
+        "play can go on to it",
+        "Use a jump card",
+    ),
+    "plugin_enters_note": Wording(
+        "play passes through {it}",
+        "the plugins play a note or a backdrop like a blank card",
+        "it counts as missing, which is a dead end",
+        "Lead to a card that can be played",
+    ),
+    "plugin_drops_npc_line": Wording(
+        "{it} is left out whenever the player has an option",
+        "the plugins drop an NPC line that stands beside the player’s options",
+        "it is offered with them",
+        "Put the line before the menu, or make it a player line",
+    ),
+    "plugin_unknown_speaker": Wording(
+        "only the topmost of {it} and the lines beside it is shown",
+        "the plugins take a line with no known speaker for an NPC line",
+        "they make a menu",
+        "Give the line a speaker",
+    ),
+    "plugin_tests_twice": Wording(
+        "the condition of {it} can have its effect twice, and give another answer",
+        "the plugins test a condition again when its card is the only one left",
+        "it is tested once",
+        "Keep the answer in a variable and test that, or declare the function pure",
+    ),
+    "plugin_context_card": Wording(
+        "{it} receives the card before this one",
+        "the plugins take Card.CurrentContextCard to be the card whose wires were last followed",
+        "it receives this card",
+        "Pass what the function needs as an argument of its own",
+    ),
+    "plugin_negative_number": Wording(
+        "{it} is not evaluated (a condition passes, an effect is skipped, a selector asks for a pin)",
+        "the plugins cannot read a negative number",
+        "it is evaluated as written",
+        "Put the number in a list, and name its key",
+    ),
+    "plugin_old_jump": Wording(
+        "the game stalls at this jump",
+        "the plugins no longer read a target that is named in the old way (target_card_id)",
+        "it leads to {it}",
+        "Pick the jump’s target again in Tarinoi",
+    ),
+    "plugin_start_condition": Wording(
+        "this card and its effects are skipped when {it} is false",
+        "the plugins test a start card’s own condition",
+        "a dialogue begins without that test",
+        "Remove the condition, or move it to the cards that follow",
+    ),
+    "plugin_stalls": Wording(
+        "the game stalls on the way to {it}, and forgets what this visit has shown",
+        "the plugins report no end after a missing card, a bad jump, a loop or an answer that names no pin",
+        "the dialogue ends there",
+        "Lead to a card that exists",
+    ),
+    "plugin_undeletes": Wording(
+        "{it} is still there",
+        "the plugins ignore a deletion until it is committed",
+        "it is deleted",
+        "Commit the deletion, or undo it",
+    ),
+}
