@@ -26,10 +26,14 @@ _TITLE_KEYS = ("label", "text", "title", "name", "note")
 
 
 class TarinoiCard(Card, frozen=True, gc=False, kw_only=True):
-    """`old_jump`: the target is named only in the guide's spelling. `oddities`: the fields that were ignored."""
+    """`old_jump`: the target is named only in the guide's spelling. `oddities`: the fields that were ignored.
+
+    `repeated_pins`: the pins that are declared again with another condition, which is ignored.
+    """
 
     old_jump: bool = False
     oddities: tuple[str, ...] = ()
+    repeated_pins: tuple[str, ...] = ()
 
 
 def read_card(document: Document, speakers: Mapping[str, Speaker], *, negatives: bool) -> TarinoiCard:
@@ -39,8 +43,11 @@ def read_card(document: Document, speakers: Mapping[str, Speaker], *, negatives:
     connections = [text(connection).split(">>") for connection in items(payload.get("connections"))]
     wires = tuple(dict.fromkeys([Wire(parts[0], parts[1]) for parts in connections if len(parts) > 1]))
     pins: dict[str, Expression | None] = {}
+    repeated_pins = []
     for pin in records(payload.get("output_pins")):
-        pins.setdefault(text(pin.get("name")), _condition(pin, negatives))
+        pin_name, condition = text(pin.get("name")), _condition(pin, negatives)
+        if pins.setdefault(pin_name, condition) != condition:
+            repeated_pins.append(pin_name)
     for wire in wires:
         pins.setdefault(wire.pin, None)
     name = text(payload.get("entity_ref"))
@@ -72,6 +79,7 @@ def read_card(document: Document, speakers: Mapping[str, Speaker], *, negatives:
         old_jump=bool(jump) and not text(data.get("target")),
         draft=document.layer_id == UNCOMMITTED,
         oddities=_oddities(payload),
+        repeated_pins=tuple(repeated_pins),
     )
 
 

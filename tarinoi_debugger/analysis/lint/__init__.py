@@ -2,17 +2,26 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from tarinoi_debugger.analysis.findings import Finding
+from tarinoi_debugger.analysis.findings import Finding, Identity
+from tarinoi_debugger.analysis.lint.rules import Rules
+from tarinoi_debugger.analysis.lint.tarinoi_rules import TarinoiRules
 from tarinoi_debugger.story.story import Story
+from tarinoi_debugger.tarinoi.project import TarinoiStory
+
+_RULES_OF_FORMAT: dict[type[Story], type[Rules]] = {TarinoiStory: TarinoiRules}
 
 
 def lint(
     story: Story, cards: Iterable[str] | None = None, interrupt: Callable[[], None] | None = None
 ) -> Iterator[Finding]:
-    """The findings on `cards` (ids; all by default). `interrupt` is called often, and cancels by raising."""
-    for card in story.cards() if cards is None else map(story.__getitem__, cards):
-        if interrupt:
-            interrupt()
-        for target in card.targets():
-            if story.card(target) is None:
-                yield Finding("wire_to_nowhere", "error", card.id, "A wire leads to a missing card.", detail=target)
+    """The findings on `cards` (ids; all by default). `interrupt` is called often, and cancels by raising.
+
+    Even for a few cards the whole story is read, since any card may jump to them or set their variables.
+    """
+    wanted = None if cards is None else set(cards)
+    rules = _RULES_OF_FORMAT.get(type(story), Rules)(story, interrupt or (lambda: None))
+    reported: set[Identity] = set()
+    for finding in rules.findings(wanted):
+        if (wanted is None or finding.card in wanted) and finding.identity not in reported:
+            reported.add(finding.identity)
+            yield finding

@@ -1,0 +1,81 @@
+"""The rules that come of Tarinoi's declarations, expressions and traversal."""
+
+from collections.abc import Callable, Iterator
+
+from tarinoi_debugger.analysis.findings import Finding
+from tarinoi_debugger.analysis.lint.catalogue import finding
+from tarinoi_debugger.analysis.lint.expressions import ExpressionRules
+from tarinoi_debugger.analysis.lint.flow import silent_loops
+from tarinoi_debugger.analysis.lint.ranking import ranking
+from tarinoi_debugger.analysis.lint.rules import Rules
+from tarinoi_debugger.analysis.lint.spelling import Speller
+from tarinoi_debugger.analysis.lint.wiring import misleading_pins
+from tarinoi_debugger.story.graph import Card
+from tarinoi_debugger.story.phrases import count, shorten
+from tarinoi_debugger.story.story import Story
+from tarinoi_debugger.story.usage import Usage
+from tarinoi_debugger.story.values import show
+from tarinoi_debugger.tarinoi.cards import TarinoiCard
+
+
+class TarinoiRules(Rules):
+    def __init__(self, story: Story, interrupt: Callable[[], None]) -> None:
+        super().__init__(story, interrupt)
+        self._expressions = ExpressionRules(story)
+        self._speakers = Speller([speaker.name for speaker in story.entities.values()])
+
+    def of_card(self, card: Card) -> Iterator[Finding]:
+        yield from super().of_card(card)
+        yield from _ignored(card)
+        yield from self._speaker(card)
+        yield from misleading_pins(self.story, card)
+        yield from ranking(self.story, card)
+        yield from self._expressions.of_card(card)
+
+    def of_story(self, played: dict[str, Card]) -> Iterator[Finding]:
+        yield from super().of_story(played)
+        yield from silent_loops(self.story, played, self.paced)
+        yield from self._never_written(played)
+
+    def _speaker(self, card: Card) -> Iterator[Finding]:
+        speaker = card.speaker
+        if card.kind != "line" or speaker is None:
+            return
+        if not speaker.known:
+            cure = self._speakers.hint(speaker.name) or "Choose another speaker, or create the entity."
+            message = f"The speaker “{shorten(speaker.name)}” is not among the project's entities. {cure}"
+            yield finding("unknown_speaker", card.id, message, speaker.name)
+        elif not speaker.can_speak:
+            message = (
+                f"{shorten(speaker.label)} has this line, but is not marked as dialog capable. "
+                "Mark the entity so, or choose another speaker."
+            )
+            yield finding("speaker_cannot_speak", card.id, message, speaker.name)
+
+    def _never_written(self, played: dict[str, Card]) -> Iterator[Finding]:
+        # Not `story.usage`, which cannot be interrupted.
+        usage = Usage(self.paced(played.values()), self.story.functions)
+        for name, readers in usage.reads.items():
+            if name in self.story.variables and name not in usage.writes:
+                message = (
+                    f"{name} is read on {count(len(readers), 'card')} and set on none, so it stays "
+                    f"{shorten(show(self.story.default(name)))} unless the game changes it. "
+                    "If it is not the game's to set, add the call that sets it."
+                )
+                # The order of cards differs between a folder and a feed; the least id does not.
+                yield finding("never_written", min(readers), message, name)
+
+
+def _ignored(card: Card) -> Iterator[Finding]:
+    if not isinstance(card, TarinoiCard):
+        return
+    for oddity in card.oddities:
+        field = oddity.split()[1]  # Each begins “Its <field>”.
+        message = f"{oddity} Set it again in Tarinoi, or mend the tool that wrote this card."
+        yield finding("ignored_field", card.id, message, field)
+    for pin in card.repeated_pins:
+        message = (
+            f"Two pins are named “{shorten(pin)}” and have different conditions. Only the first condition counts, "
+            "for the wires of both. Rename one of them."
+        )
+        yield finding("repeated_pin", card.id, message, pin)
