@@ -10,6 +10,7 @@ from typing import TypeVar
 from PySide6.QtCore import QBuffer, QEventLoop, QLibraryInfo, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QProgressDialog
 
+from tarinoi_debugger.analysis.pool import cores
 from tarinoi_debugger.files import write_atomically
 from tarinoi_debugger.gui.actions import icon
 from tarinoi_debugger.gui.logs import replay_file
@@ -24,6 +25,7 @@ from tarinoi_debugger.sources import SeveralProjects
 from tarinoi_debugger.story.errors import InputError, did_you_mean, file_errors
 
 _SETTLE_MILLISECONDS = 400
+_FINDINGS_MILLISECONDS = 3000
 _Result = TypeVar("_Result")
 
 
@@ -126,14 +128,26 @@ def _wait_for(label: str, work: Callable[[Report], _Result]) -> _Result | None:
     return result
 
 
+def show_and_check(window: MainWindow) -> None:
+    """The first paint comes first. Even a small project gets workers, since one hard dialogue would slow play."""
+    window.show()
+    QTimer.singleShot(_SETTLE_MILLISECONDS, window, lambda: window.problems.checking.begin(cores()))
+
+
 def save_screenshot(window: MainWindow, path: Path) -> None:
     qInstallMessageHandler(lambda *_: None)  # The offscreen platform complains that it has no window manager.
     window.show()
-    loop = QEventLoop()
+    checking, loop = window.problems.checking, QEventLoop()
+    checking.begin(None)
     QTimer.singleShot(_SETTLE_MILLISECONDS, loop.quit)
     loop.exec()
+    if checking.running:
+        checking.finished.connect(loop.quit)
+        QTimer.singleShot(_FINDINGS_MILLISECONDS, loop.quit)
+        loop.exec()
     picture = QBuffer()
     window.grab().save(picture, "PNG")
+    checking.stop()
     window.hide()
     qInstallMessageHandler(None)
     with file_errors(path, "write"):

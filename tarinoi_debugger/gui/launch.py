@@ -40,7 +40,7 @@ def launch(
     if screenshot:
         app.save_screenshot(window, screenshot)
         return 0
-    window.show()
+    app.show_and_check(window)
     return application.exec()
 
 

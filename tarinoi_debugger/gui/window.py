@@ -1,6 +1,5 @@
 """The main window. It only puts parts together: a feature is a module of its own, and a few lines here."""
 
-from collections.abc import Sequence
 from importlib.metadata import version
 
 from PySide6.QtCore import QByteArray, QSize, Qt, qVersion
@@ -19,13 +18,13 @@ from tarinoi_debugger.gui.panels.boards import BoardsPanel
 from tarinoi_debugger.gui.panels.card import CardPanel
 from tarinoi_debugger.gui.panels.console import ConsolePanel
 from tarinoi_debugger.gui.panels.play import PlayPanel
-from tarinoi_debugger.gui.panels.problems import ProblemsPanel
 from tarinoi_debugger.gui.panels.seen import SeenPanel
 from tarinoi_debugger.gui.panels.stubs import StubsPanel
 from tarinoi_debugger.gui.panels.why import WhyPanel
 from tarinoi_debugger.gui.panels.world import WorldPanel
 from tarinoi_debugger.gui.play_actions import PlayActions
 from tarinoi_debugger.gui.play_keys import PlayKeys
+from tarinoi_debugger.gui.problems import Problems
 from tarinoi_debugger.gui.projects import OpenProject
 from tarinoi_debugger.gui.running import RunActions
 from tarinoi_debugger.gui.settings import settings
@@ -36,7 +35,6 @@ from tarinoi_debugger.gui.view_actions import BoardActions, theme_menu
 from tarinoi_debugger.gui.watching import SourceWatcher
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.gui.worlds import WorldsMenu
-from tarinoi_debugger.story.errors import Problem
 from tarinoi_debugger.story.phrases import shorten
 
 NAME = "Tarinoi Debugger"
@@ -47,7 +45,6 @@ class MainWindow(QMainWindow):
     def __init__(self, opened: OpenProject, size: QSize = ROOMY_SIZE) -> None:
         super().__init__()
         self.resize(size)
-        self._known_problems: Sequence[Problem] = ()
         self.workspace = workspace = Workspace(opened.story, parent=self)
         self.board = BoardView(workspace)
         self.status = StatusBar(workspace)
@@ -66,6 +63,7 @@ class MainWindow(QMainWindow):
         self.logs = Logs(self.opener, workspace, self.console, self)
         self.logs.started.connect(self.status.watch)
         self.logs.explaining.connect(self._why.bring_forward)
+        self.problems.panel.save_requested.connect(self.logs.save_as)
         SourceWatcher(self.opener, self)
         self.ways = Ways(workspace, self.board)
         self.ways.started.connect(self.status.watch)
@@ -105,7 +103,9 @@ class MainWindow(QMainWindow):
         self._why = add("Why", why, docks.LOWER_RIGHT)
         self.time = TimeActions(workspace, self.board, world.rows, stubs.rows, self.docks)
         self.status.insertWidget(1, self.time.hit_label)
-        self.problems = add("Problems", ProblemsPanel(workspace), docks.BOTTOM, open_by_default=False)
+        self.problems = Problems(workspace, self.board, self.docks)
+        self.problems.panel.played.connect(self._why.bring_forward)
+        self.status.addPermanentWidget(self.problems.summary)
         self.console = ConsolePanel(workspace)
         self.console.filled.connect(
             add("Console", self.console, docks.LOWER_RIGHT, open_by_default=False).bring_forward
@@ -128,12 +128,13 @@ class MainWindow(QMainWindow):
         self._add_menu(
             "&Play", *self.play_actions.entries, None, *debugging, None, self.switches.rules, self.switches.drafts
         )
+        self._add_menu("Pro&blems", *self.problems.panel.entries)
         self._add_menu("&Log", *self.logs.entries)
         self.menuBar().addMenu(self.worlds)
         board_entries = [*BoardActions(self.workspace, self.board).entries, self.coverage.menu]
         self._add_menu("&View", find, None, *board_entries, None, *self.play.actions(), None, theme_menu(self))
         panels = fill(QMenu("&Show or hide", self), self.docks.switches())
-        reset = action(self, "&Reset the layout", self._reset_layout)
+        reset = action(self, "&Reset the layout", self.docks.reset)
         self._add_menu("Wi&ndow", to_board, *self.docks.go_to, None, panels, reset)
         self._add_menu("&Help", action(self, f"&About {NAME}", self._about))
 
@@ -170,35 +171,20 @@ class MainWindow(QMainWindow):
                 self.setWindowState(Qt.WindowState.WindowMaximized)
         self.docks.share_space()
         self.docks.restore()
-        self._place_problems()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         settings().setValue("layout/geometry", self.saveGeometry())
         self.docks.save()
         self.opener.remember()
         self.logs.journal.close()
+        self.problems.checking.stop()
         super().closeEvent(event)
-
-    def _reset_layout(self) -> None:
-        self.docks.reset()
-        self._place_problems()
 
     def _show_project(self) -> None:
         # Qt takes "[*]" in a title for a placeholder, unless it is doubled.
         self.setWindowTitle(self.opener.opened.title.replace("[*]", "[*][*]"))
         self.time.recall(self.opener.opened.source)
-        problems = self.workspace.story.problems
-        self.problems.setWindowTitle(f"Problems ({len(problems):,})" if problems else "Problems")
-        if problems != self._known_problems:
-            self._known_problems = problems
-            self._place_problems()
-
-    def _place_problems(self) -> None:
-        """The panel takes room from the board only when it has something to say."""
-        if any(problem.severity != "note" for problem in self._known_problems):
-            self.problems.bring_forward()
-        else:
-            self.problems.hide()
+        self.problems.point_out_unread()
 
     def _show_world(self) -> None:
         self._world_button.show_setting(f"World: {shorten(self.worlds.name, 24)}")

@@ -5,6 +5,7 @@ from copy import copy
 
 from PySide6.QtCore import QObject, Signal
 
+from tarinoi_debugger.gui.problem_list import ProblemList
 from tarinoi_debugger.session.breakpoints import Breakpoints, Hit, On
 from tarinoi_debugger.session.edits import Command, Edit, SetVariable
 from tarinoi_debugger.session.history import History
@@ -35,6 +36,7 @@ class Workspace(QObject):
     find_requested = Signal(str)
     way_requested = Signal(str)
     breakpoints_changed = Signal()
+    problems_changed = Signal()
 
     def __init__(self, story: Story, world: World = EMPTY_WORLD, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -43,6 +45,7 @@ class Workspace(QObject):
         self.selected: str | None = None
         self.standing_pins: dict[str, str] = {}  # By card: the pin that the user said to pick always.
         self.breakpoints = Breakpoints()
+        self.problems = ProblemList()
         self._history = History()
         self._assumed: set[Moment] = set()  # The steps at which a route, and not the user, set a variable.
         self._explanations: list[Explanation] | None = None
@@ -70,6 +73,10 @@ class Workspace(QObject):
     def toggle_breakpoint(self, on: On, target: str = "") -> None:
         self.breakpoints.toggle(on, target)
         self.breakpoints_changed.emit()
+
+    def show_problems(self, problems: ProblemList) -> None:
+        self.problems = problems
+        self.problems_changed.emit()
 
     def snapshot(self) -> Session:
         """The run as it stands, for a task to read while the user plays on."""

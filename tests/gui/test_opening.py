@@ -104,13 +104,13 @@ def test_a_checkout_with_two_branches_asks_which(qtbot, window, tmp_path):
 
 def test_a_broken_document_is_listed_with_its_file_and_line(qtbot, window, other):
     problems = dock(window, "Problems")
-    assert not problems.isVisible()
+    assert not problems.panel.isVisible()
     other.write_text("{broken\n" + other.read_text())
     with qtbot.waitSignal(window.opener.changed):
         window.opener.open(other)
     qtbot.waitUntil(problems.panel.isVisible)
     assert problems.windowTitle() == "Problems (1)"
-    assert problems.panel.list.topLevelItem(0).text(1).endswith("other.ndjson, line 1")
+    assert problems.panel.table.model().index(0, 1).data().endswith("other.ndjson, line 1")
 
 
 def test_switching_layer_and_rules_keeps_the_place(qtbot, window):

@@ -154,4 +154,4 @@ def test_the_minimap_leaves_the_open_menu_clear(qtbot):
 def test_a_mere_note_does_not_open_problems(qtbot, tmp_path):
     window = open_window(qtbot, write_feed(tmp_path / "story.ndjson", start("s"), document("quest", "q", "quests")))
     assert dock(window, "Problems").windowTitle() == "Problems (1)"
-    assert not dock(window, "Problems").isVisible()
+    assert not dock(window, "Problems").panel.isVisible()

@@ -1,5 +1,7 @@
 """What hovering over a card or a wire says, as plain text."""
 
+from collections.abc import Sequence
+
 from tarinoi_debugger.gui.board.faces import heading
 from tarinoi_debugger.gui.board.layout import Reach
 from tarinoi_debugger.gui.board.overlay import Overlay
@@ -11,7 +13,7 @@ _MOST_LINES, _LONGEST_LINE = 24, 2000
 _ROLES = {"entry": "Only if", "effect": "Effect:", "selector": "Pin picked by"}
 
 
-def card_tip(scene: Scene, overlay: Overlay, number: int) -> str:
+def card_tip(scene: Scene, overlay: Overlay, number: int, problems: Sequence[str]) -> str:
     story, card = scene.layout.story, scene.layout.cards[number]
     lines = [f"{heading(card)}: {card.text}" if card.text else heading(card)]
     if card.kind == "jump":
@@ -25,7 +27,7 @@ def card_tip(scene: Scene, overlay: Overlay, number: int) -> str:
         lines.append("Shown once, and now spent." if overlay.dimmed(number) is Verdict.SPENT else "Shown once.")
     if card.draft:
         lines.append("A draft: not committed yet.")
-    return _join(lines)
+    return _join([*lines, *problems])
 
 
 def wire_tip(scene: Scene, overlay: Overlay, link: int) -> str:

@@ -99,7 +99,10 @@ class BoardView(Canvas):
         if (link := self._link_at(point)) is not None:
             return wire_tip(self.scene, self.overlay, link)
         card = self.scene.layout.card_at(point.x(), point.y())
-        return "" if card is None else card_tip(self.scene, self.overlay, card)
+        if card is None:
+            return ""
+        problems = self.workspace.problems.sentences(self.scene.layout.cards[card].id)
+        return card_tip(self.scene, self.overlay, card, problems)
 
     def _open_board(self) -> None:
         story, board, shown = self.workspace.story, self.workspace.board, self.scene.layout

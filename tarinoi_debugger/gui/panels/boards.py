@@ -5,6 +5,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from tarinoi_debugger.gui.panels.panel import EmptyHint, Panel
+from tarinoi_debugger.gui.problem_marks import COUNT_ROLE, CountDelegate
 from tarinoi_debugger.gui.theme import colors, plain_tooltip
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.find import fold, words
@@ -35,6 +36,7 @@ class BoardsPanel(Panel):
         self._boards: dict[str, _Row] = {}
         self._starts: dict[str, _Row] = {}
         self._playing: _Row | None = None
+        self._counted: object = None
         self._followed: str | None = None
         self._folder_color = colors().muted
         self._unfolded_before_filter: list[bool] | None = None
@@ -47,6 +49,7 @@ class BoardsPanel(Panel):
         self.tree.setHeaderHidden(True)
         self.tree.setUniformRowHeights(True)
         self.tree.setIndentation(14)
+        self.tree.setItemDelegate(CountDelegate(self))
         self.tree.setExpandsOnDoubleClick(False)
         self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.tree.customContextMenuRequested.connect(self._open_menu)
@@ -63,11 +66,12 @@ class BoardsPanel(Panel):
         layout.addWidget(self.tree, 1)
         layout.addWidget(self.hint, 1)
         workspace.board_changed.connect(self.request_refresh)
+        workspace.problems_changed.connect(self.request_refresh)
 
     def reset(self) -> None:
         story = self.workspace.story
         self._rows, self._folders, self._boards, self._starts = [], {}, {}, {}
-        self._playing = self._followed = self._unfolded_before_filter = None
+        self._playing = self._counted = self._followed = self._unfolded_before_filter = None
         self.tree.clear()
         for board in story.boards.values():
             row = self._boards[board.id] = _Row(self._folder(board.folder), board.label, board)
@@ -96,8 +100,19 @@ class BoardsPanel(Panel):
             for row in self._folders.values():
                 row.setForeground(0, self._folder_color)
         self._mark_playing()
+        if self._counted is not self.workspace.problems:
+            self._count_problems()
         if self._followed != self.workspace.board:
             self._follow_board()
+
+    def _count_problems(self) -> None:
+        self._counted = problems = self.workspace.problems
+        for board, row in self._boards.items():
+            found = problems.on_board[board]
+            counted = f"{found:,} {problems.gravest[board]}" if found else None
+            if counted != row.data(0, COUNT_ROLE):
+                row.setData(0, COUNT_ROLE, counted)
+                row.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, count(found, "problem") if found else None)
 
     def _mark_playing(self) -> None:
         if previous := self._playing:

@@ -49,6 +49,7 @@ class CardPanel(Panel):
         for widget, stretch in ((self.view, 1), (self._buttons, 0), (self.hint, 1)):
             layout.addWidget(widget, stretch)
         workspace.selection_changed.connect(self.request_refresh)
+        workspace.problems_changed.connect(self.request_refresh)
 
     def reset(self) -> None:
         if self._task:
@@ -69,7 +70,8 @@ class CardPanel(Panel):
             self._task.succeeded.connect(self._use)
             self._task.failed.connect(lambda error: workspace.notice.emit(f"Cannot tell what leads here: {error}"))
         previous = self._page
-        page = self._page = CardPage(workspace.story, card, self._usage, raw=self.raw_button.isChecked())
+        problems = workspace.problems.sentences(card.id)
+        page = self._page = CardPage(workspace.story, card, self._usage, problems, raw=self.raw_button.isChecked())
         self.play_button.setEnabled(page.playable)
         self.way_button.setEnabled(page.playable)
         # An unchanged page is left alone, so that a step does not take away the reader's selection or place.

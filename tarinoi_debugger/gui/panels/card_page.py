@@ -24,7 +24,7 @@ class CardPage:
     `usage` is None while it is being worked out.
     """
 
-    def __init__(self, story: Story, card: Card, usage: Usage | None, *, raw: bool) -> None:
+    def __init__(self, story: Story, card: Card, usage: Usage | None, problems: Sequence[str], *, raw: bool) -> None:
         self.card, self.raw = card, raw
         self.playable = card.kind not in DECORATIONS
         self.links: list[tuple[str, str]] = []
@@ -37,6 +37,7 @@ class CardPage:
         self.html = "".join(
             [
                 self._head(),
+                _section("Problems", [_plain(sentence) for sentence in problems]),
                 _section("Only if", [self._expression(card.condition)] if card.condition else []),
                 _section("Does", [self._expression(effect) for effect in card.effects]),
                 _section("Picks a pin by", [self._expression(card.selector)] if card.selector else []),

@@ -1,65 +1,224 @@
-"""What is wrong with the open project, each with its file and line."""
+"""The Problems panel: what is wrong with the open project, and a way to see each dead end happen."""
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QStackedLayout, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QHBoxLayout,
+    QLineEdit,
+    QProgressBar,
+    QPushButton,
+    QSplitter,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
-from tarinoi_debugger.gui.actions import action
-from tarinoi_debugger.gui.panels.panel import EmptyHint, Panel
-from tarinoi_debugger.gui.theme import colors, plain_tooltip
+from tarinoi_debugger.gui.actions import MenuButton, action
+from tarinoi_debugger.gui.checking import Checking
+from tarinoi_debugger.gui.panels.page import Page
+from tarinoi_debugger.gui.panels.panel import Panel
+from tarinoi_debugger.gui.panels.problems_accepting import Accepting
+from tarinoi_debugger.gui.panels.problems_settings import SettingsMenu, assumptions
+from tarinoi_debugger.gui.panels.problems_table import ProblemsTable
+from tarinoi_debugger.gui.panels.rows import Row, note, words
+from tarinoi_debugger.gui.problem_list import UNKNOWN, Listed
+from tarinoi_debugger.gui.theme import colors
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.story.phrases import count
+from tarinoi_debugger.session.find import words as filter_words
+from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.story.phrases import count, quote_card
 
-_MOST_LISTED = 1000
+_SHOWN_KINDS = {
+    "Everything": (),
+    "Dead ends": ("dead end", UNKNOWN),
+    "Errors": ("dead end", "error"),
+    "Warnings": ("warning",),
+    "Notes": ("note",),
+    "Not fully searched": (UNKNOWN,),
+}
 
 
 class ProblemsPanel(Panel):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self.list = QTreeWidget()
-        self.list.setAccessibleName("Problems")
-        self.list.setRootIsDecorated(False)
-        self.list.setUniformRowHeights(True)
-        self.list.setHeaderLabels(["Kind", "Where", "Problem"])
-        self.list.setColumnWidth(0, 80)
-        self.list.setColumnWidth(1, 260)
-        # The end of a place, with the file's name and the line, matters most.
-        self.list.setItemDelegateForColumn(1, _ElideLeft(self))
-        self.list.itemActivated.connect(self._reveal)
-        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.list.addAction(action(self, "Copy all problems", self._copy))
-        self._pages = QStackedLayout(self)
-        self._pages.addWidget(EmptyHint("Every document was read. One that cannot be is listed here."))
-        self._pages.addWidget(self.list)
-        self._colors = colors()
+    """`played`: play stands at a dead end. `save_requested(session)`: ask where to write it. `wanted`: show me."""
 
-    def reset(self) -> None:
-        problems = self.workspace.story.problems
-        self._colors = current = colors()
-        self.list.clear()
-        for problem in problems[:_MOST_LISTED]:
-            row = QTreeWidgetItem(self.list, [problem.severity, problem.place, " ".join(problem.message.split())])
-            row.setForeground(0, {"error": current.bad, "note": current.muted}.get(problem.severity, current.warning))
-            row.setData(0, Qt.ItemDataRole.UserRole, problem.card)
-            for column in range(3):
-                row.setToolTip(column, plain_tooltip(str(problem)))
-        if (rest := len(problems) - _MOST_LISTED) > 0:
-            QTreeWidgetItem(self.list, ["", "", f"And {count(rest, 'more problem')}. Right-click to copy them all."])
-        self._pages.setCurrentIndex(1 if problems else 0)
+    played = Signal()
+    save_requested = Signal(object)
+    wanted = Signal()
+
+    def __init__(self, workspace: Workspace, checking: Checking) -> None:
+        super().__init__(workspace)
+        self._checking = checking
+        self._listed_for: object = None
+        self._accepting = Accepting(checking, self)
+        self.table = ProblemsTable()
+        self.table.chosen.connect(self._describe)
+        self.table.opened.connect(self._open)
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.table.addAction(action(self, "Copy this problem", lambda: _copy(self.table.current)))
+        self.table.addAction(action(self, "Copy all that are listed", lambda: _copy(*self.table.rows)))
+        self.page = Page("About the problem")
+        self._settings = SettingsMenu(checking, self)
+        self.entries = (
+            action(self, "&Next problem", lambda: self._advance(1), "F4"),
+            action(self, "&Previous problem", lambda: self._advance(-1), "Shift+F4"),
+            None,
+            action(self, "Search &again", checking.search_again),
+            action(self, "&Stop searching", checking.stop),
+            self._settings,
+            None,
+            *self._accepting.entries,
+        )
+        halves = QSplitter(childrenCollapsible=False, handleWidth=1)
+        halves.addWidget(self.table)
+        halves.addWidget(self._make_details())
+        halves.setSizes([4700, 5300])
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 4, 0, 0)
+        column.setSpacing(4)
+        column.addLayout(self._make_bar())
+        column.addWidget(halves, 1)
+        self.setFocusProxy(self.table)
+        for signal in (workspace.problems_changed, workspace.board_changed, checking.progressed):
+            signal.connect(self.request_refresh)
+
+    def _make_bar(self) -> QHBoxLayout:
+        self.filter = QLineEdit(placeholderText="Filter problems", clearButtonEnabled=True)
+        self.filter.setAccessibleName("Filter problems")
+        self.kinds = QComboBox()
+        self.kinds.setAccessibleName("Which problems to list")
+        self.kinds.addItems(list(_SHOWN_KINDS))
+        self.this_board = QCheckBox("This board")
+        for signal in (self.filter.textChanged, self.kinds.currentIndexChanged, self.this_board.toggled):
+            signal.connect(self.request_refresh)
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setAccessibleName("Dialogues searched")
+        self.progress.setFixedSize(70, 6)
+        self.search_button = QToolButton()
+        self.search_button.clicked.connect(self._stop_or_search)
+        settings = MenuButton(self._settings, "What the search for dead ends tries")
+        settings.show_setting("Settings")
+        bar = QHBoxLayout()
+        bar.setContentsMargins(6, 0, 6, 0)
+        bar.addWidget(self.filter, 1)
+        for widget in (self.kinds, self.this_board, self.progress, self.search_button, settings):
+            bar.addWidget(widget)
+        return bar
+
+    def _make_details(self) -> QWidget:
+        self.open_button, self.save_button, self.accept_button = map(QPushButton, ("", "Save as log…", "Accept…"))
+        self.open_button.clicked.connect(self._open)
+        self.save_button.clicked.connect(self._save)
+        self.save_button.setToolTip("Save the way to this dead end as a log for replay")
+        self.accept_button.clicked.connect(self._accept)
+        self.accept_button.setToolTip("Say why this is meant, and stop listing it")
+        buttons = QHBoxLayout()
+        buttons.setContentsMargins(12, 0, 6, 0)
+        buttons.setSpacing(6)
+        for button in (self.open_button, self.save_button, self.accept_button):
+            button.setStyleSheet("QPushButton { padding: 2px 10px }")
+            buttons.addWidget(button)
+        buttons.addStretch()
+        details = QWidget()
+        column = QVBoxLayout(details)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addLayout(buttons)
+        column.addWidget(self.page, 1)
+        return details
 
     def refresh(self) -> None:
-        if self._colors is not colors():
-            self.reset()
+        checking = self._checking
+        self.progress.setVisible(checking.running)
+        self.progress.setMaximum(checking.tally.starts)
+        self.progress.setValue(checking.tally.searched)
+        self.search_button.setText("Stop" if checking.running else "Search again")
+        board = self.workspace.board if self.this_board.isChecked() else None
+        wanted, kinds = filter_words(self.filter.text()), _SHOWN_KINDS[self.kinds.currentText()]
+        if self._listed_for != (self.workspace.problems, board, wanted, kinds):
+            self._listed_for = self.workspace.problems, board, wanted, kinds
+            rows = self.workspace.problems.rows
+            if kinds or board:
+                rows = [row for row in rows if (not kinds or row.kind in kinds) and (not board or row.board == board)]
+            for word in wanted:
+                rows = [row for row in rows if word in row.words]
+            self.table.show_rows(rows)
+            self.table.setVisible(bool(rows))
+        self._describe()
 
-    def _reveal(self, row: QTreeWidgetItem) -> None:
-        if card := row.data(0, Qt.ItemDataRole.UserRole):
-            self.workspace.reveal(card)
+    def _describe(self) -> None:
+        row = self.table.current
+        playable = bool(row and row.finding.witness)
+        self.open_button.setText("Play it" if playable else "Show the card")
+        self.open_button.setVisible(bool(row and row.board))
+        self.save_button.setVisible(playable)
+        self.accept_button.setVisible(bool(row and row.kind != UNKNOWN))
+        self.page.show_rows(self._about(row) if row else self._overview())
 
-    def _copy(self) -> None:
-        QGuiApplication.clipboard().setText("\n".join(map(str, self.workspace.story.problems)))
+    def _about(self, row: Listed) -> list[Row]:
+        finding = row.finding
+        rows = [Row(runs=(words(finding.message, colors().text),))]
+        if (witness := finding.witness) and finding.start:
+            start = quote_card(self.workspace.story, finding.start)
+            way = f"It takes {count(len(witness.commands), 'step')} from {start}"
+            more = [each for each in witness.assumptions if each not in finding.message]
+            rows.append(note(f"{way}, and also assumes:" if more else f"{way}."))
+            rows += map(_bullet, more)
+        if row.kind == UNKNOWN:
+            rows.append(note("Under Settings, allow more time, fewer visits, or only this world's variables."))
+        place = "  ·  ".join(filter(None, dict.fromkeys((row.where, finding.place, finding.code))))
+        return [*rows, Row(runs=(words(place, colors().muted, small=True),), space=4)]
+
+    def _overview(self) -> list[Row]:
+        checking, problems = self._checking, self.workspace.problems
+        if problems.rows and not self.table.rows:
+            return [note(f"No problem matches the filter. There are {len(problems.rows):,} others.", space=0)]
+        rows = [Row(runs=(words(checking.verdict, colors().text, bold=True),))]
+        if problems.rows:
+            rows.append(note("Click a problem to read about it. Double-click a dead end to play it."))
+        if checking.tally.complete:
+            rows.append(note("The search assumes:"))
+            rows += map(_bullet, assumptions(checking.settings, self.workspace.story.rules))
+        return rows
+
+    def _stop_or_search(self) -> None:
+        (self._checking.stop if self._checking.running else self._checking.search_again)()
+
+    def _advance(self, step: int) -> None:
+        self.wanted.emit()
+        self.refresh()
+        if self.table.rows:
+            self.table.advance(step)
+            self._open()
+
+    def _open(self) -> None:
+        if not (row := self.table.current):
+            return
+        if row.finding.witness:
+            # With nothing selected, the Card panel follows play.
+            self.workspace.select(None)
+            if self.workspace.play_route(row.finding.witness.commands):
+                self.played.emit()
+        elif row.finding.card:
+            self.workspace.reveal(row.finding.card)
+
+    def _save(self) -> None:
+        """The log holds the way alone, wherever the user's own run has gone since."""
+        if (row := self.table.current) and row.finding.witness:
+            run = Session(self.workspace.story, self._checking.world)
+            for command in row.finding.witness.commands:
+                run.step(command)
+            self.save_requested.emit(run)
+
+    def _accept(self) -> None:
+        if row := self.table.current:
+            self._accepting.ask(row.finding)
 
 
-class _ElideLeft(QStyledItemDelegate):
-    def initStyleOption(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> None:
-        super().initStyleOption(option, index)
-        option.textElideMode = Qt.TextElideMode.ElideLeft
+def _bullet(text: str) -> Row:
+    return Row(runs=(words(text, colors().text),), mark=words("•", colors().muted))
+
+
+def _copy(*rows: Listed | None) -> None:
+    QGuiApplication.clipboard().setText("\n".join(str(row) for row in rows if row))

@@ -1,0 +1,111 @@
+"""The list of problems. Only the rows in view are ever asked for, so it takes any number."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QTableView
+
+from tarinoi_debugger.analysis.findings import Identity
+from tarinoi_debugger.gui.problem_list import Listed
+from tarinoi_debugger.gui.problem_marks import SIGNS, kind_color
+from tarinoi_debugger.story.phrases import shorten
+
+_Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+
+class _Model(QAbstractTableModel):
+    rows: Sequence[Listed] = ()
+
+    def rowCount(self, parent: _Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: _Index = _ROOT) -> int:
+        return 3
+
+    def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
+        if role == Qt.ItemDataRole.DisplayRole:
+            row = self.rows[index.row()]
+            # Of a file's path, the end matters most.
+            where = row.where if row.board else row.where.replace("\\", "/").rpartition("/")[2]
+            return (f"{SIGNS[row.kind]} {row.kind}", where, shorten(row.finding.message, 300))[index.column()]
+        if role == Qt.ItemDataRole.ForegroundRole and index.column() == 0:
+            return kind_color(self.rows[index.row()].kind)
+        return None
+
+
+class ProblemsTable(QTableView):
+    """`chosen`: another row is current, or none. `opened`: the current row was double-clicked, or had Enter."""
+
+    chosen = Signal()
+    opened = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(showGrid=False, wordWrap=False)
+        self._model = _Model(self)
+        self._kept: Identity | None = None  # Outlives its row, which a new search takes away and brings back.
+        self.setModel(self._model)
+        self.setAccessibleName("Problems")
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        self.horizontalHeader().hide()
+        self.horizontalHeader().setStretchLastSection(True)
+        self.doubleClicked.connect(self.opened)
+        self.selectionModel().currentRowChanged.connect(self._note_choice)
+
+    @property
+    def rows(self) -> Sequence[Listed]:
+        return self._model.rows
+
+    @property
+    def current(self) -> Listed | None:
+        return self.rows[self.currentIndex().row()] if self.currentIndex().isValid() else None
+
+    def show_rows(self, rows: Sequence[Listed]) -> None:
+        """The chosen problem and the reader's place stay."""
+        scrolled, kept = self.verticalScrollBar().value(), self._kept
+        self._model.beginResetModel()
+        self._model.rows = rows
+        self._model.endResetModel()
+        if kept:
+            alike = (number for number, row in enumerate(rows) if (row.finding.card or "") == kept[1])
+            if (number := next((each for each in alike if rows[each].finding.identity == kept), None)) is not None:
+                self.setCurrentIndex(self._model.index(number, 0))
+        self.updateGeometries()
+        self.verticalScrollBar().setValue(scrolled)
+        self.chosen.emit()
+
+    def advance(self, step: int) -> None:
+        """To the next or the previous row, round the ends."""
+        number = self.currentIndex().row()
+        number = number + step if number >= 0 else min(step, 0)
+        self.setCurrentIndex(self._model.index(number % len(self.rows), 0))
+
+    def _note_choice(self) -> None:
+        if row := self.current:
+            self._kept = row.finding.identity
+        self.chosen.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.setColumnWidth(0, self.fontMetrics().horizontalAdvance("✕ dead end") + 18)
+        self.setColumnWidth(1, round((self.width() - self.columnWidth(0)) * 0.55))
+
+    def event(self, event: QEvent) -> bool:
+        # Enter is also the window's Next.
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event.key() in _ENTER:
+            event.accept()
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _ENTER:
+            self.opened.emit()
+        else:
+            super().keyPressEvent(event)

@@ -1,0 +1,63 @@
+"""Findings as the window lists them: the gravest first, and by card and by board."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from tarinoi_debugger.analysis.findings import DEAD_END, Finding
+from tarinoi_debugger.session.find import fold
+from tarinoi_debugger.story.phrases import card_title, shorten
+from tarinoi_debugger.story.story import Story
+
+UNKNOWN = "unknown"
+KINDS = ("dead end", "error", UNKNOWN, "warning", "note")
+"""In the order of the list. `unknown` stands for a dialogue that was not fully searched, and is not counted."""
+
+
+class Listed(Struct, frozen=True, gc=False):
+    """`where` names the board and the card, or else the file. `words` is what the filter looks at."""
+
+    finding: Finding
+    kind: str
+    board: str | None
+    where: str
+    words: str
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, (self.kind.capitalize(), self.where, self.finding.message)))
+
+
+def listed(story: Story, finding: Finding) -> Listed:
+    kind = "dead end" if finding.code == DEAD_END else finding.severity
+    board, where = None, finding.place
+    if card := story.card(finding.card or ""):
+        board = card.board
+        where = f"{shorten(story.boards[board].label)} › {shorten(card_title(story, card.id))}"
+    words = fold(" ".join((kind, where, finding.message, finding.code, finding.card or "", finding.place)))
+    return Listed(finding, kind, board, where, words)
+
+
+def unknown(start: str, reason: str) -> Finding:
+    message = f"Not fully searched, because {reason}. This dialogue may have dead ends that are not listed."
+    return Finding(UNKNOWN, UNKNOWN, start, message)
+
+
+class ProblemList:
+    """Never changed once made, so a thread can make the next one while the window shows this one."""
+
+    def __init__(self, problems: Iterable[Listed] = ()) -> None:
+        self.rows = sorted(problems, key=lambda row: KINDS.index(row.kind))
+        self.on_card: dict[str, list[Listed]] = {}
+        self.on_board: Counter[str | None] = Counter()
+        self.gravest: dict[str | None, str] = {}  # By board.
+        for row in self.rows:
+            if row.finding.card:
+                self.on_card.setdefault(row.finding.card, []).append(row)
+            if row.kind != UNKNOWN:
+                self.on_board[row.board] += 1
+                self.gravest.setdefault(row.board, row.kind)
+        self.count = self.on_board.total()
+
+    def sentences(self, card: str) -> list[str]:
+        return [f"{row.kind.capitalize()}: {row.finding.message}" for row in self.on_card.get(card, ())]
