@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from tarinoi_debugger import __version__
-from tarinoi_debugger.cli import play, replay, window
+from tarinoi_debugger.cli import check, play, reach, replay, window
 from tarinoi_debugger.cli.streams import use_utf8
 from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.phrases import harmless
@@ -15,7 +15,13 @@ from tarinoi_debugger.story.phrases import harmless
 PROGRAM = "tarinoi-debugger"
 UNUSABLE_INPUT = 2
 
-_COMMANDS: dict[str, Callable[..., None]] = {"open": window.open_window, "play": play.play, "replay": replay.replay}
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "open": window.open_window,
+    "play": play.play,
+    "replay": replay.replay,
+    "reach": reach.reach,
+    "check": check.check,
+}
 _OWN_FLAGS = ("--help", "-h", "--version")
 
 app = typer.Typer(

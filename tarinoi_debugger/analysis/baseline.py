@@ -1,0 +1,97 @@
+"""The findings that a team has accepted, each with its reason, as a JSON file that they keep and edit."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from tarinoi_debugger.analysis.findings import Finding, Identity
+from tarinoi_debugger.files import write_atomically
+from tarinoi_debugger.session.stored import check_version, flaw_in
+from tarinoi_debugger.story.errors import InputError, file_errors
+from tarinoi_debugger.story.limits import BASELINE_BYTES, check_size
+from tarinoi_debugger.story.phrases import shorten
+
+VERSION = 1
+
+
+class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, kw_only=True):
+    """`message` is only for whoever reads the file. Without a `reason`, an entry accepts nothing."""
+
+    code: str
+    card: str | None = None
+    cause: str | None = None
+    start: str | None = None
+    detail: str | None = None
+    message: str | None = None
+    reason: str | None = None
+
+    @property
+    def identity(self) -> Identity:
+        code, cause = self.code.strip().casefold(), (self.cause or "").strip().casefold()
+        return code, (self.card or "").strip(), cause, (self.start or "").strip(), self.detail or ""
+
+    @property
+    def accepts(self) -> bool:
+        return bool(self.reason and self.reason.strip())
+
+
+class _File(Struct, forbid_unknown_fields=True):
+    """Unknown fields are refused, since an update would lose them and a misspelt one would go unnoticed."""
+
+    version: int
+    accepted: list[Entry] | None = None
+
+
+Baseline = dict[Identity, Entry]
+
+
+def entry_for(finding: Finding, reason: str) -> Entry:
+    return Entry(
+        code=finding.code,
+        card=finding.card,
+        cause=finding.cause,
+        start=finding.start,
+        detail=finding.detail or None,
+        message=finding.message,
+        reason=reason,
+    )
+
+
+def read_baseline(path: Path) -> Baseline:
+    check_size(path, BASELINE_BYTES)
+    with file_errors(path):
+        text = path.read_text(encoding="utf-8-sig")
+    if not text.strip():
+        return {}
+
+    def folded(pairs: list[tuple[str, object]]) -> dict[str, object]:
+        found: dict[str, object] = {}
+        for key, value in pairs:
+            if found.setdefault(key.strip().casefold(), value) != value:
+                raise InputError(f'{path}: "{shorten(key)}" is given twice, with different values. Remove one.')
+        return found
+
+    try:
+        data = json.loads(text, object_pairs_hook=folded)
+        check_version(data.get("version") if isinstance(data, dict) else None, VERSION, str(path), "baseline")
+        entries = msgspec.convert(data, _File, strict=False).accepted or []
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{path}, line {error.lineno}, column {error.colno}: this is not valid JSON ({error.msg})."
+        ) from error
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        raise InputError(f"{path}: this is not a baseline: {flaw_in(error)}.") from error
+    # A merge can leave an entry in twice. The one with a reason counts.
+    return {entry.identity: entry for entry in sorted(entries, key=lambda entry: entry.accepts)}
+
+
+def write_baseline(path: Path, entries: Iterable[Entry]) -> None:
+    """Sorted, so that a file in version control changes only where the findings did."""
+    data = msgspec.to_builtins(_File(VERSION, sorted(entries, key=lambda entry: entry.identity)))
+    with file_errors(path, "write"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        text = json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+        write_atomically(path, text.encode(errors="backslashreplace"))
