@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.lint.differences import reason
-from tarinoi_debugger.analysis.lint.differences_words import PLAYED_BY
+from tarinoi_debugger.analysis.lint.differences_words import BECAUSE, PLAYED_BY
 from tarinoi_debugger.analysis.rehearsal import Rehearsal, Setting
 from tarinoi_debugger.session.history import calls_in
 from tarinoi_debugger.session.moment import Moment
@@ -77,27 +77,25 @@ def _compare(story: Story, other: Story, setting: Setting, supposed: tuple[str, 
         return _suppose(story, other, setting, question, supposed)
     subject = "this card"
     if ours.is_like(theirs):
-        option = next((card for card in ours.state.open_options if _may_run_differently(story, other, card)), None)
-        if option is None:
+        choice = next(_telling_choices(ours, theirs), None)
+        if choice is None:
             return None
+        option, ours, theirs = choice
         subject = f"choosing {quote_card(story, option)}"
-        for side in (ours, theirs):
-            side.make(Choose(option))
-        if ours.calls == theirs.calls or Phase.QUESTION in (ours.state.phase, theirs.state.phase):
-            return None
     arrived = [card for side in (ours, theirs) if (card := side.line or side.state.card)]
+    decisions = [side.decision for side in (ours, theirs) if side.decision]
     if ours.arrival != theirs.arrival:
         # Two different silent cards may well lead to the same line.
         ours.run_on()
         theirs.run_on()
         if ours.is_like(theirs):
             return None
-    decisions = [side.decision for side in (ours, theirs) if side.decision]
     stalls = any(isinstance(side.state.prompt, Ended) and side.state.prompt.stalled for side in (ours, theirs))
     because = reason(story, decisions, [*arrived, *(each.card for each in decisions)], stalls=stalls)
     deed = _effects(ours, theirs) if ours.arrival == theirs.arrival else _arrival(ours, theirs)
     condition = f", if {' and '.join(supposed)}," if supposed else ""
-    return f"{PLAYED_BY[other.rules]}{condition} {subject} {deed}{f', because {because}' if because else ''}."
+    cause = f"{BECAUSE[other.rules]} {because}" if because else ""
+    return f"{PLAYED_BY[other.rules]}{condition} {subject} {deed}{cause}."
 
 
 def _suppose(
@@ -113,6 +111,15 @@ def _suppose(
         if sentence := _compare(story, other, replace(setting, answers=answers), suppositions):
             return sentence
     return None
+
+
+def _telling_choices(ours: Rehearsal, theirs: Rehearsal) -> Iterator[tuple[str, Rehearsal, Rehearsal]]:
+    """The options of a shared menu whose effects differ. Choosing has no decision of its own to say so."""
+    for option in ours.state.open_options:
+        if _may_run_differently(ours.story, theirs.story, option):
+            here, there = ours.after(Choose(option)), theirs.after(Choose(option))
+            if here.calls != there.calls and Phase.QUESTION not in (here.state.phase, there.state.phase):
+                yield option, here, there
 
 
 def _may_run_differently(story: Story, other: Story, option: str) -> bool:

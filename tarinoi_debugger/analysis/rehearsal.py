@@ -49,6 +49,10 @@ class Rehearsal:
         if len(options := self.state.open_options) == 1:
             self.make(Choose(options[0]))
 
+    def after(self, move: Move) -> "Rehearsal":
+        """A further step, which leaves this one as it is."""
+        return Rehearsal(self.story, Setting(self.state, self._host.world, move))
+
     def run_on(self) -> None:
         """Past silent cards, to whatever the player meets next."""
         for _ in range(_MOST_SILENT_STEPS):

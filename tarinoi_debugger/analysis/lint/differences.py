@@ -47,7 +47,8 @@ def plugin_differences(story: Story, card: Card) -> Iterator[Finding]:
     readings = _Readings(story)
     found = [*readings.on_card(card.id), *readings.on_leaving(card.id)]
     for each in {(each.code, each.detail): each for each in found}.values():
-        yield Finding(each.code, "warning", card.id, WORDINGS[each.code].message(each.it), detail=each.detail)
+        if each.code != "plugin_once_ignored" or readings.can_be_an_option(card):
+            yield Finding(each.code, "warning", card.id, WORDINGS[each.code].message(each.it), detail=each.detail)
 
 
 def reason(story: Story, decisions: Sequence[Decision], cards: Sequence[str], *, stalls: bool) -> str:
@@ -57,10 +58,15 @@ def reason(story: Story, decisions: Sequence[Decision], cards: Sequence[str], *,
     changed = {wire for wire, _ in fates[0] ^ fates[-1]} if fates else set()
     leaving = list(readings.on_leaving(decisions[0].card)) if decisions else []
     carried = [each for card in [*(w.target for w in changed), *cards] for each in readings.on_card(card)]
+    traces = [decision.selector.trace if decision.selector else None for decision in decisions]
+    unbound = bool(traces) and all(trace and trace.origin == "unbound" for trace in traces)
     likeliest_first = [
+        *([_Difference("plugin_unusable_selector")] if unbound else []),
         *(each for each in leaving if not each.wires),
         *(each for each in leaving if changed.intersection(each.wires)),
         *carried,
+        # Only the opening of a visit has no decision, and a visit may begin at any kind of card.
+        *([] if decisions else [_Difference("plugin_start_condition")]),
         *([_Difference("plugin_stalls")] if stalls else []),
         *leaving,
     ]
@@ -88,7 +94,7 @@ class _Readings:
             yield _Difference("plugin_undeletes", f"the speaker {card.speaker.name}", card.speaker.name)
         if card.kind == "start" and as_plugin.condition and _can_fail(as_plugin.condition):
             yield _Difference("plugin_start_condition", self._quote(as_plugin.condition))
-        if card.once and card.kind != "line" and self._can_be_an_option(card):
+        if card.once and card.kind != "line":
             yield _Difference("plugin_once_ignored")
         unreadable = {each.source for _, each in as_plugin.expressions() if each.tree is None}
         for role, expression in card.expressions():
@@ -212,8 +218,8 @@ class _Readings:
         opposites = {part.operand if isinstance(part, Not) else Not(part) for part in demands}
         return any(other is not line and opposites.isdisjoint(_demands(other)) for other in others)
 
-    def _can_be_an_option(self, card: Card) -> bool:
-        """A card that is no line joins the seen set only by being chosen."""
+    def can_be_an_option(self, card: Card) -> bool:
+        """A card that is no line joins the seen set only by being chosen. This reads every card, so Why never asks."""
         return any(len(self._guide[source].wires) > 1 for source in self._guide.usage.sources.get(card.id, ()))
 
     def _undeleted(self, node: Node) -> str:

@@ -3,6 +3,8 @@
 from msgspec import Struct
 
 PLAYED_BY = {"guide": "By the integration guide’s rules", "plugin": "In Godot, Unity and Unreal"}
+# Every reason is about the plugins, so it cannot follow straight on from what the guide does.
+BECAUSE = {"guide": ". The game differs, because", "plugin": ", because"}
 
 
 class Wording(Struct, frozen=True):
@@ -135,7 +137,7 @@ WORDINGS = {
     ),
     "plugin_start_condition": Wording(
         "this card and its effects are skipped when {it} is false",
-        "the plugins test a start card’s own condition",
+        "the plugins test the condition of the card that a dialogue begins at",
         "a dialogue begins without that test",
         "Remove the condition, or move it to the cards that follow",
     ),
