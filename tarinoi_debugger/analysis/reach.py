@@ -27,7 +27,7 @@ from tarinoi_debugger.story.values import Value
 Progress = Callable[[str, int, int], None]
 """Takes what is being done, how much is done and the total (0 if unknown). It cancels by raising."""
 
-_PLAIN_STEPS = 5000
+_NEAR_STEPS = 5000
 _STARTS_FOR_A_BETTER_WAY = 8
 
 
@@ -117,7 +117,7 @@ def _plain_way(story: Story, world: World, start: str, card: str, visits: int, c
     """The shortest way that assumes nothing, if it is near enough to be found by trying all."""
     explorer, goal = _Unassuming(Domains(Scope(story, world, start, "fixed")), visits), Goal(card)
     with suppress(GaveUp):
-        enumerate_states(explorer, [goal], clock, _PLAIN_STEPS)
+        enumerate_states(explorer, [goal], clock, _NEAR_STEPS)
     return witness(explorer, goal) if goal in explorer.met else None
 
 
@@ -129,7 +129,11 @@ def _any_way(
     modes = {"fixed": 0.3, settings.variables: 1.0 if settings.variables == "fixed" else 0.7}
     for mode, share in modes.items():
         run = Search(story, world, start, replace(settings, variables=mode, budget=settings.budget * share), tick)
-        run.settle(goal.__eq__)
+        # The search's own walks stop at the first way, however roundabout. Trying all near ones gives the shortest.
+        with suppress(GaveUp):
+            enumerate_states(run.explorer, [goal], Clock(settings.budget * share / 4, tick), _NEAR_STEPS)
+        if goal not in run.explorer.met:
+            run.settle(goal.__eq__)
         if goal in run.explorer.met and (way := run.witness(goal)):
             return way, ""
     return None, run.reason if run.undecided else ""
