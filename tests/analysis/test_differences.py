@@ -188,9 +188,12 @@ def test_lint_has_a_finding_wherever_the_runners_first_part_ways(batch):
             guide.go_to(0)
             plugin.go_to(0)
             move = Start(first, "c0")
-            if guide.story[first].kind in ("annotation", "backdrop") or _notice(guide, move) != _notice(plugin, move):
+            if guide.story[first].kind in ("annotation", "backdrop"):
                 continue
-            if parting := _part_ways(guide, plugin, dice):
+            if _notice(guide, move) != _notice(plugin, move):
+                # Beginning in mid-dialogue reaches more constructs, but no game does it.
+                assert guide.story[first].kind != "start" or findings(guide.story, [first]), (seed, first)
+            elif parting := _part_ways(guide, plugin, dice):
                 partings += 1
                 assert _is_accounted_for(guide, plugin, *parting), (seed, first, parting)
     assert partings > 500
