@@ -102,6 +102,11 @@ class Docks(QObject):
         self.go_to.append(action(self, name, dock.take_focus, *keys))
         return dock
 
+    def put_after(self, dock: Dock, name: str) -> None:
+        """In the default layout, make it the next tab after that panel's."""
+        self._docks.remove(dock)
+        self._docks.insert([each.objectName() for each in self._docks].index(name) + 1, dock)
+
     def switches(self) -> list[QAction]:
         return [dock.toggleViewAction() for dock in self._docks]
 

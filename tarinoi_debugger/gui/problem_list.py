@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from tarinoi_debugger.analysis.findings import DEAD_END, Finding
 from tarinoi_debugger.session.find import fold
-from tarinoi_debugger.story.phrases import card_title, shorten
+from tarinoi_debugger.story.phrases import card_title, quote_card, shorten
 from tarinoi_debugger.story.story import Story
 
 UNKNOWN = "unknown"
@@ -22,10 +22,11 @@ class Listed(Struct, frozen=True, gc=False):
     kind: str
     board: str | None
     where: str
+    sentence: str
     words: str
 
     def __str__(self) -> str:
-        return ": ".join(filter(None, (self.kind.capitalize(), self.where, self.finding.message)))
+        return ": ".join(filter(None, (self.kind.capitalize(), self.where, self.sentence)))
 
 
 def listed(story: Story, finding: Finding) -> Listed:
@@ -34,8 +35,10 @@ def listed(story: Story, finding: Finding) -> Listed:
     if card := story.card(finding.card or ""):
         board = card.board
         where = f"{shorten(story.boards[board].label)} › {shorten(card_title(story, card.id))}"
-    words = fold(" ".join((kind, where, finding.message, finding.code, finding.card or "", finding.place)))
-    return Listed(finding, kind, board, where, words)
+    # Several starts can lead to one dead end.
+    sentence = f"From {quote_card(story, finding.start)}: {finding.message}" if finding.start else finding.message
+    words = fold(" ".join((kind, where, sentence, finding.code, finding.card or "", finding.place)))
+    return Listed(finding, kind, board, where, sentence, words)
 
 
 def unknown(start: str, reason: str) -> Finding:
@@ -60,4 +63,5 @@ class ProblemList:
         self.count = self.on_board.total()
 
     def sentences(self, card: str) -> list[str]:
-        return [f"{row.kind.capitalize()}: {row.finding.message}" for row in self.on_card.get(card, ())]
+        rows = self.on_card.get(card, ())
+        return list(dict.fromkeys(f"{row.kind.capitalize()}: {row.finding.message}" for row in rows))

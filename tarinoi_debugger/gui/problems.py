@@ -23,6 +23,7 @@ class Problems(QObject):
         self.checking = Checking(workspace, self)
         self.panel = ProblemsPanel(workspace, self.checking)
         self.dock = places.add("Problems", self.panel, docks.BOTTOM)
+        places.put_after(self.dock, "Timeline")
         self.panel.wanted.connect(self.dock.bring_forward)
         self.summary = QToolButton()
         self.summary.setStyleSheet("QToolButton { padding: 0 7px }")
@@ -34,8 +35,9 @@ class Problems(QObject):
         self.checking.progressed.connect(self._show_counts)
         self._show_counts()
 
-    def point_out_unread(self) -> None:
+    def follow_project(self, source: str) -> None:
         """Only a document that newly fails to load brings the panel forward: findings never interrupt play."""
+        self.panel.accepting.recall(source)
         unread = {problem.message for problem in self._workspace.story.problems if problem.severity != "note"}
         if unread - self._unread:
             self.dock.bring_forward()

@@ -184,7 +184,7 @@ class MainWindow(QMainWindow):
         # Qt takes "[*]" in a title for a placeholder, unless it is doubled.
         self.setWindowTitle(self.opener.opened.title.replace("[*]", "[*][*]"))
         self.time.recall(self.opener.opened.source)
-        self.problems.point_out_unread()
+        self.problems.follow_project(self.opener.opened.source)
 
     def _show_world(self) -> None:
         self._world_button.show_setting(f"World: {shorten(self.worlds.name, 24)}")

@@ -51,7 +51,7 @@ class ProblemsPanel(Panel):
         super().__init__(workspace)
         self._checking = checking
         self._listed_for: object = None
-        self._accepting = Accepting(checking, self)
+        self.accepting = Accepting(workspace, checking, self)
         self.table = ProblemsTable()
         self.table.chosen.connect(self._describe)
         self.table.opened.connect(self._open)
@@ -64,16 +64,16 @@ class ProblemsPanel(Panel):
             action(self, "&Next problem", lambda: self._advance(1), "F4"),
             action(self, "&Previous problem", lambda: self._advance(-1), "Shift+F4"),
             None,
-            action(self, "Search &again", checking.search_again),
+            action(self, "Search &again", self._search_again),
             action(self, "&Stop searching", checking.stop),
             self._settings,
             None,
-            *self._accepting.entries,
+            *self.accepting.entries,
         )
         halves = QSplitter(childrenCollapsible=False, handleWidth=1)
         halves.addWidget(self.table)
         halves.addWidget(self._make_details())
-        halves.setSizes([4700, 5300])
+        halves.setSizes([5200, 4800])
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 4, 0, 0)
         column.setSpacing(4)
@@ -182,8 +182,12 @@ class ProblemsPanel(Panel):
             rows += map(_bullet, assumptions(checking.settings, self.workspace.story.rules))
         return rows
 
+    def _search_again(self) -> None:
+        self._checking.search_again()
+        self.accepting.read_again()
+
     def _stop_or_search(self) -> None:
-        (self._checking.stop if self._checking.running else self._checking.search_again)()
+        (self._checking.stop if self._checking.running else self._search_again)()
 
     def _advance(self, step: int) -> None:
         self.wanted.emit()
@@ -213,7 +217,7 @@ class ProblemsPanel(Panel):
 
     def _accept(self) -> None:
         if row := self.table.current:
-            self._accepting.ask(row.finding)
+            self.accepting.ask(row.finding)
 
 
 def _bullet(text: str) -> Row:

@@ -1,30 +1,94 @@
-"""Accepting a problem as meant, with a reason."""
+"""Accepting a problem as meant, with a reason, in the baseline file that `check --baseline` also reads."""
 
+import hashlib
+import os
+from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QInputDialog, QWidget
 
-from tarinoi_debugger.analysis.findings import Finding, Identity
+from tarinoi_debugger.analysis.baseline import Baseline, entry_for, read_baseline, write_baseline
+from tarinoi_debugger.analysis.findings import Finding
+from tarinoi_debugger.gui.actions import action, show_error
 from tarinoi_debugger.gui.checking import Checking
+from tarinoi_debugger.gui.logs_files import ask_to_open, ask_to_save
+from tarinoi_debugger.gui.settings import settings
+from tarinoi_debugger.gui.workspace import Workspace
+from tarinoi_debugger.story.errors import InputError
 
 
 class Accepting(QObject):
-    def __init__(self, checking: Checking, parent: QWidget) -> None:
+    """Each project remembers its file. It is read again before each change, since a team shares it."""
+
+    def __init__(self, workspace: Workspace, checking: Checking, parent: QWidget) -> None:
         super().__init__(parent)
-        self._checking, self._parent = checking, parent
-        self._reasons: dict[Identity, str] = {}
-        self.entries: tuple[QAction, ...] = ()
+        self._workspace, self._checking, self._parent = workspace, checking, parent
+        self._key = ""
+        self._path: Path | None = None
+        kinds = "Baseline files (*.json)"
+        self._drop = action(self, "Stop using the baseline &file", lambda: self._use(None))
+        self.entries = (
+            action(self, "&Use a baseline file…", lambda: ask_to_open(parent, "Use a baseline", kinds, self._open)),
+            self._drop,
+        )
+
+    def recall(self, source: str) -> None:
+        self._key = f"baselines/{hashlib.sha256(os.fsencode(source)).hexdigest()[:16]}"
+        stored = settings().value(self._key)
+        self._path = Path(str(stored)) if stored else None
+        self.read_again()
+
+    def read_again(self) -> None:
+        try:
+            self._apply(read_baseline(self._path) if self._path else {})
+        except InputError as error:
+            self._apply({})
+            self._workspace.notice.emit(f"Accepted problems are listed too. {error}")
 
     def ask(self, finding: Finding) -> None:
         dialog = QInputDialog(self._parent)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setWindowTitle("Accept this problem")
-        dialog.setLabelText("Why is it fine as it is?")
-        dialog.textValueSelected.connect(partial(self._accept, finding))
+        dialog.setLabelText("Why is it fine as it is? Your team will read this in the baseline file.")
+        dialog.setOkButtonText("Accept")
+        dialog.textValueSelected.connect(partial(self._take_reason, finding))
         dialog.open()
 
-    def _accept(self, finding: Finding, reason: str) -> None:
-        self._reasons[finding.identity] = reason
-        self._checking.leave_out(self._reasons)
+    def _take_reason(self, finding: Finding, reason: str) -> None:
+        add: Callable[[Path], None] = partial(self._add, finding, reason.strip())
+        if not reason.strip():
+            show_error(self._parent, "The problem was not accepted", "Give a reason.")
+        elif self._path:
+            add(self._path)
+        else:
+            ask_to_save(self._parent, "Keep accepted problems in", "baseline", {"json": "Baseline file"}, add)
+
+    def _add(self, finding: Finding, reason: str, path: Path) -> None:
+        try:
+            baseline = read_baseline(path) if os.path.lexists(path) else {}
+            baseline[finding.identity] = entry_for(finding, reason)
+            write_baseline(path, baseline.values())
+        except InputError as error:
+            show_error(self._parent, "The problem was not accepted", str(error))
+            return
+        self._workspace.notice.emit(f"Accepted in {path}")
+        self._use(path)
+
+    def _open(self, path: Path) -> None:
+        try:
+            read_baseline(path)
+        except InputError as error:
+            show_error(self._parent, "The baseline was not opened", str(error))
+        else:
+            self._use(path)
+
+    def _use(self, path: Path | None) -> None:
+        self._path = path
+        settings().setValue(self._key, str(path or ""))
+        self.read_again()
+
+    def _apply(self, baseline: Baseline) -> None:
+        self._drop.setEnabled(self._path is not None)
+        self._checking.leave_out({identity for identity, entry in baseline.items() if entry.accepts})

@@ -14,6 +14,7 @@ from tarinoi_debugger.story.phrases import shorten
 _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+_OURS = (*_ENTER, Qt.Key.Key_Escape)
 
 
 class _Model(QAbstractTableModel):
@@ -30,7 +31,7 @@ class _Model(QAbstractTableModel):
             row = self.rows[index.row()]
             # Of a file's path, the end matters most.
             where = row.where if row.board else row.where.replace("\\", "/").rpartition("/")[2]
-            return (f"{SIGNS[row.kind]} {row.kind}", where, shorten(row.finding.message, 300))[index.column()]
+            return (f"{SIGNS[row.kind]} {row.kind}", where, shorten(row.sentence, 300))[index.column()]
         if role == Qt.ItemDataRole.ForegroundRole and index.column() == 0:
             return kind_color(self.rows[index.row()].kind)
         return None
@@ -95,11 +96,11 @@ class ProblemsTable(QTableView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self.setColumnWidth(0, self.fontMetrics().horizontalAdvance("✕ dead end") + 18)
-        self.setColumnWidth(1, round((self.width() - self.columnWidth(0)) * 0.55))
+        self.setColumnWidth(1, round((self.width() - self.columnWidth(0)) * 0.45))
 
     def event(self, event: QEvent) -> bool:
-        # Enter is also the window's Next.
-        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event.key() in _ENTER:
+        # The window has shortcuts for these keys too.
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event.key() in _OURS:
             event.accept()
             return True
         return super().event(event)
@@ -107,5 +108,8 @@ class ProblemsTable(QTableView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _ENTER:
             self.opened.emit()
+        elif event.key() == Qt.Key.Key_Escape:
+            self._kept = None
+            self.selectionModel().clear()
         else:
             super().keyPressEvent(event)

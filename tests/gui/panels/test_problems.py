@@ -1,0 +1,186 @@
+import json
+import multiprocessing
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLineEdit, QMessageBox
+
+from tarinoi_debugger.analysis import checking
+from tarinoi_debugger.analysis.findings import Finding
+from tarinoi_debugger.cli.main import app
+from tarinoi_debugger.gui.problem_marks import COUNT_ROLE
+from tarinoi_debugger.session.edits import SetVariable
+from tarinoi_debugger.story.events import Cause
+from tests.builders import npc, player, start, variable, write_feed
+from tests.gui.windows import click, dock, open_window, pick, place, press
+
+DRY_HUB = (
+    start("s", "hub", label="Knock"),
+    npc("hub", "ask", "beg", text="<b>Well?</b>", y=200),
+    player("ask", "flow:end", once=True, x=400),
+    player("beg", "flow:end", once=True, when="false", x=400, y=200),
+)
+GATE = (
+    variable("open", False),
+    start("s2", "gate", board="yard"),
+    npc("gate", "in", board="yard"),
+    npc("in", "flow:end", when="Var.v.open", board="yard"),
+)
+FINE = (start("s", "a"), npc("a", "flow:end"))
+
+
+@pytest.fixture
+def checked(qtbot, tmp_path):
+    def open_checked(*documents, workers=0):
+        window = open_window(qtbot, write_feed(tmp_path / "story.ndjson", *documents))
+        with settling(qtbot, window):
+            window.problems.checking.begin(workers)
+        click(qtbot, window.problems.summary)
+        qtbot.waitUntil(window.problems.panel.isVisible)
+        return window, window.problems.panel
+
+    return open_checked
+
+
+def settling(qtbot, window):
+    return qtbot.waitSignal(window.problems.checking.finished, timeout=60_000)
+
+
+def cards(panel, kind="dead end"):
+    return [row.finding.card for row in panel.table.rows if row.kind == kind]
+
+
+def click_row(qtbot, panel, number, *, twice=False):
+    spot = panel.table.visualRect(panel.table.model().index(number, 1)).center()
+    for act in (qtbot.mouseClick, qtbot.mouseDClick)[: 1 + twice]:
+        act(panel.table.viewport(), Qt.MouseButton.LeftButton, pos=spot)
+
+
+def answer(qtbot, window, kind, text):
+    dialog = next(each for each in window.findChildren(kind) if each.isVisible())
+    field = dialog.findChild(QLineEdit)
+    field.setText(str(text))
+    dialog.accept()
+
+
+def test_a_dead_end_plays_with_why_open_and_saves_as_a_log(qtbot, checked, tmp_path):
+    window, panel = checked(*DRY_HUB, workers=1)
+    assert not multiprocessing.active_children()
+    assert window.problems.summary.text().endswith("1 of 1 dialogue fully searched")
+    dock(window, "Why").close()
+    click_row(qtbot, panel, 0, twice=True)
+    assert (place(window), window.workspace.session.now.state.prompt.cause) == ("hub", Cause.SPENT)
+    assert dock(window, "Why").isVisible()
+    window.workspace.back()
+    click(qtbot, panel.save_button)
+    with qtbot.waitSignal(window.workspace.notice):
+        answer(qtbot, window, QFileDialog, tmp_path / "dry.playlog")
+    assert "spent" in (tmp_path / "dry.playlog").read_text()
+    assert not app(["replay", str(tmp_path / "story.ndjson"), str(tmp_path / "dry.playlog")], standalone_mode=False)
+
+
+def test_a_problem_shows_on_its_card_and_board(qtbot, checked):
+    window, panel = checked(*DRY_HUB)
+    sentence = panel.table.rows[0].finding.message
+    window.workspace.reveal("hub")
+    assert sentence in window.board.tip_at(window.board.card_rect("hub").center())
+    dock(window, "Card").bring_forward()
+    qtbot.waitUntil(lambda: sentence in dock(window, "Card").panel.view.toPlainText())
+    counted = dock(window, "Boards").panel.tree.topLevelItem(0).data(0, COUNT_ROLE)
+    assert counted == f"{len(panel.table.rows)} dead end"
+    click_row(qtbot, panel, 0)
+    assert sentence in panel.page.text()
+    assert "<b>Well?</b>" in panel.page.text()
+    qtbot.keyClick(panel.table, Qt.Key.Key_Escape)
+    assert "proved that there is no other" in panel.page.text()
+
+
+def test_keys_go_from_problem_to_problem(qtbot, checked):
+    window, panel = checked(*DRY_HUB, *GATE, npc("stray", "flow:end"))
+    assert cards(panel) == ["hub", "gate"]
+    press(qtbot, "F4", "F4")
+    assert place(window) == "gate"
+    press(qtbot, "Up", "Return")
+    assert place(window) == "hub"
+    qtbot.keyClicks(panel.filter, "stray")
+    press(qtbot, "F4", modifier=Qt.KeyboardModifier.ShiftModifier)
+    assert (window.workspace.selected, place(window)) == ("stray", "hub")
+
+
+def test_filters(qtbot, checked):
+    window, panel = checked(*DRY_HUB, *GATE)
+    qtbot.keyClick(panel.this_board, Qt.Key.Key_Space)
+    assert cards(panel) == ["hub"]
+    window.workspace.show_board("yard")
+    assert cards(panel) == ["gate"]
+    qtbot.keyClicks(panel.kinds, "W")
+    assert cards(panel) == []
+    qtbot.keyClicks(panel.filter, "no such words")
+    assert "No problem matches" in panel.page.text()
+
+
+def test_a_proof_states_its_assumptions(checked):
+    window, panel = checked(*FINE)
+    assert "Nothing is wrong. It is proved" in panel.page.text()
+    assert "up to 2 visits" in panel.page.text()
+    assert window.problems.summary.text() == "No problems; 1 of 1 dialogue fully searched"
+
+
+def test_it_follows_the_settings_and_the_world_but_not_play(qtbot, checked):
+    window, panel = checked(*GATE)
+    with settling(qtbot, window):
+        pick(window, "Problems", "Search settings", "Variables", "Only as")
+    assert cards(panel) == ["gate"]
+    with settling(qtbot, window):
+        window.workspace.do(SetVariable("v.open", True))
+        window.workspace.do(SetVariable("v.open", False, by_game=True))
+    assert cards(panel) == []
+    assert open_window(qtbot, window.opener.opened.source).problems.checking.settings.variables == "fixed"
+
+
+def test_a_mended_project_is_searched_again(qtbot, checked, tmp_path):
+    window, panel = checked(*DRY_HUB)
+    write_feed(tmp_path / "story.ndjson", *FINE)
+    pick(window, "File", "Reload")
+    qtbot.waitUntil(lambda: "Nothing is wrong" in panel.page.text())
+
+
+def test_stopping_claims_no_proof_and_an_unknown_gives_its_reason(qtbot, checked, monkeypatch):
+    window, panel = checked(*FINE)
+    monkeypatch.setattr(checking, "search", lambda *_: 1 / 0)
+    pick(window, "Problems", "Search settings", "Talk", "Once")
+    assert panel.search_button.text() == "Stop"
+    click(qtbot, panel.search_button)
+    assert window.problems.summary.text().endswith("0 of 1 dialogue fully searched (stopped)")
+    with settling(qtbot, window):
+        click(qtbot, panel.search_button)
+    assert "proved" not in panel.page.text()
+    click_row(qtbot, panel, 0)
+    assert "Not fully searched, because the search failed" in panel.page.text()
+
+
+def test_accepting_needs_a_reason_and_is_remembered(qtbot, checked, tmp_path):
+    window, panel = checked(*DRY_HUB)
+    click_row(qtbot, panel, 0)
+    click(qtbot, panel.accept_button)
+    answer(qtbot, window, QInputDialog, " ")
+    assert "Give a reason" in QApplication.activeModalWidget().text()
+    window.findChild(QMessageBox).accept()
+    click(qtbot, panel.accept_button)
+    answer(qtbot, window, QInputDialog, "She slams the door")
+    answer(qtbot, window, QFileDialog, tmp_path / "known.json")
+    assert json.loads((tmp_path / "known.json").read_text())["accepted"][0]["reason"] == "She slams the door"
+    window, panel = checked(*DRY_HUB)
+    assert cards(panel) == []
+    assert "1 accepted problem" in panel.page.text()
+    pick(window, "Problems", "Stop using")
+    assert cards(panel) == ["hub"]
+
+
+def test_a_long_list_keeps_dead_ends_first(qtbot, checked, monkeypatch):
+    many = [Finding("odd", "error", "ask", f"Oddity {n}.", detail=str(n)) for n in range(20_000)]
+    monkeypatch.setattr("tarinoi_debugger.gui.checking.lint", lambda *_, **__: many)
+    window, panel = checked(*DRY_HUB)
+    assert (panel.table.rows[0].kind, window.problems.dock.windowTitle()) == ("dead end", "Problems (20,001)")
+    qtbot.keyClicks(panel.filter, "19999")
+    assert [row.finding for row in panel.table.rows] == many[-1:]
