@@ -1,6 +1,7 @@
 """Every code that lint reports, with its severity. docs/findings.md has an example of each."""
 
 from tarinoi_debugger.analysis.findings import Finding
+from tarinoi_debugger.analysis.lint.differences_words import WORDINGS
 
 CODES = {
     "wire_to_nowhere": "error",
@@ -30,7 +31,7 @@ CODES = {
     "wrong_argument_type": "error",
     "effect_in_condition": "warning",
     "never_written": "note",
-}
+} | dict.fromkeys(WORDINGS, "warning")
 
 
 def finding(code: str, card: str, message: str, detail: str = "", *, sure: bool = True) -> Finding:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from tarinoi_debugger.analysis.findings import Finding
 from tarinoi_debugger.analysis.lint.catalogue import finding
+from tarinoi_debugger.analysis.lint.differences import plugin_differences
 from tarinoi_debugger.analysis.lint.expressions import ExpressionRules
 from tarinoi_debugger.analysis.lint.flow import silent_loops
 from tarinoi_debugger.analysis.lint.ranking import ranking
@@ -31,6 +32,7 @@ class TarinoiRules(Rules):
         yield from misleading_pins(self.story, card)
         yield from ranking(self.story, card)
         yield from self._expressions.of_card(card)
+        yield from plugin_differences(self.story, card)
 
     def of_story(self, played: dict[str, Card]) -> Iterator[Finding]:
         yield from super().of_story(played)

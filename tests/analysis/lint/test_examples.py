@@ -1,0 +1,73 @@
+"""docs/findings.md, run: each example has the finding of its heading, and none once it is cured."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from tarinoi_debugger.analysis.lint import lint
+from tarinoi_debugger.analysis.lint.catalogue import CODES
+from tests.builders import card, document, draft, function, options, start, story, variable
+
+PAGE = (Path(__file__).parents[3] / "docs" / "findings.md").read_text(encoding="utf-8")
+EXAMPLES = re.findall(r"^### `(\w+)`\n\n\*(\w+)\.\*.*?```diff\n(.*?)```", PAGE, re.MULTILINE | re.DOTALL)
+SPEAKERS = {"npc": "keeper", "player": "hero"}
+DECLARATIONS = [
+    variable("met", False),
+    variable("coins", 0),
+    function("IsNight"),
+    function("Roll", effect="side-effect"),
+    function("Check", "string", "side-effect"),
+    function("Log", "void", "side-effect", ["what"]),
+    options("prices", ferry=5, refund=-1),
+    document("entity", "e-door", "c-cast", "door", label="Door", dialog_capable=False),
+]
+
+
+def read_card(row, head, clauses):
+    head, _, wires = head.partition(" -> ")
+    id, kind, *words = shlex.split(head)
+    settings = dict(word.split("=") for word in words if "=" in word)
+    text = next((word for word in words if "=" not in word and word not in ("once", "deleted")), None)
+    y = settings.pop("y", str(row * 100))
+    made = card(
+        id,
+        *(re.sub(r"\bend$", "flow:end", wire) for wire in wires.split(", ") if wire),
+        kind="line" if kind in SPEAKERS else kind,
+        board=settings.pop("board", "board"),
+        y=int(y) if y.isdigit() else y,
+        entity_ref=settings.pop("by", SPEAKERS.get(kind)),
+        once="once" in words,
+        when=next((rest for word, rest in clauses if word == "if"), None),
+        output_selector=next((rest for word, rest in clauses if word == "select"), None),
+        do=[rest for word, rest in clauses if word == "do"],
+        data={"line" if kind in SPEAKERS else "label": text, **settings},
+    )
+    pins = [rest.partition(" if ") for word, rest in clauses if word == "pin"]
+    made["payload"]["output_pins"] = [{"name": name, "condition": condition} for name, _, condition in pins]
+    return [made, draft(made, is_tombstone=True)] if "deleted" in words else [made]
+
+
+def read_example(example, sign, rules):
+    text = "\n".join(line[1:] for line in example.splitlines() if line[0] in (" ", sign))
+    documents = []
+    for row, block in enumerate(re.split(r"\n(?! )", text)):
+        head, *clauses = block.splitlines()
+        documents += read_card(row, head, [clause.split(maxsplit=1) for clause in clauses])
+    if documents[0]["payload"]["base_ref"] != "start":
+        documents.append(start("start", documents[0]["document_id"]))
+    return story(*DECLARATIONS, *documents, rules=rules)
+
+
+def test_every_code_is_documented_with_its_severity():
+    assert sorted((code, severity.lower()) for code, severity, _ in EXAMPLES) == sorted(CODES.items())
+    assert len(EXAMPLES) == PAGE.count("\n### ")
+
+
+@pytest.mark.parametrize("rules", ["guide", "plugin"])
+@pytest.mark.parametrize(("code", "severity", "example"), EXAMPLES, ids=[code for code, *_ in EXAMPLES])
+def test_example(code, severity, example, rules):
+    found = {(finding.code, finding.severity) for finding in lint(read_example(example, "-", rules))}
+    assert (code, severity.lower()) in found
+    assert list(lint(read_example(example, "+", rules))) == []
