@@ -14,7 +14,7 @@ from tarinoi_debugger.story.phrases import phrase, quote_card, shorten
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import show
 
-_MOST_STEPS = 20_000
+_MOST_STEPS = 5000
 _MOST_VALUES = 4
 _NO_CARD = Goal("")
 _FAILED = (Verdict.CONDITION_FALSE, Verdict.SKIPPED)
@@ -111,7 +111,8 @@ class Survey:
             if isinstance(decision, Decision) and decision.card in self._above:
                 self._passed.add(decision.card)
                 for ruling in decision.rulings:
-                    if ruling.wire.target in self._above:
+                    # While a pin is yet to be picked the verdict is unknown, and the real one follows.
+                    if ruling.wire.target in self._above and ruling.verdict is not Verdict.UNKNOWN:
                         _note(self._records[decision.card, ruling.wire.target], ruling, decision.selector)
 
     def _sentence(self, source: str, card: str) -> str:
@@ -120,6 +121,8 @@ class Survey:
         closed = {v: ruling for v, ruling in record.rulings.items() if v in _FAILED or v not in OPEN_VERDICTS}
         if not closed:
             return f"Play does not follow the wire from {before} to {title}."
+        if len(closed) > 1 and closed.pop(Verdict.NOT_SELECTED, None):
+            before += " (with its pin selected)"
         conditions = self._conditions(record.failed if self._saw_all else record.tested)
         # Nothing outranks an option or a lone wire, so only a condition can have kept play from it.
         unrivalled = story[card].role == "player" or len(story[source].targets()) == 1
@@ -129,7 +132,7 @@ class Survey:
         clauses = [
             self._unselected(record, ruling)
             if verdict is Verdict.NOT_SELECTED
-            else _CLAUSES.get(verdict, "undecided").format(conditions=conditions)
+            else _CLAUSES[verdict].format(conditions=conditions)
             for verdict, ruling in closed.items()
         ]
         notes = "".join(f" {ruling.note}" for ruling in closed.values() if ruling.note)
@@ -142,6 +145,8 @@ class Survey:
         return " together with ".join(f"“{shorten(phrase(self._story, each), 160)}”" for each in expressions)
 
     def _unselected(self, record: _Record, ruling: Ruling) -> str:
+        if record.selector and record.selector.expression.tree is None:
+            return "not selected, since the selector cannot be read"
         chooser = phrase(self._story, record.selector.expression) if record.selector else "the game"
         return f"not selected, since {chooser} does not name pin {show(ruling.wire.pin)}"
 

@@ -129,13 +129,14 @@ def _any_way(
     modes = {"fixed": 0.3, settings.variables: 1.0 if settings.variables == "fixed" else 0.7}
     for mode, share in modes.items():
         run = Search(story, world, start, replace(settings, variables=mode, budget=settings.budget * share), tick)
-        # The search's own walks stop at the first way, however roundabout. Trying all near ones gives the shortest.
-        with suppress(GaveUp):
-            enumerate_states(run.explorer, [goal], Clock(settings.budget * share / 4, tick), _NEAR_STEPS)
-        if goal not in run.explorer.met:
-            run.settle(goal.__eq__)
-        if goal in run.explorer.met and (way := run.witness(goal)):
-            return way, ""
+        run.settle(goal.__eq__)
+        if first := run.explorer.met.pop(goal, None):
+            # The search stops at the first way, however roundabout. Trying all near ones gives the shortest.
+            with suppress(GaveUp):
+                enumerate_states(run.explorer, [goal], Clock(settings.budget / 10, tick), _NEAR_STEPS)
+            run.explorer.met.setdefault(goal, first)
+            if way := run.witness(goal):
+                return way, ""
     return None, run.reason if run.undecided else ""
 
 

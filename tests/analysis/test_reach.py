@@ -136,6 +136,13 @@ def test_a_card_that_the_plugins_skip_is_not_blamed_for_what_lies_behind_it():
     assert [each.card for each in reach(story(*cards), "b").obstacles] == ["a"]
 
 
+def test_a_pin_that_the_game_picks_does_not_hide_the_condition():
+    tale = story(start("s", "a>>x", "b>>y"), npc("x", when="false"), npc("y"), rules="plugin")
+    assert causes(reach(tale, "x")) == [
+        "“Line x.” needs “false”, which can never hold after “Start” (with its pin selected)."
+    ]
+
+
 def test_unknown_says_why():
     tale = story(
         variable("coins", 0),
