@@ -82,6 +82,8 @@ class Checking(QObject):
         if self.running:
             return f"{problems} so far; {tally.searched:,} of {count(tally.starts, 'dialogue')} searched…"
         stopped = " (stopped)" if self._stopped else ""
+        if tally.searched < tally.starts:
+            problems += " so far"
         return f"{problems}; {tally.complete:,} of {count(tally.starts, 'dialogue')} fully searched{stopped}"
 
     @property

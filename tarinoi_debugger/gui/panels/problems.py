@@ -80,6 +80,7 @@ class ProblemsPanel(Panel):
         column.addLayout(self._make_bar())
         column.addWidget(halves, 1)
         self.setFocusProxy(self.table)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         for signal in (workspace.problems_changed, workspace.board_changed, checking.progressed):
             signal.connect(self.request_refresh)
 

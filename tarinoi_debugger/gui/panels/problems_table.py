@@ -2,7 +2,15 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QEvent,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QTableView
 
@@ -58,7 +66,7 @@ class ProblemsTable(QTableView):
         self.horizontalHeader().hide()
         self.horizontalHeader().setStretchLastSection(True)
         self.doubleClicked.connect(self.opened)
-        self.selectionModel().currentRowChanged.connect(self._note_choice)
+        self.selectionModel().selectionChanged.connect(self._note_choice)
 
     @property
     def rows(self) -> Sequence[Listed]:
@@ -66,7 +74,7 @@ class ProblemsTable(QTableView):
 
     @property
     def current(self) -> Listed | None:
-        return self.rows[self.currentIndex().row()] if self.currentIndex().isValid() else None
+        return next((self.rows[index.row()] for index in self.selectedIndexes()), None)
 
     def show_rows(self, rows: Sequence[Listed]) -> None:
         """The chosen problem and the reader's place stay."""
@@ -77,16 +85,20 @@ class ProblemsTable(QTableView):
         if kept:
             alike = (number for number, row in enumerate(rows) if (row.finding.card or "") == kept[1])
             if (number := next((each for each in alike if rows[each].finding.identity == kept), None)) is not None:
-                self.setCurrentIndex(self._model.index(number, 0))
+                self._choose(number)
         self.updateGeometries()
         self.verticalScrollBar().setValue(scrolled)
         self.chosen.emit()
 
     def advance(self, step: int) -> None:
         """To the next or the previous row, round the ends."""
-        number = self.currentIndex().row()
-        number = number + step if number >= 0 else min(step, 0)
-        self.setCurrentIndex(self._model.index(number % len(self.rows), 0))
+        number = self.currentIndex().row() + step if self.current else min(step, 0)
+        self._choose(number % len(self.rows))
+
+    def _choose(self, number: int) -> None:
+        # Left to itself, Qt would take the Shift of Shift+F4 for a wish to select otherwise.
+        flags = QItemSelectionModel.SelectionFlag
+        self.selectionModel().setCurrentIndex(self._model.index(number, 0), flags.ClearAndSelect | flags.Rows)
 
     def _note_choice(self) -> None:
         if row := self.current:
@@ -108,6 +120,8 @@ class ProblemsTable(QTableView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _ENTER:
             self.opened.emit()
+        elif event.key() == Qt.Key.Key_Down and self.rows and not self.current:
+            self._choose(0)
         elif event.key() == Qt.Key.Key_Escape:
             self._kept = None
             self.selectionModel().clear()

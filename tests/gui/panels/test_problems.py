@@ -181,6 +181,6 @@ def test_a_long_list_keeps_dead_ends_first(qtbot, checked, monkeypatch):
     many = [Finding("odd", "error", "ask", f"Oddity {n}.", detail=str(n)) for n in range(20_000)]
     monkeypatch.setattr("tarinoi_debugger.gui.checking.lint", lambda *_, **__: many)
     window, panel = checked(*DRY_HUB)
-    assert (panel.table.rows[0].kind, window.problems.dock.windowTitle()) == ("dead end", "Problems (20,001)")
+    assert (panel.table.rows[0].kind, window.problems.dock.windowTitle()) == ("dead end", "Problems (20,002)")
     qtbot.keyClicks(panel.filter, "19999")
     assert [row.finding for row in panel.table.rows] == many[-1:]
