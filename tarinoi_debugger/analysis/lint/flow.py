@@ -1,5 +1,6 @@
 """What shows only in the whole web of wires: cards that no start reaches, and loops that show nothing."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
 from tarinoi_debugger.analysis.findings import Finding
@@ -35,7 +36,7 @@ def unreachable(played: dict[str, Card], starts: Iterable[str], paced: Paced) ->
 
 def silent_loops(story: Story, played: dict[str, Card], paced: Paced) -> Iterator[Finding]:
     ways = {card: _silent_ways(story, played, played[card]) for card in paced(played) if played[card].kind != "line"}
-    ways = {card: targets for card, targets in ways.items() if targets}
+    _drop_lead_ins(ways, paced)
     for group in _cycles_and_singles(ways, paced):
         if len(group) > 1 or group[0] in ways[group[0]]:
             sure = all(_has_no_choice(played[card]) for card in group)
@@ -46,6 +47,17 @@ def silent_loops(story: Story, played: dict[str, Card], paced: Paced) -> Iterato
                 "Put a line in the loop, or lead a wire out of it instead."
             )
             yield finding("silent_loop", _leftmost(played, group), message, sure=sure)
+
+
+def _drop_lead_ins(ways: Ways, paced: Paced) -> None:
+    """Remove the cards that no loop leads to. That is nearly always all of them, at far less than a graph's cost."""
+    arrivals = Counter(target for card in paced(ways) for target in ways[card])
+    queue = [card for card in ways if card not in arrivals]
+    for card in paced(queue):
+        for target in ways.pop(card):
+            arrivals[target] -= 1
+            if not arrivals[target]:
+                queue.append(target)
 
 
 def _silent_ways(story: Story, played: dict[str, Card], card: Card) -> list[str]:
