@@ -3,9 +3,10 @@
 That closes most questions (a hub with a repeatable exit cannot run dry), and maps out the rest for the exact method.
 """
 
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from functools import cache, cached_property
+from functools import cached_property
 
 from oxidd.bdd import BDDManager
 
@@ -20,16 +21,22 @@ _FORCE_ROUNDS = 20
 _CROWD = 8
 
 
-@cache
-def _shared_manager() -> BDDManager:
-    return Space().manager
+class _Reused(threading.local):
+    """A manager is costly to make, so each thread keeps one for all its sketches."""
+
+    @cached_property
+    def manager(self) -> BDDManager:
+        return Space().manager
+
+
+_reused = _Reused()
 
 
 class Sketch:
     """`goals` holds everything that might be met, in the order of the story. Whatever is not there cannot be."""
 
     def __init__(self, domains: Domains, visits: int, clock: Clock) -> None:
-        self._space = Space(manager=_shared_manager())
+        self._space = Space(manager=_reused.manager)
         self._model = model = Model(Setting(domains, self._space), visits, (), clock)
         self.cyclic = _silent_cycles(model)
         goals = (place.goal for place in model.steps)
