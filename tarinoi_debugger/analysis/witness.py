@@ -94,7 +94,7 @@ def witness(explorer: Explorer, goal: Goal) -> Witness | None:
                 if slot[:3] == (*call, turns[call]) and slot[3]:
                     assume(slot[3], value, f"after {text}")
             answer = node.picks.get((*call, turns[call], ""))
-            assumptions[f"{text} answers {show(answer)} at {quote_card(story, question.card)}"] = None
+            assumptions[f"{text} answers {show(answer)} {_where(session, question.card)}"] = None
             events = session.step(Answer(answer))
         # Nothing asks about a call whose result is unused, so what it wrote is set once its card is done.
         if setter := next((slot[0] for slot in node.picks if slot[0] and slot[3]), None):
@@ -108,6 +108,14 @@ def witness(explorer: Explorer, goal: Goal) -> Witness | None:
 
 
 _OPEN_ORIGINS = ("asked", "logged")
+
+
+def _where(session: Session, card: str) -> str:
+    """Checks look alike, so one with no words of its own goes by the line before it."""
+    story = session.story
+    worded = (moment.state.card for moment in session.now.backward() if story[moment.state.card or card].text)
+    before = None if story[card].text else next(worded, None)
+    return f"after {quote_card(story, before)}" if before else f"at {quote_card(story, card)}"
 
 
 def _inputs_by_visit(route: list[Node]) -> dict[int, Picks]:

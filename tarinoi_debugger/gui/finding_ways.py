@@ -1,6 +1,5 @@
 """Find a way here: search in the background, then play the route or say what bars it."""
 
-import threading
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -26,8 +25,6 @@ if TYPE_CHECKING:
 
 _MOST_LISTED = 50
 _USUAL = Settings()
-# Searches share their BDD variables, and a cancelled one runs on until it next reports.
-_ONE_AT_A_TIME = threading.Lock()
 
 
 class Ways(QObject):
@@ -157,5 +154,4 @@ def _bullets(items: list[tuple[Run, ...]]) -> list[Row]:
 def _search(story: Story, world: World, card: str, settings: Settings, report: Report) -> "Reach":
     from tarinoi_debugger.analysis.reach import find_way  # Kept out of the window's start-up.
 
-    with _ONE_AT_A_TIME:
-        return find_way(story, world, card, settings, progress=report)
+    return find_way(story, world, card, settings, progress=report)
