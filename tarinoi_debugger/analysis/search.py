@@ -62,9 +62,8 @@ def search(
     run.settle(lambda goal: goal.cause is not None or story[goal.card].kind == "line", method)
     dead_ends = []
     for goal in [goal for goal in run.explorer.met if goal.cause]:
-        ending = run.explorer.met[goal].state.prompt
-        if isinstance(ending, Ended) and (way := run.witness(goal)):
-            dead_ends.append(DeadEnd(ending, way))
+        if (way := run.witness(goal)) and isinstance(way.prompt, Ended):
+            dead_ends.append(DeadEnd(way.prompt, way))
     entered = frozenset(goal.card for goal in run.explorer.met if goal.cause is None)
     return Outcome(start, tuple(dead_ends), entered, frozenset(run.undecided), run.reason if run.undecided else "")
 

@@ -11,7 +11,7 @@ from tarinoi_debugger.analysis.goals import Goal
 from tarinoi_debugger.session.edits import Command, SetVariable
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.story.commands import Answer, Choose, Move, Next, PickPin, Start
-from tarinoi_debugger.story.events import AnswerNeeded, Called
+from tarinoi_debugger.story.events import AnswerNeeded, Called, Prompt
 from tarinoi_debugger.story.phrases import call_text, leaf, quote_card
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.values import Value, same, show
@@ -32,6 +32,7 @@ class Witness(Struct, frozen=True):
 
     commands: tuple[Command, ...]
     assumptions: tuple[str, ...]
+    prompt: Prompt | None = None  # What the last command leaves showing.
 
 
 def play_legs(explorer: Explorer, legs: Sequence[Leg], node: Node) -> list[Node]:
@@ -104,7 +105,8 @@ def witness(explorer: Explorer, goal: Goal) -> Witness | None:
                     assume(variable, value, f"after {leaf(setter)} has run")
     if Node(session.now.state, session.now.world).goal != goal:
         return None
-    return Witness(tuple(moment.command for moment in session.moments if moment.command), tuple(assumptions))
+    commands = tuple(moment.command for moment in session.moments if moment.command)
+    return Witness(commands, tuple(assumptions), session.now.state.prompt)
 
 
 _OPEN_ORIGINS = ("asked", "logged")

@@ -30,9 +30,9 @@ def edited(*documents):
 
 
 @pytest.mark.parametrize("rules", ["guide", "plugin"])
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", [*range(12), 1118])  # In 1118, shortening changes what a stub answers at the ending.
 def test_an_excerpt_gives_what_the_whole_story_gives_and_its_witnesses_play(seed, rules):
-    session, settings = generate(seed, cards=9).session(rules), Settings(budget=2)
+    session, settings = generate(seed, cards=10).session(rules), Settings(budget=2, variables="any")
     whole, world = session.story, session.now.world
     [searched] = Checker().check(whole, world, settings, ["c0"])
     direct = search(whole, world, "c0", settings)
