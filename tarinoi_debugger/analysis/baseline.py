@@ -80,7 +80,8 @@ def read_baseline(path: Path) -> Baseline:
         entries = msgspec.convert(data, _File, strict=False).accepted or []
     except json.JSONDecodeError as error:
         raise InputError(
-            f"{path}, line {error.lineno}, column {error.colno}: this is not valid JSON ({error.msg})."
+            f"{path}, line {error.lineno}, column {error.colno}: this is not valid JSON ({error.msg}). "
+            "JSON takes straight double quotes, no comments, and no comma after the last item."
         ) from error
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise InputError(f"{path}: this is not a baseline: {flaw_in(error)}.") from error

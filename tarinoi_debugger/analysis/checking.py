@@ -74,7 +74,7 @@ class Checker:
     ) -> Generator[Searched, None, None]:
         """One result for each start (by default, `story.starts`), as each is ready. Afterwards, ask `never_shown`.
 
-        `interrupt` is called many times a second, and cancels by raising. That, or closing this, ends the workers.
+        `interrupt` is called many times a second, and cancels by raising from then on. That, or `close`, ends workers.
         """
         workers = self._workers
         if workers is None:
