@@ -17,8 +17,7 @@ Document = dict[str, Any]
 
 _WORDS = "the a lantern ferry debt sister harbour ledger storm key promise north owes hides keeps before under".split()  # noqa: SIM905
 _TOPICS = 5
-_HUBS = 4
-_CARDS_ON_A_BOARD = 1 + _HUBS * (3 + 3 * _TOPICS)
+CARDS_AT_A_HUB = 3 + 3 * _TOPICS
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class Generated:
 
 
 def write_project(
-    path: Path, *, cards: int = 8_000, variables: int = 11_000, dead_end_every: int = 10, seed: int = 1
+    path: Path, *, cards: int = 8_000, variables: int = 11_000, dead_end_every: int = 10, hubs: int = 4, seed: int = 1
 ) -> Generated:
     """The same arguments give the same file. `cards` is rounded up to whole boards."""
     writer = _Writer(random.Random(seed), max(variables, 2))
@@ -39,12 +38,12 @@ def write_project(
     documents += [variable(f"count{n}", 0) for n in range(writer.counters)]
     documents.append(function("PlaySound", "void", "side-effect", ["name"]))
     generated = Generated(path, [], [])
-    for number in range(1, -(-cards // _CARDS_ON_A_BOARD) + 1):
+    for number in range(1, -(-cards // (1 + hubs * CARDS_AT_A_HUB)) + 1):
         board, planted = f"scene{number}", dead_end_every > 0 and number % dead_end_every == 0
-        documents += writer.board(board, planted)
+        documents += writer.board(board, hubs, planted)
         generated.starts.append(f"{board}-start")
         if planted:
-            generated.dead_ends.append(f"{board}-hub{_HUBS - 1}")
+            generated.dead_ends.append(f"{board}-hub{hubs - 1}")
     write_feed(path, *documents)
     return generated
 
@@ -55,10 +54,10 @@ class _Writer:
         self.counters = max(variables // 4, 1)
         self.flags = variables - self.counters
 
-    def board(self, board: str, planted: bool) -> Iterator[Document]:
+    def board(self, board: str, hubs: int, planted: bool) -> Iterator[Document]:
         yield start(f"{board}-start", f"{board}-hub0", label=board.title(), board=board, x=-300)
-        for number in range(_HUBS):
-            last = number == _HUBS - 1
+        for number in range(hubs):
+            last = number == hubs - 1
             onward = "flow:end" if last else f"{board}-hub{number + 1}"
             yield from self._hub(board, f"{board}-hub{number}", number * 1400, onward, dries=planted and last)
 
