@@ -121,7 +121,8 @@ class Survey:
         closed = {v: ruling for v, ruling in record.rulings.items() if v in _FAILED or v not in OPEN_VERDICTS}
         if not closed:
             return f"Play does not follow the wire from {before} to {title}."
-        if len(closed) > 1 and closed.pop(Verdict.NOT_SELECTED, None):
+        if len(closed) > 1 and Verdict.NOT_SELECTED in closed:
+            del closed[Verdict.NOT_SELECTED]
             before += " (with its pin selected)"
         conditions = self._conditions(record.failed if self._saw_all else record.tested)
         # Nothing outranks an option or a lone wire, so only a condition can have kept play from it.
