@@ -81,8 +81,8 @@ class Opener(QObject):
             self.remember()
             self.run(lambda report: projects.load(source, None, None, report), self._show_new, self._explain)
 
-    def reload(self) -> None:
-        self._carry("Reloaded", partial(_read_again, self.opened), self._explain)
+    def reload(self, cause: str = "Reloaded") -> None:
+        self._carry(cause, partial(_read_again, self.opened), self._explain)
 
     def follow_disk(self) -> None:
         """Reload unasked. A source that has become worse may be half written, and is left for the next change."""

@@ -12,6 +12,7 @@ from tarinoi_debugger.gui.board.view import BoardView
 from tarinoi_debugger.gui.coverage import CoverageView
 from tarinoi_debugger.gui.find import FindBox
 from tarinoi_debugger.gui.finding_ways import Ways
+from tarinoi_debugger.gui.git_remotes import GitRemotes
 from tarinoi_debugger.gui.logs import Logs
 from tarinoi_debugger.gui.opening import Opener
 from tarinoi_debugger.gui.panels.boards import BoardsPanel
@@ -65,6 +66,8 @@ class MainWindow(QMainWindow):
         self.logs.explaining.connect(self._why.bring_forward)
         self.problems.panel.save_requested.connect(self.logs.save_as)
         SourceWatcher(self.opener, self)
+        self.git = GitRemotes(self.opener, workspace, self)
+        self.git.started.connect(self.status.watch)
         self.ways = Ways(workspace, self.board)
         self.ways.started.connect(self.status.watch)
         self.coverage = CoverageView(self.opener, workspace, self.board)
@@ -119,6 +122,8 @@ class MainWindow(QMainWindow):
         self._add_menu(
             "&File",
             *self.opener.entries,
+            None,
+            *self.git.entries,
             None,
             *self.console.entries,
             None,
