@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from tarinoi_debugger.session.world import World
     from tarinoi_debugger.story.story import Story
 
-SOURCE_HELP = "A Git checkout or folder, a saved feed (.ndjson) or an engine snapshot (.db)."
+SOURCE_HELP = "A Git checkout or folder, a saved feed (.ndjson), an engine snapshot (.db) or an API address."
 _MOST_PROBLEMS_SHOWN = 10
 
 

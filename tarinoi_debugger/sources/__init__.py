@@ -1,9 +1,10 @@
-"""All the input: a folder, a saved feed or an engine snapshot becomes a project."""
+"""All the input: a folder, a saved feed, an engine snapshot or an API address becomes a project."""
 
 from contextlib import suppress
 from pathlib import Path
 
 from tarinoi_debugger.files import resource
+from tarinoi_debugger.sources.api import is_address, open_address
 from tarinoi_debugger.sources.feed import read_feed
 from tarinoi_debugger.sources.folder import SeveralProjects, find_root, is_checkout_file, read_folder
 from tarinoi_debugger.sources.progress import Progress, no_progress
@@ -13,11 +14,13 @@ from tarinoi_debugger.story.story import Project
 from tarinoi_debugger.tarinoi.documents import Documents
 from tarinoi_debugger.tarinoi.project import TarinoiProject
 
-__all__ = ["SeveralProjects", "open_project"]
+__all__ = ["SeveralProjects", "is_address", "open_project"]
 
 
 def open_project(source: str | Path, progress: Progress = no_progress) -> Project:
     """Read a source, never writing to it. Raises `InputError`, or whatever `progress` raises to cancel."""
+    if is_address(source):
+        return open_address(str(source), progress)
     path = Path(source)
     with suppress(RuntimeError):  # “~draft.ndjson” is a file's name, not a user's.
         path = path.expanduser()

@@ -1,0 +1,77 @@
+"""`sync`: update the local copy of a project from Tarinoi's API."""
+
+import getpass
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tarinoi_debugger.story.phrases import count, harmless
+
+if TYPE_CHECKING:
+    from tarinoi_debugger.sources.api import SyncResult
+
+
+def sync(
+    address: Annotated[
+        str, typer.Argument(metavar="ADDRESS", help="The project's documents address.", show_default=False)
+    ],
+    ca_file: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Trust this certificate authority for the address from now on.")
+    ] = None,
+    forget: Annotated[
+        bool, typer.Option("--forget", help="Forget the address's token and CA file, and do not sync.")
+    ] = False,
+) -> None:
+    """Update the local copy of a project from Tarinoi's API.
+
+    The token comes from the system's keyring or TARINOI_API_TOKEN. In a terminal, it asks for one if it must.
+    """
+    from tarinoi_debugger.sources import api
+
+    address = api.clean_address(address)
+    if forget:
+        api.forget_token(address)
+        api.set_ca_file(address, None)
+        print(f"Forgot the token and the CA file of {address}.")
+        return
+    if ca_file:
+        api.set_ca_file(address, ca_file)
+    try:
+        result = _sync(address)
+    except api.TokenNeeded as error:
+        if not (sys.stdin and sys.stdin.isatty()):
+            raise
+        if not isinstance(error, api.NoToken):
+            print(harmless(str(error)), file=sys.stderr)
+        result = _sync_with_new_token(address)
+    if result.rebuilt:
+        print("The local copy was damaged, and has been rebuilt.", file=sys.stderr)
+    news = f"received {count(result.documents, 'document')}" if result.documents else "nothing new"
+    print(harmless(f"{api.project_name(address)} is up to date: {news}."))
+
+
+def _sync_with_new_token(address: str) -> "SyncResult":
+    """A token is kept only once the server has taken it."""
+    from tarinoi_debugger.sources import tokens
+
+    token = tokens.clean_token(getpass.getpass("API token (not shown as you type): "))
+    result = _sync(address, token)
+    if tokens.set_token(address, token):
+        print("The token is now in the system's keyring.", file=sys.stderr)
+    else:
+        print(f"There is no keyring here, so the token was not kept. Set {tokens.TOKEN_VARIABLE}.", file=sys.stderr)
+    return result
+
+
+def _sync(address: str, token: str | None = None) -> "SyncResult":
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn
+
+    from tarinoi_debugger.sources import api
+
+    columns = SpinnerColumn(), TextColumn("Syncing: {task.completed:,} documents (Ctrl+C stops)")
+    with Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as display:
+        task = display.add_task("")
+        return api.sync(address, lambda done, _: display.update(task, completed=done), token=token)
