@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from tarinoi_debugger import __version__
-from tarinoi_debugger.cli import check, play, reach, replay, sync, window
+from tarinoi_debugger.cli import bindings, check, play, reach, replay, sync, window
 from tarinoi_debugger.cli.streams import use_utf8
 from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.phrases import harmless
@@ -21,6 +21,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "replay": replay.replay,
     "reach": reach.reach,
     "check": check.check,
+    "bindings": bindings.bindings,
     "sync": sync.sync,
 }
 _OWN_FLAGS = ("--help", "-h", "--version")

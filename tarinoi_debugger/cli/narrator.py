@@ -98,7 +98,9 @@ class Narrator:
             case Write():
                 self.say(f"  · {self._story.short_name(event.variable)}: {show(event.old)} → {show(event.new)}", "dim")
             case Called():
-                if not event.builtin:
+                if event.failure:
+                    self.say(f"{call_text(event.function, event.args, self._story)} failed: {event.failure}", "red")
+                elif not event.builtin:
                     result = "" if event.origin == "logged" else f" → {show(event.result)}"
                     self.say(f"  · {call_text(event.function, event.args, self._story)}{result}", "dim")
                 for write in event.writes:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tarinoi_debugger.cli.bindings import BindingsFile, bound
 from tarinoi_debugger.cli.options import (
     AsJson,
     CommittedOnly,
@@ -31,6 +32,7 @@ def play(
     committed_only: CommittedOnly = False,
     world: WorldFile = None,
     record: Annotated[Path | None, typer.Option(metavar="LOG", help="Write a play log of the run, as it goes.")] = None,
+    bindings: BindingsFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Play a dialogue in the terminal.
@@ -41,7 +43,10 @@ def play(
     from tarinoi_debugger.session.session import Session
 
     story = open_story(source, rules, committed_only)
-    with _player(Session(story, open_world(world, story)), record and record.expanduser()) as player:
+    session = Session(story, open_world(world, story))
+    if bindings:
+        session = bound(session, bindings)
+    with _player(session, record and record.expanduser()) as player:
         if as_json:
             from tarinoi_debugger.cli.play_json import play_json
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from tarinoi_debugger.cli.bindings import BindingsFile
 from tarinoi_debugger.cli.options import SOURCE_HELP, CommittedOnly, Rules, StartCard, WorldFile
 
 
@@ -14,6 +15,7 @@ def open_window(
     rules: Rules = None,
     committed_only: CommittedOnly = False,
     world: WorldFile = None,
+    bindings: BindingsFile = None,
     replay: Annotated[
         Path | None, typer.Option(metavar="LOG", help="Replay this log, up to its end or its first difference.")
     ] = None,
@@ -36,5 +38,6 @@ def open_window(
         world=world,
         replay=replay and replay.expanduser(),
         screenshot=screenshot,
+        bindings=bindings and bindings.expanduser(),
     )
     raise typer.Exit(status)

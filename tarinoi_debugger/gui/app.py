@@ -20,6 +20,7 @@ from tarinoi_debugger.gui.tasks import Report, Task
 from tarinoi_debugger.gui.theme import apply_theme
 from tarinoi_debugger.gui.view_actions import remembered_theme
 from tarinoi_debugger.gui.window import NAME, MainWindow
+from tarinoi_debugger.session.bound_game import load_bindings
 from tarinoi_debugger.session.playlog import is_log
 from tarinoi_debugger.sources import SeveralProjects
 from tarinoi_debugger.story.errors import InputError, did_you_mean, file_errors
@@ -55,6 +56,7 @@ def first_window(
     *,
     interactive: bool,
     replay: Path | None = None,
+    bindings: Path | None = None,
 ) -> MainWindow | None:
     """None if the user declined to open the source. Only an interactive window asks or remembers anything."""
 
@@ -83,12 +85,15 @@ def first_window(
     if start and not opened.story.card(start):
         raise InputError(f"{opened.source}: it has no card {start}.{did_you_mean(start, opened.story.starts)}")
     replayed = _wait_for("Replaying the log…", partial(replay_file, replay, opened)) if replay else None
+    game = load_bindings(bindings) if bindings else None
     window = MainWindow(opened)
     window.logs.journal.enabled = interactive
     window.opener.resume(recall(opened.source), world)
     if interactive:
         window.restore_layout()
         window.opener.remember()
+    if game:
+        window.bindings.use(game)
     if notice:
         window.workspace.notice.emit(notice)
     if replay and replayed:

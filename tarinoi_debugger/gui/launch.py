@@ -25,6 +25,7 @@ def launch(
     world: Path | None = None,
     replay: Path | None = None,
     screenshot: Path | None = None,
+    bindings: Path | None = None,
 ) -> int:
     """Run the window until it is closed, or save a picture of it. Raises `InputError` for unusable arguments."""
     try:
@@ -33,7 +34,7 @@ def launch(
         raise InputError(_missing_library(error)) from error
     application = app.create_application(offscreen=screenshot is not None, on_failure=_leave_with_advice)
     window = app.first_window(
-        source, start, rules, committed_only, world, replay=replay, interactive=screenshot is None
+        source, start, rules, committed_only, world, replay=replay, interactive=screenshot is None, bindings=bindings
     )
     if window is None:
         return 0

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSizePolicy, QVBo
 
 from tarinoi_debugger.gui import docks
 from tarinoi_debugger.gui.actions import Entry, MenuButton, action, fill
+from tarinoi_debugger.gui.bindings import BindingsMenu
 from tarinoi_debugger.gui.board.view import BoardView
 from tarinoi_debugger.gui.coverage import CoverageView
 from tarinoi_debugger.gui.find import FindBox
@@ -55,6 +56,7 @@ class MainWindow(QMainWindow):
         self.opener.started.connect(self.status.watch)
         self.opener.changed.connect(self._show_project)
         self.switches = StorySwitches(self.opener, self)
+        self.bindings = BindingsMenu(self.opener, workspace, self)
         self.play = PlayPanel(workspace)
         self.play_actions = PlayActions(workspace, self.play.choose_number, self)
         self.run = RunActions(workspace, self.play_actions.start, self)
@@ -126,6 +128,7 @@ class MainWindow(QMainWindow):
             *self.git.entries,
             None,
             *self.console.entries,
+            self.bindings,
             None,
             action(self, "&Quit", self.close, "Ctrl+Q"),
         )

@@ -121,7 +121,9 @@ class Workspace(QObject):
         """Play one command a step from `set_up_world`, as a new branch. False, with a notice, if one is refused."""
         session = self.session
         session.do(*session.rewind(self._assumed))
-        held = True
+        held, game = True, session.game
+        if game:  # A route brings its own answers.
+            session.change_game(None)
         for command in commands:
             events = session.step(command)
             if events and isinstance(events[-1], Refused):
@@ -131,6 +133,8 @@ class Workspace(QObject):
             if isinstance(command, SetVariable):
                 session.now.rested = False
                 self._assumed.add(session.now)
+        if game:
+            session.change_game(game)
         session.now.rested = True
         self.announce_move()
         return held

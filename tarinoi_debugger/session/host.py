@@ -43,6 +43,7 @@ class FakeHost:
         self.story = story
         self.world = world
         self.rehearsing = rehearsing
+        self.answered = False  # Whether the user has answered the call in progress.
         self._game = game
         self._writes: list[Write] = []
 
@@ -78,6 +79,7 @@ class FakeHost:
     ) -> Called | None:
         values = tuple([self.read(arg.var) if isinstance(arg, VariableRef) else arg for arg in args])
         self._writes.clear()
+        self.answered = answer is not None
         reply = (
             (self._game and self._game.reply(function, args, card, self))
             or self._stand_in(function, args, values)

@@ -14,7 +14,7 @@ from tarinoi_debugger.story.values import show
 _BOUNDS = {"≥": "at least ", ">": "more than ", "≤": "at most ", "<": "less than ", "=": "", "≠": "anything but "}
 _OPPOSITE = {"≥": "<", ">": "≤", "≤": ">", "<": "≥", "=": "≠"}
 _MIRRORED = {"≥": "≤", ">": "<", "≤": "≥", "<": ">", "=": "=", "≠": "≠"}
-_ANSWERERS = {"stub": " (from its stub)", "asked": " (your answer)"}
+_ANSWERERS = {"stub": " (from its stub)", "asked": " (your answer)", "game": " (from the game)"}
 _MOST_CLAUSES = 4
 
 

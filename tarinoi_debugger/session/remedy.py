@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tarinoi_debugger.session.bound_game import runs_code
 from tarinoi_debugger.session.edits import Edit, SetSeen, SetStub, SetVariable
 from tarinoi_debugger.session.host import FakeHost
 from tarinoi_debugger.session.session import Session
@@ -40,6 +41,8 @@ def remedy(session: Session, explanation: Explanation, way: Way) -> Remedy | Non
         changes = _opening(story, before.world, way)
     else:
         return None
+    if any(isinstance(change, SetStub) and runs_code(session.game, change.function) for change in changes):
+        return None  # The code would answer, and not the stub.
     label = " and ".join(_describe(story, change) for change in changes)
     return Remedy(label[0].upper() + label[1:], tuple(changes)) if changes else None
 

@@ -1,6 +1,7 @@
 """A story played against a fake world, with every step kept."""
 
 from collections.abc import Callable, Container, Sequence
+from itertools import takewhile
 
 from msgspec.structs import replace
 from rpds import HashTrieMap, HashTrieSet
@@ -27,7 +28,14 @@ class Session(Timeline):
         super().__init__(Moment(state=story.runner.initial, world=world))
         self.story = story
         self.game: Game | None = None
+        self._outdated: set[Moment] = set()
         self.effects_before = 0  # Those that ran before the save that this run began from.
+
+    def change_game(self, game: Game | None) -> None:
+        """The steps so far stay as they are, but repeating one of them now asks the new game."""
+        self.game, self._outdated = game, set(self.moments)
+        for branch in self.branches:
+            self._outdated.update(takewhile(lambda moment: moment not in self._outdated, branch.backward()))
 
     def value(self, variable: str) -> Value:
         return FakeHost(self.story, self.now.world).read(variable)
@@ -68,7 +76,7 @@ class Session(Timeline):
 
     def step(self, command: Command) -> Sequence[Event]:
         """Exactly one step. Repeating the command that was given here before follows it, and calls nothing twice."""
-        now, following = self.now, self.following
+        now, following = self.now, None if self.following in self._outdated else self.following
         # To Python, 1 equals true; their spellings differ.
         if following and following.command == command and repr(following.command) == repr(command):
             self.now = following

@@ -13,6 +13,7 @@ from tarinoi_debugger.gui.panels.world_names import NamesPanel
 from tarinoi_debugger.gui.panels.world_rows import Row, RowList, small_font
 from tarinoi_debugger.gui.theme import colors, mono_font
 from tarinoi_debugger.gui.workspace import Workspace
+from tarinoi_debugger.session.bound_game import runs_code
 from tarinoi_debugger.session.edits import SetStub
 from tarinoi_debugger.session.world import Stub
 from tarinoi_debugger.story.events import AnswerNeeded, Called
@@ -153,6 +154,10 @@ class StubsPanel(NamesPanel):
     def _stub(self, name: str) -> Stub | None:
         return self.workspace.session.now.world.stubs.get(name)
 
+    def _is_bound(self, name: str) -> bool:
+        stub = self._stub(name)
+        return runs_code(self.workspace.session.game, name) and not (stub and stub.unbound)
+
     def _call_count(self, name: str) -> int:
         return self.workspace.history.call_count(name, self.workspace.session.now.number)
 
@@ -169,15 +174,17 @@ class StubsPanel(NamesPanel):
     def _row(self, name: str) -> Row:
         story, stub, calls = self.workspace.story, self._stub(name), self._call_count(name)
         function, theme = story.function(name), colors()
-        summary = stub_summary(function, stub)
+        summary, bound = stub_summary(function, stub), self._is_bound(name)
+        if bound:
+            summary = "bound, stub unused" if stub else "bound to your code"
         tooltip = f"{about_function(story, name)}\nNow: {summary}. {self._next_answer(name)}"
         return Row(
             title=signature(function),
             value=f"{calls:,}×" if calls else "",
             color=theme.accent,
-            dim=bool(function.builtin and not stub),
+            dim=bool(function.builtin and not stub and not bound),
             below=f"◆ {summary}" if stub else summary,
-            below_color=(theme.bad if stub.unbound else theme.warning) if stub else None,
+            below_color=(theme.bad if stub.unbound else theme.warning) if stub else theme.accent if bound else None,
             below_right=function.effect if name in story.functions else "undeclared",
             tooltip=f"{tooltip}\n{count(calls, 'call')} so far.",
         )
@@ -187,6 +194,8 @@ class StubsPanel(NamesPanel):
         lines = [f"<b>{count(calls, 'call')} so far</b>" if calls else "Play has not called it yet."]
         if following := self._next_answer(self._function):
             lines.insert(0, html.escape(following))
+        if self._is_bound(self._function):
+            lines.insert(0, "<b>Bound to your code</b>, which answers instead of any stub but “unbound”.")
         link = f"color:{theme.accent.name()}; text-decoration:none"
         for step, call in self._latest_calls(self._function):
             words = _call_words(self.workspace.story, call)
@@ -206,4 +215,6 @@ class StubsPanel(NamesPanel):
 
 def _call_words(story: Story, call: Called) -> str:
     words = shorten(call_text(call.function, call.args, story), 120)
+    if call.failure:
+        return f"{words} failed"
     return words if call.result is None else f"{words} → {shorten(show(call.result))}"

@@ -92,7 +92,7 @@ def _part_row(
 
 
 def _origin(trace: Trace | None, otherwise: str) -> Run | None:
-    origins = {"stub": "from a stub", "asked": "your answer", "unbound": "not bound"}
+    origins = {"stub": "from a stub", "asked": "your answer", "unbound": "not bound", "game": "from the game"}
     text = origins.get(trace.origin) if trace else otherwise
     return words(text, colors().muted, small=True) if text else None
 

@@ -1,0 +1,51 @@
+"""`bindings`, and the `--bindings` option of the commands that play."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tarinoi_debugger.cli.options import CommittedOnly, Rules, Source, WorldFile, open_story, open_world
+from tarinoi_debugger.story.phrases import harmless
+
+if TYPE_CHECKING:
+    from tarinoi_debugger.session.session import Session
+
+BindingsFile = Annotated[
+    Path | None, typer.Option("--bindings", metavar="FILE", help="Run this Python file, and play with its functions.")
+]
+
+
+def bindings(
+    source: Source,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder of the generated package.")],
+    check: Annotated[bool, typer.Option("--check", help="Write nothing. List the drift, with status 1.")] = False,
+    rules: Rules = None,
+    committed_only: CommittedOnly = False,
+    world: WorldFile = None,
+) -> None:
+    """Generate typed Python for the functions, variables, lists and entities."""
+    from tarinoi_debugger.export.bindings import drift, write_bindings
+
+    story = open_story(source, rules, committed_only)
+    open_world(world, story)  # Every command takes a world, and refuses a bad one alike.
+    changes = (drift if check else write_bindings)(story, out.expanduser())
+    verdict = "is up to date" if not changes else "has drifted from the project" if check else "was written"
+    print(*map(harmless, [*changes, f"{out} {verdict}."]), sep="\n")
+    if check and changes:
+        raise typer.Exit(1)
+
+
+def bound(session: "Session", path: Path) -> "Session":
+    """A run that begins with the file's variables in its world, so that Back cannot undo them."""
+    from tarinoi_debugger.session.bound_game import load_bindings
+    from tarinoi_debugger.session.session import Session
+
+    game = load_bindings(path.expanduser())
+    for warning in game.warnings(session.story):
+        print(harmless(f"warning: {path}: {warning}"), file=sys.stderr)
+    session.do(*game.starting_values(session.story, session.now.world))
+    run = Session(session.story, session.now.world)
+    run.game = game
+    return run
