@@ -60,6 +60,8 @@ def play_json(player: Player, start: str | None) -> None:
 
 def _public(event: Event) -> Json:
     kind, fields = _PUBLIC[type(event)]
+    if isinstance(event, Called) and event.failure:
+        fields += ("failure",)
     return {"kind": kind, **{field: getattr(event, field) for field in fields}}
 
 

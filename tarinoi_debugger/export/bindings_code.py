@@ -19,15 +19,11 @@ T = TypeVar("T")
 
 TABLES = frozenset({"GENERATED", "COLLECTION", "NAMES", "DEFAULTS", "VALUES"})
 # What the bases define, and what a class body refers to.
-_RESERVED = {*TABLES, "self", "store", "invoke", "get", "set", "property"} | {
-    "bool",
-    "float",
-    "str",
-    "dict",
-    "Any",
-    "Final",
-    "Variable",
-}
+_RESERVED = (
+    TABLES
+    | {"self", "store", "invoke", "get", "set"}
+    | {"property", "bool", "float", "str", "dict", "Any", "Final", "Variable", "NotImplementedError"}
+)
 _TYPES = {"boolean": "bool", "number": "float", "string": "str", "list-reference": "str"}
 
 

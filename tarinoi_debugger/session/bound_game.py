@@ -99,9 +99,9 @@ class BoundGame:
             else:
                 self.functions[f"{base.COLLECTION}.{name}"] = getattr(instance, member)
         for member, thing in vars(own).items():
-            if callable(thing) and member[0] != "_" and not hasattr(base, member):
-                if hint := did_you_mean(member, left):
-                    self._misspelt.append(f"{own.__name__}.{member} overrides nothing.{hint}")
+            is_new = callable(thing) and member[0] != "_" and not hasattr(base, member)
+            if is_new and (hint := did_you_mean(member, left)):
+                self._misspelt.append(f"{own.__name__}.{member} overrides nothing.{hint}")
 
 
 def load_bindings(path: Path) -> BoundGame:
@@ -161,12 +161,18 @@ def _importing_beside(path: Path) -> Iterator[ModuleType]:
         yield module
     finally:
         sys.dont_write_bytecode = caching
+        for name in [name for name in sys.modules.keys() - known if _lies_in(path.parent, name)]:
+            del sys.modules[name]
+        sys.modules.pop(_MODULE, None)
         if folder in sys.path:
             sys.path.remove(folder)
-        for name in sys.modules.keys() - known:
-            top = path.parent / name.partition(".")[0]
-            if name == _MODULE or top.is_dir() or top.with_suffix(".py").is_file():
-                del sys.modules[name]
+
+
+def _lies_in(folder: Path, module: str) -> bool:
+    """Directly, and not in a virtual environment below it."""
+    top = sys.modules.get(module.partition(".")[0])
+    places = getattr(top, "__path__", None) or [getattr(top, "__file__", None) or ""]
+    return any(Path(place).parent == folder for place in places)
 
 
 def _trouble(error: BaseException, path: Path) -> str:

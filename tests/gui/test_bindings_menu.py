@@ -1,0 +1,72 @@
+import pytest
+from PySide6.QtWidgets import QFileDialog, QMessageBox
+
+from tarinoi_debugger.gui import app
+from tarinoi_debugger.gui.panels.stubs import StubsPanel
+from tarinoi_debugger.story.commands import Answer, Start
+from tests.builders import card, function, npc, start, write_feed
+from tests.gui.windows import open_window, pick, place, show
+
+CODE = "from made.functions import *\nclass Mine(GameFunctions):\n    def Roll(self): return {}\n"
+
+
+@pytest.fixture
+def feed(tmp_path):
+    check = card("check", "pass>>won", "fail>>lost", output_selector="Fn.game.Roll()")
+    cards = start("s", "check"), check, npc("won", "flow:end"), npc("lost", "flow:end")
+    return write_feed(tmp_path / "dice.ndjson", function("Roll", "string", "side-effect"), *cards)
+
+
+@pytest.fixture
+def window(qtbot, feed, tmp_path, monkeypatch):
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "made"))
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "mine.py"), ""))
+    (tmp_path / "mine.py").write_text(CODE.format("'pass'"))
+    window = open_window(qtbot, feed)
+    pick(window, "File", "Bindings", "Generate")
+    window.workspace.restart("s")
+    pick(window, "File", "Bindings", "Load a Python file (runs its code)")
+    return window
+
+
+def test_loading_answers_the_open_question_and_loading_again_takes_edits(window, tmp_path):
+    assert place(window) == "won"
+    stubs = window.findChild(StubsPanel)
+    stubs.open_function("game.Roll")
+    assert "Bound to your code" in stubs.history.text()
+    (tmp_path / "mine.py").write_text(CODE.format("'fail'"))
+    pick(window, "File", "Bindings", "Load again")
+    window.workspace.restart("s")
+    assert place(window) == "lost"
+    pick(window, "File", "Bindings", "Unload")
+    window.workspace.restart("s")
+    assert place(window) == "check"
+
+
+def test_a_broken_edit_is_explained_and_the_old_code_stays(window, tmp_path):
+    (tmp_path / "mine.py").write_text(CODE.format("("))
+    pick(window, "File", "Bindings", "Load again")
+    assert "mine.py, line 3" in window.findChild(QMessageBox).text()
+    window.workspace.restart("s")
+    assert place(window) == "won"
+
+
+def test_a_route_keeps_its_own_answers(window):
+    session = window.workspace.session
+    session.game.functions["game.Roll"] = lambda: pytest.fail("A route called the code.")
+    way = [moment.command for moment in session.moments[1:] if moment.state.card != "won"]
+    assert isinstance(way[0], Start) and window.workspace.play_route([*way, Answer("fail")])
+    assert place(window) == "lost"
+
+
+def test_it_outlives_a_reload_but_not_the_project_or_the_window(qtbot, window, feed, tmp_path):
+    with qtbot.waitSignal(window.opener.changed):
+        window.opener.reload()
+    assert window.workspace.session.game and place(window) == "won"
+    with qtbot.waitSignal(window.opener.changed):
+        window.opener.open(write_feed(tmp_path / "other.ndjson", start("s")))
+    assert window.workspace.session.game is None
+    for bindings, card_id in ((tmp_path / "mine.py", "won"), (None, "check")):
+        later = show(qtbot, app.first_window(feed, "s", None, False, None, interactive=True, bindings=bindings))
+        assert place(later) == card_id
+        later.close()
