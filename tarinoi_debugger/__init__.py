@@ -1,3 +1,42 @@
-"""A debugger for game dialogue."""
+"""A debugger for game dialogue. The names in `__all__` are its Python API; everything else may change."""
 
 __version__ = "0.1.0"
+__all__ = [
+    "Asked",
+    "AsyncDriver",
+    "AsyncWorld",
+    "Call",
+    "Driver",
+    "EffectFailed",
+    "Ended",
+    "InputError",
+    "Invalidated",
+    "PinNeeded",
+    "Said",
+    "Story",
+    "WayOut",
+    "World",
+    "bound_world",
+    "load",
+]
+
+TYPE_CHECKING = False  # Type checkers know the name, and importing `typing` would slow every command's start.
+if TYPE_CHECKING:
+    from tarinoi_debugger.session.drivers import AsyncDriver, Driver, EffectFailed, bound_world, load
+    from tarinoi_debugger.session.drivers_core import WayOut
+    from tarinoi_debugger.session.drivers_protocol import Call
+    from tarinoi_debugger.session.drivers_world import AsyncWorld, World
+    from tarinoi_debugger.story.errors import InputError
+    from tarinoi_debugger.story.events import Asked, Ended, Invalidated, PinNeeded, Said
+    from tarinoi_debugger.story.story import Story
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from tarinoi_debugger.session import drivers
+
+        return getattr(drivers, name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
