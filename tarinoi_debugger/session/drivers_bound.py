@@ -28,9 +28,9 @@ class BoundWorld(World):
         return self._call(call, super().perform)
 
     def _call(self, call: Call, otherwise: Callable[[Call], Value]) -> Value:
-        # In a simulation, the arguments are newer than our variables.
+        # In a simulation, the arguments are newer than our variables. For an effect that is retried, they may be older.
         given = {name: value for name, value in zip(call.variables, call.args, strict=True) if name}
-        before = self.variables | given
+        before = self.variables | ({} if call.ordinal else given)
         host = FakeHost(self._story, fake.World(variables=HashTrieMap(before)))
         reply = self.game.reply(call.function, call._references, call.card, host)
         if reply is None:
