@@ -23,7 +23,15 @@ def test_with_no_subcommand_it_opens_the_window(run, monkeypatch, tmp_path):
     launches = []
     monkeypatch.setattr("tarinoi_debugger.gui.launch.launch", lambda source, **how: launches.append((source, how)) or 0)
     assert run().status == run("--rules", "plugin", "game", "--start=-a", "--screenshot", tmp_path).status == 0
-    plain = {"start": None, "rules": None, "committed_only": False, "world": None, "replay": None, "screenshot": None}
+    plain = {
+        "start": None,
+        "rules": None,
+        "committed_only": False,
+        "world": None,
+        "replay": None,
+        "screenshot": None,
+        "bindings": None,
+    }
     assert launches == [(None, plain), ("game", {**plain, "start": "-a", "rules": "plugin", "screenshot": tmp_path})]
 
 

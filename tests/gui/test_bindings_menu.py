@@ -53,10 +53,11 @@ def test_a_broken_edit_is_explained_and_the_old_code_stays(window, tmp_path):
 
 def test_a_route_keeps_its_own_answers(window):
     session = window.workspace.session
-    session.game.functions["game.Roll"] = lambda: pytest.fail("A route called the code.")
+    calls = []
+    session.game.functions["game.Roll"] = lambda: calls.append(1)
     way = [moment.command for moment in session.moments[1:] if moment.state.card != "won"]
     assert isinstance(way[0], Start) and window.workspace.play_route([*way, Answer("fail")])
-    assert place(window) == "lost"
+    assert (place(window), calls) == ("lost", [])
 
 
 def test_it_outlives_a_reload_but_not_the_project_or_the_window(qtbot, window, feed, tmp_path):
@@ -70,3 +71,11 @@ def test_it_outlives_a_reload_but_not_the_project_or_the_window(qtbot, window, f
         later = show(qtbot, app.first_window(feed, "s", None, False, None, interactive=True, bindings=bindings))
         assert place(later) == card_id
         later.close()
+
+
+def test_the_search_never_calls_the_code(qtbot, window):
+    calls, checking = [], window.problems.checking
+    window.workspace.session.game.functions["game.Roll"] = lambda: calls.append(1)
+    with qtbot.waitSignal(checking.finished):
+        checking.begin(None)
+    assert calls == []
