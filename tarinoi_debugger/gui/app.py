@@ -3,6 +3,7 @@
 import signal
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -13,16 +14,17 @@ from PySide6.QtWidgets import QApplication, QProgressDialog
 from tarinoi_debugger.analysis.pool import cores
 from tarinoi_debugger.files import write_atomically
 from tarinoi_debugger.gui.actions import icon
+from tarinoi_debugger.gui.connecting import ConnectDialog
 from tarinoi_debugger.gui.logs import replay_file
 from tarinoi_debugger.gui.opening import ask_which_project
-from tarinoi_debugger.gui.projects import SAMPLE, OpenProject, load, recall, recent_sources
+from tarinoi_debugger.gui.projects import SAMPLE, OpenProject, load, recall, recent_sources, sync_progress
 from tarinoi_debugger.gui.tasks import Report, Task
 from tarinoi_debugger.gui.theme import apply_theme
 from tarinoi_debugger.gui.view_actions import remembered_theme
 from tarinoi_debugger.gui.window import NAME, MainWindow
 from tarinoi_debugger.session.bound_game import load_bindings
 from tarinoi_debugger.session.playlog import is_log
-from tarinoi_debugger.sources import SeveralProjects
+from tarinoi_debugger.sources import SeveralProjects, api
 from tarinoi_debugger.story.errors import InputError, did_you_mean, file_errors
 
 _SETTLE_MILLISECONDS = 400
@@ -60,16 +62,31 @@ def first_window(
 ) -> MainWindow | None:
     """None if the user declined to open the source. Only an interactive window asks or remembers anything."""
 
+    def load_first(path: str | Path, report: Report) -> OpenProject:
+        # A picture cannot wait for the background sync, and a card or a log may be newer than the copy.
+        if api.is_address(path) and (start or replay or not interactive) and api.copy_age(str(path)) is not None:
+            with suppress(api.Unreachable, api.TokenNeeded):
+                api.sync(str(path), sync_progress(report))
+        return load(path, rules, committed_only or None, report)
+
     def read(path: str | Path) -> OpenProject | None:
         try:
-            return _wait_for("Opening the project…", partial(load, path, rules, committed_only or None))
+            return _wait_for("Opening the project…", partial(load_first, path))
+        except api.TokenNeeded as refusal:
+            if not interactive:
+                raise
+            connected: list[str] = []
+            dialog = ConnectDialog(None, api.clean_address(str(path)), refusal)
+            dialog.connected.connect(connected.append)
+            dialog.exec()
+            return read(connected[0]) if connected else None
         except SeveralProjects as several:
             if not interactive:
                 raise
             choice = ask_which_project(several, None)
             return read(choice) if choice else None
 
-    if source and not replay and Path(source).is_file() and is_log(Path(source)):
+    if source and not replay and not api.is_address(source) and Path(source).is_file() and is_log(Path(source)):
         replay, source = Path(source), None
     notice = ""
     if source:

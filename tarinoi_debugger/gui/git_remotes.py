@@ -100,7 +100,8 @@ class GitRemotes(QObject):
         self.started.emit(task)
 
     def _clone(self) -> Path | None:
-        return git.clone_holding(self._opener.opened.content)
+        content = self._opener.opened.content
+        return git.clone_holding(content) if content else None
 
     def _enable(self) -> None:
         for entry in (self._pull, self._branch):

@@ -19,7 +19,7 @@ from tarinoi_debugger.gui.worlds import WorldsMenu
 from tarinoi_debugger.session.moment import Moment
 from tarinoi_debugger.session.playlog import Replay, carry_over
 from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.sources import SeveralProjects
+from tarinoi_debugger.sources import SeveralProjects, api
 from tarinoi_debugger.sources.progress import Progress
 from tarinoi_debugger.story.errors import InputError, Problem
 from tarinoi_debugger.story.phrases import count
@@ -45,12 +45,15 @@ class Opener(QObject):
     `started` carries each such task. `changed`: `opened` is another project, or the same under other switches.
     `arrived`: it is another project. `carried`: the run was played again, with the cause and the `Replay`.
     `divert` is offered each path first, and says whether it took it for something other than a project.
+    `sync_wanted`: Reload was used on an address. `token_needed`: an address did not open, with the error.
     """
 
     started = Signal(Task)
     changed = Signal()
     arrived = Signal()
     carried = Signal(str, object)
+    sync_wanted = Signal()
+    token_needed = Signal(str, object)
 
     def __init__(self, opened: OpenProject, workspace: Workspace, worlds: WorldsMenu, window: QWidget) -> None:
         super().__init__(window)
@@ -67,7 +70,7 @@ class Opener(QObject):
             self.recent,
             action(self, "Open the &sample", lambda: self.open(SAMPLE)),
             None,
-            action(self, "Re&load", self.reload, "Ctrl+R"),
+            action(self, "Re&load", self._refresh, "Ctrl+R"),
         ]
         window.setAcceptDrops(True)
         window.installEventFilter(self)
@@ -77,12 +80,50 @@ class Opener(QObject):
         return self._task is not None and self._task.running
 
     def open(self, source: str | Path) -> None:
-        if not self.divert(Path(source)):
+        def explain(error: Exception) -> None:
+            if isinstance(error, api.TokenNeeded):
+                self.token_needed.emit(api.clean_address(str(source)), error)
+            else:
+                self._explain(error)
+
+        if api.is_address(source) or not self.divert(Path(source)):
             self.remember()
-            self.run(lambda report: projects.load(source, None, None, report), self._show_new, self._explain)
+            self.run(lambda report: projects.load(source, None, None, report), self._show_new, explain)
+
+    def abandon(self, erase: Callable[[], None]) -> None:
+        """Leave the open project for the sample, and drop it from the recent ones. `erase` runs in the task."""
+        source = self.opened.source
+
+        def work(report: Report) -> OpenProject:
+            sample = projects.load(SAMPLE, None, None, report)
+            erase()
+            return sample
+
+        def show(sample: OpenProject) -> None:
+            self._show_new(sample)
+            projects.forget(source)
+            self._workspace.notice.emit(f"Forgot {source}. This is the sample.")
+
+        self.run(
+            work, show, lambda error: show_error(self._window, "The project was not forgotten", failure_text(error))
+        )
 
     def reload(self, cause: str = "Reloaded") -> None:
         self._carry(cause, partial(_read_again, self.opened), self._explain)
+
+    def _refresh(self) -> None:
+        if api.is_address(self.opened.source):
+            self.sync_wanted.emit()
+        else:
+            self.reload()
+
+    def follow_copy(self) -> None:
+        """Reload after a sync. Unlike files on disk, a copy is never half written."""
+
+        def decline(error: Exception) -> None:
+            self._workspace.notice.emit(f"The project changed in Tarinoi, but was not reloaded. {failure_text(error)}")
+
+        self._carry("The project changed in Tarinoi", partial(_read_again, self.opened), decline)
 
     def follow_disk(self) -> None:
         """Reload unasked. A source that has become worse may be half written, and is left for the next change."""
@@ -207,13 +248,14 @@ class Opener(QObject):
             self.open(file)
 
     def _nearby(self) -> str:
-        return str(Path.home() if self.opened.source == SAMPLE else Path(self.opened.source).parent)
+        source = self.opened.source
+        return str(Path.home() if source == SAMPLE or api.is_address(source) else Path(source).parent)
 
     def _list_recent(self) -> None:
         self.recent.clear()
         others = [source for source in projects.recent_sources() if source not in (SAMPLE, self.opened.source)]
         for source in others:
-            entry = self.recent.addAction(menu_text(f"{Path(source).name}  ({Path(source).parent})"))
+            entry = self.recent.addAction(menu_text(projects.describe(source)))
             entry.triggered.connect(lambda _checked, source=source: self.open(source))
         if others:
             self.recent.addSeparator()

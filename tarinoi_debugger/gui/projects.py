@@ -1,6 +1,9 @@
 """Loading a project for the window, and what is remembered of each one."""
 
+import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -8,8 +11,11 @@ import msgspec
 from tarinoi_debugger.files import resource
 from tarinoi_debugger.gui.settings import settings
 from tarinoi_debugger.gui.tasks import Report
-from tarinoi_debugger.sources import open_project
-from tarinoi_debugger.sources.stamp import content_path, stamp
+from tarinoi_debugger.sources import api, open_project
+from tarinoi_debugger.sources.api_errors import DamagedCopy
+from tarinoi_debugger.sources.progress import Progress
+from tarinoi_debugger.sources.stamp import content_path, copy_stamp, stamp
+from tarinoi_debugger.story.phrases import count
 from tarinoi_debugger.story.story import Project, Story
 
 SAMPLE = str(resource("sample").resolve())
@@ -18,14 +24,18 @@ _MOST_RECENT = 12
 
 @dataclass(frozen=True)
 class OpenProject:
-    """`stamp` is that of `content`, the folder or file on disk, just before it was read."""
+    """`stamp` is that of `content`, the folder or file on disk, just before it was read.
+
+    An address has no `content`: its `stamp` and `synced_at` are its local copy's.
+    """
 
     source: str
     project: Project
     story: Story
     committed_only: bool
-    content: Path
+    content: Path | None
     stamp: int
+    synced_at: float | None = None
 
     @property
     def title(self) -> str:
@@ -48,20 +58,51 @@ class Place(msgspec.Struct, frozen=True):
 
 def load(source: str | Path, rules: str | None, committed_only: bool | None, report: Report) -> OpenProject:
     """Slow, so call it in a task. A switch that is None is set as the user last left it."""
-    path = Path(source).expanduser().absolute()
-    label = f"Opening {path.name}"
+    content = synced_at = None
+    if api.is_address(source):
+        source = api.clean_address(str(source))
+        label = f"Opening {api.project_name(source)}"
+        project, before, synced_at = _read_copy(source, label, report)
+    else:
+        path = Path(source).expanduser().absolute()
+        source, label = str(path.resolve()), f"Opening {path.name}"
+        report(label, 0, 0)
+        content = content_path(path)
+        before = stamp(content)
+        project = open_project(path, partial(report, label))
     report(label, 0, 0)
-    content = content_path(path)
-    before = stamp(content)
-    project = open_project(path, lambda done, total: report(label, done, total))
-    report(label, 0, 0)
-    place = recall(str(path.resolve()))
+    place = recall(source)
     if rules is None and place.rules in project.rule_sets:
         rules = place.rules
     if committed_only is None:
         committed_only = place.committed_only
     story = project.story(rules, committed_only=committed_only)
-    return OpenProject(place.source, project, story, committed_only, content, before)
+    return OpenProject(place.source, project, story, committed_only, content, before, synced_at)
+
+
+def _read_copy(address: str, label: str, report: Report) -> tuple[Project, int, float]:
+    """The network is waited for only if there is no copy to open."""
+
+    def read() -> tuple[Project, int, float]:
+        if (age := api.copy_age(address)) is None:
+            api.sync(address, sync_progress(report))
+        before, synced_at = copy_stamp(address), time.time() - (age.total_seconds() if age else 0)
+        return api.open_copy(address, partial(report, label)), before, synced_at
+
+    with suppress(DamagedCopy):
+        return read()
+    return read()
+
+
+def sync_progress(report: Report) -> Progress:
+    return lambda done, _total: report(f"Syncing: {count(done, 'document')}" if done else "Syncing", 0, 0)
+
+
+def describe(source: str) -> str:
+    """A source's name, and where it is."""
+    if api.is_address(source):
+        return f"{api.project_name(source)}  ({source})"
+    return f"{Path(source).name}  ({Path(source).parent})"
 
 
 def recent_sources() -> list[str]:
@@ -75,6 +116,10 @@ def recall(source: str) -> Place:
 
 def remember(place: Place) -> None:
     _store([place, *(other for other in _places() if other.source != place.source)][:_MOST_RECENT])
+
+
+def forget(source: str) -> None:
+    _store([place for place in _places() if place.source != source])
 
 
 def forget_all_but_latest() -> None:

@@ -44,6 +44,9 @@ class SourceWatcher(QObject):
 
     def _look(self) -> None:
         opened, began = self._opener.opened, time.monotonic()
+        if (content := opened.content) is None:
+            self._timer.start(LOOK_MILLISECONDS)
+            return
 
         def judge(found: int) -> None:
             settled, self._last_seen = found == self._last_seen, found
@@ -56,4 +59,4 @@ class SourceWatcher(QObject):
                     rest = SETTLE_MILLISECONDS
             self._timer.start(rest)
 
-        Task(lambda _report: stamp(opened.content), self).succeeded.connect(judge)
+        Task(lambda _report: stamp(content), self).succeeded.connect(judge)

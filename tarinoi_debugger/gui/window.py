@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSizePolicy, QVBo
 
 from tarinoi_debugger.gui import docks
 from tarinoi_debugger.gui.actions import Entry, MenuButton, action, fill
+from tarinoi_debugger.gui.avatars_menu import AvatarsMenu
 from tarinoi_debugger.gui.bindings import BindingsMenu
 from tarinoi_debugger.gui.board.view import BoardView
 from tarinoi_debugger.gui.coverage import CoverageView
@@ -26,6 +27,7 @@ from tarinoi_debugger.gui.panels.why import WhyPanel
 from tarinoi_debugger.gui.panels.world import WorldPanel
 from tarinoi_debugger.gui.play_actions import PlayActions
 from tarinoi_debugger.gui.play_keys import PlayKeys
+from tarinoi_debugger.gui.polling import LiveSync
 from tarinoi_debugger.gui.problems import Problems
 from tarinoi_debugger.gui.projects import OpenProject
 from tarinoi_debugger.gui.running import RunActions
@@ -68,12 +70,17 @@ class MainWindow(QMainWindow):
         self.logs.explaining.connect(self._why.bring_forward)
         self.problems.panel.save_requested.connect(self.logs.save_as)
         SourceWatcher(self.opener, self)
+        self.live = LiveSync(self.opener, workspace, self)
+        self.live.started.connect(self.status.watch)
+        self.status.insertWidget(1, self.live.age)
         self.git = GitRemotes(self.opener, workspace, self)
         self.git.started.connect(self.status.watch)
         self.ways = Ways(workspace, self.board)
         self.ways.started.connect(self.status.watch)
         self.coverage = CoverageView(self.opener, workspace, self.board)
         self.coverage.started.connect(self.status.watch)
+        self.avatars = AvatarsMenu(workspace, self)
+        self.avatars.started.connect(self.status.watch)
         self._add_board()
         PlayKeys(workspace, self.board)
         self._add_menus()
@@ -125,6 +132,8 @@ class MainWindow(QMainWindow):
             "&File",
             *self.opener.entries,
             None,
+            *self.live.entries,
+            None,
             *self.git.entries,
             None,
             *self.console.entries,
@@ -140,7 +149,9 @@ class MainWindow(QMainWindow):
         self._add_menu("&Log", *self.logs.entries)
         self.menuBar().addMenu(self.worlds)
         board_entries = [*BoardActions(self.workspace, self.board).entries, self.coverage.menu]
-        self._add_menu("&View", find, None, *board_entries, None, *self.play.actions(), None, theme_menu(self))
+        self._add_menu(
+            "&View", find, None, *board_entries, None, *self.play.actions(), self.avatars, None, theme_menu(self)
+        )
         panels = fill(QMenu("&Show or hide", self), self.docks.switches())
         reset = action(self, "&Reset the layout", self.docks.reset)
         self._add_menu("Wi&ndow", to_board, *self.docks.go_to, None, panels, reset)
@@ -184,6 +195,7 @@ class MainWindow(QMainWindow):
         settings().setValue("layout/geometry", self.saveGeometry())
         self.docks.save()
         self.opener.remember()
+        self.live.stop()
         self.logs.journal.close()
         self.problems.checking.stop()
         super().closeEvent(event)
@@ -193,6 +205,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(self.opener.opened.title.replace("[*]", "[*][*]"))
         self.time.recall(self.opener.opened.source)
         self.problems.follow_project(self.opener.opened.source)
+        self.avatars.follow_project(self.opener.opened.source)
 
     def _show_world(self) -> None:
         self._world_button.show_setting(f"World: {shorten(self.worlds.name, 24)}")

@@ -39,6 +39,7 @@ class Client:
     def __init__(self, address: str, token: str, tick: Callable[[], None]) -> None:
         self._address, self._token, self._tick = address, token, tick
         self._closed = False
+        self._receiving = threading.Lock()
         try:
             self._url = httpx.URL(address)
             self._http = httpx.Client(
@@ -52,8 +53,11 @@ class Client:
             raise InputError(f"{address}: this address, or the proxy set in HTTPS_PROXY, cannot be used.") from None
 
     def close(self) -> None:
+        """Closing under a thread that is still connecting would leak its socket, so that thread closes instead."""
         self._closed = True
-        self._http.close()
+        if self._receiving.acquire(blocking=False):
+            self._http.close()
+            self._receiving.release()
 
     def chunks(self, cursor: str | None) -> Generator[bytes, None, None]:
         """The body of the page after the cursor."""
@@ -81,10 +85,13 @@ class Client:
 
         def receive() -> None:
             try:
-                self._receive(url, arrivals.put)
+                with self._receiving:
+                    self._receive(url, arrivals.put)
                 arrivals.put(None)
             except Exception as error:
                 arrivals.put(error)
+            if self._closed:
+                self.close()
 
         threading.Thread(target=receive, name="api-download", daemon=True).start()
         while True:

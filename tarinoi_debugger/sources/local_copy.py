@@ -24,7 +24,9 @@ FORMAT_VERSION = 1
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS rows (id INTEGER PRIMARY KEY, key TEXT NOT NULL, line BLOB NOT NULL);
-CREATE TABLE IF NOT EXISTS state (cursor TEXT, highest_key INTEGER, published INTEGER, synced_at REAL, tidy_size INTEGER);
+CREATE TABLE IF NOT EXISTS state (
+    cursor TEXT, highest_key INTEGER, published INTEGER, synced_at REAL, tidy_size INTEGER
+);
 INSERT INTO state SELECT NULL, NULL, 0, NULL, 0 WHERE NOT EXISTS (SELECT * FROM state);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
@@ -103,6 +105,13 @@ def copy_path(address: str) -> Path:
         return data_folder("copies") / f"{name}-{hashlib.sha256(clean_address(address).encode()).hexdigest()[:16]}.db"
 
 
+def remove_copy(address: str) -> None:
+    path = copy_path(address)
+    with file_errors(path, "remove"):
+        for suffix in ("-wal", "-shm", ""):
+            Path(f"{path}{suffix}").unlink(missing_ok=True)
+
+
 @contextmanager
 def local_copy(address: str) -> Iterator[LocalCopy]:
     path = copy_path(address)
@@ -124,7 +133,5 @@ def local_copy(address: str) -> Iterator[LocalCopy]:
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF not in _DAMAGE:
             raise InputError(f"{path}: the local copy cannot be used: {error}.") from error
-        with file_errors(path, "remove"):
-            for suffix in ("-wal", "-shm", ""):
-                Path(f"{path}{suffix}").unlink(missing_ok=True)
+        remove_copy(address)
         raise DamagedCopy(f"{path}: the local copy was damaged ({error}). The next sync rebuilds it.") from error

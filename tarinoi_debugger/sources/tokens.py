@@ -13,6 +13,14 @@ _SERVICE = "tarinoi-debugger"
 _in_memory: dict[str, str] = {}
 
 
+def has_keyring() -> bool:
+    import keyring
+
+    with suppress(Exception):
+        return bool(keyring.get_keyring().priority > 0)
+    return False
+
+
 def get_token(address: str) -> str | None:
     """A token given for this address comes before the environment's, which serves every address."""
     import keyring
