@@ -45,6 +45,8 @@ def select(story: Story, starts: Sequence[str], boards: Sequence[str]) -> Select
     named = [_start_called(story, name) for name in starts]
     chosen = [board for name in boards for board in _boards_called(story, name)]
     cards = [*(card.id for card in story.reached_from(named)), *(card for board in chosen for card in board.cards)]
+    if other := story.counterpart:  # It may still have cards that a draft deletes.
+        cards += [card for board in chosen if board.id in other.boards for card in other.boards[board.id].cards]
     return Selection(
         tuple(dict.fromkeys([*named, *(s for board in chosen for s in board.starts)])), dict.fromkeys(cards)
     )

@@ -32,9 +32,11 @@ class Listed(Struct, frozen=True, gc=False):
 def listed(story: Story, finding: Finding) -> Listed:
     kind = "dead end" if finding.code == DEAD_END else finding.severity
     board, where = None, finding.place
-    if card := story.card(finding.card or ""):
-        board = card.board
-        where = f"{shorten(story.boards[board].label)} › {shorten(card_title(story, card.id))}"
+    # A card that a draft deletes may be left under the other rules only.
+    holder = story if story.card(finding.card or "") else story.counterpart or story
+    if card := holder.card(finding.card or ""):
+        board = card.board if holder is story else None
+        where = f"{shorten(holder.boards[card.board].label)} › {shorten(card_title(holder, card.id))}"
     # Several starts can lead to one dead end.
     sentence = f"From {quote_card(story, finding.start)}: {finding.message}" if finding.start else finding.message
     words = fold(" ".join((kind, where, sentence, finding.code, finding.card or "", finding.place)))

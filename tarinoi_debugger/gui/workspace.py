@@ -5,6 +5,7 @@ from copy import copy
 
 from PySide6.QtCore import QObject, Signal
 
+from tarinoi_debugger.gui.avatars import Avatars
 from tarinoi_debugger.gui.problem_list import ProblemList
 from tarinoi_debugger.session.breakpoints import Breakpoints, Hit, On
 from tarinoi_debugger.session.edits import Command, Edit, SetVariable
@@ -46,6 +47,8 @@ class Workspace(QObject):
         self.standing_pins: dict[str, str] = {}  # By card: the pin that the user said to pick always.
         self.breakpoints = Breakpoints()
         self.problems = ProblemList()
+        self.avatars = Avatars(self)
+        self.avatars.notice.connect(self.notice)
         self._history = History()
         self._assumed: set[Moment] = set()  # The steps at which a route, and not the user, set a variable.
         self._explanations: list[Explanation] | None = None
@@ -173,5 +176,7 @@ class Workspace(QObject):
             self.show_board(found.board)
             self.select(card)
             self.reveal_requested.emit(card)
+        elif (other := self.story.counterpart) and other.card(card):
+            self.notice.emit(f"Card {card} is deleted in a draft. Switch to Committed only to see it.")
         else:
             self.notice.emit(f"There is no card {card} in this project.")

@@ -74,9 +74,21 @@ class Board(Struct, frozen=True):
     starts: tuple[str, ...]
 
 
+class Change(Struct, frozen=True):
+    """A field that a draft changes, in words. A side that lacks the field is empty."""
+
+    field: str
+    committed: str
+    draft: str
+
+
 class CardDetails(Struct, frozen=True):
-    """What only the Card panel needs: (name, value) rows in display order, and the document as indented JSON."""
+    """What only the Card panel needs: (name, value) rows in display order, and the document as indented JSON.
+
+    `changes` is None unless the card is a draft of a committed one.
+    """
 
     facts: tuple[tuple[str, str], ...]
     properties: tuple[tuple[str, str], ...]
     raw: str
+    changes: tuple[Change, ...] | None = None

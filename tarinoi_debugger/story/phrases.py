@@ -135,3 +135,8 @@ def flaw_text(expression: Expression) -> str:
     """What is wrong with an expression, and where."""
     flaw = expression.flaw
     return f"{flaw.message} (character {flaw.position + 1} of {shorten(expression.source, 120)})." if flaw else ""
+
+
+def initials(name: str) -> str:
+    letters = [next((letter for letter in word if letter.isalnum()), "") for word in name.split()[:4]]
+    return "".join(letters)[:2].upper() or "?"

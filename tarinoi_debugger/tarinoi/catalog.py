@@ -116,12 +116,15 @@ def _value(thing: object) -> Value:
 
 
 def _speaker(name: str, payload: dict[str, Any]) -> Speaker:
+    avatars = sorted(
+        records(payload.get("avatar_refs")), key=lambda each: text(each.get("variant")).lower() != "default"
+    )
     return Speaker(
         name,
         text(payload.get("label")) or name,
         is_player=flag(payload.get("is_player_character")),
         can_speak=payload.get("dialog_capable") is None or flag(payload["dialog_capable"]),
-        avatars=tuple(filter(None, (text(avatar.get("link")) for avatar in records(payload.get("avatar_refs"))))),
+        avatars=tuple(filter(None, (text(avatar.get("link")) for avatar in avatars))),
     )
 
 

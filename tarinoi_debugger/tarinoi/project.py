@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
+from functools import cached_property
 
 from msgspec import Raw, Struct
 from msgspec.structs import replace
@@ -18,6 +19,7 @@ from tarinoi_debugger.story.values import Value
 from tarinoi_debugger.tarinoi.cards import TarinoiCard, read_card, read_details
 from tarinoi_debugger.tarinoi.catalog import Catalog
 from tarinoi_debugger.tarinoi.documents import Document, Documents
+from tarinoi_debugger.tarinoi.drafts import changes
 from tarinoi_debugger.tarinoi.fingerprint import fingerprint
 from tarinoi_debugger.tarinoi.parser import parse_condition
 from tarinoi_debugger.tarinoi.runner import TarinoiRunner
@@ -48,6 +50,19 @@ class TarinoiProject(Project):
             story.counterpart, other.counterpart = other, story
             self._stories |= {key: story, (other_rules, committed_only): other}
         return self._stories[key]
+
+    def committed_version(self, draft: Document) -> Document | None:
+        """On the draft's own board, or else on the one that it was moved from."""
+        id = draft.document_id or ""
+        same_place = self.documents.committed.get((id, draft.collection_id or ""))
+        return same_place if same_place and same_place.active else self._hidden.get(id)
+
+    @cached_property
+    def _hidden(self) -> dict[str, Document]:
+        """By id, the committed documents that a draft takes away."""
+        committed = self.documents.committed
+        taken = (committed.get(key) for key, draft in self.documents.uncommitted.items() if not draft.active)
+        return {document.document_id or "": document for document in taken if document and document.active}
 
 
 class TarinoiStory(Story):
@@ -97,7 +112,11 @@ class TarinoiStory(Story):
         return card
 
     def details(self, card_id: str) -> CardDetails:
-        return read_details(self._documents[card_id], self._catalog.templates)
+        document = self._documents[card_id]
+        details = read_details(document, self._catalog.templates)
+        if self[card_id].draft and (committed := self.project.committed_version(document)):
+            return replace(details, changes=changes(self, committed, document))
+        return details
 
     def parse(self, condition: str) -> Expression:
         return parse_condition(condition)

@@ -31,6 +31,7 @@ CODES = {
     "wrong_argument_type": "error",
     "effect_in_condition": "warning",
     "never_written": "note",
+    "uncommitted_deletion": "warning",
 } | dict.fromkeys(WORDINGS, "warning")
 
 

@@ -11,8 +11,8 @@ from tarinoi_debugger.analysis.lint.ranking import ranking
 from tarinoi_debugger.analysis.lint.rules import Rules
 from tarinoi_debugger.analysis.lint.spelling import Speller
 from tarinoi_debugger.analysis.lint.wiring import misleading_pins
-from tarinoi_debugger.story.graph import Card
-from tarinoi_debugger.story.phrases import count, shorten
+from tarinoi_debugger.story.graph import DECORATIONS, Card
+from tarinoi_debugger.story.phrases import count, quote_card, shorten
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.usage import Usage
 from tarinoi_debugger.story.values import show
@@ -38,6 +38,23 @@ class TarinoiRules(Rules):
         yield from super().of_story(played)
         yield from silent_loops(self.story, played, self.paced)
         yield from self._never_written(played)
+        yield from self._uncommitted_deletions()
+
+    def _uncommitted_deletions(self) -> Iterator[Finding]:
+        """Wired or not: a game can start at any card."""
+        story, other = self.story, self.story.counterpart
+        if other is None or other.boards is story.boards:
+            return
+        guide, plugin = (story, other) if story.rules == "guide" else (other, story)
+        kept = {card for board in guide.boards.values() for card in board.cards}
+        for board in self.paced(plugin.boards.values()):
+            for card in board.cards:
+                if card not in kept and plugin[card].kind not in DECORATIONS:
+                    message = (
+                        f"{quote_card(plugin, card)} on {shorten(board.label)} is deleted, but the deletion is not "
+                        "committed, so a game on an official plugin still has it. Commit the deletion, or undo it."
+                    )
+                    yield finding("uncommitted_deletion", card, message)
 
     def _speaker(self, card: Card) -> Iterator[Finding]:
         speaker = card.speaker

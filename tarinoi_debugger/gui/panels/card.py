@@ -3,12 +3,16 @@
 from functools import partial
 
 from PySide6.QtCore import QUrl
+from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QApplication, QGridLayout, QPushButton, QTextBrowser, QVBoxLayout, QWidget
 
-from tarinoi_debugger.gui.panels.card_page import CardPage
+from tarinoi_debugger.gui.avatars import initials_disc
+from tarinoi_debugger.gui.panels.card_page import AVATAR_SIDE, AVATAR_URL, CardPage
 from tarinoi_debugger.gui.panels.panel import EmptyHint, Panel
 from tarinoi_debugger.gui.tasks import Report, Task
+from tarinoi_debugger.gui.theme import speaker_color
 from tarinoi_debugger.gui.workspace import Workspace
+from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.usage import Usage
 
@@ -50,6 +54,7 @@ class CardPanel(Panel):
             layout.addWidget(widget, stretch)
         workspace.selection_changed.connect(self.request_refresh)
         workspace.problems_changed.connect(self.request_refresh)
+        workspace.avatars.changed.connect(self.request_refresh)
 
     def reset(self) -> None:
         if self._task:
@@ -69,6 +74,7 @@ class CardPanel(Panel):
             self._task = Task(partial(_cross_reference, workspace.story), self)
             self._task.succeeded.connect(self._use)
             self._task.failed.connect(lambda error: workspace.notice.emit(f"Cannot tell what leads here: {error}"))
+        self._show_avatar(card)
         previous = self._page
         problems = workspace.problems.sentences(card.id)
         page = self._page = CardPage(workspace.story, card, self._usage, problems, raw=self.raw_button.isChecked())
@@ -80,6 +86,13 @@ class CardPanel(Panel):
             position = self.view.verticalScrollBar().value() if same_view else 0
             self.view.setHtml(page.html)
             self.view.verticalScrollBar().setValue(position)
+
+    def _show_avatar(self, card: Card) -> None:
+        if speaker := card.speaker:
+            picture, size = self.workspace.avatars.picture(speaker), (AVATAR_SIDE, self.devicePixelRatioF())
+            disc = picture.disc(*size) if picture else initials_disc(speaker, speaker_color(card), *size)
+            self.view.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(AVATAR_URL), disc)
+            self.view.viewport().update()
 
     def _use(self, usage: Usage) -> None:
         self._usage, self._task = usage, None

@@ -6,6 +6,7 @@ from html import escape
 from PySide6.QtGui import QColor
 
 from tarinoi_debugger.gui.highlight import JSON, colored_html
+from tarinoi_debugger.gui.panels.card_changes import changes_html
 from tarinoi_debugger.gui.theme import colors, mono_font, speaker_color
 from tarinoi_debugger.story.expressions import Call, Expression, Variable, walk
 from tarinoi_debugger.story.graph import DECORATIONS, END, Card
@@ -13,6 +14,8 @@ from tarinoi_debugger.story.phrases import card_title, flaw_text, phrase, shorte
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.usage import Usage
 
+AVATAR_URL = "avatar:speaker"
+AVATAR_SIDE = 48
 _MOST_ROWS = 200
 _MOST_CHARACTERS = 20_000
 _ROLES = {"player": "player", "npc": "NPC"}
@@ -37,6 +40,7 @@ class CardPage:
         self.html = "".join(
             [
                 self._head(),
+                changes_html(details.changes) if card.draft else "",
                 _section("Problems", [_plain(sentence) for sentence in problems]),
                 _section("Only if", [self._expression(card.condition)] if card.condition else []),
                 _section("Does", [self._expression(effect) for effect in card.effects]),
@@ -58,7 +62,10 @@ class CardPage:
         if card.draft:
             tags.append(_tinted("uncommitted", current.warning))
         title = _plain(card_title(self._story, card.id))
-        return f'<p style="margin:0">{" &nbsp; ".join(tags)}</p><p style="margin:4px 0; font-size:large">{title}</p>'
+        side = f'width="{AVATAR_SIDE}" height="{AVATAR_SIDE}"'
+        avatar = f'<img src="{AVATAR_URL}" {side} style="float:right">' if card.speaker else ""
+        who = f'<p style="margin:0">{" &nbsp; ".join(tags)}{avatar}</p>'
+        return f'{who}<p style="margin:4px 0; font-size:large">{title}</p>'
 
     def _expression(self, expression: Expression) -> str:
         source = f"<small>{_mono(colored_html(expression.source[:_MOST_CHARACTERS]))}</small>"

@@ -49,6 +49,8 @@ class PlayPanel(Panel):
         self._room = OPTIONS_AT_ONCE
         self._entries = ENTRIES_AT_ONCE
         self._complete = True
+        workspace.avatars.changed.connect(self.reset)
+        workspace.avatars.changed.connect(self.request_refresh)
         self.page.verticalScrollBar().actionTriggered.connect(self._note_scrolling, Qt.ConnectionType.QueuedConnection)
 
     def choose_number(self, number: int) -> None:
@@ -137,7 +139,8 @@ class PlayPanel(Panel):
         deed = Deed(self.workspace.reveal, (entry.card,)) if entry.card else None
         match entry.kind:
             case Kind.SAID | Kind.CHOSEN:
-                color = speaker_color(self.workspace.story.card(entry.card or ""))
+                card = self.workspace.story.card(entry.card or "")
+                color = speaker_color(card)
                 speaker = shorten(entry.heading) or "No speaker"
                 return Row(
                     runs=(words(text, c.text) if text else words("(empty line)", c.muted),),
@@ -146,6 +149,7 @@ class PlayPanel(Panel):
                     ),
                     mark=words(shorten(entry.heading), color, bold=True, small=True),
                     lead=Lead.AVATAR,
+                    picture=self.workspace.avatars.picture(card.speaker if card else None),
                     authored=True,
                     space=4,
                     deed=deed,

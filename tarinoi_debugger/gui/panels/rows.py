@@ -7,9 +7,10 @@ from msgspec import Struct
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QTextCharFormat, QTextLayout, QTextOption
 
+from tarinoi_debugger.gui.avatars import Picture
 from tarinoi_debugger.gui.highlight import qt_length
 from tarinoi_debugger.gui.theme import colors, draw_pill, mix, mono_font, pill_size
-from tarinoi_debugger.story.phrases import shorten
+from tarinoi_debugger.story.phrases import initials, shorten
 
 AVATAR = 30
 RADIUS = 7
@@ -64,6 +65,7 @@ class Row(Struct, frozen=True, kw_only=True):
     aside: Run | None = None
     mark: Run | None = None
     lead: Lead = Lead.SIGN
+    picture: Picture | None = None
     look: Look = Look.PLAIN
     indent: int = 0
     space: int = 0
@@ -96,11 +98,6 @@ def note(text: str, *more: Run, indent: int = 0, space: int = 4) -> Row:
 def button(text: str, deed: Deed, *, indent: int = 0, tint: int | None = None, tip: str = "") -> Row:
     runs = (words(text, colors().text),)
     return Row(runs=runs, look=Look.BUTTON, deed=deed, indent=indent, space=6, tint=tint, tip=tip)
-
-
-def draw_avatar(painter: QPainter, rect: QRect, speaker: str, color: QColor) -> None:
-    initials = [next((letter for letter in word if letter.isalnum()), "") for word in speaker.split()[:4]]
-    draw_pill(painter, rect, "".join(initials)[:2].upper() or "?", color)
 
 
 class Shape:
@@ -154,8 +151,10 @@ class Shape:
         if mark := self.row.mark:
             painter.setFont(self._mark_font)
             color = QColor(mark.color)
-            if self.row.lead is Lead.AVATAR:
-                draw_avatar(painter, self._mark, mark.text, color)
+            if picture := self.row.picture:
+                painter.drawPixmap(self._mark, picture.disc(AVATAR, painter.device().devicePixelRatioF()))
+            elif self.row.lead is Lead.AVATAR:
+                draw_pill(painter, self._mark, initials(mark.text), color)
             elif self.row.lead is Lead.PILL:
                 draw_pill(painter, self._mark, mark.text, color)
             else:

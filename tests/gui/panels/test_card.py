@@ -38,7 +38,7 @@ def page(qtbot, panel, card=None):
     if card:
         panel.workspace.select(card)
     qtbot.waitUntil(lambda: "Looking through" not in panel.view.toPlainText())
-    return panel.view.toPlainText()
+    return panel.view.toPlainText().replace("\ufffc", "")  # The avatar.
 
 
 def click_link(qtbot, panel, text):
