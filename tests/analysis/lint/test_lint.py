@@ -162,7 +162,7 @@ def test_on_generated_projects(seed, rules):
     findings = list(lint(session.story))
     assert {finding.code for finding in findings} <= CODES.keys()
 
-    ids = [each.id for each in session.story.cards()]
+    ids = sorted({each.id for reading in (session.story, session.story.counterpart) for each in reading.cards()})
     split = [finding for half in (ids[::2], ids[1::2]) for finding in lint(session.story, half)]
     assert sorted(each.identity for each in split) == sorted(each.identity for each in findings)
 
