@@ -52,7 +52,7 @@ class LiveSync(QObject):
         self._polling = action(self, "Follow c&hanges", self._switch_polling)
         self._polling.setCheckable(True)
         self._while_connected = [
-            action(self, "Sync &now", self.sync_now, "Ctrl+Shift+R"),
+            action(self, "Sync &now", self.sync_now),
             self._polling,
             action(self, "&Disconnect and forget…", self._confirm_forgetting),
         ]
