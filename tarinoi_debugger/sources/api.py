@@ -87,6 +87,7 @@ def _sync(address: str, token: str, progress: Progress) -> SyncResult:
             empty_pages = 0 if page.rows else empty_pages + 1
             endless = len(passed) > _MOST_PAGES or empty_pages > _MOST_EMPTY_PAGES
             if page.cursor and (endless or page.cursor in passed or not _advances(asked, page.cursor)):
+                copy.rewind()
                 raise InputError(
                     f"{address}: the server's cursor never advances to a last page, so the sync would not end. "
                     "A cache or a proxy may be repeating a page."

@@ -8,12 +8,14 @@ from tarinoi_debugger.story.errors import InputError
 
 _WRAPPING = " \t\r\n\u00a0\u200b\ufeff\"'<>“”"
 _ADDRESS = re.compile(r"https?://", re.IGNORECASE)
+_WITHOUT_SCHEME = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?/api/v\d+/[^/]+/[^/]+/documents/?(\?|$)", re.IGNORECASE)
 _PATH = re.compile(r"(.*/api/v\d+/[^/]+/[^/]+?)(?:/documents)?|(.*/[^/]+)/documents", re.IGNORECASE)
 _SHAPE = "It looks like https://HOST/api/v1/GROUP/PROJECT/documents."
 
 
 def is_address(source: object) -> bool:
-    return isinstance(source, str) and bool(_ADDRESS.match(source.lstrip(_WRAPPING)))
+    text = source.strip(_WRAPPING) if isinstance(source, str) else ""
+    return bool(_ADDRESS.match(text) or _WITHOUT_SCHEME.match(text))
 
 
 def clean_address(pasted: str) -> str:
@@ -23,8 +25,9 @@ def clean_address(pasted: str) -> str:
     """
     if not is_address(pasted):
         raise InputError(f"A documents address begins with https://. {_SHAPE}")
+    text = pasted.strip(_WRAPPING)
     try:
-        parts = urlsplit(pasted.strip(_WRAPPING))
+        parts = urlsplit(text if _ADDRESS.match(text) else f"https://{text}")
         host, port = parts.hostname or "", parts.port
         if not re.fullmatch(r"[\w.:-]+", host) or not host.encode("idna") or not parts.path.isprintable():
             raise ValueError

@@ -160,7 +160,7 @@ class Client:
         cause: BaseException | None = error
         while cause and not isinstance(cause, ssl.SSLCertVerificationError):
             cause = cause.__cause__ or cause.__context__
-        if cause:
+        if isinstance(cause, ssl.SSLCertVerificationError):
             return InputError(
                 f"{self._address}: the server's certificate is not trusted ({cause.verify_message}). If your studio "
                 "has its own certificate authority, choose its CA file (sync --ca-file FILE)."

@@ -25,9 +25,9 @@ _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS rows (id INTEGER PRIMARY KEY, key TEXT NOT NULL, line BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS state (
-    cursor TEXT, highest_key INTEGER, published INTEGER, synced_at REAL, tidy_size INTEGER
+    cursor TEXT, highest_key INTEGER, published INTEGER, published_cursor TEXT, synced_at REAL, tidy_size INTEGER
 );
-INSERT INTO state SELECT NULL, NULL, 0, NULL, 0 WHERE NOT EXISTS (SELECT * FROM state);
+INSERT INTO state SELECT NULL, NULL, 0, NULL, NULL, 0 WHERE NOT EXISTS (SELECT * FROM state);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
@@ -85,10 +85,17 @@ class LocalCopy:
                 self._publish(state)
         return True
 
+    def rewind(self) -> None:
+        """Drop the pages of an unfinished sync, whose cursors turned out to be wrong."""
+        with self._database as database:
+            database.execute("BEGIN IMMEDIATE")
+            database.execute("DELETE FROM rows WHERE id > (SELECT published FROM state)")
+            database.execute("UPDATE state SET cursor = published_cursor, highest_key = NULL")
+
     def _publish(self, before: State) -> None:
         execute = self._database.execute
         (last,) = execute("SELECT coalesce(max(id), 0) FROM rows").fetchone()
-        execute("UPDATE state SET published = ?, synced_at = ?", (last, time.time()))
+        execute("UPDATE state SET published = ?, published_cursor = cursor, synced_at = ?", (last, time.time()))
         if last == before.published:
             return
         (size,) = execute("SELECT count(*) FROM rows").fetchone()
