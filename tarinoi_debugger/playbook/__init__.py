@@ -1,0 +1,1 @@
+"""DialogueDown playbooks: the document, its reader, and the runner."""
