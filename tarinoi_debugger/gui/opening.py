@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog, QMenu, QWidget
 
 from tarinoi_debugger.gui import projects
 from tarinoi_debugger.gui.actions import Entry, action, menu_text, show_error
-from tarinoi_debugger.gui.projects import SAMPLE, OpenProject, Place
+from tarinoi_debugger.gui.projects import SAMPLE, SAMPLE_PLAYBOOK, SAMPLES, OpenProject, Place
 from tarinoi_debugger.gui.tasks import Report, Task
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.gui.worlds import WorldsMenu
@@ -25,7 +25,7 @@ from tarinoi_debugger.story.errors import InputError, Problem
 from tarinoi_debugger.story.phrases import count
 from tarinoi_debugger.story.story import Story
 
-_FILE_KINDS = "Saved feeds and engine snapshots (*.ndjson *.jsonl *.db);;All files (*)"
+_FILE_KINDS = "Playbooks, saved feeds and engine snapshots (*.json *.ndjson *.jsonl *.db);;All files (*)"
 
 _Result = TypeVar("_Result")
 Play = Callable[[Story, Progress], Replay]
@@ -69,6 +69,7 @@ class Opener(QObject):
             action(self, "Open &file…", self._browse_for_file, "Ctrl+Shift+O"),
             self.recent,
             action(self, "Open the &sample", lambda: self.open(SAMPLE)),
+            action(self, "Open the sample pla&ybook", lambda: self.open(SAMPLE_PLAYBOOK)),
             None,
             action(self, "Re&load", self._refresh, "Ctrl+R"),
         ]
@@ -249,11 +250,11 @@ class Opener(QObject):
 
     def _nearby(self) -> str:
         source = self.opened.source
-        return str(Path.home() if source == SAMPLE or api.is_address(source) else Path(source).parent)
+        return str(Path.home() if source in SAMPLES or api.is_address(source) else Path(source).parent)
 
     def _list_recent(self) -> None:
         self.recent.clear()
-        others = [source for source in projects.recent_sources() if source not in (SAMPLE, self.opened.source)]
+        others = [source for source in projects.recent_sources() if source not in (*SAMPLES, self.opened.source)]
         for source in others:
             entry = self.recent.addAction(menu_text(projects.describe(source)))
             entry.triggered.connect(lambda _checked, source=source: self.open(source))

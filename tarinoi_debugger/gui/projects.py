@@ -19,6 +19,8 @@ from tarinoi_debugger.story.phrases import count
 from tarinoi_debugger.story.story import Project, Story
 
 SAMPLE = str(resource("sample").resolve())
+SAMPLE_PLAYBOOK = str(resource("the-night-ferry.playbook.json").resolve())
+SAMPLES = (SAMPLE, SAMPLE_PLAYBOOK)
 _MOST_RECENT = 12
 
 
@@ -39,7 +41,7 @@ class OpenProject:
 
     @property
     def title(self) -> str:
-        return f"{self.story.title} (sample)" if self.source == SAMPLE else self.story.title
+        return f"{self.story.title} (sample)" if self.source in SAMPLES else self.story.title
 
     def under(self, rules: str, committed_only: bool) -> "OpenProject":
         story = self.project.story(rules, committed_only=committed_only)
