@@ -56,7 +56,7 @@ class Faces:
     def __init__(self, story: Story, fonts: Fonts) -> None:
         self._story, self._fonts = story, fonts
 
-    def draw_backdrop(self, painter: QPainter, card: Card, rect: QRectF, zoom: float) -> None:
+    def draw_backdrop(self, painter: QPainter, title: str, rect: QRectF, zoom: float) -> None:
         c = colors()
         painter.setPen(QPen(faded(c.muted, 0.22), 0))
         painter.setBrush(faded(c.muted, 0.06))
@@ -69,7 +69,7 @@ class Faces:
             painter.scale(scale, scale)
             row = QRectF(14, 8, rect.width() / scale - 28, ROW)
             row.translate(*((-12, -27) if scale > 2 else (0, 0)))
-            _write(painter, row, card.text + ("  ·  draft" if card.draft else ""), self._fonts.title, c.muted)
+            _write(painter, row, title, self._fonts.title, c.muted)
             painter.restore()
 
     def draw(self, painter: QPainter, card: Card, rect: QRectF, zoom: float, out: Verdict | None = None) -> None:

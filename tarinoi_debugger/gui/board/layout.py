@@ -1,23 +1,24 @@
 """Where a board's cards and wires lie. No Qt here, so that a large board can be laid out in the background."""
 
-from collections.abc import Sequence
 from enum import Enum, auto
-from math import isfinite, isqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from tarinoi_debugger.gui.board.boxes import Box, BoxIndex, Floats, Indexes
+from tarinoi_debugger.gui.board.places import authored_places
 from tarinoi_debugger.gui.board.shapes import PORT, pin_heights, shape
 from tarinoi_debugger.story.graph import DECORATIONS, END, JUMP_PIN, Card, Wire
+from tarinoi_debugger.story.layout import arrange
+from tarinoi_debugger.story.layout_bands import Block, Route
 from tarinoi_debugger.story.story import Story
 
-PITCH = (340, 160)
 TAG_WIDTH = 150
 DETOUR = 260
 """How far above or below its ends a back wire may look for a free lane."""
 _TAG_GAP, _TAG_PITCH = 24, 26
-_WIDEST_GAP = 20_000
+_SHORT_TAG_WIDTH = 76
+_BELOW_PLACED = 80
 TONES = ("muted", "player", "npc", "good", "warning", "border")
 """The theme colours that tell cards apart."""
 _KIND_TONES = {"start": "good", "annotation": "warning", "backdrop": "border"}
@@ -47,7 +48,11 @@ def tone(card: Card) -> str:
 
 
 class Layout:
-    """`boxes` and `tones` have a row for each of `cards`; `ends` (x1, y1, x2, y2) has one for each of `links`."""
+    """`boxes` and `tones` have a row for each of `cards`; `ends` (x1, y1, x2, y2) has one for each of `links`.
+
+    Cards lie where the author put them. The rest are arranged below those, and the links among them have `routes`.
+    `frames` has the title and box of each scene so arranged.
+    """
 
     def __init__(self, story: Story, board: str | None) -> None:
         self.story, self.board = story, board
@@ -57,16 +62,22 @@ class Layout:
         self.index = {card.id: number for number, card in enumerate(self.cards)}
         self.backdrops = sum(card.kind == "backdrop" for card in self.cards)
         self.tones = np.array([TONES.index(tone(card)) for card in self.cards], np.intp)
-        shapes = np.array([shape(card) for card in self.cards], float).reshape(-1, 3)
-        places = _places(self.cards, shapes[:, 2])
-        self.boxes = np.hstack([places, places + shapes[:, 1:]])
-        self.boxes[:, 1::2] += shapes[:, :1]
         self.links: list[Link] = []
         self._first_link = [0]
-        self.ends = self._connect(places[:, 1].tolist())
-        self.card_index = BoxIndex(self.boxes)
-        self.link_index = BoxIndex(self._link_boxes())
-        self.bounds = _enclose(np.vstack([self.boxes, self.ends])) if self.cards else (0.0, 0.0, 1.0, 1.0)
+        self.routes: dict[int, Route] = {}
+        self.frames: list[tuple[str, Box]] = []
+        levels = self._connect()
+        shapes = np.array([shape(card) for card in self.cards], float).reshape(-1, 3)
+        places = self._place(shapes, levels)
+        self.boxes = np.hstack([places, places + shapes[:, 1:]])
+        self.boxes[:, 1::2] += shapes[:, :1]
+        self.ends = self._ends(places, levels)
+        route_boxes = np.array([_enclose_route(route) for route in self.routes.values()]).reshape(-1, 4)
+        frame_boxes = np.array([box for _, box in self.frames]).reshape(-1, 4)
+        self.card_index, self.frame_index = BoxIndex(self.boxes), BoxIndex(frame_boxes)
+        self.link_index = BoxIndex(self._link_boxes(route_boxes))
+        everything = np.vstack([self.boxes, self.ends, route_boxes, frame_boxes])
+        self.bounds = _enclose(everything) if self.cards else (0.0, 0.0, 1.0, 1.0)
 
     def links_from(self, card_id: str) -> range:
         number = self.index.get(card_id)
@@ -88,9 +99,9 @@ class Layout:
         cost = np.where(ahead > 20, ahead + 3 * aside, np.inf)
         return int(cost.argmin()) + self.backdrops if np.isfinite(cost).any() else None
 
-    def _connect(self, tops: list[float]) -> Floats:
-        lefts, rights = self.boxes[:, 0].tolist(), self.boxes[:, 2].tolist()
-        ends: list[Box] = []
+    def _connect(self) -> list[tuple[float, float]]:
+        """Find the links. Gives, for each, how far below its source's `y` it begins, and its target's it ends."""
+        levels = []
         for source, card in enumerate(self.cards):
             links = [] if card.kind in DECORATIONS else self._links_of(source, card)
             heights = pin_heights(card)
@@ -98,15 +109,49 @@ class Layout:
             drop = _TAG_PITCH if any(link.reach is Reach.CARD for link in links) else 0
             tag_y = -np.inf
             for link in links:
-                x, y = rights[source], tops[source] + heights.get(link.wire.pin, PORT)
-                if link.reach is Reach.CARD:
-                    ends.append((x, y, lefts[link.target], tops[link.target] + PORT))
-                else:
+                y = heights.get(link.wire.pin, PORT)
+                if link.reach is not Reach.CARD:
                     tag_y = max(tag_y + _TAG_PITCH, y + (0 if heights else drop))
-                    ends.append((x, y, x + _TAG_GAP, tag_y))
+                levels.append((y, PORT if link.reach is Reach.CARD else tag_y))
             self.links += links
             self._first_link.append(len(self.links))
-        return np.array(ends, float).reshape(-1, 4)
+        return levels
+
+    def _ends(self, places: Floats, levels: list[tuple[float, float]]) -> Floats:
+        rows = [(link.source, link.target, link.reach is Reach.CARD) for link in self.links]
+        sources, targets, wired = np.array(rows, np.intp).reshape(-1, 3).T
+        starts, stops = np.array(levels, float).reshape(-1, 2).T
+        rights = self.boxes[sources, 2]
+        lefts = np.where(wired, self.boxes[targets, 0], rights + _TAG_GAP)
+        return np.column_stack([rights, places[sources, 1] + starts, lefts, places[targets, 1] + stops])
+
+    def _place(self, shapes: Floats, levels: list[tuple[float, float]]) -> Floats:
+        places = np.zeros((len(self.cards), 2))
+        placed, places_given = authored_places(self.cards)
+        places[placed] = places_given
+        loose = np.setdiff1d(np.arange(len(self.cards)), placed).tolist()
+        if not loose:
+            return places
+        top = float((places[placed, 1] + shapes[placed, ::2].sum(axis=1)).max()) + _BELOW_PLACED if placed else 0
+        loose.sort(key=lambda number: self.cards[number].kind != "start")
+        position = {number: position for position, number in enumerate(loose)}
+        blocks, wired = [], []
+        for number, (drop, width, height) in zip(loose, shapes[loose].tolist(), strict=True):
+            ways, clearance, height = [], 0, drop + height
+            for link in range(*self._first_link[number : number + 2]):
+                _, target, _, reach = self.links[link]
+                if reach is not Reach.CARD:
+                    tag = TAG_WIDTH if reach is Reach.OTHER_BOARD else _SHORT_TAG_WIDTH
+                    clearance, height = max(clearance, _TAG_GAP + tag), max(height, levels[link][1] + _TAG_PITCH / 2)
+                elif target in position:
+                    wired.append((link, (len(blocks), len(ways))))
+                    ways.append((position[target], levels[link][0]))
+            blocks.append(Block(width, height, PORT, ways, clearance, ""))
+        corners, routes, frames = arrange(blocks, top)
+        places[loose] = corners
+        self.routes = {link: routes[way] for link, way in wired}
+        self.frames = list(frames.items())
+        return places
 
     def _links_of(self, source: int, card: Card) -> list[Link]:
         links = []
@@ -125,10 +170,11 @@ class Layout:
             links.append(Link(source, source, Wire(JUMP_PIN, card.jump), reach))
         return links
 
-    def _link_boxes(self) -> Floats:
+    def _link_boxes(self, route_boxes: Floats) -> Floats:
         starts, stops = self.ends[:, :2], self.ends[:, 2:]
         boxes = np.hstack([np.minimum(starts, stops) - (60, 16), np.maximum(starts, stops) + np.array([TAG_WIDTH, 16])])
         boxes[stops[:, 0] < starts[:, 0]] += (0, -DETOUR, 0, DETOUR)
+        boxes[list(self.routes)] = route_boxes + np.array([-16, -16, 16, 16])
         return boxes
 
 
@@ -137,34 +183,6 @@ def _enclose(boxes: Floats) -> Box:
     return float(xs.min()), float(ys.min()), float(xs.max()), float(ys.max())
 
 
-def arrange(cards: Sequence[Card]) -> Floats:
-    """An (x, y) from (0, 0) onward for each of the cards that have no place of their own."""
-    rows, columns = np.divmod(np.arange(len(cards)), isqrt(len(cards) // 2) + 1)
-    return np.column_stack([columns * PITCH[0], rows * PITCH[1]]).astype(float)
-
-
-def _places(cards: Sequence[Card], heights: Floats) -> Floats:
-    """Cards lie where the author put them. Those with no place, or hidden right under another, go below the rest."""
-    places = np.zeros((len(cards), 2))
-    taken: dict[tuple[float, float, bool], int] = {}
-    for number, card in enumerate(cards):
-        x, y = card.x, card.y
-        if x is not None and y is not None and isfinite(x) and isfinite(y):
-            taken.setdefault((x, y, card.kind == "backdrop"), number)
-    placed = list(taken.values())
-    loose = np.setdiff1d(np.arange(len(cards)), placed)
-    corner = (0.0, 0.0)
-    if taken:
-        authored = np.array(list(taken), float)
-        places[placed] = np.column_stack([_close_gaps(authored[:, 0]), _close_gaps(authored[:, 1])])
-        corner = places[placed, 0].min(), (places[placed, 1] + heights[placed]).max() + PITCH[1] / 2
-    places[loose] = arrange([cards[number] for number in loose.tolist()]) + corner
-    return places
-
-
-def _close_gaps(values: Floats) -> Floats:
-    """The same order from zero, with any vast emptiness shrunk: one stray card must not make the rest a speck."""
-    distinct, position = np.unique(values, return_inverse=True)
-    gaps = np.diff(distinct / 2)  # Halved, since the gap between the largest numbers is itself too large.
-    gaps[gaps > _WIDEST_GAP / 2] = PITCH[0]
-    return np.concatenate([[0], np.cumsum(gaps * 2)])[position]
+def _enclose_route(route: Route) -> Box:
+    xs, ys = zip(*route, strict=True)
+    return min(xs), min(ys), max(xs), max(ys)

@@ -49,9 +49,14 @@ class Scene:
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.shows_cards(zoom))
         # A backdrop's title may stand above its frame.
-        found = layout.card_index.touching((*box_of(area, 6)[:3], area.bottom() + 30 / zoom))
+        reach = (*box_of(area, 6)[:3], area.bottom() + 30 / zoom)
+        found = layout.card_index.touching(reach)
         for backdrop in found[found < layout.backdrops].tolist():
-            self.faces.draw_backdrop(painter, layout.cards[backdrop], self.rect(backdrop), zoom)
+            note = layout.cards[backdrop]
+            self.faces.draw_backdrop(painter, note.text + "  ·  draft" * note.draft, self.rect(backdrop), zoom)
+        for frame in layout.frame_index.touching(reach).tolist():
+            title, box = layout.frames[frame]
+            self.faces.draw_backdrop(painter, title, rect_of(box), zoom)
         cards = found[found >= layout.backdrops]
         if self.shows_cards(zoom):
             self._paint_wires(painter, area, zoom)

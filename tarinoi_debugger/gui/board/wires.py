@@ -9,10 +9,13 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPainte
 from tarinoi_debugger.gui.board.faces import Fonts
 from tarinoi_debugger.gui.board.layout import DETOUR, TAG_WIDTH, Layout, Reach
 from tarinoi_debugger.gui.theme import colors, draw_pill, mix
+from tarinoi_debugger.story.layout_bands import Route
 
 _CORNER = 12
 _CLEARANCE = 13
+_LABEL_GAP = 44
 _MOST_TESTED = 200
+_SLIGHT = 0.01
 _TAGS = {Reach.END: "■ end", Reach.MISSING: "✕ missing", Reach.JUMP: "→"}
 
 
@@ -30,13 +33,20 @@ class Wires:
     def path(self, link: int) -> QPainterPath:
         if link not in self._paths:
             x1, y1, x2, y2 = self._layout.ends[link].tolist()
-            self._paths[link] = _curve(x1, y1, x2, y2) if x2 >= x1 else self._detour(link)
+            route = self._layout.routes.get(link)
+            if route is None:
+                self._paths[link] = _curve(x1, y1, x2, y2) if x2 >= x1 else self._detour(link)
+            else:
+                self._paths[link] = _follow(route)
         return self._paths[link]
 
     def label_point(self, link: int) -> QPointF:
         """Where a verdict goes: near the card it is about, where the wires of a fan have parted."""
         x1, y1, x2, y2 = self._layout.ends[link].tolist()
         path = self.path(link)
+        if len(route := self._layout.routes.get(link, ())) > 2:
+            # Further on, it may share its course with others.
+            return QPointF(x1 + _LABEL_GAP, y1) if route[1][1] == y1 else _curve(x1, y1, *route[1]).pointAtPercent(0.6)
         if x2 < x1:
             return path.pointAtPercent(path.percentAtLength(min(150, path.length() / 2)))
         return path.pointAtPercent(0.5 if abs(y2 - y1) < 60 else 0.62)
@@ -56,12 +66,16 @@ class Wires:
 
     def draw(self, painter: QPainter, link: int, pen: QPen) -> None:
         painter.strokePath(self.path(link), pen)
-        x1, _, x2, y2 = self._layout.ends[link].tolist()
-        if x2 < x1:  # Only a wire that runs against the reading direction needs an arrow.
+        x2, y2 = self._layout.ends[link, 2:].tolist()
+        if self._runs_back(link):  # Only a wire that runs against the reading direction needs an arrow.
             arrow = QPainterPath(QPointF(x2, y2))
             arrow.lineTo(x2 - 9, y2 - 5)
             arrow.lineTo(x2 - 9, y2 + 5)
             painter.fillPath(arrow, pen.color())
+
+    def _runs_back(self, link: int) -> bool:
+        xs = [x for x, _ in self._layout.routes.get(link, ())] or self._layout.ends[link, ::2].tolist()
+        return any(after < before for before, after in pairwise(xs))
 
     def tag_rect(self, link: int) -> QRectF:
         x, y = self._layout.ends[link, 2:].tolist()
@@ -100,7 +114,22 @@ def _curve(x1: float, y1: float, x2: float, y2: float) -> QPainterPath:
     return path
 
 
-def _rounded(points: list[tuple[float, float]]) -> QPainterPath:
+def _follow(route: Route) -> QPainterPath:
+    """Slanting legs become curves, and square corners are rounded."""
+    path, square = QPainterPath(QPointF(*route[0])), route[:1]
+    for (x1, y1), (x2, y2) in pairwise(route):
+        if abs(x2 - x1) > _SLIGHT < abs(y2 - y1):
+            if square[0] != square[-1]:
+                path.connectPath(_rounded(square))
+            path.connectPath(_curve(x1, y1, x2, y2))
+            square = []
+        square.append((x2, y2))
+    if square[0] != square[-1]:
+        path.connectPath(_rounded(square))
+    return path
+
+
+def _rounded(points: Route) -> QPainterPath:
     legs = [QLineF(*start, *stop) for start, stop in pairwise(points) if start != stop]
     path = QPainterPath(legs[0].p1())
     for before, after in pairwise(legs):
