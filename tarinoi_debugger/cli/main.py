@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from tarinoi_debugger import __version__
-from tarinoi_debugger.cli import bindings, check, play, reach, replay, sync, window
+from tarinoi_debugger.cli import bindings, check, export, play, reach, replay, sync, window
 from tarinoi_debugger.cli.streams import use_utf8
 from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.phrases import harmless
@@ -22,6 +22,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "reach": reach.reach,
     "check": check.check,
     "bindings": bindings.bindings,
+    "export": export.export,
     "sync": sync.sync,
 }
 _OWN_FLAGS = ("--help", "-h", "--version")

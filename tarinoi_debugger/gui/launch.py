@@ -45,6 +45,15 @@ def launch(
     return application.exec()
 
 
+def start_offscreen() -> None:
+    """Make Qt ready to draw pictures, with no display."""
+    try:
+        from tarinoi_debugger.gui import app
+    except ImportError as error:
+        raise InputError(_missing_library(error)) from error
+    app.create_application(offscreen=True, on_failure=_leave_with_advice)
+
+
 def _missing_library(error: Exception) -> str:
     cure = "Reinstall it with: pip install --force-reinstall PySide6-Essentials"
     if sys.platform == "linux" and not isinstance(error, ModuleNotFoundError):

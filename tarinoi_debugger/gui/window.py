@@ -12,6 +12,7 @@ from tarinoi_debugger.gui.avatars_menu import AvatarsMenu
 from tarinoi_debugger.gui.bindings import BindingsMenu
 from tarinoi_debugger.gui.board.view import BoardView
 from tarinoi_debugger.gui.coverage import CoverageView
+from tarinoi_debugger.gui.exporting import Exporting
 from tarinoi_debugger.gui.find import FindBox
 from tarinoi_debugger.gui.finding_ways import Ways
 from tarinoi_debugger.gui.git_remotes import GitRemotes
@@ -136,6 +137,7 @@ class MainWindow(QMainWindow):
             None,
             *self.git.entries,
             None,
+            Exporting(self.opener, self.workspace, self).entry,
             *self.console.entries,
             self.bindings,
             None,

@@ -39,12 +39,12 @@ def shorten(text: str, limit: int = 48) -> str:
     cut = text.rfind(" ", limit // 2, limit)
     if cut < 0:
         cut = limit
-        while cut < len(text) and _continues(text[cut - 1], text[cut]):
+        while cut < len(text) and continues(text[cut - 1], text[cut]):
             cut += 1
     return text if cut == len(text) else text[:cut].rstrip(".,;:") + "…"
 
 
-def _continues(before: str, character: str) -> bool:
+def continues(before: str, character: str) -> bool:
     """Marks, joiners, skin tones and the halves of a flag belong to the character before them."""
     flag = all("\U0001f1e6" <= each <= "\U0001f1ff" for each in (before, character))
     return flag or before == "\u200d" or unicodedata.category(character) in ("Mn", "Mc", "Me", "Cf", "Sk")

@@ -1,0 +1,77 @@
+"""`export`: a board as a picture, a diagram or a Yarn script."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tarinoi_debugger.cli.options import CommittedOnly, Rules, Source, WorldFile, list_problems, open_world
+from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.story.phrases import harmless, shorten
+
+if TYPE_CHECKING:
+    from tarinoi_debugger.session.playlog import PlayLog
+    from tarinoi_debugger.story.story import Story
+
+
+def export(
+    source: Source,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The file to write: .svg, .png, .dot, .mmd or .yarn.")],
+    board: Annotated[
+        str | None,
+        typer.Option("--board", metavar="BOARD", help="Its id, name or label. Not needed if there is only one."),
+    ] = None,
+    log: Annotated[
+        Path | None, typer.Option("--log", metavar="LOG", help="Draw this run's path and last verdicts on a picture.")
+    ] = None,
+    rules: Rules = None,
+    committed_only: CommittedOnly = False,
+    world: WorldFile = None,
+) -> None:
+    """Write a board as SVG, PNG, Graphviz DOT, Mermaid or Yarn."""
+    from tarinoi_debugger.export.boards import WRITERS, check_destination, find_board, format_of, save
+    from tarinoi_debugger.session.playlog import read_log
+    from tarinoi_debugger.sources import is_address, open_project
+    from tarinoi_debugger.sources.stamp import content_path
+
+    out = Path(os.path.expanduser(out))
+    suffix = format_of(out)
+    if log and suffix in WRITERS:
+        raise InputError("--log draws on a picture. Export .svg or .png, or leave it out.")
+    run = read_log(Path(os.path.expanduser(log))) if log else None
+    project = open_project(source)
+    check_destination(out, None if is_address(source) else content_path(Path(os.path.expanduser(source))))
+    if run and not rules and run.rules not in project.rule_sets:
+        raise InputError(f"{log}, line 1: this project has no rule set “{shorten(run.rules)}”.")
+    story = project.story(
+        rules.value if rules else run.rules if run else None,
+        committed_only=committed_only or bool(run and run.committed_only),
+    )
+    list_problems(story)
+    open_world(world, story)  # Every command takes a world, and refuses a bad one alike.
+    board = find_board(story, board)
+    content, notes = WRITERS[suffix](story, board) if suffix in WRITERS else _draw(story, board, suffix, run)
+    save(out, content)
+    for note in notes:
+        print(harmless(f"note: {note}"), file=sys.stderr)
+    print(harmless(f"{out} was written."))
+
+
+def _draw(story: "Story", board: str, suffix: str, log: "PlayLog | None") -> tuple[bytes, list[str]]:
+    from tarinoi_debugger.gui.launch import start_offscreen
+    from tarinoi_debugger.session.playlog import replay
+    from tarinoi_debugger.session.why import explain
+
+    start_offscreen()
+    from tarinoi_debugger.gui.pictures import Play, picture
+
+    play, notes = None, []
+    if log:
+        outcome = replay(story, log)
+        play, notes = Play(outcome.session.now, explain(outcome.session)), outcome.notes
+        if outcome.difference:
+            notes.append(f"The picture shows the run as far as its first difference. {outcome.difference.message}")
+    content, more = picture(story, board, suffix, play, lambda *_: None)
+    return content, notes + more

@@ -1,0 +1,42 @@
+"""A board as a Mermaid flowchart."""
+
+import re
+
+from tarinoi_debugger.export.diagram import COLORS, Diagram
+from tarinoi_debugger.story.story import Story
+
+_MOST_EDGES, _MOST_CHARACTERS = 500, 50_000
+_MARKUP = re.compile(
+    r"""["#$%&*:;<>@\[\\\]_`{|}~]"""  # Mermaid, HTML, Markdown, formulas and icons.
+    r"|^[-+= ]|(?<=\d)[.)](?= |$)|(?<=www)\."  # Markdown's lists and links.
+    r"|(?<=direction)\s"  # `direction TB` is read as a statement even inside quotes.
+    r"|[ﬂ¶]"  # Mermaid's own stand-ins for the two ends of an entity.
+)
+
+
+def mermaid(story: Story, board: str) -> tuple[str, list[str]]:
+    diagram = Diagram(story, board)
+    lines = [f"%% Board: {_escape(diagram.title)}"]
+    for name, look, rows in diagram.boxes:
+        lines.append(f"{name}([{_label(rows)}])" if look in ("start", "exit") else f"{name}({_label(rows)})")
+    for source, target, rows, jump in diagram.arrows:
+        lines.append(f"{source} {'-.->' if jump else '-->'}{f'|{_label(rows)}|' if rows else ''} {target}")
+    for look, (fill, outline) in COLORS.items():
+        if names := [box.name for box in diagram.boxes if box.look == look]:
+            lines += [f"classDef {look} fill:{fill},stroke:{outline},color:#1c222b", f"class {','.join(names)} {look}"]
+    text = "flowchart LR\n" + "".join(f"  {line}\n" for line in lines)
+    if len(diagram.arrows) <= _MOST_EDGES and len(text) <= _MOST_CHARACTERS:
+        return text, []
+    note = (
+        f"Mermaid draws up to {_MOST_EDGES} wires and {_MOST_CHARACTERS:,} characters, and this board has "
+        f"{len(diagram.arrows):,} and {len(text):,}. Raise maxEdges and maxTextSize in the viewer, or export DOT."
+    )
+    return f"{text}  %% {note}\n", [note]
+
+
+def _escape(text: str) -> str:
+    return _MARKUP.sub(lambda sign: f"#{ord(sign[0])};", text)
+
+
+def _label(rows: list[str]) -> str:
+    return '"' + ("<br>".join(map(_escape, rows)) or " ") + '"'
