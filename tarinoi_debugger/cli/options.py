@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from tarinoi_debugger.session.world import World
     from tarinoi_debugger.story.story import Story
 
-SOURCE_HELP = "A Git checkout or folder, a saved feed (.ndjson), an engine snapshot (.db) or an API address."
+SOURCE_HELP = (
+    "A Git checkout or folder, a saved feed (.ndjson), an engine snapshot (.db), an API address or a playbook."
+)
 _MOST_PROBLEMS_SHOWN = 10
 
 
@@ -35,7 +37,9 @@ CommittedOnly = Annotated[bool, typer.Option("--committed-only", help="Leave out
 WorldFile = Annotated[
     Path | None, typer.Option("--world", metavar="FILE", help="Begin with this file's variables, stubs and seen sets.")
 ]
-StartCard = Annotated[str | None, typer.Option("--start", metavar="CARD", help="The card to start at.")]
+StartCard = Annotated[
+    str | None, typer.Option("--start", metavar="CARD", help="The card, or a playbook's anchor, to start at.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Write JSON, for scripts.")]
 
 

@@ -1,5 +1,6 @@
 """The fake world as a runner's host: it answers calls from stubs and core functions, and collects the changes."""
 
+import random
 from typing import Protocol
 
 import msgspec
@@ -8,12 +9,12 @@ from msgspec.structs import replace
 from rpds import HashTrieMap
 
 from tarinoi_debugger.session.world import Stub, World
-from tarinoi_debugger.story.declarations import Builtin
+from tarinoi_debugger.story.declarations import DRAW, Builtin
 from tarinoi_debugger.story.events import Called, Write
 from tarinoi_debugger.story.phrases import count, leaf
 from tarinoi_debugger.story.runner import NOTHING_SEEN, Choices, Seen
 from tarinoi_debugger.story.story import Story
-from tarinoi_debugger.story.values import Argument, Value, VariableRef, read_as, same, show
+from tarinoi_debugger.story.values import Argument, Value, VariableRef, is_number, read_as, same, show
 
 _TYPE_NAMES = {"boolean": "true or false", "number": "a number", "string": "text"}
 
@@ -85,6 +86,9 @@ class FakeHost:
             or self._stand_in(function, args, values)
             or self.improvise(function, args, card, choices, answer)
         )
+        if reply and function == DRAW and choices and not any(same(reply.result, arm) for arm in choices):
+            # One stub serves every random choice, and this one may lack the arm that it names.
+            reply = self.improvise(function, args, card, choices, answer)
         if reply is None:
             return None
         if self.world.answers and not self.story.function(reply.builtin or function).pure:
@@ -113,6 +117,8 @@ class FakeHost:
         return self._compute(function, builtin, args, values) if builtin else None
 
     def stubbed(self, function: str, stub: Stub, args: tuple[Argument, ...]) -> Reply | None:
+        if stub.fails:
+            return Reply(None, "stub", failure=stub.fails)
         for case in stub.cases:
             if len(case.args) == len(args) and all(map(same, case.args, args)):
                 return Reply(case.returns, "stub")
@@ -121,7 +127,16 @@ class FakeHost:
             following = (position + 1) % len(stub.sequence)
             self.world = replace(self.world, positions=self.world.positions.insert(function, following))
             return Reply(stub.sequence[position], "stub")
+        if stub.seed is not None and function == DRAW:
+            return Reply(self._draw(stub.seed, args), "stub")
         return None if stub.returns is UNSET else Reply(stub.returns, "stub")
+
+    def _draw(self, seed: int, weights: tuple[Argument, ...]) -> Value:
+        """The seed and the number of draws so far decide, so going back and playing on draws the same again."""
+        position = self.world.positions.get(DRAW, 0)
+        self.world = replace(self.world, positions=self.world.positions.insert(DRAW, position + 1))
+        arms = {arm: weight for arm, weight in enumerate(weights, 1) if is_number(weight) and weight > 0}
+        return random.Random(f"{seed} {position}").choices([*arms], [*arms.values()])[0] if arms else None
 
     def _compute(self, name: str, builtin: Builtin, args: tuple[Argument, ...], values: tuple[Argument, ...]) -> Reply:
         operands, warning = [], ""
@@ -148,6 +163,8 @@ class FakeHost:
         """A call that the world leaves open: it is just logged, or takes the user's answer, or has to ask."""
         if choices is None:
             return Reply(None, "logged")
+        if function == DRAW and answer == (None,):
+            return Reply(self._draw(0, args), "asked")
         if not self.story.function(function).pure:
             return Reply(answer[0], "asked") if answer else None
         question = msgspec.json.encode((function, args))

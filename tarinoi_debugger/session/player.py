@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from tarinoi_debugger.session.script import Action, Step
+from tarinoi_debugger.session.script import Action, Step, option_name
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.story.commands import Choose
 from tarinoi_debugger.story.errors import InputError
@@ -42,14 +42,15 @@ class Player:
     def _option(self, choice: Choose) -> Choose:
         """A number counts the available options, unless it is the id of one."""
         menu = self.session.now.state.prompt
-        if not isinstance(menu, Asked) or not choice.card.isdecimal():
+        if not isinstance(menu, Asked):
             return choice
-        available = [option.card for option in menu.options if option.available]
-        if choice.card in available:
-            return choice
-        numbered = {str(number): card for number, card in enumerate(available, 1)}
+        named = {option_name(option.choice): option.choice for option in menu.options}
+        available = [option.choice for option in menu.options if option.available]
+        if not choice.card.isdecimal() or choice in available:
+            return named.get(option_name(choice), choice)
+        numbered = {str(number): each for number, each in enumerate(available, 1)}
         if choice.card not in numbered:
             raise InputError(
                 f"There is no option {shorten(choice.card)}: the menu has {count(len(available), 'option')}."
             )
-        return Choose(numbered[choice.card])
+        return numbered[choice.card]

@@ -88,8 +88,8 @@ def format_command(action: Action | Step) -> str:
             return "step" if isinstance(single, Next) else f"step {format_command(single)}"
         case Start(card):
             return f"start {_quote(card)}"
-        case Choose(card):
-            return f"choose {_quote(card)}"
+        case Choose():
+            return f"choose {_quote(option_name(action))}"
         case PickPin(pin):
             return f"pin {_quote(pin)}"
         case Answer(value):
@@ -98,6 +98,11 @@ def format_command(action: Action | Step) -> str:
             return f"set {_quote(name)} {json.dumps(value, ensure_ascii=False)}"
         case _:
             return "next"
+
+
+def option_name(choice: Choose) -> str:
+    """`n7/2` is the option on pin 2, which leads to n7."""
+    return f"{choice.card}/{choice.pin}" if choice.pin else choice.card
 
 
 def script_for(story: Story, world: World, steps: Iterable[Command]) -> list[Action | Step]:

@@ -11,9 +11,9 @@ from tarinoi_debugger.session.host import FakeHost, Game
 from tarinoi_debugger.session.moment import Moment
 from tarinoi_debugger.session.timeline import Timeline
 from tarinoi_debugger.session.world import EMPTY_WORLD, World
-from tarinoi_debugger.story.commands import Move, Next, Reconsider
+from tarinoi_debugger.story.commands import Move, Next, Reconsider, Start
 from tarinoi_debugger.story.errors import did_you_mean
-from tarinoi_debugger.story.events import Decision, Event, Refused
+from tarinoi_debugger.story.events import AnswerNeeded, Decision, Event, Refused
 from tarinoi_debugger.story.runner import NOTHING_SEEN, Phase, Seen, State
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import Value, is_value
@@ -76,6 +76,8 @@ class Session(Timeline):
 
     def step(self, command: Command) -> Sequence[Event]:
         """Exactly one step. Repeating the command that was given here before follows it, and calls nothing twice."""
+        if isinstance(command, Start):
+            command = replace(command, card=self.story.card_id(command.card))
         now, following = self.now, None if self.following in self._outdated else self.following
         # To Python, 1 equals true; their spellings differ.
         if following and following.command == command and repr(following.command) == repr(command):
@@ -126,8 +128,8 @@ class Session(Timeline):
         """Whether the open menu or question has to be looked at again."""
         if isinstance(command, Move) or (isinstance(command, SetVariable) and command.by_game):
             return False
-        phase = self.now.state.phase
-        if phase is Phase.MENU:
+        phase, prompt = self.now.state.phase, self.now.state.prompt
+        if phase is Phase.MENU or (isinstance(prompt, AnswerNeeded) and prompt.shares):
             return True
         return phase in (Phase.PIN, Phase.QUESTION) and isinstance(command, SetStub | LoadWorld)
 

@@ -8,6 +8,8 @@ from rpds import HashTrieMap
 from tarinoi_debugger.story.runner import Seen
 from tarinoi_debugger.story.values import Argument, Value
 
+FAILS_AS_TOLD = "its stub makes it fail"
+
 
 class Case(Struct, frozen=True):
     args: tuple[Argument, ...]
@@ -15,19 +17,24 @@ class Case(Struct, frozen=True):
 
 
 class Stub(Struct, frozen=True, kw_only=True):
-    """What stands in for a game's function. The first field that applies answers; if none does, play asks."""
+    """What stands in for a game's function. The first field that applies answers; if none does, play asks.
+
+    `fails` is the reason why each call fails. `seed` draws the arms of random choices.
+    """
 
     unbound: bool = False
+    fails: str = ""
     cases: tuple[Case, ...] = ()
     sequence: tuple[Value, ...] = ()
     returns: Value | UnsetType = UNSET
     behaves_as: str | None = None
+    seed: int | None = None
 
 
 class World(Struct, frozen=True, gc=False, kw_only=True):
     """`variables` holds only what was set; the rest are at their defaults. `seen` is keyed by start card.
 
-    `positions` says how far each sequence has got, and `answers` what pure functions were told since the last change.
+    `positions` says how far each sequence or seed has got, and `answers` what pure functions were told since the last change.
     """
 
     variables: HashTrieMap[str, Value] = field(default_factory=HashTrieMap)

@@ -11,7 +11,7 @@ from msgspec import UNSET
 from rpds import HashTrieMap, HashTrieSet
 
 from tarinoi_debugger.files import write_atomically
-from tarinoi_debugger.session.world import Case, Stub, World
+from tarinoi_debugger.session.world import FAILS_AS_TOLD, Case, Stub, World
 from tarinoi_debugger.story.errors import InputError, did_you_mean, file_errors
 from tarinoi_debugger.story.limits import WORLD_BYTES, check_size
 from tarinoi_debugger.story.phrases import leaf, shorten
@@ -75,7 +75,10 @@ def world_to_json(world: World) -> dict[str, Any]:
 
 def stub_to_json(stub: Stub) -> dict[str, Any]:
     given = {"unbound": stub.unbound, "cases": stub.cases, "sequence": stub.sequence, "as": stub.behaves_as}
+    given["fails"] = stub.fails
     data = {key: json.loads(msgspec.json.encode(value)) for key, value in given.items() if value}
+    if stub.seed is not None:
+        data["seed"] = stub.seed
     return data if stub.returns is UNSET else {**data, "returns": stub.returns}
 
 
@@ -171,8 +174,8 @@ class _Reader:
     def _stub(self, data: object, place: str) -> Stub:
         if not isinstance(data, dict):
             raise self._expected('a stub, such as {"returns": true} or {"sequence": [1, 2]}', data, place)
-        fields = self._fields(data, place, ("returns", "sequence", "cases", "as", "unbound"))
-        rivals = [key for key in ("returns", "sequence", "as") if fields.get(key) not in (None, [])]
+        fields = self._fields(data, place, ("returns", "sequence", "cases", "as", "unbound", "fails", "seed"))
+        rivals = [key for key in ("returns", "sequence", "as", "seed") if fields.get(key) not in (None, [])]
         if len(rivals) > 1:
             raise self._error(place, f'"{rivals[0]}" and "{rivals[1]}" would both answer every call. Keep one.')
         unbound = fields.get("unbound")
@@ -185,7 +188,19 @@ class _Reader:
             sequence=tuple(self._value(*item) for item in self._items(fields.get("sequence"), f"{place} › sequence")),
             returns=self._value(fields["returns"], f"{place} › returns") if returns else UNSET,
             behaves_as=self._core_function(fields["as"], f"{place} › as") if "as" in rivals else None,
+            fails=self._failure(fields.get("fails"), f"{place} › fails"),
+            seed=self._seed(fields["seed"], f"{place} › seed") if "seed" in rivals else None,
         )
+
+    def _failure(self, data: object, place: str) -> str:
+        if isinstance(data, bool | None):
+            return FAILS_AS_TOLD if data else ""
+        return self._text(data, place, "true, or the reason in quotes")
+
+    def _seed(self, data: object, place: str) -> int:
+        if not is_number(data) or data != int(data):
+            raise self._expected("a whole number", data, place)
+        return int(data)
 
     def _core_function(self, data: object, place: str) -> str:
         name = self._function(self._text(data, place, "the name of a core function"))

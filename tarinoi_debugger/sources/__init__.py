@@ -1,4 +1,4 @@
-"""All the input: a folder, a saved feed, an engine snapshot or an API address becomes a project."""
+"""All the input: a folder, a saved feed, an engine snapshot, a playbook or an API address becomes a project."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -7,6 +7,7 @@ from tarinoi_debugger.files import resource
 from tarinoi_debugger.sources.api import is_address, open_address
 from tarinoi_debugger.sources.feed import read_feed
 from tarinoi_debugger.sources.folder import SeveralProjects, find_root, is_checkout_file, read_folder
+from tarinoi_debugger.sources.playbook import is_playbook, open_playbook, refuse_script
 from tarinoi_debugger.sources.progress import Progress, no_progress
 from tarinoi_debugger.sources.snapshot import SQLITE_HEADER, read_snapshot
 from tarinoi_debugger.story.errors import InputError, file_errors
@@ -24,6 +25,7 @@ def open_project(source: str | Path, progress: Progress = no_progress) -> Projec
     path = Path(source)
     with suppress(RuntimeError):  # “~draft.ndjson” is a file's name, not a user's.
         path = path.expanduser()
+    refuse_script(path)
     with file_errors(path):
         if path.is_dir() or (path.is_file() and is_checkout_file(path)):
             root, title = find_root(path)
@@ -34,6 +36,8 @@ def open_project(source: str | Path, progress: Progress = no_progress) -> Projec
             is_snapshot = file.read(len(SQLITE_HEADER)) == SQLITE_HEADER
         if is_snapshot:
             return _project(path, path.stem, read_snapshot(path, progress), "plugin")
+        if is_playbook(path):
+            return open_playbook(path)
         return _project(path, path.stem, read_feed(path, progress))
 
 
@@ -41,7 +45,7 @@ def _project(path: Path, title: str, documents: Documents, default_rules: str = 
     if not (documents.committed or documents.uncommitted):
         cause = f" {documents.problems[0]}" if documents.problems else ""
         raise InputError(
-            f"{path}: it holds no Tarinoi documents. Open a Git checkout, a saved feed (.ndjson) or an engine "
-            f"snapshot (.db).{cause}"
+            f"{path}: it holds no Tarinoi documents. Open a Git checkout, a saved feed (.ndjson), an engine "
+            f"snapshot (.db) or a playbook (.playbook.json).{cause}"
         )
     return TarinoiProject(title, documents, default_rules)

@@ -13,11 +13,14 @@ class Start(Struct, frozen=True):
 
 
 class Next(Struct, frozen=True):
-    """Leave the line, or the card that play is paused at."""
+    """Leave the line or the card that play is paused at, or try a failed effect again."""
 
 
-class Choose(Struct, frozen=True):
+class Choose(Struct, frozen=True, omit_defaults=True, repr_omit_defaults=True):
+    """`pin` tells apart options that lead to one card. Without it, the first available one is meant."""
+
     card: str
+    pin: str = ""
 
 
 class PickPin(Struct, frozen=True):

@@ -6,6 +6,9 @@ from msgspec import Struct
 
 from tarinoi_debugger.story.values import Value
 
+DRAW = "random-choice"
+"""The function that a random choice calls. It takes each arm's weight, and returns the number of an arm, from 1."""
+
 
 class Speaker(Struct, frozen=True):
     name: str

@@ -4,8 +4,10 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from tarinoi_debugger.story.commands import Choose
 from tarinoi_debugger.story.expressions import Check
 from tarinoi_debugger.story.graph import Wire
+from tarinoi_debugger.story.runs import Runs
 from tarinoi_debugger.story.values import Argument, Value
 
 
@@ -36,15 +38,22 @@ class Cause(StrEnum):
     SELECTOR_MISMATCH = "selector_mismatch"
     BAD_JUMP = "bad_jump"
     LOOP = "loop"
+    LEADS_NOWHERE = "leads_nowhere"
+    KEY_NEEDED_BOTH_WAYS = "key_needed_both_ways"
+    INVALID_WEIGHT = "invalid_weight"
 
 
 class Ruling(Struct, frozen=True, gc=False):
-    """The verdict on one wire, with the conditions tested for it and, if a rule decided it, that rule in words."""
+    """The verdict on one wire, with the conditions tested for it and, if a rule decided it, that rule in words.
+
+    `share` is the chance, from 0 to 1, of an arm of a random choice.
+    """
 
     wire: Wire
     verdict: Verdict
     checks: tuple[Check, ...] = ()
     note: str = ""
+    share: float | None = None
 
 
 class Decision(Struct, frozen=True, gc=False):
@@ -85,19 +94,32 @@ class Said(Struct, frozen=True, gc=False):
     card: str
     speaker: str | None
     text: str
+    runs: Runs = ()
 
 
 class Chosen(Struct, frozen=True, gc=False):
+    """`card` holds the words: the option's own card or, where options are wires, the menu's, with the `pin`."""
+
     card: str
     speaker: str | None
     text: str
+    runs: Runs = ()
+    pin: str = ""
 
 
-class Option(Struct, frozen=True, gc=False):
+class Option(Struct, frozen=True, gc=False, omit_defaults=True):
+    """`card` is where it leads. It has a `pin` if it is a wire of the menu's card, and not a card of its own."""
+
     card: str
     text: str
     available: bool
     visited: bool
+    pin: str = ""
+    runs: Runs = ()
+
+    @property
+    def choice(self) -> Choose:
+        return Choose(self.card, self.pin)
 
 
 class Asked(Struct, frozen=True, gc=False):
@@ -112,12 +134,23 @@ class PinNeeded(Struct, frozen=True):
 
 
 class AnswerNeeded(Struct, frozen=True):
-    """`choices` are the answers that make sense where the call stands, if there are only a few."""
+    """`choices` are the answers that make sense where the call stands, if there are only a few.
+
+    A random choice has `shares`: the chance of each of the `choices`. Answering it with None draws one.
+    """
 
     function: str
     args: tuple[Argument, ...]
     card: str
     choices: tuple[Value, ...] = ()
+    shares: tuple[float, ...] = ()
+
+
+class Halted(Struct, frozen=True):
+    """An effect failed, and play stands at it until `Next` tries it again."""
+
+    card: str
+    message: str
 
 
 class Invalidated(Struct, frozen=True):
@@ -142,5 +175,5 @@ class Refused(Struct, frozen=True):
     reason: str
 
 
-Prompt = Said | Asked | PinNeeded | AnswerNeeded | Ended
+Prompt = Said | Asked | PinNeeded | AnswerNeeded | Halted | Ended
 Event = Prompt | Decision | Write | Called | Chosen | Invalidated | Warned | Refused

@@ -88,6 +88,7 @@ class Trace(Struct, frozen=True, gc=False):
 class Check(Struct, frozen=True, gc=False):
     """An expression that took part in a decision. `role` is `pin`, `entry` or `selector`.
 
+    In a playbook it is `arm`, `entry` or, on the way out of a skipped card, `own`.
     There is no trace if it was not evaluated: it is flawed, or waits for an answer.
     """
 

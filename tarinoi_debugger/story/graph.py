@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from tarinoi_debugger.story.declarations import Speaker
 from tarinoi_debugger.story.expressions import Expression
+from tarinoi_debugger.story.runs import Runs
 
 END = "flow:end"
 JUMP_PIN = "jump"
@@ -23,6 +24,10 @@ class Card(Struct, frozen=True, gc=False, kw_only=True):
     `text` is the line, the label or the note. `role` is `player`, `npc`, or empty where nobody can tell.
     `wires` are distinct and in authored order; `broken_wires` name no target at all.
     `pins` holds every declared or wired output pin, with its condition.
+
+    A playbook's kinds are `line`, `control`, `choice`, `random`, `branch` and `end`. Its cards have the fields from
+    `runs` on. `labels` holds a pin's words or weight, and `queries` the variables read for words or weights.
+    `opens` marks a start point, and `scene` is the anchor that the card comes under.
     """
 
     id: str
@@ -44,6 +49,15 @@ class Card(Struct, frozen=True, gc=False, kw_only=True):
     effects: tuple[Expression, ...] = ()
     jump: str | None = None
     draft: bool = False
+    runs: Runs = ()
+    labels: dict[str, str] = {}
+    queries: tuple[str, ...] = ()
+    opens: bool = False
+    scene: str = ""
+
+    @property
+    def is_start(self) -> bool:
+        return self.opens or self.kind == "start"
 
     def targets(self) -> list[str]:
         """Every card, existing or not, that this one names as a way on."""

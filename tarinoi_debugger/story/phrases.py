@@ -21,6 +21,7 @@ from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import Argument, EntityRef, VariableRef, show
 
 VERDICT_LABELS = {verdict: verdict.replace("_", " ") for verdict in Verdict} | {Verdict.CONDITION_FALSE: "false"}
+_KIND_TITLES = {"start": "Start", "line": "Empty line", "random": "Random choice", "end": "The end"}
 
 # Control characters but tab and newline, line separators, and the signs that reorder the text around them.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -71,7 +72,24 @@ def card_title(story: Story, card_id: str) -> str:
         return f"Check: {phrase(story, card.selector)}"
     if card.effects:
         return phrase(story, card.effects[0])
-    return "Start" if card.kind == "start" else "Empty line" if card.kind == "line" else f"{card.kind.title()} card"
+    if card.kind == "control" and card.labels:
+        return f"Go to {next(iter(card.labels.values()))}"
+    if card.kind == "branch":
+        return f"Check: {', '.join(phrase(story, condition) for condition in card.pins.values() if condition)}"
+    if card.kind == "choice":
+        return f"Choice: {' / '.join(card.labels.values())}"
+    return _KIND_TITLES.get(card.kind) or f"{card.kind.title()} card"
+
+
+def start_title(story: Story, card_id: str) -> str:
+    """What to call a start point: its scene if it opens one, else its title."""
+    card = story.card(card_id)
+    return card.scene if card and card.opens and card.scene else card_title(story, card_id)
+
+
+def percent(share: float) -> str:
+    """A chance from 0 to 1. One that is neither nil nor certain never reads as 0% or 100%."""
+    return "under 0.1%" if 0 < share < 0.001 else "over 99.9%" if 0.999 < share < 1 else f"{share * 100:.3g}%"
 
 
 def quote_card(story: Story, card_id: str) -> str:

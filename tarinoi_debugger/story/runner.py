@@ -31,6 +31,7 @@ class Phase(StrEnum):
     MENU = "menu"
     PIN = "pin"
     QUESTION = "question"
+    HALTED = "halted"
     ENDED = "ended"
 
 
@@ -104,7 +105,7 @@ class Runner(ABC):
 
 _PHASES_FOR: dict[type[Move], tuple[Phase, ...]] = {
     Start: tuple(Phase),
-    Next: (Phase.PAUSED, Phase.LINE),
+    Next: (Phase.PAUSED, Phase.LINE, Phase.HALTED),
     Choose: (Phase.MENU,),
     PickPin: (Phase.PIN,),
     Answer: (Phase.QUESTION,),
@@ -117,6 +118,7 @@ _WAITING_FOR = {
     Phase.MENU: "A menu is open: choose an option.",
     Phase.PIN: "Play waits for a pin to be picked.",
     Phase.QUESTION: "Play waits for a function's answer.",
+    Phase.HALTED: "An effect has failed: try it again with next.",
     Phase.ENDED: "The dialogue has ended: start another.",
 }
 

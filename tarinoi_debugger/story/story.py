@@ -63,6 +63,10 @@ class Story(ABC):
     def excerpt(self, start: str, cards: Sequence[Card]) -> Excerpt:
         """`cards` are those that `start` reaches."""
 
+    def card_id(self, name: str) -> str:
+        """The card that a user means by this: an id or, where start points have names, such a name."""
+        return name
+
     def reached_from(self, starts: Iterable[str]) -> Iterator[Card]:
         """These cards and all that their wires and jumps lead to, whatever the conditions, depth first."""
         visited, stack = set(), list(starts)[::-1]
@@ -112,7 +116,7 @@ class Story(ABC):
     def nearest_start(self, card_id: str) -> str:
         """The start card fewest wires away, preferring the card's own board; the card itself if none leads there."""
         card = self[card_id]
-        if card.kind == "start":
+        if card.is_start:
             return card_id
         # A dialogue seldom leaves its board, and asking only that board spares decoding the whole project.
         nearby = Usage(self.cards(card.board), self.functions)
@@ -122,7 +126,7 @@ class Story(ABC):
         queue, visited = deque([card_id]), {card_id}
         while queue:
             for source in usage.sources.get(queue.popleft(), ()):
-                if self[source].kind == "start":
+                if self[source].is_start:
                     return source
                 if source not in visited:
                     visited.add(source)

@@ -24,6 +24,8 @@ class Usage:
         for card in cards:
             for target in card.targets():
                 _note(self.sources, target, card.id)
+            for variable in card.queries:
+                _note(self.reads, variable, card.id)
             for _, expression in card.expressions():
                 if expression.tree is not None:
                     self._visit(expression.tree, card.id)

@@ -1,0 +1,42 @@
+"""A DialogueDown playbook: one compiled script in a JSON file."""
+
+import re
+from codecs import BOM_UTF8
+from pathlib import Path
+
+import msgspec
+from msgspec import Raw
+
+from tarinoi_debugger.playbook.reader import read_playbook
+from tarinoi_debugger.playbook.story import PlaybookProject
+from tarinoi_debugger.story import limits
+from tarinoi_debugger.story.errors import InputError
+
+_FIRST_KEY = re.compile(rb'\s*\{\s*"(\$schema|format|script|entry|anchors|speakers|nodes)"')
+
+
+def refuse_script(path: Path) -> None:
+    if path.name.casefold().endswith(".dialogue.md"):
+        raise InputError(
+            f"{path}: this is a DialogueDown script. Run `ddown compile` on it, and open the playbook that it writes."
+        )
+
+
+def is_playbook(path: Path) -> bool:
+    """True for a broken one too, where that can be told, so that the reader gets to say what is wrong with it."""
+    with path.open("rb") as file:
+        if _FIRST_KEY.match(file.read(4096).removeprefix(BOM_UTF8)):
+            return True
+        if path.name.casefold().endswith(".playbook.json"):
+            return True
+        file.seek(0)
+        content = file.read(limits.PLAYBOOK_BYTES).removeprefix(BOM_UTF8)
+    try:
+        return {"format", "nodes"} <= msgspec.json.decode(content, type=dict[str, Raw]).keys()
+    except (ValueError, RecursionError):
+        return False
+
+
+def open_playbook(path: Path) -> PlaybookProject:
+    limits.check_size(path, limits.PLAYBOOK_BYTES)
+    return PlaybookProject(read_playbook(path.read_bytes(), str(path)))
