@@ -55,7 +55,7 @@ class Stepper:
         self.request: Request | None = None
         self.ordinal = 0
         self._performs = performs
-        self._world = World(stubs=HashTrieMap(dict.fromkeys(overrides, Stub())))
+        self.world = World(stubs=HashTrieMap(dict.fromkeys(overrides, Stub())))
         self._decision: Decision | None = None
         self._move: Asking[None] | None = None
         self._events: list[Event] = []
@@ -82,9 +82,16 @@ class Stepper:
             return [Refused(waiting_for(request))]
         return self._advance(self._play(message))
 
+    def resume(self, state: State) -> list[Event | Request]:
+        """Stand at a saved state. One that is between cards, or asks a question, plays on."""
+        self.state = state
+        if state.phase in (Phase.PAUSED, Phase.QUESTION):
+            return self._advance(self._play(Next() if state.phase is Phase.PAUSED else Reconsider()))
+        return []
+
     def describe(self) -> Asking[tuple[WayOut, ...]]:
         """The decision that made the menu or ending, or a forecast of the next. It only reads, beside any open move."""
-        story, state, world, decision = self.story, self.state, self._world, self._decision
+        story, state, world, decision = self.story, self.state, self.world, self._decision
         if state.phase in (Phase.LINE, Phase.PAUSED):
             together = variables_deciding(story, state.card)
             decision = yield from asking(
@@ -136,7 +143,7 @@ class Stepper:
         together = () if isinstance(move, Start | Choose) else variables_deciding(self.story, self.state.card)
 
         def attempt(replies: Iterator[Answered]) -> tuple[State, list[Event], World]:
-            host = AskingHost(self.story, self._world, replies, together, performs=self._performs)
+            host = AskingHost(self.story, self.world, replies, together, performs=self._performs)
             return *self.story.runner.step(self.state, move, host), host.world
 
         before = self._asked, self._version, self._stale
@@ -146,7 +153,7 @@ class Stepper:
         if events and isinstance(events[-1], Refused):
             self._asked, self._version, self._stale = before
             return False
-        self.state, self._world = state, world
+        self.state, self.world = state, world
         self._decision = next((event for event in events if isinstance(event, Decision)), None)
         return True
 

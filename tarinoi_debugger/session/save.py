@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -78,6 +79,11 @@ def read_save(path: Path, story: Story) -> Session:
             raise InputError(f"{path}, line {line}: the save is damaged: {flaw_in(error)}.") from error
     if not isinstance(data, dict) or data.get("kind") != "play_save":
         raise InputError(f'{path}, line 1: this is not a save, which begins with {{"kind": "play_save", …}}.')
+    return resume(story, *read_place(data, story, where), where("state"))
+
+
+def read_place(data: dict[str, Any], story: Story, where: Callable[[str], str]) -> tuple[World, Resumed]:
+    """From a save's JSON. `where` names the place of a key, to begin a message."""
     check_version(data.get("version"), VERSION, where("version"), "save")
     try:
         envelope, place = (msgspec.convert(data, _Envelope, strict=False), msgspec.convert(data, Resumed, strict=False))
@@ -91,7 +97,7 @@ def read_save(path: Path, story: Story) -> Session:
             f"{where('fingerprint')}: this save is of another project, or of another version of this one. "
             "A save does not survive edits; a play log does."
         )
-    return resume(story, stored_world(envelope.world, where("world")), place, where("state"))
+    return stored_world(envelope.world, where("world")), place
 
 
 def resume(story: Story, world: World, place: Resumed, where: str) -> Session:
