@@ -116,7 +116,7 @@ class BaseNode(Part, frozen=True, kw_only=True):
         return next((edge for edge in self.out if isinstance(edge, Succession)), None)
 
 
-class Line(BaseNode, frozen=True, tag="line"):
+class Line(BaseNode, frozen=True, tag="line", dict=True):
     speaker: int
     speech: Speech = ()
     condition: Condition | None = None

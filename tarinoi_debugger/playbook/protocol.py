@@ -1,6 +1,6 @@
 """DialogueDown's runner: a pure function from state and command to state and events, spelled as its fixtures are."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, Literal
 
 import msgspec
@@ -19,21 +19,13 @@ from tarinoi_debugger.playbook.document import (
     own_condition,
 )
 from tarinoi_debugger.playbook.rules import Answers, Needs, Refusal
-from tarinoi_debugger.playbook.speech import fill, label_words, says_something, segments
+from tarinoi_debugger.playbook.speech import fill, label_words, line_segments, says_something
 
 Waiting = Literal["start", "next", "done", "supply", "choose", "drawn", "nothing"]
 Stage = Literal["arriving", "speaking", "leaving"]
 Message = dict[str, Any]
 
 _ANSWER_TYPES = {"boolean": (bool,), "text": (str,), "number": (int, float)}
-_TAKEN_WHILE: dict[str, Waiting] = {
-    "next": "next",
-    "done": "done",
-    "failed": "done",
-    "supply": "supply",
-    "choose": "choose",
-    "drawn": "drawn",
-}
 
 
 class Position(Struct, frozen=True, omit_defaults=True):
@@ -65,12 +57,18 @@ def step(playbook: Playbook, position: Position, command: object) -> tuple[Posit
     return after, run.events
 
 
+def out_of_place(command: str, waiting: str) -> Refusal:
+    reasons = {"start": "not-started", "nothing": "already-ended"} if command == "next" else {}
+    detail = "The run is over." if waiting == "nothing" else f"Play is waiting for {waiting}."
+    return Refusal(reasons.get(waiting, "misplaced"), detail)
+
+
 def _spelled(command: object) -> tuple[str, object]:
     if command in ("start", "next", "done"):
         return str(command), None
     if isinstance(command, dict) and len(command) == 1:
         ((name, payload),) = command.items()
-        if name in _TAKEN_WHILE or name == "start":
+        if name in ("start", "failed", "supply", "choose", "drawn"):
             return name, payload
     raise Refusal("unknown-command", "That is not a command of the protocol.")
 
@@ -89,9 +87,8 @@ class _Run:
     def take(self, position: Position, name: str, payload: object) -> Next:
         if name == "start":
             return self._start(payload)
-        if position.waiting != _TAKEN_WHILE[name]:
-            reasons = {"start": "not-started", "nothing": "already-ended"} if name == "next" else {}
-            raise Refusal(reasons.get(position.waiting, "misplaced"), f"Play is waiting for {position.waiting}.")
+        if position.waiting != ("done" if name == "failed" else name):
+            raise out_of_place(name, position.waiting)
         self.node = self._playbook.nodes[position.node]
         match name:
             case "failed":
@@ -105,9 +102,12 @@ class _Run:
                     raise Refusal("invalid-draw", "A draw is a number from 0 to 1.")
                 return self._go(self.node.arms[rules.drawn_arm(position.shares, payload)].target)
         if isinstance(self.node, Line) and name == "done":
-            if position.segment == len(segments(self.node.speech)):
+            if position.segment == len(line_segments(self.node)):
                 return Position("next", self.node.id, "leaving")
             return self._ask("speaking", position.segment)
+        if isinstance(self.node, Choice | RandomChoice):
+            # Only a refusal leaves play here, and nobody has picked an arm.
+            return self._go(rules.fall_through(self.node).target)
         return self._ask("leaving")
 
     def _start(self, anchor: object) -> Next:
@@ -133,7 +133,7 @@ class _Run:
 
     def _needs(self, position: Position) -> Needs:
         if position.stage == "speaking" and isinstance(self.node, Line):
-            return rules.needs(texts=[segments(self.node.speech)[position.segment].words])
+            return rules.needs(texts=[line_segments(self.node)[position.segment].words])
         return (rules.needs_on_arrival if position.stage == "arriving" else rules.needs_on_leaving)(self.node)
 
     def _ask(self, stage: Stage, segment: int = 0) -> Next:
@@ -146,9 +146,7 @@ class _Run:
     def _resume(self, position: Position, answers: Answers) -> Next:
         node = self.node
         if position.stage == "leaving":
-            # After a refusal, play may stand at a menu or a draw, which are only ever played on arrival.
-            stranded = isinstance(node, Choice | RandomChoice)
-            return self._go(node.id if stranded else rules.way_out(node, answers).target)
+            return self._go(rules.way_out(node, answers).target)
         if position.stage == "arriving" and not rules.passes(own_condition(node), answers):
             return self._go(rules.fall_through(node).target)
         match node:
@@ -168,8 +166,9 @@ class _Run:
         return self._ask("leaving")
 
     def _speak(self, line: Line, first: int, answers: Answers) -> Position:
-        parts, performed = segments(line.speech), False
-        for index, part in enumerate(parts[first:], first):
+        parts, performed = line_segments(line), False
+        for index in range(first, len(parts)):
+            part = parts[index]
             if index > first and rules.needs(texts=[part.words]):
                 return Position("done", line.id, "speaking", index)
             if index == 0:
@@ -205,13 +204,19 @@ class _Run:
         self.events.append({name: msgspec.to_builtins(payload)})
 
 
-def _checked(supplied: object, needed: Needs) -> Answers:
+def answers_to(asked: Collection[str], supplied: object) -> Answers:
+    """Raises `Refusal` unless just these keys are answered."""
     answers = supplied if isinstance(supplied, dict) else {}
-    kinds = {key: kind for kind, keys in needed.items() for key in keys}
-    if missing := [key for key in kinds if key not in answers]:
+    if missing := [key for key in asked if key not in answers]:
         raise Refusal("unanswered-key", f"There is no answer for {missing[0]}.")
-    if extra := [key for key in answers if key not in kinds]:
+    if extra := [key for key in answers if key not in asked]:
         raise Refusal("unasked-key", f"{extra[0]} was not asked for.")
+    return answers
+
+
+def _checked(supplied: object, needed: Needs) -> Answers:
+    kinds = {key: kind for kind, keys in needed.items() for key in keys}
+    answers = answers_to(kinds, supplied)
     if wrong := [key for key, kind in kinds.items() if type(answers[key]) not in _ANSWER_TYPES[kind]]:
         raise Refusal("wrong-answer-kind", f"{wrong[0]} was asked for as {kinds[wrong[0]]}.")
     return answers

@@ -19,7 +19,7 @@ from tarinoi_debugger.playbook.document import (
     Speech,
     own_condition,
 )
-from tarinoi_debugger.playbook.speech import query_keys, segments
+from tarinoi_debugger.playbook.speech import line_segments, query_keys
 
 Answers = Mapping[str, object]
 Needs = dict[str, list[str]]
@@ -47,7 +47,7 @@ def needs_on_arrival(node: Node) -> Needs:
     """Raises `Refusal` if one key is needed as two types."""
     if isinstance(node, Line):
         _check_one_way(node, needs([node.condition], [node.speech]))
-        return needs([node.condition], [segments(node.speech)[0].words])
+        return needs([node.condition], [line_segments(node)[0].words])
     if not isinstance(node, Choice | RandomChoice):
         return needs([own_condition(node)])
     arms = node.arms

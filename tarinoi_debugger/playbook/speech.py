@@ -12,6 +12,7 @@ from tarinoi_debugger.playbook.document import (
     Effect,
     Fragment,
     Image,
+    Line,
     Link,
     Query,
     Speech,
@@ -45,6 +46,14 @@ def segments(speech: Speech) -> list[Segment]:
                 done.append(Segment(tuple(words), piece.effect))
                 words = []
     return [*done, Segment(tuple(words))] if words or not done else done
+
+
+def line_segments(line: Line) -> list[Segment]:
+    """Cut once and kept on the line, since a line takes as many steps as it has queries after commands."""
+    kept: dict[str, list[Segment]] = vars(line)
+    if "segments" not in kept:
+        kept["segments"] = segments(line.speech)
+    return kept["segments"]
 
 
 def label_words(label: Speech) -> Speech:
