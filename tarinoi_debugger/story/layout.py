@@ -15,7 +15,7 @@ from tarinoi_debugger.story.layout_bands import TRACK, Band, Block, Point, Route
 
 _FOLD_AT = 14
 _ASPECT = 1.6
-_TITLE, _PADDING, _SCENE_GAP, _STACK_GAP = 30, 10, 56, 60
+_TITLE, _PADDING, _SCENE_GAP, _STACK_GAP = 38, 10, 50, 60
 _MOST_TRACKS = 24
 
 

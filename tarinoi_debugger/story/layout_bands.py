@@ -12,9 +12,7 @@ Point = tuple[float, float]
 Route = list[Point]
 """The corners of a wire. A slanting leg is drawn as a curve, and stays between two columns."""
 
-GUTTER = 96
-EDGE = 44
-"""From a band's sides to its first and last cards."""
+_GUTTER, _LEFT_EDGE, _RIGHT_EDGE = 96, 52, 80
 TRACK = 12
 """Between wires that run side by side."""
 _BLOCK_MARGIN, _LANE_MARGIN = 13, 8
@@ -46,7 +44,7 @@ class Band:
         widths = [0.0] * (last + 1)
         for block, column in zip(blocks, columns, strict=True):
             widths[column] = max(widths[column], block.width + block.clearance)
-        gutters = [EDGE, *[GUTTER] * (last - 2), EDGE]
+        gutters = [_LEFT_EDGE, *[_GUTTER] * (last - 2), _RIGHT_EDGE]
         self._lefts = [0.0, *accumulate(width + gutter for width, gutter in zip(widths, gutters, strict=False))]
         self._rights = [left + width for left, width in zip(self._lefts, widths, strict=True)]
         self._floor = [0.0] * (last + 1)

@@ -7,7 +7,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication, QPainter, QPen, QTextLayout, QTextOption
 
 from tarinoi_debugger.gui.board.layout import tone
-from tarinoi_debugger.gui.board.shapes import FOOT, HEADER, ROW, is_pill, rows
+from tarinoi_debugger.gui.board.listing import ROW, WAY_GAP, entries, is_listed
+from tarinoi_debugger.gui.board.shapes import FOOT, HEADER, is_pill, pill_text, rows
 from tarinoi_debugger.gui.theme import colors, faded, mix, mono_font
 from tarinoi_debugger.story.events import Verdict
 from tarinoi_debugger.story.expressions import Expression
@@ -20,7 +21,17 @@ _GLIMPSE_ZOOM, _GLIMPSE_SCALE = 0.22, 1.9
 _PAD = 13
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignAbsolute
-_KIND_SIGNS = {"start": "▶ ", "jump": "→ ", "media": "♪ "}
+_KIND_SIGNS = {
+    "start": "▶ ",
+    "jump": "→ ",
+    "media": "♪ ",
+    "choice": "☰ ",
+    "random": "⚄ ",
+    "branch": "◆ ",
+    "control": "⚙ ",
+}
+_KIND_NAMES = {"annotation": "Note", "random": "Random choice"}
+_TINTED = frozenset({"annotation", "start", "choice", "random", "branch", "end"})
 
 
 class Fonts:
@@ -45,7 +56,7 @@ def heading(card: Card) -> str:
         return card.speaker.label if card.speaker else "Line"
     if card.kind == "blank":
         return "Check" if card.selector else "Effect" if card.effects else "Branch" if card.pins else "Blank"
-    return "Note" if card.kind == "annotation" else card.kind.title()
+    return _KIND_NAMES.get(card.kind) or card.kind.title()
 
 
 def corner_radius(card: Card, rect: QRectF) -> float:
@@ -77,11 +88,11 @@ class Faces:
         c = colors()
         color: QColor = getattr(c, tone(card))
         worded = zoom >= WORDS_ZOOM
-        tint = 0.3 if zoom < _GLIMPSE_ZOOM else 0.13 if card.kind in ("annotation", "start") else 0
+        tint = 0.3 if zoom < _GLIMPSE_ZOOM else 0.13 if card.kind in _TINTED else 0
         fill = mix(c.card if card.kind in ("line", "start") else mix(c.card, c.canvas, 0.35), color, tint)
         edge = mix(c.border, color, 0.35) if tint else c.border
         style = Qt.PenStyle.DashLine if card.draft else Qt.PenStyle.SolidLine
-        painter.setPen(QPen(c.warning if card.draft else edge, 1, style))
+        painter.setPen(QPen(c.good, 1.5) if card.opens else QPen(c.warning if card.draft else edge, 1, style))
         painter.setBrush(mix(fill, c.canvas, 0.7) if out else fill)
         radius = corner_radius(card, rect)
         painter.drawRoundedRect(rect, radius, radius)
@@ -100,9 +111,17 @@ class Faces:
         elif is_pill(card):
             row = QRectF(inner.left() + 3, rect.center().y() - ROW / 2, inner.width() - 3, ROW)
             self._marks(painter, card, row)
-            _write(painter, row, f"▶ {card.text or 'Start'}", self._fonts.title, color)
+            if scene := self._scene_entered(card):
+                _write(painter, row.translated(0, -7), pill_text(card), self._fonts.body, c.muted if out else c.text)
+                _write(painter, row.translated(0, 8), f"to {scene}", self._fonts.heading, c.muted)
+            else:
+                _write(painter, row, pill_text(card), self._fonts.title, color)
         else:
             self._contents(painter, card, inner, color, out)
+
+    def _scene_entered(self, card: Card) -> str:
+        target = self._story.card(card.wires[0].target) if card.kind == "control" and card.wires else None
+        return target.scene if target and target.opens else ""
 
     def _glimpse(self, painter: QPainter, card: Card, rect: QRectF, color: QColor) -> None:
         """The first few words, large enough to read from afar."""
@@ -111,7 +130,13 @@ class Faces:
         painter.save()
         painter.translate(rect.left() + 18, rect.top())
         painter.scale(_GLIMPSE_SCALE, _GLIMPSE_SCALE)
-        self._paragraph(painter, _row(inner, 1), card_title(self._story, card.id), lines, color)
+        self._paragraph(
+            painter,
+            _row(inner, 1),
+            pill_text(card) if is_pill(card) else card_title(self._story, card.id),
+            lines,
+            color,
+        )
         painter.restore()
 
     def _contents(self, painter: QPainter, card: Card, inner: QRectF, color: QColor, out: Verdict | None) -> None:
@@ -120,6 +145,9 @@ class Faces:
         self._marks(painter, card, row)
         title = _KIND_SIGNS.get(card.kind, "") + heading(card)[:100].upper()
         _write(painter, row, title, self._fonts.heading, mix(color, c.canvas, 0.25) if out else color)
+        if is_listed(card):
+            self._listing(painter, card, inner, color, out)
+            return
         text, pins, code = rows(card)
         words = jump_destination(self._story, card) if card.kind == "jump" else card.text
         self._paragraph(painter, _row(inner, HEADER - 1), words, text, c.muted if out else c.text)
@@ -139,8 +167,23 @@ class Faces:
                 self._code(painter, room, sign, expression, ink)
                 row.translate(0, ROW)
 
+    def _listing(self, painter: QPainter, card: Card, inner: QRectF, color: QColor, out: Verdict | None) -> None:
+        c = colors()
+        for number, (style, content, top, lines, pin) in enumerate(entries(card)):
+            row = _row(inner, top)
+            if isinstance(content, Expression):
+                self._code(painter, row, style, content, mix(c.muted, c.text, 0.5) if style == "if" else c.muted)
+            else:
+                self._paragraph(painter, QRectF(row), content, lines, c.muted if out or style == "aside" else c.text)
+            if pin and number:
+                painter.fillRect(QRectF(row.left(), row.top() - WAY_GAP / 2, row.width(), 1), faded(c.muted, 0.25))
+            if pin and len(card.pins) > 1:
+                _pin(painter, row, color)
+
     def _marks(self, painter: QPainter, card: Card, row: QRectF) -> None:
-        for shown, word, color in ((card.once, "once", colors().spent), (card.draft, "draft", colors().warning)):
+        c = colors()
+        marks = (card.once, "once", c.spent), (card.draft, "draft", c.warning), (card.opens, "▶ start", c.good)
+        for shown, word, color in marks:
             if shown:
                 _write_last(painter, row, word, self._fonts.heading, color)
 
@@ -154,9 +197,7 @@ class Faces:
                 _write_last(painter, rest, shorten(name, 14 if condition else 28), self._fonts.heading, c.text)
                 if condition:
                     self._code(painter, rest, "if", condition, c.muted)
-            painter.setPen(QPen(c.muted, 1.2))
-            painter.setBrush(c.card)
-            painter.drawEllipse(QPointF(row.right() + _PAD - 2, row.center().y()), 3.5, 3.5)
+            _pin(painter, row, c.muted)
             row.translate(0, ROW)
 
     def _code(self, painter: QPainter, row: QRectF, sign: str, expression: Expression, color: QColor) -> None:
@@ -175,6 +216,12 @@ class Faces:
 
 def _row(inner: QRectF, top: float) -> QRectF:
     return QRectF(inner.left(), inner.top() + top, inner.width(), ROW)
+
+
+def _pin(painter: QPainter, row: QRectF, color: QColor) -> None:
+    painter.setPen(QPen(color, 1.2))
+    painter.setBrush(colors().card)
+    painter.drawEllipse(QPointF(row.right() + _PAD - 2, row.center().y()), 3.5, 3.5)
 
 
 def _write(

@@ -19,9 +19,17 @@ DETOUR = 260
 _TAG_GAP, _TAG_PITCH = 24, 26
 _SHORT_TAG_WIDTH = 76
 _BELOW_PLACED = 80
-TONES = ("muted", "player", "npc", "good", "warning", "border")
+TONES = ("muted", "player", "npc", "good", "warning", "border", "spent", "text")
 """The theme colours that tell cards apart."""
-_KIND_TONES = {"start": "good", "annotation": "warning", "backdrop": "border"}
+_KIND_TONES = {
+    "start": "good",
+    "annotation": "warning",
+    "backdrop": "border",
+    "choice": "player",
+    "random": "spent",
+    "branch": "warning",
+    "end": "text",
+}
 
 
 class Reach(Enum):
@@ -133,11 +141,13 @@ class Layout:
         if not loose:
             return places
         top = float((places[placed, 1] + shapes[placed, ::2].sum(axis=1)).max()) + _BELOW_PLACED if placed else 0
-        loose.sort(key=lambda number: self.cards[number].kind != "start")
+        loose.sort(key=lambda number: not self.cards[number].is_start)
         position = {number: position for position, number in enumerate(loose)}
-        blocks, wired = [], []
+        blocks: list[Block] = []
+        wired = []
         for number, (drop, width, height) in zip(loose, shapes[loose].tolist(), strict=True):
-            ways, clearance, height = [], 0, drop + height
+            ways: list[tuple[int, float]] = []
+            clearance, height = 0, drop + height
             for link in range(*self._first_link[number : number + 2]):
                 _, target, _, reach = self.links[link]
                 if reach is not Reach.CARD:
@@ -146,7 +156,7 @@ class Layout:
                 elif target in position:
                     wired.append((link, (len(blocks), len(ways))))
                     ways.append((position[target], levels[link][0]))
-            blocks.append(Block(width, height, PORT, ways, clearance, ""))
+            blocks.append(Block(width, height, PORT, ways, clearance, self.cards[number].scene))
         corners, routes, frames = arrange(blocks, top)
         places[loose] = corners
         self.routes = {link: routes[way] for link, way in wired}
@@ -160,7 +170,8 @@ class Layout:
             if target is not None:
                 links.append(Link(source, target, wire, Reach.CARD))
             elif wire.target == END:
-                links.append(Link(source, source, wire, Reach.END))
+                # An end card says so itself.
+                links += [] if card.kind == "end" else [Link(source, source, wire, Reach.END)]
             else:
                 reach = Reach.OTHER_BOARD if self.story.card(wire.target) else Reach.MISSING
                 links.append(Link(source, source, wire, reach))

@@ -12,7 +12,7 @@ from tarinoi_debugger.gui.theme import colors, draw_pill, faded, pill_size, verd
 from tarinoi_debugger.session.moment import Moment
 from tarinoi_debugger.session.why import Explanation, Way
 from tarinoi_debugger.story.events import OPEN_VERDICTS, Asked, Verdict
-from tarinoi_debugger.story.phrases import VERDICT_LABELS
+from tarinoi_debugger.story.phrases import VERDICT_LABELS, percent
 
 _MOST_WIRES = 120
 _PILLS_ZOOM = 0.3
@@ -37,7 +37,7 @@ class Overlay:
     def _note(self, explanation: Explanation, *, at_hand: bool) -> None:
         layout, prompt, rulings = self.scene.layout, self._now.state.prompt, explanation.decision.rulings
         options = prompt.options if at_hand and isinstance(prompt, Asked) else ()
-        numbers = {option.card: str(n) for n, option in enumerate((o for o in options if o.available), 1)}
+        numbers = {(option.card, option.pin): str(n) for n, option in enumerate((o for o in options if o.available), 1)}
         links = {layout.links[link].wire: link for link in layout.links_from(explanation.card)}
         opened = {ruling.wire.target for ruling in rulings if ruling.verdict in _UNDIMMED}
         for position, ruling in enumerate(rulings):
@@ -46,10 +46,13 @@ class Overlay:
                 continue
             self._reasons[link] = explanation, position
             self.verdicts[link] = verdict
+            number = numbers.get((target, ruling.wire.pin)) or numbers.get((target, ""))
             if verdict is Verdict.TAKEN:
                 self.labels[link] = "next" if explanation.forecast else "taken" if len(rulings) > 1 else ""
-            elif verdict is Verdict.OFFERED and target in numbers:
-                self.labels[link] = numbers[target]
+            elif verdict is Verdict.OFFERED and number:
+                self.labels[link] = number
+            elif ruling.share is not None and verdict is not Verdict.CONDITION_FALSE:
+                self.labels[link] = percent(ruling.share)
             else:
                 self.labels[link] = _SIGNS.get(verdict, "") + VERDICT_LABELS[verdict]
             if target in opened:

@@ -4,10 +4,20 @@ from collections.abc import Sequence
 
 from tarinoi_debugger.gui.board.faces import heading
 from tarinoi_debugger.gui.board.layout import Reach
+from tarinoi_debugger.gui.board.listing import is_listed, way_label
 from tarinoi_debugger.gui.board.overlay import Overlay
 from tarinoi_debugger.gui.board.scene import Scene
 from tarinoi_debugger.story.events import Verdict
-from tarinoi_debugger.story.phrases import VERDICT_LABELS, flaw_text, jump_destination, phrase, quote_card, shorten
+from tarinoi_debugger.story.graph import Card
+from tarinoi_debugger.story.phrases import (
+    VERDICT_LABELS,
+    flaw_text,
+    jump_destination,
+    phrase,
+    quote_card,
+    shorten,
+    start_title,
+)
 
 _MOST_LINES, _LONGEST_LINE = 24, 2000
 _ROLES = {"entry": "Only if", "effect": "Effect:", "selector": "Pin picked by"}
@@ -22,7 +32,13 @@ def card_tip(scene: Scene, overlay: Overlay, number: int, problems: Sequence[str
         if role in _ROLES:
             lines.append(f"{_ROLES[role]} {phrase(story, expression)}")
         lines.append(flaw_text(expression))
-    lines += [f"Pin “{pin}” is open if {phrase(story, condition)}" for pin, condition in card.pins.items() if condition]
+    for pin, condition in card.pins.items():
+        if condition:
+            lines.append(f"{_way_name(card, pin)} is open if {phrase(story, condition)}")
+        elif pin in card.labels:
+            lines.append(_way_name(card, pin))
+    if card.opens:
+        lines.append(f"A start point: {start_title(story, card.id)}")
     if card.once:
         lines.append("Shown once, and now spent." if overlay.dimmed(number) is Verdict.SPENT else "Shown once.")
     if card.draft:
@@ -45,11 +61,17 @@ def wire_tip(scene: Scene, overlay: Overlay, link: int) -> str:
     if way := overlay.way(link):
         return _join([f"{VERDICT_LABELS[way.verdict].capitalize()}: {way.sentence}", *lines])
     if len(card.pins) > 1:
-        lines.append(f"From pin “{wire.pin}”.")
+        lines.append(f"{_way_name(card, wire.pin)}." if is_listed(card) else f"From pin “{wire.pin}”.")
     target = story.card(wire.target)
     conditions = card.pins.get(wire.pin), target.condition if target else None
     lines += [f"Only if {phrase(story, condition)}" for condition in conditions if condition]
     return _join([*lines, "Taken in this visit." if overlay.walked(link) else ""])
+
+
+def _way_name(card: Card, pin: str) -> str:
+    if not is_listed(card):
+        return f"Pin “{pin}”"
+    return f"“{label}”" if (label := way_label(card, pin)) else f"Way {pin}"
 
 
 def _join(lines: list[str]) -> str:

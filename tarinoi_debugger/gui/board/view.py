@@ -9,16 +9,16 @@ from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 from tarinoi_debugger.gui.board.canvas import Canvas
 from tarinoi_debugger.gui.board.framing import frame_card, frame_opening, frame_play
 from tarinoi_debugger.gui.board.layout import Layout, Reach
+from tarinoi_debugger.gui.board.listing import is_listed, way_at
 from tarinoi_debugger.gui.board.menu import fill_card_menu
 from tarinoi_debugger.gui.board.overlay import Overlay, outline, stroke
+from tarinoi_debugger.gui.board.picks import pick
 from tarinoi_debugger.gui.board.scene import Scene, box_of
 from tarinoi_debugger.gui.board.scenes import Scenes
 from tarinoi_debugger.gui.board.tips import card_tip, wire_tip
 from tarinoi_debugger.gui.theme import colors, faded, plain_tooltip
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.story.commands import Choose
-from tarinoi_debugger.story.events import Asked
-from tarinoi_debugger.story.graph import DECORATIONS, Card
+from tarinoi_debugger.story.graph import DECORATIONS, Card, Wire
 from tarinoi_debugger.story.phrases import card_title, shorten
 
 Mark = Callable[[QPainter, Card, QRectF], None]
@@ -223,14 +223,28 @@ class BoardView(Canvas):
             self.update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        card, prompt = self._card_at(self.camera.to_board(event.position())), self.workspace.session.now.state.prompt
-        if card is None or event.button() != Qt.MouseButton.LeftButton:
-            self.mousePressEvent(event)
-        elif isinstance(prompt, Asked) and any(each.available and each.card == card.id for each in prompt.options):
+        point, prompt = self.camera.to_board(event.position()), self.workspace.session.now.state.prompt
+        card, left = self._card_at(point), event.button() == Qt.MouseButton.LeftButton
+        if left and (command := next(filter(None, (pick(prompt, wire) for wire in self._ways_at(point))), None)):
             self.workspace.select(None)
-            self.workspace.do(Choose(card.id))
-        elif card.jump:
+            self.workspace.do(command)
+        elif left and card and card.jump:
             self.workspace.reveal(card.jump)
+        else:
+            self.mousePressEvent(event)
+
+    def _ways_at(self, point: QPointF) -> list[Wire]:
+        """The ways on that a point stands for: by their wire, their row on the current card, or their target."""
+        layout, current, card = self.scene.layout, self.overlay.current, self._card_at(point)
+        if (link := self._link_at(point)) is not None:
+            return [layout.links[link].wire] if layout.links[link].source == current else []
+        if card is None:
+            return []
+        if current is not None and card is layout.cards[current] and is_listed(card):
+            pin = way_at(card, point.y() - self.scene.rect(current).top())
+            return [wire for wire in card.wires if wire.pin == pin]
+        wires = () if current is None else layout.cards[current].wires
+        return [wire for wire in wires if wire.target == card.id] or [Wire("", card.id)]
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         position, card = event.pos(), self._card_at(self.camera.to_board(QPointF(event.pos())))

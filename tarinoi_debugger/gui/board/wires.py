@@ -44,7 +44,7 @@ class Wires:
         """Where a verdict goes: near the card it is about, where the wires of a fan have parted."""
         x1, y1, x2, y2 = self._layout.ends[link].tolist()
         path = self.path(link)
-        if len(route := self._layout.routes.get(link, ())) > 2:
+        if len(route := self._layout.routes.get(link, [])) > 2:
             # Further on, it may share its course with others.
             return QPointF(x1 + _LABEL_GAP, y1) if route[1][1] == y1 else _curve(x1, y1, *route[1]).pointAtPercent(0.6)
         if x2 < x1:
