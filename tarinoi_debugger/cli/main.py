@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from tarinoi_debugger import __version__
-from tarinoi_debugger.cli import bindings, check, export, play, reach, replay, sync, window
+from tarinoi_debugger.cli import bindings, check, export, play, reach, replay, serve, sync, window
 from tarinoi_debugger.cli.streams import use_utf8
 from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.phrases import harmless
@@ -18,6 +18,7 @@ UNUSABLE_INPUT = 2
 _COMMANDS: dict[str, Callable[..., None]] = {
     "open": window.open_window,
     "play": play.play,
+    "serve": serve.serve,
     "replay": replay.replay,
     "reach": reach.reach,
     "check": check.check,
