@@ -25,6 +25,7 @@ from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.console_log import looks_like_console
 from tarinoi_debugger.session.playlog import Replay, is_log, read_log, replay, write_log
 from tarinoi_debugger.session.playlog.comparing import name_card
+from tarinoi_debugger.session.playlog.relocating import relocated
 from tarinoi_debugger.session.save import is_save, read_save, write_save
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.session.shorten import shorten
@@ -45,7 +46,7 @@ def replay_file(path: Path, opened: OpenProject, report: Report) -> Carried:
     log = read_log(path)
     if (log.rules, log.committed_only) != (opened.story.rules, opened.committed_only):
         opened = opened.under(log.rules, log.committed_only)
-    if (cards := log.cards) and not any(map(opened.story.card, cards)):
+    if (cards := log.cards) and not any(map(opened.story.card, relocated(opened.story, log).cards)):
         raise InputError(
             f"{path}: it names no card of “{opened.title}”, so it is another project's. Open that project first. "
             f"Its first card is {cards[0]}."
@@ -79,6 +80,7 @@ class Logs(QObject):
             action(self, "Save &position…", self._save_position),
         ]
         *made_from_the_run, save_position = self._of_the_run
+        self.recorders = recorder_menu(window)
         self.entries: list[Entry] = [
             action(self, "&Open a log…", lambda: ask_to_open(window, "Open a log", _LOGS, self.open), "Ctrl+Shift+R"),
             action(self, "Open an &earlier run…", self._browse_earlier_runs),
@@ -88,7 +90,7 @@ class Logs(QObject):
             save_position,
             action(self, "&Load position…", lambda: ask_to_open(window, "Load a position", _SAVES, self.open)),
             None,
-            recorder_menu(window),
+            self.recorders,
         ]
         opener.divert = self._take
         opener.carried.connect(self._tell_of_carrying)

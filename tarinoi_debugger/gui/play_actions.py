@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from tarinoi_debugger.gui.actions import Entry, action, fill, menu_text, set_tip
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.story.commands import Move, Next, Start
+from tarinoi_debugger.story.commands import Answer, Move, Next, Start
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, PinNeeded
 from tarinoi_debugger.story.graph import DECORATIONS
-from tarinoi_debugger.story.phrases import quote_card, shorten
+from tarinoi_debugger.story.phrases import percent, shorten, start_title
 from tarinoi_debugger.story.runner import Phase, State, refusal
 from tarinoi_debugger.story.values import show
 
@@ -25,7 +25,7 @@ class PlayActions(QObject):
         self.from_selected = action(self, "Play from the selected &card", self._play_from_selected, "Shift+F5")
         self.back = action(self, "&Back", workspace.back, "Alt+Left", "Ctrl+Z", image="back")
         self.step = action(self, "St&ep", self._step, "Alt+Right", "F10", image="step")
-        self.next = action(self, "&Next", lambda: workspace.do(Next()), "Space", "Return", "Enter", image="next")
+        self.next = action(self, "&Next", self._next, "Space", "Return", "Enter", image="next")
         set_tip(self.back, "Undo your last move or change")
         set_tip(self.step, "Move one card, even a silent one")
         set_tip(self.next, "Go on to the next line or menu")
@@ -41,7 +41,7 @@ class PlayActions(QObject):
     def _start_card(self) -> str | None:
         """The selected start card, else the dialogue being played while its board is in view, else the board's own."""
         workspace, story, state = self._workspace, self._workspace.story, self._workspace.session.now.state
-        if workspace.selected and story[workspace.selected].kind == "start":
+        if workspace.selected and story[workspace.selected].is_start:
             return workspace.selected
         played = (story.card(card) for card in (state.start, state.card) if card)
         if state.start and any(card and card.board == workspace.board for card in played):
@@ -61,6 +61,9 @@ class PlayActions(QObject):
         if card := self._workspace.selected:
             self._workspace.restart(card)
 
+    def _next(self) -> None:
+        self._workspace.do(_onward(self._workspace.session.now.state) or Next())
+
     def _step_move(self) -> Move | None:
         """After Back, Step repeats the choice or answer that was undone, to walk through what came of it."""
         session = self._workspace.session
@@ -69,7 +72,7 @@ class PlayActions(QObject):
         if session.now.state.phase is Phase.IDLE:
             return Start(card) if (card := self._start_card()) else None
         undone = session.following.command if session.following else None
-        return undone if isinstance(undone, Move) else None
+        return undone if isinstance(undone, Move) else _onward(session.now.state)
 
     def _step(self) -> None:
         if move := self._step_move():
@@ -79,20 +82,27 @@ class PlayActions(QObject):
         workspace, story, now = self._workspace, self._workspace.story, self._workspace.session.now
         start, again = self._start_card(), now.state.start
         self.start.setEnabled(start is not None)
-        afresh = f"Play {quote_card(story, start)} afresh, in the world as you set it up" if start else ""
+        afresh = f"Play “{shorten(start_title(story, start))}” afresh, in the world as you set it up" if start else ""
         set_tip(self.start, afresh or "This project has no start card. Select any card and play from there")
         self.talk_again.setEnabled(again is not None)
-        dialogue = quote_card(story, again) if again else "the dialogue"
+        dialogue = f"“{shorten(start_title(story, again))}”" if again else "the dialogue"
         set_tip(self.talk_again, f"Visit {dialogue} again, keeping all that has changed and been seen")
         self.from_selected.setEnabled(bool(workspace.selected and story[workspace.selected].kind not in DECORATIONS))
         self.back.setEnabled(now.parent is not None)
-        self.next.setEnabled(not refusal(now.state, Next()))
+        self.next.setEnabled(_onward(now.state) is not None)
         self.step.setEnabled(self._step_move() is not None)
         replies = _replies(now.state)
         self._choose.menuAction().setEnabled(bool(replies))
         for index, number in enumerate(self._numbers):
             number.setVisible(index < len(replies))
             number.setText(menu_text(shorten(replies[index])) if number.isVisible() else "")
+
+
+def _onward(state: State) -> Move | None:
+    """What Next does. A random choice needs no decision of the user's, so Next draws."""
+    if isinstance(state.prompt, AnswerNeeded) and state.prompt.shares:
+        return Answer(None)
+    return None if refusal(state, Next()) else Next()
 
 
 def _replies(state: State) -> list[str]:
@@ -102,6 +112,8 @@ def _replies(state: State) -> list[str]:
             return [option.text for option in options if option.available]
         case PinNeeded(pins=pins):
             return list(pins)
+        case AnswerNeeded(choices=arms, shares=shares) if shares:
+            return [f"Arm {show(arm)}: {percent(share)}" for arm, share in zip(arms, shares, strict=True)]
         case AnswerNeeded(choices=choices):
             return [show(choice) for choice in choices]
     return []

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar, QTo
 from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.theme import plain_tooltip
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.story.events import AnswerNeeded, Asked, Cause, Ended, PinNeeded, Said
+from tarinoi_debugger.story.events import AnswerNeeded, Asked, Cause, Ended, Halted, PinNeeded, Said
 from tarinoi_debugger.story.phrases import call_text, shorten
 from tarinoi_debugger.story.runner import Phase, State
 from tarinoi_debugger.story.story import Story
@@ -83,6 +83,10 @@ def _waiting_for(story: Story, state: State) -> str:
             return "Waiting for your choice"
         case PinNeeded():
             return "Waiting for you to pick a pin"
+        case Halted():
+            return "An effect failed: Next tries it again"
+        case AnswerNeeded(shares=shares) if shares:
+            return "Waiting for a draw: press Next, or force an arm"
         case AnswerNeeded(function, args):
             return f"Waiting for the result of {shorten(call_text(function, args, story))}"
         case Ended(cause=cause):

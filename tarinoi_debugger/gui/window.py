@@ -3,7 +3,7 @@
 from importlib.metadata import version
 
 from PySide6.QtCore import QByteArray, QSize, Qt, qVersion
-from PySide6.QtGui import QCloseEvent
+from PySide6.QtGui import QAction, QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSizePolicy, QVBoxLayout, QWidget
 
 from tarinoi_debugger.gui import docks
@@ -179,7 +179,11 @@ class MainWindow(QMainWindow):
         self._show_world()
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        for widget in (self.switches.rules_button, self.switches.drafts_button, self._world_button, gap, self.find_box):
+        self._switch_buttons = [
+            toolbar.addWidget(self.switches.rules_button),
+            toolbar.addWidget(self.switches.drafts_button),
+        ]
+        for widget in (self._world_button, gap, self.find_box):
             toolbar.addWidget(widget)
 
     def restore_layout(self) -> None:
@@ -208,6 +212,17 @@ class MainWindow(QMainWindow):
         self.time.recall(self.opener.opened.source)
         self.problems.follow_project(self.opener.opened.source)
         self.avatars.follow_project(self.opener.opened.source)
+        self._offer_what_applies()
+
+    def _offer_what_applies(self) -> None:
+        project, story = self.opener.opened.project, self.opener.opened.story
+        for button in self._switch_buttons:
+            button.setVisible(len(project.rule_sets) > 1 or project.has_drafts)
+        for menu in (self.bindings, self.avatars, self.logs.recorders):
+            menu.menuAction().setEnabled(story.has_plugins)
+        for entry in self.console.entries:
+            if isinstance(entry, QAction):
+                entry.setEnabled(story.has_plugins)
 
     def _show_world(self) -> None:
         self._world_button.show_setting(f"World: {shorten(self.worlds.name, 24)}")

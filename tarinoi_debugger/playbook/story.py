@@ -39,6 +39,8 @@ class PlaybookProject(Project):
 
 class PlaybookStory(Story):
     rules = RULES
+    keeps_seen = has_plugins = False
+    waits_for_effects = True
 
     def __init__(self, playbook: Playbook) -> None:
         self.playbook = playbook

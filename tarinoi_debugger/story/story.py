@@ -10,6 +10,7 @@ from tarinoi_debugger.story.declarations import Function, Speaker, VariableDecla
 from tarinoi_debugger.story.errors import Problem
 from tarinoi_debugger.story.expressions import Expression
 from tarinoi_debugger.story.graph import Board, Card, CardDetails
+from tarinoi_debugger.story.outline import Places
 from tarinoi_debugger.story.runner import Runner
 from tarinoi_debugger.story.usage import Usage
 from tarinoi_debugger.story.values import Value
@@ -30,6 +31,8 @@ class Story(ABC):
 
     Variables, functions, entities and lists are keyed by their full names, `group.name`.
     `counterpart` is the same project under its other rule set, if it has one. Asking for it costs nothing.
+    `keeps_seen`: it has seen sets. `has_plugins`: engine plugins play it, so there are bindings, recorders and
+    consoles. `waits_for_effects`: play halts at an effect that fails.
     """
 
     title: str
@@ -43,6 +46,9 @@ class Story(ABC):
     problems: Sequence[Problem]
     runner: Runner
     counterpart: "Story | None" = None
+    keeps_seen: bool = True
+    has_plugins: bool = True
+    waits_for_effects: bool = False
 
     @abstractmethod
     def card(self, card_id: str) -> Card | None: ...
@@ -95,6 +101,11 @@ class Story(ABC):
     def usage(self) -> Usage:
         """Cross-references. This decodes every card, so the window asks for it in the background."""
         return Usage(self.cards(), self.functions)
+
+    @cached_property
+    def places(self) -> Places:
+        """Finds cards again after their ids have changed. It is empty for a story whose ids last."""
+        return Places(())
 
     def function(self, name: str) -> Function:
         """The declaration, or the most that can be assumed of a function that has none."""

@@ -10,7 +10,7 @@ from tarinoi_debugger.gui.theme import colors, plain_tooltip
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.find import fold, words
 from tarinoi_debugger.story.graph import Board
-from tarinoi_debugger.story.phrases import card_title, count, shorten
+from tarinoi_debugger.story.phrases import count, shorten, start_title
 
 _MOST_BOARDS_UNFOLDED = 12
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -78,7 +78,7 @@ class BoardsPanel(Panel):
             row.setToolTip(0, plain_tooltip(f"{row.label}\n{count(len(board.cards), 'card')}"))
             self._rows.append(row)
             for start in board.starts:
-                child = self._starts[start] = _Row(row, card_title(story, start), board, start)
+                child = self._starts[start] = _Row(row, start_title(story, start), board, start)
                 child.setToolTip(0, plain_tooltip(f"{child.label}\nDouble-click to play"))
                 self._rows.append(child)
         for row in self._rows if len(story.boards) <= _MOST_BOARDS_UNFOLDED else self._folders.values():

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor
 
 from tarinoi_debugger.gui.highlight import JSON, colored_html
 from tarinoi_debugger.gui.panels.card_changes import changes_html
+from tarinoi_debugger.gui.panels.speech import pin_name, speech
 from tarinoi_debugger.gui.theme import colors, mono_font, speaker_color
 from tarinoi_debugger.story.expressions import Call, Expression, Variable, walk
 from tarinoi_debugger.story.graph import DECORATIONS, END, Card
@@ -61,7 +62,7 @@ class CardPage:
             tags.append(_tinted("shown once", current.spent))
         if card.draft:
             tags.append(_tinted("uncommitted", current.warning))
-        title = _plain(card_title(self._story, card.id))
+        title = _speech_html(card) or _plain(card_title(self._story, card.id))
         side = f'width="{AVATAR_SIDE}" height="{AVATAR_SIDE}"'
         avatar = f'<img src="{AVATAR_URL}" {side} style="float:right">' if card.speaker else ""
         who = f'<p style="margin:0">{" &nbsp; ".join(tags)}{avatar}</p>'
@@ -77,7 +78,7 @@ class CardPage:
         card, current = self.card, colors()
         rows = [f"{_tinted('jump', current.muted)} {self._card_link(card.jump)}"] if card.jump else []
         for pin, condition in card.pins.items():
-            name = "" if list(card.pins) == ["default"] else f"{_tinted(_plain(pin), current.muted)} "
+            name = "" if list(card.pins) == ["default"] else f"{_tinted(_plain(pin_name(card, pin)), current.muted)} "
             targets = [self._card_link(wire.target) for wire in card.wires if wire.pin == pin]
             if condition:
                 rows.append(f"{name}if {self._expression(condition)}")
@@ -90,7 +91,7 @@ class CardPage:
             return []
         if usage is None:
             return [_tinted("Looking through the project…", colors().muted)]
-        nothing = "Only the game starts here." if self.card.kind == "start" else "Nothing leads to this card."
+        nothing = "Only the game starts here." if self.card.is_start else "Nothing leads to this card."
         sources = usage.sources.get(self.card.id, ())
         return [f"← {self._card_link(source)}" for source in sources] or [_tinted(nothing, colors().muted)]
 
@@ -116,7 +117,7 @@ class CardPage:
 
     def _names(self) -> list[str]:
         nodes = [node for _, expression in self.card.expressions() for node in walk(expression.tree)]
-        names = [node.name for node in nodes if isinstance(node, Variable)]
+        names = [node.name for node in nodes if isinstance(node, Variable)] + list(self.card.queries)
         names += [n.function for n in nodes if isinstance(n, Call) and not self._story.function(n.function).builtin]
         return [self._link("find", name, name) for name in dict.fromkeys(names)]
 
@@ -124,6 +125,17 @@ class CardPage:
         self.links.append((kind, target))
         style = f"color:{colors().accent.name()}; text-decoration:none"
         return f'<a href="link:{len(self.links) - 1}" style="{style}">{escape(text)}</a>'
+
+
+def _speech_html(card: Card) -> str:
+    spans = []
+    for run in speech(card.text, card.runs, colors().text) if card.runs else ():
+        tags = {"b": run.bold, "i": run.italic, "s": run.struck, "u": run.underlined, "small": run.small}
+        markup = _tinted(_plain(run.text), colors().warning if run.shaded else QColor(run.color))
+        for tag in filter(tags.get, tags):
+            markup = f"<{tag}>{markup}</{tag}>"
+        spans.append(markup)
+    return "".join(spans)
 
 
 def _section(heading: str, rows: Sequence[str]) -> str:

@@ -4,21 +4,24 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeyEvent
+from PySide6.QtGui import QAction, QColor, QKeyEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from tarinoi_debugger.gui.panels.page import PRESSING, Page
 from tarinoi_debugger.gui.panels.panel import Panel
+from tarinoi_debugger.gui.panels.play_effects import halted_rows, latest_effects
 from tarinoi_debugger.gui.panels.play_question import QuestionBar
-from tarinoi_debugger.gui.panels.rows import AVATAR, LONGEST_TEXT, Deed, Lead, Look, Row, button, link, note, words
+from tarinoi_debugger.gui.panels.rows import AVATAR, LONGEST_TEXT, Deed, Lead, Look, Row, Run, button, link, note, words
+from tarinoi_debugger.gui.panels.speech import filled_queries, speech
 from tarinoi_debugger.gui.settings import settings
 from tarinoi_debugger.gui.theme import colors, mix, speaker_color, verdict_color
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.transcript import Entry, Kind, transcript
-from tarinoi_debugger.story.commands import Choose, Next, Start
-from tarinoi_debugger.story.events import OPEN_VERDICTS, AnswerNeeded, Asked, Option, PinNeeded, Ruling, Verdict
-from tarinoi_debugger.story.phrases import call_text, card_title, count, quote_card, shorten
+from tarinoi_debugger.story.commands import Answer, Choose, Next, Start
+from tarinoi_debugger.story.events import OPEN_VERDICTS, AnswerNeeded, Asked, Halted, Option, PinNeeded, Ruling, Verdict
+from tarinoi_debugger.story.phrases import call_text, card_title, count, percent, quote_card, shorten
 from tarinoi_debugger.story.runner import Phase
+from tarinoi_debugger.story.runs import Runs
 from tarinoi_debugger.story.values import Value, show
 
 OPTIONS_AT_ONCE = 30
@@ -37,6 +40,7 @@ class PlayPanel(Panel):
         self.players_view = self._add_switch(
             "Player’s view: hide ruled-out options", "play/players_view", default=False
         )
+        self.players_view.toggled.connect(self._restyle)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.setFocusProxy(self.page)
         layout = QVBoxLayout(self)
@@ -49,8 +53,7 @@ class PlayPanel(Panel):
         self._room = OPTIONS_AT_ONCE
         self._entries = ENTRIES_AT_ONCE
         self._complete = True
-        workspace.avatars.changed.connect(self.reset)
-        workspace.avatars.changed.connect(self.request_refresh)
+        workspace.avatars.changed.connect(self._restyle)
         self.page.verticalScrollBar().actionTriggered.connect(self._note_scrolling, Qt.ConnectionType.QueuedConnection)
 
     def choose_number(self, number: int) -> None:
@@ -58,9 +61,9 @@ class PlayPanel(Panel):
         prompt = self.workspace.session.now.state.prompt
         self.question.follow()
         if isinstance(prompt, Asked):
-            cards = [option.card for option in prompt.options if option.available]
-            if 1 <= number <= len(cards):
-                self.workspace.do(Choose(cards[number - 1]))
+            options = [option for option in prompt.options if option.available]
+            if 1 <= number <= len(options):
+                self.workspace.do(options[number - 1].choice)
                 return
         elif isinstance(prompt, PinNeeded | AnswerNeeded) and 1 <= number <= len(_answers(prompt)):
             self.question.answer(_answers(prompt)[number - 1])
@@ -94,6 +97,10 @@ class PlayPanel(Panel):
         self.addAction(action)
         return action
 
+    def _restyle(self) -> None:
+        self.reset()
+        self.request_refresh()
+
     def _note_scrolling(self) -> None:
         bar = self.page.verticalScrollBar()
         if not (self._complete or bar.value() or bar.isSliderDown()):
@@ -119,15 +126,22 @@ class PlayPanel(Panel):
         earlier = link("Show earlier", self._show_earlier)
         rows = [] if told.complete else [note("Only the latest part of this run is shown. ", earlier)]
         last_line = len(rows)
-        for entry in told.entries:
+        failures = latest_effects(self.workspace)
+        latest = {(entry.card, entry.text): place for place, entry in enumerate(told.entries)}
+        for place, entry in enumerate(told.entries):
             if entry.kind in (Kind.SAID, Kind.CHOSEN, Kind.VISIT, Kind.END, Kind.DEAD_END):
                 last_line = len(rows)
             rows.append(self._rows[entry])
+            if (fail := failures.get((entry.card, entry.text))) and latest[entry.card, entry.text] == place:
+                rows[-1] = replace(rows[-1], aside=Run("make it fail", colors().accent.rgb(), small=True, link=fail))
             if entry.kind is Kind.PIN and entry.card in self.workspace.standing_pins:
                 again = link("Ask me again", self._forget_pin, entry.card)
                 rows.append(note("This pin is always picked. ", again, indent=_TEXT_INDENT, space=0))
         # The last line stays in view with the options, unless that would push the first of them far down.
         first = max(last_line, len(rows) - 4, 0)
+        prompt = now.state.prompt
+        if isinstance(prompt, Halted) or (isinstance(prompt, AnswerNeeded) and prompt.shares):
+            first = len(rows)  # These need the room, and no line leads up to them.
         rows += self._waiting_rows()
         if self.question.isAncestorOf(self.window().focusWidget() or self):
             self.page.setFocus()
@@ -141,9 +155,10 @@ class PlayPanel(Panel):
             case Kind.SAID | Kind.CHOSEN:
                 card = self.workspace.story.card(entry.card or "")
                 color = speaker_color(card)
-                speaker = shorten(entry.heading) or "No speaker"
+                speaker = shorten(entry.heading) or ("You" if card and card.kind == "choice" else "No speaker")
                 return Row(
-                    runs=(words(text, c.text) if text else words("(empty line)", c.muted),),
+                    runs=self._speech(text, entry.runs, c.text) or (words("(empty line)", c.muted),),
+                    tip=filled_queries(entry.runs),
                     heading=words(
                         f"{speaker} · chosen" if entry.kind is Kind.CHOSEN else speaker, color, bold=True, small=True
                     ),
@@ -175,12 +190,19 @@ class PlayPanel(Panel):
                 color, sign, run = c.warning, "›", words(text, c.muted, small=True)
         return Row(runs=(run,), mark=words(sign, color, bold=True, small=True), indent=_TEXT_INDENT - 19, deed=deed)
 
+    def _speech(self, text: str, runs: Runs, color: QColor) -> tuple[Run, ...]:
+        return speech(text, runs, color, remarks=not self.players_view.isChecked())
+
     def _waiting_rows(self) -> list[Row]:
         story, state = self.workspace.story, self.workspace.session.now.state
         go_on = button("Continue", Deed(self._go_on), indent=_TEXT_INDENT - 6)
         match state.prompt:
             case Asked(options):
                 return self._menu_rows(options)
+            case AnswerNeeded() as draw if draw.shares:
+                return self._draw_rows(draw)
+            case Halted() as halted:
+                return halted_rows(self.workspace, halted)
             case PinNeeded() | AnswerNeeded() as question:
                 return self._question_rows(question)
         if state.phase is Phase.LINE:
@@ -196,40 +218,70 @@ class PlayPanel(Panel):
         available = [option for option in options if option.available]
         ruled_out = [] if self.players_view.isChecked() else [option for option in options if not option.available]
         # Ruled-out options never crowd out those that can be chosen.
-        numbers = {option.card: number for number, option in enumerate(available[: self._room], 1)}
-        closed = {option.card for option in ruled_out[: self._room]}
+        numbers = {option.choice: number for number, option in enumerate(available[: self._room], 1)}
+        closed = {option.choice for option in ruled_out[: self._room]}
         rulings = self._closed_rulings() if closed else {}
         rows = []
         for option in options:
-            if option.card in numbers:
-                choose = Deed(self.workspace.do, (Choose(option.card),))
-                title = card_title(self.workspace.story, option.card)
-                rows.append(_option_row(numbers[option.card], title, choose, "taken" if option.visited else ""))
-            elif option.card in closed:
-                rows.append(self._ruled_out_row(option, rulings.get(option.card)))
+            if option.choice in numbers:
+                choose, taken = Deed(self.workspace.do, (option.choice,)), "taken" if option.visited else ""
+                label = self._label(option, colors().muted if taken else colors().text)
+                rows.append(_option_row(numbers[option.choice], label, choose, taken))
+            elif option.choice in closed:
+                label = self._label(option, colors().muted)
+                rows.append(self._ruled_out_row(label, option.card, rulings.get(option.choice)))
         return rows + self._more_rows(len(available) + len(ruled_out) - len(rows))
 
-    def _closed_rulings(self) -> dict[str, Ruling]:
+    def _label(self, option: Option, color: QColor) -> tuple[Run, ...]:
+        own = self._speech(option.text, option.runs, color) if option.pin else ()
+        return own or (words(card_title(self.workspace.story, option.card), color),)
+
+    def _closed_rulings(self) -> dict[Choose, Ruling]:
         explanations = self.workspace.explanations
         rulings = explanations[-1].decision.rulings if explanations else ()
         # Of two wires to one card, the one on the selected pin tells more.
         closed = sorted((r for r in rulings if r.verdict not in OPEN_VERDICTS), key=_is_selected)
-        return {ruling.wire.target: ruling for ruling in closed}
+        return {Choose(ruling.wire.target, pin): ruling for ruling in closed for pin in ("", ruling.wire.pin)}
 
-    def _ruled_out_row(self, option: Option, ruling: Ruling | None) -> Row:
+    def _ruled_out_row(self, label: tuple[Run, ...], card: str, ruling: Ruling | None) -> Row:
         c = colors()
         way = self.workspace.explanations[-1].way(ruling) if ruling else None
         hint, color = (shorten(way.hint, 80), verdict_color(way.verdict)) if way else ("ruled out", c.muted)
         return Row(
-            runs=(words(card_title(self.workspace.story, option.card), c.muted),),
+            runs=label,
             mark=words("", c.muted),
             aside=words(hint, color, small=True),
             look=Look.RULED_OUT,
             authored=True,
             space=5,
-            deed=Deed(self.workspace.reveal, (option.card,)),
+            deed=Deed(self.workspace.reveal, (card,)),
             tip=way.sentence[:LONGEST_TEXT] if way else "",
         )
+
+    def _draw_rows(self, draw: AnswerNeeded) -> list[Row]:
+        c, story = colors(), self.workspace.story
+        heading = Row(
+            runs=(words("Draw as the game would, or force an arm by its number.", c.muted, small=True),),
+            heading=words("A random choice", c.text, bold=True),
+            mark=words("%", c.warning, bold=True),
+            lead=Lead.PILL,
+            space=8,
+            deed=Deed(self.workspace.reveal, (draw.card,)),
+        )
+        at_random = button("Draw", Deed(self.workspace.do, (Answer(None),)), tip="Draw once, by these shares  (Space)")
+        targets = {wire.pin: wire.target for wire in story[draw.card].wires}
+        rows = []
+        for number, (arm, share) in enumerate(zip(draw.choices[: self._room], draw.shares, strict=False), 1):
+            label = (words(shorten(card_title(story, targets[show(arm)]), 120), c.text),)
+            row = _option_row(number, label, Deed(self.choose_number, (number,)))
+            rows.append(replace(row, aside=words(percent(share), c.text, bold=True, small=True)))
+        more = self._more_rows(len(draw.choices) - len(rows))
+        closed = {} if self.players_view.isChecked() else self._closed_rulings()
+        never = [ruling for choice, ruling in closed.items() if choice.pin and ruling.share == 0]
+        for ruling in never[: self._room]:
+            label = (words(shorten(card_title(story, ruling.wire.target), 120), c.muted),)
+            rows.append(self._ruled_out_row(label, ruling.wire.target, ruling))
+        return [heading, at_random, *rows, *more]
 
     def _question_rows(self, question: PinNeeded | AnswerNeeded) -> list[Row]:
         c = colors()
@@ -248,9 +300,10 @@ class PlayPanel(Panel):
             deed=Deed(self.workspace.reveal, (question.card,)),
         )
         answers = _answers(question)
+        texts = (value if isinstance(value, str) else show(value) for value in answers[: self._room])
         rows = [
-            _option_row(number, value if isinstance(value, str) else show(value), Deed(self.choose_number, (number,)))
-            for number, value in enumerate(answers[: self._room], 1)
+            _option_row(number, (words(text, c.text),), Deed(self.choose_number, (number,)))
+            for number, text in enumerate(texts, 1)
         ]
         return [heading, *rows, *self._more_rows(len(answers) - len(rows))]
 
@@ -275,10 +328,10 @@ def _is_selected(ruling: Ruling) -> bool:
     return ruling.verdict is not Verdict.NOT_SELECTED
 
 
-def _option_row(number: int, text: str, deed: Deed, taken: str = "") -> Row:
+def _option_row(number: int, label: tuple[Run, ...], deed: Deed, taken: str = "") -> Row:
     c = colors()
     row = Row(
-        runs=(words(text, c.muted if taken else c.text),),
+        runs=label,
         mark=words(str(number), c.accent, bold=True),
         look=Look.OPTION,
         authored=True,

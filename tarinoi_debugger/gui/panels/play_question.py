@@ -1,15 +1,16 @@
-"""The strip under the transcript while play asks for a pin or a function's result."""
+"""The strip under the transcript while play asks for a pin, a function's result or a draw."""
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QLineEdit, QPushButton, QWidget
 
-from tarinoi_debugger.gui.panels.world_values import ValueType
+from tarinoi_debugger.gui.panels.world_values import ValueType, read_seed
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.edits import SetStub
 from tarinoi_debugger.session.world import Case, Stub
 from tarinoi_debugger.story.commands import Answer, PickPin
+from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.events import AnswerNeeded, PinNeeded
 from tarinoi_debugger.story.values import Value, is_number
 
@@ -56,8 +57,14 @@ class QuestionBar(QWidget):
         typed = isinstance(question, AnswerNeeded) and self._returns(question) != "boolean"
         self.field.setVisible(typed)
         self.send.setVisible(typed)
+        drawn = isinstance(question, AnswerNeeded) and bool(question.shares)
+        self.field.setAccessibleName("Seed" if drawn else "Answer")
+        self.send.setText("Use this seed" if drawn else "Answer")
+        self.always.setVisible(not drawn)
         self.setVisible(question is not None)
-        if isinstance(question, AnswerNeeded):
+        if drawn:
+            self.field.setPlaceholderText("A seed for every draw, such as 7")
+        elif isinstance(question, AnswerNeeded):
             wanted = _PLACEHOLDERS.get(self._returns(question), "Text, a number, true or false")
             self.field.setPlaceholderText("Another answer" if question.choices else wanted)
             self.always.setToolTip("Keep the answer to this very call as a stub. The Stubs panel can change it.")
@@ -87,11 +94,19 @@ class QuestionBar(QWidget):
     def _answer_as_typed(self) -> None:
         if not isinstance(self._question, AnswerNeeded):
             return
-        text, returns = self.field.text(), self._returns(self._question)
-        kind = ValueType("string" if returns == "string" else "any")
-        value = text if text in self._question.choices else kind.read(text)
-        if returns == "number" and not is_number(value):
-            self.objection.setText("This function answers with a number, such as 3 or 2.5.")
+        try:
+            if self._question.shares:
+                self._workspace.do(SetStub(self._question.function, Stub(seed=read_seed(self.field.text()))))
+            else:
+                self.answer(self._typed_value(self._question))
+        except InputError as error:
+            self.objection.setText(str(error))
             self.objection.show()
-        else:
-            self.answer(value)
+
+    def _typed_value(self, question: AnswerNeeded) -> Value:
+        text, returns = self.field.text(), self._returns(question)
+        kind = ValueType("string" if returns == "string" else "any")
+        value = text if text in question.choices else kind.read(text)
+        if returns == "number" and not is_number(value):
+            raise InputError("This function answers with a number, such as 3 or 2.5.")
+        return value

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QTextChar
 
 from tarinoi_debugger.gui.avatars import Picture
 from tarinoi_debugger.gui.highlight import qt_length
-from tarinoi_debugger.gui.theme import colors, draw_pill, mix, mono_font, pill_size
+from tarinoi_debugger.gui.theme import colors, draw_pill, faded, mix, mono_font, pill_size
 from tarinoi_debugger.story.phrases import initials, shorten
 
 AVATAR = 30
@@ -33,6 +33,10 @@ class Run(Struct, frozen=True):
     mono: bool = False
     small: bool = False
     link: Deed | None = None
+    italic: bool = False
+    struck: bool = False
+    underlined: bool = False
+    shaded: bool = False
 
 
 class Look(Enum):
@@ -207,6 +211,8 @@ class _Text:
             span, style = QTextLayout.FormatRange(), QTextCharFormat()
             style.setFont(_font(run, font))
             style.setForeground(QColor(run.color))
+            if run.shaded:
+                style.setBackground(faded(colors().warning, 0.2))
             span.start, span.length, span.format = start, qt_length(piece), style
             formats.append(span)
             if run.link:
@@ -240,6 +246,9 @@ class _Text:
 def _font(run: Run, base: QFont) -> QFont:
     font = mono_font() if run.mono else QFont(base)
     font.setBold(run.bold)
+    font.setItalic(run.italic)
+    font.setStrikeOut(run.struck)
+    font.setUnderline(run.underlined)
     if run.small:
         font.setPointSizeF(max(font.pointSizeF() - 1, 7.5))
     return font

@@ -178,13 +178,14 @@ class StubsPanel(NamesPanel):
         if bound:
             summary = "bound, stub unused" if stub else "bound to your code"
         tooltip = f"{about_function(story, name)}\nNow: {summary}. {self._next_answer(name)}"
+        failing = stub and (stub.unbound or stub.fails)
         return Row(
             title=signature(function),
             value=f"{calls:,}×" if calls else "",
             color=theme.accent,
             dim=bool(function.builtin and not stub and not bound),
             below=f"◆ {summary}" if stub else summary,
-            below_color=(theme.bad if stub.unbound else theme.warning) if stub else theme.accent if bound else None,
+            below_color=(theme.bad if failing else theme.warning) if stub else theme.accent if bound else None,
             below_right=function.effect if name in story.functions else "undeclared",
             tooltip=f"{tooltip}\n{count(calls, 'call')} so far.",
         )

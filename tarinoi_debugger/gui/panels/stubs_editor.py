@@ -8,7 +8,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPalette
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QPushButton, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QLineEdit, QPushButton, QToolButton, QVBoxLayout, QWidget
 
 from tarinoi_debugger.gui.panels.stubs_words import ArgumentChoices, Arguments, fallback, result_type
 from tarinoi_debugger.gui.panels.world_rows import small_font
@@ -18,11 +18,12 @@ from tarinoi_debugger.gui.panels.world_values import (
     ValueLine,
     keeps_enter,
     line_of,
+    read_seed,
     split_items,
     value_field,
 )
-from tarinoi_debugger.session.world import Case, Stub
-from tarinoi_debugger.story.declarations import Function
+from tarinoi_debugger.session.world import FAILS_AS_TOLD, Case, Stub
+from tarinoi_debugger.story.declarations import DRAW, Function
 from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.phrases import count, leaf
@@ -39,14 +40,16 @@ class Kind(StrEnum):
     SEQUENCE = "A sequence"
     CORE = "Behave as a core function"
     UNBOUND = "Unbound"
+    FAILS = "Make it fail"
+    SEED = "Draw from a seed"
 
 
-_KINDS = list(Kind)
 _HELP = {
-    Kind.NONE: "Play asks when it needs the result, and otherwise just logs the call.",
     Kind.SEQUENCE: "Put commas between the values. Each call takes the next, and the end starts over.",
     Kind.CORE: "It is computed from the world's variables, like the core function.",
     Kind.UNBOUND: "As in a game that forgot the function: it counts as false, or is skipped.",
+    Kind.FAILS: "Each call fails for this reason, until you change the stub.",
+    Kind.SEED: "Play draws every random choice itself. The same seed gives the same draws.",
 }
 
 
@@ -81,8 +84,10 @@ class StubEditor(QWidget):
         self._remove_buttons: dict[ValueBox, QToolButton] = {}
         self.kind = QComboBox()
         self.kind.setAccessibleName("Kind of stub")
-        self.kind.addItems(["Compute it" if kind is Kind.NONE and function.builtin else kind for kind in Kind])
-        self.kind.setCurrentIndex(_KINDS.index(_kind_of(stub)))
+        self._kinds = [kind for kind in Kind if kind in (*_kinds_for(story, function), _kind_of(stub))]
+        self._unstubbed = _without_a_stub(story, function)
+        self.kind.addItems([self._unstubbed[0] if kind is Kind.NONE else kind for kind in self._kinds])
+        self.kind.setCurrentIndex(self._kinds.index(_kind_of(stub)))
         self.kind.currentIndexChanged.connect(self._show_kind)
         self.apply_button = QPushButton("Apply")
         self.apply_button.clicked.connect(self._apply)
@@ -95,6 +100,8 @@ class StubEditor(QWidget):
         self.sequence.setPlaceholderText(", ".join(list(self._type.choices)[:3]) or "1, 2, 3")
         self.sequence.setText(", ".join(self._type.write(each, listed=True) for each in given.sequence))
         self.sequence.textChanged.connect(self._check)
+        self.reason = self._line("Why it fails", given.fails or FAILS_AS_TOLD)
+        self.seed = self._line("Seed", str(1 if given.seed is None else given.seed))
         self.core = self._core_box(story)
         self.otherwise = self._result_field("Otherwise", returns)
         line_of(self.otherwise).setPlaceholderText(fallback(replace(given, returns=UNSET)))
@@ -105,6 +112,8 @@ class StubEditor(QWidget):
         self._pages = {
             Kind.FIXED: self.value,
             Kind.SEQUENCE: self.sequence,
+            Kind.FAILS: self.reason,
+            Kind.SEED: self.seed,
             Kind.CORE: self.core,
             Kind.CASES: self._cases_page(),
         }
@@ -127,6 +136,13 @@ class StubEditor(QWidget):
             self._apply()
         else:
             super().keyPressEvent(event)
+
+    def _line(self, name: str, text: str) -> QLineEdit:
+        line = QLineEdit(text)
+        line.setAccessibleName(name)
+        line.setPlaceholderText(name)
+        line.textChanged.connect(self._check)
+        return line
 
     def _result_field(self, name: str, text: str) -> ValueLine | ValueBox:
         field = value_field(self._type)
@@ -197,13 +213,12 @@ class StubEditor(QWidget):
         self._check()
 
     def _show_kind(self) -> None:
-        kind = _KINDS[self.kind.currentIndex()]
+        kind = self._kinds[self.kind.currentIndex()]
         if kind is Kind.CASES and not self.cases:
             self._add_case(next(iter(self._offers), ""), "")
         for each, page in self._pages.items():
             page.setVisible(each is kind)
-        computed = kind is Kind.NONE and self._function.builtin
-        self._help.setText("A core function needs no stub." if computed else _HELP.get(kind, ""))
+        self._help.setText(self._unstubbed[1] if kind is Kind.NONE else _HELP.get(kind, ""))
         self._help.setVisible(bool(self._help.text()))
         self._check()
 
@@ -226,7 +241,7 @@ class StubEditor(QWidget):
             self.applied.emit(self.stub)
 
     def _draft(self) -> Stub | None:
-        match _KINDS[self.kind.currentIndex()]:
+        match self._kinds[self.kind.currentIndex()]:
             case Kind.NONE:
                 return None
             case Kind.FIXED:
@@ -239,6 +254,10 @@ class StubEditor(QWidget):
                 return Stub(behaves_as=self.core.currentData())
             case Kind.UNBOUND:
                 return self._given if self._given.unbound else Stub(unbound=True)
+            case Kind.FAILS:
+                return Stub(fails=self.reason.text().strip() or FAILS_AS_TOLD)
+            case Kind.SEED:
+                return Stub(seed=read_seed(self.seed.text()))
             case Kind.CASES:
                 return self._draft_cases()
 
@@ -254,7 +273,7 @@ class StubEditor(QWidget):
             raise InputError("Two cases have the same arguments.")
         if line_of(self.otherwise).text().strip():
             return Stub(cases=tuple(cases), returns=self._answer(self.otherwise, ""))
-        return replace(self._given, cases=tuple(cases), returns=UNSET, unbound=False)
+        return replace(self._given, cases=tuple(cases), returns=UNSET, unbound=False, fails="")
 
     def _answer(self, field: ValueLine | ValueBox, if_blank: str) -> Value:
         text = line_of(field).text()
@@ -263,13 +282,34 @@ class StubEditor(QWidget):
         return self._type.read(text)
 
 
+def _kinds_for(story: Story, function: Function) -> tuple[Kind, ...]:
+    if function.name == DRAW:
+        return Kind.NONE, Kind.FIXED, Kind.SEQUENCE, Kind.SEED
+    if story.waits_for_effects:
+        return Kind.NONE, Kind.FAILS
+    return Kind.NONE, Kind.FIXED, Kind.CASES, Kind.SEQUENCE, Kind.CORE, Kind.UNBOUND
+
+
+def _without_a_stub(story: Story, function: Function) -> tuple[str, str]:
+    """What to call having no stub, and what it means."""
+    if function.builtin:
+        return "Compute it", "A core function needs no stub."
+    if function.name == DRAW:
+        return Kind.NONE, "Play shows the shares and waits. A value here is the number of an arm, from 1."
+    if story.waits_for_effects:
+        return "Let it succeed", "The effect appears in Play, and play goes on."
+    return Kind.NONE, "Play asks when it needs the result, and otherwise just logs the call."
+
+
 def _kind_of(stub: Stub | None) -> Kind:
     if stub is None:
         return Kind.NONE
     applies = {
         Kind.UNBOUND: stub.unbound,
+        Kind.FAILS: stub.fails,
         Kind.CASES: stub.cases,
         Kind.SEQUENCE: stub.sequence,
+        Kind.SEED: stub.seed is not None,
         Kind.FIXED: stub.returns is not UNSET,
         Kind.CORE: stub.behaves_as,
     }

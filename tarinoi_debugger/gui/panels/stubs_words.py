@@ -6,7 +6,7 @@ from msgspec import UNSET
 
 from tarinoi_debugger.gui.panels.world_values import FLAGS, ValueType, quote, split_items
 from tarinoi_debugger.session.world import Stub
-from tarinoi_debugger.story.declarations import Function
+from tarinoi_debugger.story.declarations import DRAW, Function
 from tarinoi_debugger.story.expressions import Call, CurrentCard, Entity, ListOption, Literal, Node, Variable, walk
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.phrases import card_title, count, leaf, shorten
@@ -29,6 +29,8 @@ def about_function(story: Story, name: str) -> str:
     function = story.functions.get(name)
     if function is None:
         return f"The project does not declare {name}."
+    if name == DRAW:
+        return "Every random choice calls this with its weights, and takes the arm whose number it returns."
     effect = f"{_EFFECTS[function.effect]} ({function.effect})" if function.effect in _EFFECTS else function.effect
     return f"{name} {effect} and returns {_RESULTS.get(function.returns, function.returns)}."
 
@@ -38,6 +40,8 @@ def stub_summary(function: Function, stub: Stub | None) -> str:
         return "computed" if function.builtin else "logged" if function.returns == "void" else "asks"
     if stub.unbound:
         return "unbound"
+    if stub.fails:
+        return "fails"
     return f"{count(len(stub.cases), 'case')}, else {fallback(stub)}" if stub.cases else fallback(stub)
 
 
@@ -45,6 +49,8 @@ def fallback(stub: Stub) -> str:
     """What happens where no case matches."""
     if stub.sequence:
         return shorten(", ".join(map(show, stub.sequence[:20])), 100) + " in turn"
+    if stub.seed is not None:
+        return f"from seed {stub.seed}"
     if stub.returns is not UNSET:
         return f"always {shorten(show(stub.returns), 100)}"
     return f"as {leaf(stub.behaves_as)}" if stub.behaves_as else "asks"

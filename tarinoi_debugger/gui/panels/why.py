@@ -12,20 +12,22 @@ from tarinoi_debugger.analysis.disagreement import disagreement
 from tarinoi_debugger.gui.panels.page import Page
 from tarinoi_debugger.gui.panels.panel import Panel
 from tarinoi_debugger.gui.panels.rows import Deed, Lead, Look, Row, Run, button, link, note, words
+from tarinoi_debugger.gui.panels.speech import has_arms, pin_name
 from tarinoi_debugger.gui.panels.why_parts import check_rows
 from tarinoi_debugger.gui.theme import colors, mix, verdict_color
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.remedy import remedy
 from tarinoi_debugger.session.why import MOST_SILENT_STEPS, Explanation, Way
 from tarinoi_debugger.story.events import OPEN_VERDICTS, Verdict
-from tarinoi_debugger.story.phrases import VERDICT_LABELS, card_title, count, quote_card, shorten
+from tarinoi_debugger.story.graph import Card
+from tarinoi_debugger.story.phrases import VERDICT_LABELS, card_title, count, percent, quote_card, shorten
 from tarinoi_debugger.story.runner import Phase
 
 WAYS_AT_ONCE = 20
 CARDS_AT_ONCE = 12
 DISAGREEMENTS_AT_ONCE = 3
 _INDENT = 14
-_ROLES = {"pin": "The pin’s condition", "entry": "The card’s condition"}
+_ROLES = {"pin": "The pin’s condition", "entry": "The card’s condition", "own": "This card’s condition"}
 # What a writer most wants explained comes first.
 _TELLING = (
     Verdict.CONDITION_FALSE,
@@ -228,11 +230,15 @@ class WhyPanel(Panel):
 
     def _way_rows(self, place: tuple[int, int], way: Way, several_pins: bool) -> list[Row]:
         c, opened = colors(), place == self._opened
+        explanation = self.workspace.explanations[place[0]]
+        share = explanation.decision.rulings[place[1]].share
+        chance = percent(share) if share and way.verdict is Verdict.UNKNOWN else ""
+        pin = _pin_remark(self.workspace.story[explanation.card], way.wire.pin) if several_pins else ""
         header = Row(
             runs=(words(shorten(way.title, 400 if opened else 120), c.text),),
-            mark=words(VERDICT_LABELS[way.verdict], verdict_color(way.verdict), bold=True, small=True),
+            mark=words(chance or VERDICT_LABELS[way.verdict], verdict_color(way.verdict), bold=True, small=True),
             lead=Lead.PILL,
-            aside=words(f"pin {shorten(way.wire.pin)}", c.muted, small=True) if several_pins else None,
+            aside=words(pin, c.muted, small=True) if pin else None,
             authored=True,
             space=5,
             deed=Deed(self._toggle, (place,)),
@@ -244,7 +250,6 @@ class WhyPanel(Panel):
             else self._step_link(span.step, span.text)
             for span in way.spans
         )
-        explanation = self.workspace.explanations[place[0]]
         if not opened:
             forget = remedy(self.workspace.session, explanation, way) if way.verdict is Verdict.SPENT else None
             aside = replace(link(forget.label, self._cure, place), small=True) if forget else None
@@ -253,7 +258,8 @@ class WhyPanel(Panel):
         if cure := remedy(self.workspace.session, explanation, way):
             tip = "Change the world" if explanation.forecast else "Change the world, and have this decided again"
             details.append(button(cure.label, Deed(self._cure, (place,)), tip=tip))
-        if way.verdict not in (*OPEN_VERDICTS, Verdict.MISSING) and self.workspace.story.card(way.wire.target):
+        closed = not chance and way.verdict not in (*OPEN_VERDICTS, Verdict.MISSING)
+        if closed and self.workspace.story.card(way.wire.target):
             find = Deed(self.workspace.way_requested.emit, (way.wire.target,))
             details.append(button("Find a way here", find, tip="Search for a run that comes to this card, and play it"))
         tint = mix(c.panel, c.text, 0.05).rgb()
@@ -305,3 +311,10 @@ class WhyPanel(Panel):
         way = explanation.way(explanation.decision.rulings[place[1]])
         if cure := remedy(self.workspace.session, explanation, way):
             self.workspace.amend(explanation, cure.edits)
+
+
+def _pin_remark(card: Card, pin: str) -> str:
+    """An option's words are its title already."""
+    if card.kind == "choice" and pin in card.labels:
+        return ""
+    return shorten(pin_name(card, pin), 24) if has_arms(card) else f"pin {shorten(pin)}"

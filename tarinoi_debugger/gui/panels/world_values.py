@@ -62,6 +62,12 @@ class ValueType:
         return value
 
 
+def read_seed(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,15}", text.strip()):
+        raise InputError("A seed is a whole number of up to 15 digits, such as 7.")
+    return int(text)
+
+
 def quote(text: str) -> str:
     return '"' + re.sub(r'(["”\\])', r"\\\1", text) + '"'
 
