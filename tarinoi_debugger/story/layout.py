@@ -176,7 +176,7 @@ def _stack_scenes(scenes: list[list[_Row]], titled: list[bool], top: float) -> N
     top += _MOST_TRACKS * TRACK if stacks > 1 and any(titled) else 0
     limit, stack, used = sum(heights) / stacks, 0, 0.0
     for scene, height, title in zip(scenes, heights, titled, strict=True):
-        if used and used + height / 2 > limit:
+        if used and used + height / 2 > limit and stack + 1 < stacks:
             stack, used = stack + 1, 0
         y, width = top + used + _TITLE * title, _width(scene)
         used += height

@@ -67,19 +67,25 @@ class Faces:
     def __init__(self, story: Story, fonts: Fonts) -> None:
         self._story, self._fonts = story, fonts
 
-    def draw_backdrop(self, painter: QPainter, title: str, rect: QRectF, zoom: float) -> None:
+    def draw_backdrop(self, painter: QPainter, rect: QRectF) -> None:
         c = colors()
         painter.setPen(QPen(faded(c.muted, 0.22), 0))
         painter.setBrush(faded(c.muted, 0.06))
         painter.drawRoundedRect(rect, 14, 14)
-        # From afar the titles are all that can be read, so they keep their size and move above the frame.
+
+    def draw_title(self, painter: QPainter, title: str, rect: QRectF, zoom: float) -> None:
+        """From afar backdrops' titles are all that can be read, so they keep their size and move above the frame."""
+        c = colors()
         scale = max(1, 0.85 / zoom)
         if rect.width() / scale > 60:
             painter.save()
             painter.translate(rect.topLeft())
             painter.scale(scale, scale)
             row = QRectF(14, 8, rect.width() / scale - 28, ROW)
-            row.translate(*((-12, -27) if scale > 2 else (0, 0)))
+            if scale > 2:
+                row.translate(-12, -27)
+                wide = min(row.width(), QFontMetricsF(self._fonts.title).horizontalAdvance(title[:400]))
+                painter.fillRect(QRectF(row.left(), row.top() + 3, wide, ROW - 5), c.canvas)
             _write(painter, row, title, self._fonts.title, c.muted)
             painter.restore()
 

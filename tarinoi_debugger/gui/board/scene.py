@@ -3,7 +3,7 @@
 from math import ceil
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from tarinoi_debugger.gui.board.boxes import Box, Indexes
@@ -53,10 +53,11 @@ class Scene:
         found = layout.card_index.touching(reach)
         for backdrop in found[found < layout.backdrops].tolist():
             note = layout.cards[backdrop]
-            self.faces.draw_backdrop(painter, note.text + "  ·  draft" * note.draft, self.rect(backdrop), zoom)
-        for frame in layout.frame_index.touching(reach).tolist():
-            title, box = layout.frames[frame]
-            self.faces.draw_backdrop(painter, title, rect_of(box), zoom)
+            self.faces.draw_backdrop(painter, self.rect(backdrop))
+            self.faces.draw_title(painter, note.text + "  ·  draft" * note.draft, self.rect(backdrop), zoom)
+        frames = [layout.frames[frame] for frame in layout.frame_index.touching(reach).tolist()]
+        for _, box in frames:
+            self.faces.draw_backdrop(painter, rect_of(box))
         cards = found[found >= layout.backdrops]
         if self.shows_cards(zoom):
             self._paint_wires(painter, area, zoom)
@@ -64,12 +65,13 @@ class Scene:
                 self.faces.draw(painter, layout.cards[card], self.rect(card), zoom)
         elif zoom >= _SPECKS_ZOOM or len(layout.cards) <= 4 * _SMALL_BOARD:
             painter.setPen(QPen(wire_color(), 0))
-            painter.drawLines(
-                [QLineF(*ends) for ends in layout.ends[layout.link_index.touching(box_of(area))].tolist()]
-            )
+            painter.drawLines(self.wires.lines(layout.link_index.touching(box_of(area))))
             self.paint_blocks(painter, cards)
         else:
             self.paint_specks(painter, cards, area, zoom)
+        # Last, because wires run between the scenes, where a title stands when seen from afar.
+        for title, box in frames:
+            self.faces.draw_title(painter, title, rect_of(box), zoom)
         painter.restore()
 
     def _paint_wires(self, painter: QPainter, area: QRectF, zoom: float) -> None:

@@ -1,7 +1,7 @@
 """Coverage on one board. Played cards are ticked and the rest hatched; from afar, played ones are the bright ones."""
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QBrush, QPainter, QPen
 
 from tarinoi_debugger.analysis.coverage import Coverage
@@ -51,7 +51,7 @@ class Shading:
                 scene.wires.draw(painter, link, stroke(faded(colors().good, 0.6), 6, zoom))
         elif len(links) <= _MOST_LINES:
             painter.setPen(QPen(colors().good, 0))
-            painter.drawLines([QLineF(*ends) for ends in layout.ends[links].tolist()])
+            painter.drawLines(scene.wires.lines(links))
         if crowd:
             cards = layout.cards_in(box_of(area))
             cards = cards[self.cards[cards]]

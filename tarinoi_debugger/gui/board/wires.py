@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPainterPathStroker, QPen
 
+from tarinoi_debugger.gui.board.boxes import Indexes
 from tarinoi_debugger.gui.board.faces import Fonts
 from tarinoi_debugger.gui.board.layout import DETOUR, TAG_WIDTH, Layout, Reach
 from tarinoi_debugger.gui.theme import colors, draw_pill, mix
@@ -39,6 +40,16 @@ class Wires:
             else:
                 self._paths[link] = _follow(route)
         return self._paths[link]
+
+    def lines(self, links: Indexes) -> list[QLineF]:
+        """For a view from afar: no curves, and no detours but those that `arrange` planned."""
+        routes, lines = self._layout.routes, []
+        for link, ends in zip(links.tolist(), self._layout.ends[links].tolist(), strict=True):
+            if link in routes:
+                lines += [QLineF(*start, *stop) for start, stop in pairwise(routes[link])]
+            else:
+                lines.append(QLineF(*ends))
+        return lines
 
     def label_point(self, link: int) -> QPointF:
         """Where a verdict goes: near the card it is about, where the wires of a fan have parted."""
