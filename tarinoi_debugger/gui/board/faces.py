@@ -73,8 +73,11 @@ class Faces:
         painter.setBrush(faded(c.muted, 0.06))
         painter.drawRoundedRect(rect, 14, 14)
 
-    def draw_title(self, painter: QPainter, title: str, rect: QRectF, zoom: float) -> None:
-        """From afar backdrops' titles are all that can be read, so they keep their size and move above the frame."""
+    def draw_title(self, painter: QPainter, title: str, rect: QRectF, zoom: float, room: float = 0) -> None:
+        """From afar titles are all that can be read, so they keep their size and move above the frame.
+
+        `room` is how far down into the frame they may then reach.
+        """
         c = colors()
         scale = max(1, 0.85 / zoom)
         if rect.width() / scale > 60:
@@ -83,9 +86,9 @@ class Faces:
             painter.scale(scale, scale)
             row = QRectF(14, 8, rect.width() / scale - 28, ROW)
             if scale > 2:
-                row.translate(-12, -27)
+                row.translate(-12, room / scale - 27)
                 wide = min(row.width(), QFontMetricsF(self._fonts.title).horizontalAdvance(title[:400]))
-                painter.fillRect(QRectF(row.left(), row.top() + 3, wide, ROW - 5), c.canvas)
+                painter.fillRect(QRectF(row.left(), row.top() + 3, wide, ROW - 5), mix(c.canvas, c.muted, 0.03))
             _write(painter, row, title, self._fonts.title, c.muted)
             painter.restore()
 

@@ -16,6 +16,7 @@ from tarinoi_debugger.gui.theme import colors, mix
 _BLOCKS_ZOOM, _SPECKS_ZOOM = 0.3, 0.1
 _SMALL_BOARD = 500
 _MANY_WIRES = 400
+_TITLE_ROOM = 56
 
 
 def box_of(rect: QRectF, margin: float = 0) -> Box:
@@ -71,7 +72,7 @@ class Scene:
             self.paint_specks(painter, cards, area, zoom)
         # Last, because wires run between the scenes, where a title stands when seen from afar.
         for title, box in frames:
-            self.faces.draw_title(painter, title, rect_of(box), zoom)
+            self.faces.draw_title(painter, title, rect_of(box), zoom, _TITLE_ROOM)
         painter.restore()
 
     def _paint_wires(self, painter: QPainter, area: QRectF, zoom: float) -> None:
