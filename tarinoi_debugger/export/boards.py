@@ -67,7 +67,7 @@ def is_within(path: Path, project: Path | None) -> bool:
     real = Path(os.path.realpath(path))
     if project is None or not project.exists():
         return False
-    return any(os.path.exists(place) and place.samefile(project) for place in (real, *real.parents))
+    return any(place.exists() and place.samefile(project) for place in (real, *real.parents))
 
 
 def check_destination(path: Path, project: Path | None) -> None:

@@ -47,13 +47,15 @@ class Diagram:
         self.boxes = [Box(self._names[card.id], _look(card), _rows(*self._words(card))) for card in cards]
         self.arrows: list[Arrow] = []
         for card in cards:
-            if card.kind not in DECORATIONS:
+            if card.kind not in (*DECORATIONS, "end"):
                 self._connect(card)
 
     def _words(self, card: Card) -> Iterator[str]:
         story = self._story
         marks = [word for shown, word in ((card.once, "once"), (card.draft, "draft")) if shown]
         heading = card.speaker.label if card.speaker else "" if card.kind == "annotation" else card.kind.title()
+        if card.opens:
+            yield f"▶ {card.scene or 'Start'}"
         yield " · ".join(filter(None, [heading, *marks]))
         yield card.text
         if card.condition:
@@ -67,7 +69,8 @@ class Diagram:
         source, named = self._names[card.id], len(card.pins) > 1 or card.selector is not None
         for wire in wires:
             condition = card.pins.get(wire.pin)
-            words = wire.pin if named else "", f"if {phrase(self._story, condition)}" if condition else ""
+            name = card.labels.get(wire.pin, wire.pin if named else "")
+            words = name, f"if {phrase(self._story, condition)}" if condition else ""
             self.arrows.append(Arrow(source, self._box_for(wire.target), _rows(*words), jump=False))
         if card.jump:
             self.arrows.append(Arrow(source, self._box_for(card.jump), [JUMP_PIN], jump=True))
@@ -92,7 +95,8 @@ def printable(text: str) -> str:
 
 
 def _look(card: Card) -> str:
-    return card.role or {"start": "start", "annotation": "note", "line": "npc"}.get(card.kind, "silent")
+    looks = {"start": "start", "annotation": "note", "line": "npc", "choice": "player", "end": "exit"}
+    return card.role or looks.get(card.kind, "silent")
 
 
 def _rows(*paragraphs: str) -> list[str]:

@@ -61,7 +61,7 @@ class Names:
 
     def of(self, thing: Hashable, wish: str) -> str:
         if thing not in self._given:
-            letters = unicodedata.normalize("NFKD", wish).encode("ascii", "ignore").decode()
+            letters = unicodedata.normalize("NFKD", wish.replace("'", "")).encode("ascii", "ignore").decode()
             name = stem = "_".join(re.findall("[A-Za-z0-9]+", letters))[:60]
             if not stem[:1].isalpha():
                 name = stem = f"n{stem}"
@@ -146,9 +146,11 @@ class Code:
         code, kind = self.value(node, card, "boolean")
         return code if kind == "boolean" else f"({code} != {literal(ZEROS[kind])})"
 
-    def _typed(self, node: Node, card: Card, expected: str) -> str:
+    def typed(self, node: Node, card: Card, expected: str) -> str:
         """A core function reads a value of another type as zero, where Yarn would refuse the script."""
         code, kind = self.value(node, card, expected)
+        if kind != expected:
+            self.lose(card, "A value of the wrong type counts as false, 0 or empty text.")
         return code if kind == expected else literal(ZEROS[expected])
 
     def _variable(self, variable: str, card: Card, expected: str) -> tuple[str, str]:
@@ -165,7 +167,7 @@ class Code:
         function = self._story.function(call.function)
         builtin = function.builtin
         if builtin and not builtin.writes and len(call.args) == len(builtin.types):
-            parts = [self._typed(arg, card, kind) for arg, kind in zip(call.args, builtin.types, strict=True)]
+            parts = [self.typed(arg, card, kind) for arg, kind in zip(call.args, builtin.types, strict=True)]
             if builtin.types == ("boolean",):
                 return parts[0], "boolean"
             if builtin.sign in _OPERATORS:
@@ -182,12 +184,14 @@ class Code:
         if len(call.args) == 1:
             flips = builtin.compute(True) != builtin.compute(False)
             return f"<<set {name} to {f'not {name}' if flips else literal(builtin.compute(True))}>>"
-        amount = self._typed(call.args[1], card, builtin.types[1])
+        amount = self.typed(call.args[1], card, builtin.types[1])
         return f"<<set {name} to {f'{name} + {amount}' if builtin.sign == '+=' else amount}>>"
 
     def _function(self, call: Call, card: Card, use: str) -> str:
         # The prefix keeps a name such as `stop` or `visited` from being taken for Yarn's own.
-        name = self._function_names.of(call.function, call.function if "." in call.function else f"do {call.function}")
+        name = self._function_names.of(
+            call.function, call.function if "." in call.function else f"game {call.function}"
+        )
         self._wanted[f"the {use} {name}"] = None
         if not self._story.function(call.function).pure and any(isinstance(arg, Variable) for arg in call.args):
             self.lose(card, "The game's function gets a variable's value, and so cannot change the variable.")
@@ -196,7 +200,7 @@ class Code:
     def _argument(self, code: str) -> str:
         """A command is text, which the game splits at spaces and quotes after Yarn has filled in its braces."""
         if code.startswith('"'):
-            return code if _PLAIN_ARGUMENT.fullmatch(code[1:-1]) else f"{{{_quoted(code)}}}"
+            return code if _PLAIN_ARGUMENT.fullmatch(code[1:-1]) else f'"{{{_quoted(code[1:-1])}}}"'
         if re.fullmatch(r"true|false|-?[\d.]+", code):
             return code
         return f'"{{{code}}}"'

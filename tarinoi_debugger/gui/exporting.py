@@ -1,6 +1,5 @@
 """File › Export board."""
 
-import os
 import re
 from pathlib import Path
 
@@ -84,7 +83,7 @@ class ExportDialog(WorkDialog):
     def _choose_file(self) -> Path | None:
         suffix = self.format.currentData()
         folder = Path(str(settings().value("export/folder") or Path.home()))
-        if not os.path.isdir(folder) or is_within(folder, self._project):
+        if not folder.is_dir() or is_within(folder, self._project):
             folder = Path.home()
         name = re.sub(r"[^\w -]+", "", self._story.boards[self._board].label)[:60].strip() or "board"
         dialog = QFileDialog(self, "Export board", str(folder), f"{FORMATS[suffix]} (*{suffix})")

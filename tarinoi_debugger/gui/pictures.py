@@ -126,10 +126,9 @@ class _Drawing:
         if len(scene.layout.cards) > MOST_SVG_CARDS:
             return area.adjusted(-_MARGIN, -DETOUR, TAG_WIDTH, DETOUR)
         for number, link in enumerate(scene.layout.links):
-            drawn = (
-                scene.wires.path(number).boundingRect() if link.reach is Reach.CARD else scene.wires.tag_rect(number)
-            )
-            area |= drawn
+            area |= scene.wires.path(number).boundingRect()
+            if link.reach is not Reach.CARD:
+                area |= scene.wires.tag_rect(number)
         if self._overlay:
             for number in self._overlay.labels:
                 area |= self._overlay.pill_rect(number, 1)
