@@ -19,7 +19,7 @@ from tarinoi_debugger.session.drivers_host import objection
 from tarinoi_debugger.session.drivers_protocol import Asking, Done, Invalidate, Perform, Request, Resolve, Supply
 from tarinoi_debugger.session.save import read_place
 from tarinoi_debugger.session.saved_state import SavedState, load_state, save_state
-from tarinoi_debugger.session.world import EMPTY_WORLD, Stub, World
+from tarinoi_debugger.session.world import Stub, World
 from tarinoi_debugger.story.commands import Choose, Next, PickPin, Start
 from tarinoi_debugger.story.events import Asked, Ended, Event, Refused, Verdict
 from tarinoi_debugger.story.graph import END, JUMP_PIN, Wire
@@ -44,7 +44,7 @@ class _Place(Struct):
 class ProjectRun:
     """Of the `given` world, it takes the seen sets and the unbound functions, and offers the variables as defaults."""
 
-    def __init__(self, story: Story, given: World = EMPTY_WORLD) -> None:
+    def __init__(self, story: Story, given: World) -> None:
         self._story = story
         self._given = given
         self._stepper = Stepper(story, performs=True)
