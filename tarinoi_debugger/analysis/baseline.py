@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.findings import Finding, Identity
 from tarinoi_debugger.files import write_atomically
@@ -13,12 +14,16 @@ from tarinoi_debugger.session.stored import check_version, flaw_in
 from tarinoi_debugger.story.errors import InputError, file_errors
 from tarinoi_debugger.story.limits import BASELINE_BYTES, check_size
 from tarinoi_debugger.story.phrases import shorten
+from tarinoi_debugger.story.story import Story
 
 VERSION = 1
 
 
 class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, kw_only=True):
-    """`message` is only for whoever reads the file. Without a `reason`, an entry accepts nothing."""
+    """`message` is only for whoever reads the file. Without a `reason`, an entry accepts nothing.
+
+    Where ids change with every compile, `around_card` and `around_start` describe those two cards.
+    """
 
     code: str
     card: str | None = None
@@ -27,6 +32,8 @@ class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
     detail: str | None = None
     message: str | None = None
     reason: str | None = None
+    around_card: list[str] | None = None
+    around_start: list[str] | None = None
 
     @property
     def identity(self) -> Identity:
@@ -48,7 +55,7 @@ class _File(Struct, forbid_unknown_fields=True):
 Baseline = dict[Identity, Entry]
 
 
-def entry_for(finding: Finding, reason: str) -> Entry:
+def entry_for(story: Story, finding: Finding, reason: str) -> Entry:
     return Entry(
         code=finding.code,
         card=finding.card,
@@ -57,10 +64,23 @@ def entry_for(finding: Finding, reason: str) -> Entry:
         detail=finding.detail or None,
         message=finding.message,
         reason=reason,
+        around_card=story.places.describe(finding.card or "") or None,
+        around_start=story.places.describe(finding.start or "") or None,
     )
 
 
-def read_baseline(path: Path) -> Baseline:
+def _as_of_today(story: Story, entry: Entry) -> Entry:
+    if entry.card and entry.around_card:
+        card, around = story.places.follow(entry.card.strip(), entry.around_card)
+        entry = replace(entry, card=card, around_card=around)
+    if entry.start and entry.around_start:
+        start, around = story.places.follow(entry.start.strip(), entry.around_start)
+        entry = replace(entry, start=start, around_start=around)
+    return entry
+
+
+def read_baseline(path: Path, story: Story) -> Baseline:
+    """Its cards go by the ids that they have in `story`."""
     check_size(path, BASELINE_BYTES)
     with file_errors(path):
         text = path.read_text(encoding="utf-8-sig")
@@ -85,6 +105,7 @@ def read_baseline(path: Path) -> Baseline:
         ) from error
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise InputError(f"{path}: this is not a baseline: {flaw_in(error)}.") from error
+    entries = [_as_of_today(story, entry) for entry in entries]
     # A merge can leave an entry in twice. The one with a reason counts.
     return {entry.identity: entry for entry in sorted(entries, key=lambda entry: entry.accepts)}
 

@@ -68,9 +68,9 @@ def check(
         raise InputError(f"{witnesses}: this is a file. Name a folder to write into.")
     if baseline and not baseline.exists() and not update_baseline:
         raise InputError(f"{baseline}: there is no such baseline. Add --update-baseline to create it.")
-    accepted = read_baseline(baseline) if baseline and baseline.exists() else {}
 
     story = open_project(source).story(rules and rules.value, committed_only=committed_only)
+    accepted = read_baseline(baseline, story) if baseline and baseline.exists() else {}
     selection = select(story, start or [], board or [])
     report = Report(story, open_world(world, story), settings, selection, accepted, frozenset(fail_on or ()))
     report.run(with_lint=not no_lint)

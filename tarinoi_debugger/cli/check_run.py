@@ -167,7 +167,7 @@ class Report:
 
     def update_baseline(self, reason: str) -> tuple[list[Entry], list[Entry]]:
         """The entries added, and those dropped."""
-        added = {finding.identity: entry_for(finding, reason) for finding in self.findings if self.fails(finding)}
+        added = {each.identity: entry_for(self.story, each, reason) for each in self.findings if self.fails(each)}
         dropped = self.stale()
         for entry in dropped:
             del self.baseline[entry.identity]

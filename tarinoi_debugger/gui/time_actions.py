@@ -28,6 +28,7 @@ _DOT = 7
 class _Remembered(msgspec.Struct):
     breakpoints: list[Breakpoint] = []
     watches: list[str] = []
+    descriptions: dict[str, list[str]] = {}
 
 
 class TimeActions(QObject):
@@ -39,6 +40,8 @@ class TimeActions(QObject):
         super().__init__(places)
         self._workspace, self._variables = workspace, variables
         self._settings_key = ""
+        self._story = workspace.story
+        self._descriptions: dict[str, list[str]] = {}  # Of the cards with breakpoints, where ids do not last.
         self.timeline = TimelinePanel(workspace)
         self.breakpoints = BreakpointsPanel(workspace)
         self.watch = WatchPanel(workspace)
@@ -69,21 +72,35 @@ class TimeActions(QObject):
         """Take up the breakpoints and watches that the project last had."""
         key = f"debugging/{hashlib.sha256(os.fsencode(source)).hexdigest()[:24]}"
         if key == self._settings_key:
+            if self._story is not self._workspace.story:
+                self._take_up(list(self._workspace.breakpoints), self._descriptions)
             return
         try:
             stored = msgspec.json.decode(str(settings().value(key, "{}")), type=_Remembered)
         except msgspec.DecodeError:
             stored = _Remembered()
         self._settings_key = ""
-        self._workspace.breakpoints = Breakpoints(stored.breakpoints)
-        self._workspace.breakpoints_changed.emit()
+        self._take_up(stored.breakpoints, stored.descriptions)
         self.watch.set_texts(stored.watches)
         self.timeline.show_history("")
         self._settings_key = key
 
+    def _take_up(self, breakpoints: list[Breakpoint], descriptions: dict[str, list[str]]) -> None:
+        self._story, self._descriptions, moved = self._workspace.story, {}, []
+        for each in breakpoints:
+            if each.on is On.CARD and each.target in descriptions:
+                card, description = self._story.places.follow(each.target, descriptions[each.target])
+                self._descriptions[card], each = description, msgspec.structs.replace(each, target=card)
+            moved.append(each)
+        self._workspace.breakpoints = Breakpoints(moved)
+        self._workspace.breakpoints_changed.emit()
+
     def _remember(self) -> None:
+        cards = [each.target for each in self._workspace.breakpoints if each.on is On.CARD]
+        described = ((card, self._story.places.describe(card) or self._descriptions.get(card)) for card in cards)
+        self._descriptions = {card: description for card, description in described if description}
         if self._settings_key:
-            stored = _Remembered(list(self._workspace.breakpoints), self.watch.texts)
+            stored = _Remembered(list(self._workspace.breakpoints), self.watch.texts, self._descriptions)
             settings().setValue(self._settings_key, msgspec.json.encode(stored).decode())
 
     def _show_hit(self) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from tarinoi_debugger.gui.avatars import Avatars
 from tarinoi_debugger.gui.problem_list import ProblemList
 from tarinoi_debugger.session.breakpoints import Breakpoints, Hit, On
-from tarinoi_debugger.session.edits import Command, Edit, SetVariable
+from tarinoi_debugger.session.edits import Command, Edit
 from tarinoi_debugger.session.history import History
 from tarinoi_debugger.session.moment import Moment
 from tarinoi_debugger.session.session import Session
@@ -89,6 +89,8 @@ class Workspace(QObject):
 
     def use(self, session: Session) -> None:
         """Show another run, of this story or another. The board and the selection stay where they still exist."""
+        if self.selected and (described := self.story.places.describe(self.selected)):
+            self.selected, _ = session.story.places.follow(self.selected, described)
         self.session, self._explanations = session, None
         self._assumed.clear()
         if self.board not in self.story.boards:
@@ -133,7 +135,7 @@ class Workspace(QObject):
                 self.notice.emit(f"This route no longer holds after step {session.now.number:,}. {events[-1].reason}")
                 held = False
                 break
-            if isinstance(command, SetVariable):
+            if isinstance(command, Edit):
                 session.now.rested = False
                 self._assumed.add(session.now)
         if game:

@@ -14,10 +14,12 @@ from tarinoi_debugger.playbook import cards
 from tarinoi_debugger.playbook.cards import BOARD, card_id
 from tarinoi_debugger.playbook.document import Choice, Line, Node, Playbook, RandomChoice
 from tarinoi_debugger.playbook.keys import declare, parse_keys
+from tarinoi_debugger.playbook.outline import outline
 from tarinoi_debugger.playbook.runner import PlaybookRunner
 from tarinoi_debugger.story.declarations import DRAW, Function
 from tarinoi_debugger.story.expressions import Expression
 from tarinoi_debugger.story.graph import Board, Card, CardDetails
+from tarinoi_debugger.story.outline import Places
 from tarinoi_debugger.story.story import Project, Story
 
 RULES = "playbook"
@@ -101,6 +103,10 @@ class PlaybookStory(Story):
     def fingerprint(self) -> str:
         played = self.playbook.entry, self.playbook.anchors, self.playbook.speakers, self.playbook.nodes
         return hashlib.sha256(msgspec.json.encode(played, order="sorted")).hexdigest()[:32]
+
+    @cached_property
+    def places(self) -> Places:
+        return Places(outline(self, self.playbook))
 
     def excerpt(self, start: str, cards: Sequence[Card]) -> "PlaybookExcerpt":
         return PlaybookExcerpt(self.playbook, f"{self.fingerprint} {self.title}".encode())

@@ -66,6 +66,9 @@ class PlaybookState(State, frozen=True, gc=False, kw_only=True):
     segment: int = 0
     spoken: Runs = ()
 
+    def after_write(self) -> State:
+        return replace(self, trail=NOTHING_SEEN)
+
     def position(self) -> Hashable:
         return super().position(), self.trail, self.segment
 
@@ -129,9 +132,9 @@ class Walk:
                 spoken += self._filled(part.words)
             if part.effect is None:
                 continue
-            if failure := self._perform(part.effect):
+            if not self._perform(part.effect):
                 self.state = replace(self.state, segment=index, spoken=tuple(spoken))
-                message = f"Play waits here until {cards.effect_text(part.effect)} succeeds. It failed: {failure}"
+                message = f"Play waits here until {cards.effect_text(part.effect)} succeeds."
                 self.show(Phase.HALTED, Halted(card.id, message))
                 return
             spoken += cards.to_runs((part.effect,))
@@ -174,7 +177,7 @@ class Walk:
                 arms = _first_that_passes(arms)
         by_pin = {ruling.wire.pin: ruling for ruling in arms}
         outranked = any(ruling.verdict in (Verdict.TAKEN, Verdict.OFFERED, Verdict.UNKNOWN) for ruling in arms)
-        note = _FALLS_THROUGH.get(card.kind, "Play falls through here only if no other way is open.")
+        note = _FALLS_THROUGH.get(card.kind, "Another way is open, so play does not fall through here.")
         verdict = (Verdict.OUTRANKED, (), note) if outranked else (Verdict.TAKEN, self._own_check(), "")
         rulings = [by_pin.get(wire.pin) or Ruling(wire, *verdict) for wire in card.wires]
         return [self._entered(ruling) if ruling.verdict is Verdict.TAKEN else ruling for ruling in rulings]
@@ -238,14 +241,14 @@ class Walk:
                 options.append(Option(ruling.wire.target, text, available, False, ruling.wire.pin, runs))
         self.show(Phase.MENU, Asked(tuple(options)))
 
-    def _perform(self, effect: doc.Effect) -> str:
-        """Why it failed, or nothing."""
+    def _perform(self, effect: doc.Effect) -> bool:
+        """False if it failed."""
         first = len(self.events)
         Evaluator(self._story, self._host, self.events).call(cards.effect_call(effect), self._card.id, None, None)
         called = next((event for event in self.events[first:] if isinstance(event, Called)), None)
         if called and called.writes:
             self._may_go_otherwise()
-        return called.failure if called else ""
+        return not (called and called.failure)
 
     def _may_go_otherwise(self) -> None:
         """After a draw or a write, coming back to a card is no proof of an endless loop."""
@@ -294,14 +297,14 @@ def _words(runs: Iterable[Run]) -> tuple[str, Runs]:
 
 
 def _first_that_passes(arms: list[Ruling]) -> list[Ruling]:
-    rulings, taken = [], None
+    rulings, taken = [], False
     for arm in arms:
         if arm.verdict is Verdict.CONDITION_FALSE:
             rulings.append(arm)
-        elif taken is None:
-            taken = arm
+        elif not taken:
+            taken = True
             rulings.append(replace(arm, verdict=Verdict.TAKEN))
         else:
-            note = f"Only the first open arm is taken, and that is arm {taken.wire.pin}."
+            note = "An earlier arm is open, and comes first."
             rulings.append(replace(arm, verdict=Verdict.OUTRANKED, note=note))
     return rulings

@@ -1,4 +1,4 @@
-"""A runner's state as JSON, for any runner whose own fields are flags, names and sets of names."""
+"""A runner's state as JSON, for any runner whose own fields are flags, counts, runs, names and sets of names."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from tarinoi_debugger.story.events import (
     Chosen,
     Ended,
     Event,
+    Halted,
     Option,
     PinNeeded,
     Prompt,
@@ -26,6 +27,7 @@ from tarinoi_debugger.story.events import (
     Write,
 )
 from tarinoi_debugger.story.runner import Pending, Phase, State
+from tarinoi_debugger.story.runs import Run, Runs
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import Value
 
@@ -40,10 +42,11 @@ class _Said(_Tagged, tag="said"):
     card: str
     text: str
     speaker: str | None = None
+    runs: Runs = ()
 
 
 class _Chosen(_Said, tag="chosen"):
-    pass
+    pin: str = ""
 
 
 class _Asked(_Tagged, tag="asked"):
@@ -60,6 +63,12 @@ class _AnswerNeeded(_Tagged, tag="answer_needed"):
     args: tuple[_Argument, ...]
     card: str
     choices: tuple[Value, ...] = ()
+    shares: tuple[float, ...] = ()
+
+
+class _Halted(_Tagged, tag="halted"):
+    card: str
+    message: str
 
 
 class _Ended(_Tagged, tag="ended"):
@@ -82,7 +91,7 @@ class _Called(_Tagged, tag="called"):
     failure: str = ""
 
 
-SavedEvent = _Said | _Chosen | _Asked | _PinNeeded | _AnswerNeeded | _Ended | _Called
+SavedEvent = _Said | _Chosen | _Asked | _PinNeeded | _AnswerNeeded | _Halted | _Ended | _Called
 
 
 class _Pending(Struct):
@@ -99,7 +108,7 @@ class SavedState(Struct, omit_defaults=True):
     """`fields` holds the rest of the runner's state by name."""
 
     phase: Phase
-    fields: dict[str, bool | str | list[str] | None]
+    fields: dict[str, bool | int | str | list[str | Run] | None]
     prompt: SavedEvent | None = None
     pending: _Pending | None = None
 
@@ -110,6 +119,7 @@ _SAVED_AS: dict[type[Any], type[SavedEvent]] = {
     Asked: _Asked,
     PinNeeded: _PinNeeded,
     AnswerNeeded: _AnswerNeeded,
+    Halted: _Halted,
     Ended: _Ended,
     Called: _Called,
 }
@@ -121,7 +131,14 @@ _MOVES: dict[str, type[Any]] = {
     "pin": PickPin,
     "reconsider": Reconsider,
 }
-_PROMPTS = {Phase.LINE: Said, Phase.MENU: Asked, Phase.PIN: PinNeeded, Phase.QUESTION: AnswerNeeded, Phase.ENDED: Ended}
+_PROMPTS = {
+    Phase.LINE: Said,
+    Phase.MENU: Asked,
+    Phase.PIN: PinNeeded,
+    Phase.QUESTION: AnswerNeeded,
+    Phase.HALTED: Halted,
+    Phase.ENDED: Ended,
+}
 
 
 def save_event(event: Event) -> Any:
@@ -178,7 +195,7 @@ def _load_state(story: Story, saved: SavedState) -> State:
 
 def _plain_fields(state: type[State]) -> dict[str, Any]:
     """The JSON type of each field that has one. The others, such as a selector's trace, only serve explanations."""
-    types = {bool: bool, str | None: str, "HashTrieSet[str]": list[str]}
+    types = {bool: bool, int: int, Runs: Runs, str | None: str, "HashTrieSet[str]": list[str]}
     annotations = {name: kind for base in state.__mro__ for name, kind in getattr(base, "__annotations__", {}).items()}
     return {name: types[annotations[name]] for name in state.__struct_fields__ if annotations[name] in types}
 

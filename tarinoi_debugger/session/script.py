@@ -8,7 +8,7 @@ from contextlib import suppress
 import msgspec
 from msgspec import Struct
 
-from tarinoi_debugger.session.edits import Command, SetVariable
+from tarinoi_debugger.session.edits import Command, SetStub, SetVariable
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.session.world import World
 from tarinoi_debugger.story import limits
@@ -19,7 +19,7 @@ from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import Value, is_number, is_value, tidy
 
-Action = Start | Next | Choose | PickPin | Answer | SetVariable
+Action = Start | Next | Choose | PickPin | Answer | SetVariable | SetStub
 
 
 class Step(Struct, frozen=True):
@@ -59,6 +59,7 @@ _USAGE = {
     "pin": "pin NAME",
     "answer": "answer VALUE",
     "set": "set group.name VALUE",
+    "unstub": "unstub FUNCTION",
 }
 _PLAIN_NAME = re.compile(r'[^\s"]+')
 _QUOTED_NAME = re.compile(r'("(?:[^"\\]|\\.)*")\s+(.+)')
@@ -96,6 +97,8 @@ def format_command(action: Action | Step) -> str:
             return f"answer {json.dumps(value, ensure_ascii=False)}"
         case SetVariable(name, value):
             return f"set {_quote(name)} {json.dumps(value, ensure_ascii=False)}"
+        case SetStub(function, None):
+            return f"unstub {_quote(function)}"
         case _:
             return "next"
 
@@ -116,10 +119,10 @@ def script_for(story: Story, world: World, steps: Iterable[Command]) -> list[Act
     for action in steps:
         assert isinstance(action, Action)
         session.step(action)
-        if isinstance(action, SetVariable | Start):
+        if isinstance(action, SetVariable | SetStub | Start):
             script += map(Step, paused)
             paused = []
-        if isinstance(action, SetVariable):
+        if isinstance(action, SetVariable | SetStub):
             script.append(action)
         elif session.now.state.phase is Phase.PAUSED:
             paused.append(action)
@@ -156,6 +159,8 @@ def _parse(word: str, rest: str) -> Request:
         name, value = quoted.groups() if (quoted := _QUOTED_NAME.fullmatch(rest)) else split_word(rest)
         if value:
             return SetVariable(_unquote(name), parse_value(value))
+    elif verb == "unstub" and rest:
+        return SetStub(_unquote(rest), None)
     elif verb == "answer" and rest:
         return Answer(parse_value(rest))
     elif rest:

@@ -104,7 +104,7 @@ class Session(Timeline):
                     edits = {None: edit}
                 case SetVariable(name, by_game=False) as edit if moment not in ignoring:
                     edits[SetVariable, name] = edit
-                case SetStub(function) as edit:
+                case SetStub(function) as edit if moment not in ignoring:
                     edits[SetStub, function] = edit
                 case SetSeen(start, card) as edit:
                     edits[start, card] = edit
@@ -150,7 +150,7 @@ def _edit(edit: Edit, state: State, host: FakeHost) -> tuple[State, list[Event]]
     world = host.world
     match edit:
         case SetVariable(name, value):
-            return state, [host.write(name, value)]
+            return state.after_write(), [host.write(name, value)]
         case SetStub(function, stub):
             stubs = world.stubs.insert(function, stub) if stub else world.stubs.discard(function)
             host.world = replace(world, stubs=stubs, positions=world.positions.discard(function))

@@ -69,6 +69,10 @@ class State(Struct, frozen=True, gc=False, kw_only=True):
         options = self.prompt.options if isinstance(self.prompt, Asked) else ()
         return tuple([option.card for option in options if option.available])
 
+    def after_write(self) -> "State":
+        """The state once a variable has been set from outside the dialogue."""
+        return self
+
     def position(self) -> Hashable:
         """Equal for two states that play on alike, given the same seen set and world."""
         return self.phase, self.card, self.skipped, self.open_options
@@ -92,7 +96,10 @@ class Host(Protocol):
 
 
 class Runner(ABC):
+    """`skipping` begins the sentence about a card that play passes without entering."""
+
     initial: State
+    skipping = "Play skips this card and falls through to the next"
 
     @abstractmethod
     def step(self, state: State, move: Move, host: Host) -> tuple[State, list[Event]]:

@@ -42,7 +42,7 @@ class Accepting(QObject):
 
     def read_again(self) -> None:
         try:
-            self._apply(read_baseline(self._path) if self._path else {})
+            self._apply(read_baseline(self._path, self._workspace.story) if self._path else {})
         except InputError as error:
             self._apply({})
             self._workspace.notice.emit(f"Accepted problems are listed too. {error}")
@@ -67,8 +67,8 @@ class Accepting(QObject):
 
     def _add(self, finding: Finding, reason: str, path: Path) -> None:
         try:
-            baseline = read_baseline(path) if os.path.lexists(path) else {}
-            baseline[finding.identity] = entry_for(finding, reason)
+            baseline = read_baseline(path, self._workspace.story) if os.path.lexists(path) else {}
+            baseline[finding.identity] = entry_for(self._workspace.story, finding, reason)
             write_baseline(path, baseline.values())
         except InputError as error:
             show_error(self._parent, "The problem was not accepted", str(error))
@@ -78,7 +78,7 @@ class Accepting(QObject):
 
     def _open(self, path: Path) -> None:
         try:
-            read_baseline(path)
+            read_baseline(path, self._workspace.story)
         except InputError as error:
             show_error(self._parent, "The baseline was not opened", str(error))
         else:

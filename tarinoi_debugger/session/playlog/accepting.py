@@ -9,6 +9,7 @@ from tarinoi_debugger.session.edits import SetVariable
 from tarinoi_debugger.session.playlog import records
 from tarinoi_debugger.session.playlog.comparing import same_flow
 from tarinoi_debugger.session.playlog.reading import PlayLog
+from tarinoi_debugger.session.playlog.relocating import relocated
 from tarinoi_debugger.session.playlog.replaying import Diverged, Replayer
 from tarinoi_debugger.session.playlog.turns import Turn
 from tarinoi_debugger.session.script import format_command
@@ -30,6 +31,7 @@ class Accepted(Struct, frozen=True):
 
 def accept_changes(story: Story, log: PlayLog) -> Accepted:
     """Every recorded start, choice, pin and edit that still fits, however the lines between them have changed."""
+    log = relocated(story, log)
     accepter = _Accepter(story, log)
     turns = _last_branch(log.entries)
     if len(turns) < len(log.entries):

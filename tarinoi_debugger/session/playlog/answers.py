@@ -5,6 +5,7 @@ import msgspec
 from tarinoi_debugger.session.host import FakeHost, Reply
 from tarinoi_debugger.session.playlog.records import Called
 from tarinoi_debugger.session.stored import argument_from_json
+from tarinoi_debugger.story.declarations import DRAW
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import Argument, CardRef, same, tidy_value
 
@@ -75,8 +76,11 @@ class Answers:
 
 
 def _fits(call: Called, args: tuple[Argument, ...]) -> bool:
-    """Which card is the current one can change with a silent card, so any card fits any other."""
-    if call.args is None:
+    """Which card is the current one can change with a silent card, so any card fits any other.
+
+    A draw stands although the weights have changed.
+    """
+    if call.args is None or call.function == DRAW:
         return True
     return len(call.args) == len(args) and all(
         recorded == {} or same(given := argument_from_json(recorded), actual) or type(given) is type(actual) is CardRef

@@ -1,9 +1,10 @@
 """What was recorded beside what is shown now. Only what the log holds is compared."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 
 from tarinoi_debugger.session.playlog import records
-from tarinoi_debugger.story.events import Asked, Cause, Ended, PinNeeded, Prompt, Said
+from tarinoi_debugger.story.events import Asked, Cause, Ended, Halted, Option, PinNeeded, Prompt, Said
 from tarinoi_debugger.story.phrases import leaf, quote_card, shorten
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import show
@@ -13,8 +14,11 @@ _QUOTED = 120
 
 def same_flow(recorded: records.Stop, actual: Prompt | None) -> bool:
     match recorded, actual:
-        case records.Said(), Said():
+        case (records.Said(), Said()) | (records.Halted(), Halted()):
             return recorded.card == actual.card
+        case records.Asked(), Asked() if _by_pin(recorded):
+            available = sum(option.available for option in actual.options)
+            return len(paired_options(recorded, actual)) == len(_available(recorded)) == available
         case records.Asked(), Asked():
             return set(offered(recorded)) == {option.card for option in actual.options if option.available}
         case records.PinNeeded(), PinNeeded():
@@ -31,6 +35,26 @@ def offered(menu: records.Asked) -> list[str]:
     return list(dict.fromkeys(option.card for option in menu.options if option.available is not False))
 
 
+def paired_options(recorded: records.Asked, actual: Asked) -> list[tuple[records.Option, Option]]:
+    """Options that are wires have no id, and two may lead to one card. They are told by their words and targets."""
+    left, pairs = [option for option in actual.options if option.available], {}
+    for fields in (("card", "text"), ("text",), ("card",)):
+        key = attrgetter(*fields)
+        for index, old in enumerate(_available(recorded)):
+            if index not in pairs and (new := next((each for each in left if key(each) == key(old)), None)):
+                pairs[index] = old, new
+                left.remove(new)
+    return [pairs[index] for index in sorted(pairs)]
+
+
+def _available(menu: records.Asked) -> list[records.Option]:
+    return [option for option in menu.options if option.available is not False]
+
+
+def _by_pin(menu: records.Asked) -> bool:
+    return any(option.pin for option in menu.options)
+
+
 def changes(recorded: records.Stop, actual: Prompt | None) -> Iterator[str]:
     """What differs although the flow is the same."""
     match recorded, actual:
@@ -39,6 +63,13 @@ def changes(recorded: records.Stop, actual: Prompt | None) -> Iterator[str]:
                 yield _reworded(actual.card, recorded.text or "", actual.text)
             if recorded.speaker not in (None, actual.speaker):
                 yield f"Card {actual.card} was said by {recorded.speaker}, and is now by {actual.speaker or 'nobody'}."
+        case records.Asked(), Asked() if _by_pin(recorded):
+            pairs = paired_options(recorded, actual)
+            for old, new in pairs:
+                if old.text not in (None, new.text):
+                    yield f"An option was reworded: {_quoted(old.text or '')} is now {_quoted(new.text)}."
+            if [new for _, new in pairs] != (now := [option for option in actual.options if option.available]):
+                yield f"The options now come in the order {', '.join(_quoted(option.text) for option in now)}."
         case records.Asked(), Asked():
             texts = {option.card: option.text for option in actual.options if option.available}
             for option in recorded.options:
@@ -64,6 +95,8 @@ def in_words(story: Story, stop: records.Stop) -> str:
             ending = "a stall" if stalled else "the end" if cause in (None, Cause.FLOW_END) else "a dead end"
             because = "" if cause in (None, Cause.FLOW_END) else f" ({cause})"
             return ending + because + (f" at {name_card(story, card)}" if card else "")
+        case records.Halted(card):
+            return f"a failed effect at {name_card(story, card)}"
         case records.Error(message):
             return "a stall" + (f" with the error {show(shorten(message, _QUOTED))}" if message else "")
         case records.AnswerNeeded(function):
@@ -78,4 +111,8 @@ def name_card(story: Story, card: str, text: str | None = None) -> str:
 
 
 def _reworded(card: str, old: str, new: str) -> str:
-    return f"Card {card} was reworded: {show(shorten(old, _QUOTED))} is now {show(shorten(new, _QUOTED))}."
+    return f"Card {card} was reworded: {_quoted(old)} is now {_quoted(new)}."
+
+
+def _quoted(text: str) -> str:
+    return show(shorten(text, _QUOTED))

@@ -17,6 +17,7 @@ from tarinoi_debugger.session.world import World
 from tarinoi_debugger.story import limits
 from tarinoi_debugger.story.commands import Choose, Start
 from tarinoi_debugger.story.errors import InputError, did_you_mean, file_errors
+from tarinoi_debugger.story.outline import Outline
 from tarinoi_debugger.story.phrases import shorten
 
 _KINDS = [record.__struct_config__.tag for record in get_args(records.Record)]
@@ -34,6 +35,7 @@ class PlayLog(Struct, frozen=True, kw_only=True):
     resumed: Resumed | None
     entries: list[Turn]
     cut_off: int
+    outline: Outline = ()
 
     @property
     def cards(self) -> list[str]:
@@ -82,6 +84,7 @@ def read_log(path: Path) -> PlayLog:
         world=turns.world,
         resumed=resumed,
         cut_off=lines.cut_off,
+        outline=header.outline or (),
     )
 
 

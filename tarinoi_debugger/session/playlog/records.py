@@ -27,6 +27,7 @@ class Header(Line, tag="play_log"):
     recorder: str | None = None
     world: Json | None = None
     resumed: Json | None = None
+    outline: list[str] | None = None
 
 
 class Fingerprint(Line, tag="fingerprint"):
@@ -45,6 +46,7 @@ class Next(Line, tag="next"):
 
 class Choose(Line, tag="choose"):
     card: str
+    pin: str | None = None
 
 
 class Pin(Line, tag="pin"):
@@ -128,6 +130,7 @@ class Option(Struct, omit_defaults=True, gc=False):
     card: str
     text: str | None = None
     available: bool | None = None
+    pin: str | None = None
 
 
 class Asked(Line, tag="asked"):
@@ -137,6 +140,10 @@ class Asked(Line, tag="asked"):
 class PinNeeded(Line, tag="pin_needed"):
     pins: list[str] | None = None
     card: str | None = None
+
+
+class Halted(Line, tag="halted"):
+    card: str
 
 
 class Ended(Line, tag="ended"):
@@ -159,7 +166,7 @@ class AnswerNeeded(Line, tag="answer_needed"):
     function: str
 
 
-Shown = Said | Asked | PinNeeded | Ended
+Shown = Said | Asked | PinNeeded | Halted | Ended
 Stop = Shown | Error | Paused | AnswerNeeded
 Command = Start | Next | Choose | Pin | Resume | Reconsider | Set | Stub | MarkSeen | ForgetSeen | LoadWorld
 Record = Header | Fingerprint | Command | GoTo | Called | Read | Wrote | Unbound | Stop

@@ -10,8 +10,9 @@ from tarinoi_debugger.session.edits import Command, Edit, SetSeen, SetVariable
 from tarinoi_debugger.session.moment import Moment
 from tarinoi_debugger.session.playlog import records
 from tarinoi_debugger.session.playlog.answers import Answers
-from tarinoi_debugger.session.playlog.comparing import changes, in_words, name_card, offered, same_flow
+from tarinoi_debugger.session.playlog.comparing import changes, in_words, name_card, offered, paired_options, same_flow
 from tarinoi_debugger.session.playlog.reading import PlayLog
+from tarinoi_debugger.session.playlog.relocating import new_ids, relocated, renamed
 from tarinoi_debugger.session.playlog.turns import Turn, Turns
 from tarinoi_debugger.session.playlog.writing import Scribe, shown
 from tarinoi_debugger.session.save import Resumed, resume, resumed_from
@@ -20,7 +21,7 @@ from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.session.world import World
 from tarinoi_debugger.story.commands import Answer, Choose, Move, Next, PickPin, Reconsider, Start
 from tarinoi_debugger.story.errors import InputError
-from tarinoi_debugger.story.events import OPEN_VERDICTS, AnswerNeeded, Called, Ended, Refused
+from tarinoi_debugger.story.events import OPEN_VERDICTS, AnswerNeeded, Asked, Called, Ended, Refused
 from tarinoi_debugger.story.phrases import call_text, leaf
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.story import Story
@@ -54,6 +55,7 @@ class Replay(Struct, frozen=True):
 
 def replay(story: Story, log: PlayLog, progress: Progress | None = None) -> Replay:
     """`progress` is told the turns done and their total, and cancels by raising."""
+    log = relocated(story, log)
     replayer = Replayer(story, log.world, log.resumed, str(log.path))
     if log.cut_off:
         replayer.note(f"The log is cut off in line {log.cut_off}, as by a crash. It plays as far as it goes.")
@@ -74,17 +76,18 @@ def carry_over(session: Session, story: Story, progress: Progress | None = None)
     The steps after the place come along as far as they hold.
     """
     origin, place = session.moments[0], session.now
-    scribe = Scribe(origin)
+    scribe, ids = Scribe(origin), new_ids(story, session.story.places.outline)
 
     def turns_to(goal: Moment) -> list[Turn]:
         turns = Turns(origin.world)
         for record in (*scribe.reach(goal), *scribe.rest()):
             turns.add(record)
-        return turns.finish()
+        return renamed(turns.finish(), ids)
 
     past, future = turns_to(place), turns_to(session.moments[-1])
     try:
-        replayer = Replayer(story, origin.world, resumed_from(session), "The save that this run began from")
+        resumed = renamed(resumed_from(session), ids)
+        replayer = Replayer(story, origin.world, resumed, "The save that this run began from")
     except InputError as error:
         lost = Difference(0, 0, origin.state.card, "the saved place", "no such place", str(error))
         return Replay(Session(story, origin.world), lost, [])
@@ -110,6 +113,7 @@ class Replayer:
         self._story = story
         self._answers = Answers(story)
         self._after_command = {0: self.session.now}
+        self._choices: dict[tuple[str | None, Choose], Choose] = {}  # By menu: what a recorded choice is now.
 
     def note(self, sentence: str) -> None:
         self.notes[sentence if len(self.notes) < _MOST_NOTES else "Further changes are not listed."] = None
@@ -166,6 +170,8 @@ class Replayer:
 
     def _move(self, command: Move | records.Resume, turn: Turn) -> None:
         session, before = self.session, self.session.now
+        if isinstance(command, Choose) and command.pin:
+            command = self._choices.get((before.state.card, command), Choose(command.card))
         if isinstance(command, Start) and turn.seen is not None:
             start, seen = command.seen_as or command.card, set(turn.seen)
             for card in sorted(seen.symmetric_difference(session.seen(start)) - {records.SYSTEM_LINE}):
@@ -214,8 +220,10 @@ class Replayer:
                 raise Diverged(in_words(self._story, stop), f"a call of {text}, which the log has no answer for")
             self.note(f"Card {question.card} has a new call of {text}. It got its earlier answer, {show(call.result)}.")
         self._answers.answering = True
-        self._step(Answer(tidy_value(call.result)))
+        objection = self._step(Answer(tidy_value(call.result)))
         self._answers.answering = False
+        if objection:
+            raise Diverged(f"the answer {show(call.result)}", f"a refusal: {objection.partition('. ')[0]}")
         return True
 
     def _step(self, command: Command) -> str:
@@ -235,6 +243,9 @@ class Replayer:
         if isinstance(stop, records.Paused | records.AnswerNeeded):
             self.note(f"Play no longer comes to {in_words(self._story, stop)}, and went on to what is shown next.")
             return
+        if isinstance(stop, records.Asked) and isinstance(actual, Asked) and actual.options[0].pin:
+            for old, new in paired_options(stop, actual):
+                self._choices[self.session.now.state.card, Choose(old.card, old.pin or "")] = new.choice
         if not same_flow(stop, actual):
             raise Diverged(in_words(self._story, stop), in_words(self._story, shown(actual)))
         for change in changes(stop, actual):

@@ -64,10 +64,10 @@ class Turns:
                 self._system_line = True
             case records.Ended(aborted=True):
                 self._close()
-            case records.Said() | records.Asked() | records.Ended() | records.PinNeeded():
+            case records.Said() | records.Asked() | records.Ended() | records.PinNeeded() | records.Halted():
                 self._stop(record, line)
-            case records.Choose(card):
-                self._begin(Choose(card), line)
+            case records.Choose(card, pin):
+                self._begin(Choose(card, pin or ""), line)
             case records.Called():
                 self._call(record)
             case records.Read(variable, value):

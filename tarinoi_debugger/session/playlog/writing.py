@@ -16,7 +16,7 @@ from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.session.world_file import stub_to_json, world_to_json
 from tarinoi_debugger.story.commands import Answer, Choose, Next, PickPin, Reconsider, Start
 from tarinoi_debugger.story.errors import file_errors
-from tarinoi_debugger.story.events import AnswerNeeded, Asked, Called, Ended, PinNeeded, Prompt, Said
+from tarinoi_debugger.story.events import AnswerNeeded, Asked, Called, Ended, Halted, PinNeeded, Prompt, Said
 from tarinoi_debugger.story.runner import Phase
 
 _CARDS_HASHED_AT_ONCE = 2000
@@ -135,10 +135,15 @@ def shown(prompt: Prompt) -> records.Stop:
             return records.Said(card, text, speaker)
         case Asked(options):
             return records.Asked(
-                [records.Option(each.card, each.text, None if each.available else False) for each in options]
+                [
+                    records.Option(each.card, each.text, None if each.available else False, each.pin or None)
+                    for each in options
+                ]
             )
         case PinNeeded(card, pins):
             return records.PinNeeded(list(pins), card)
+        case Halted(card):
+            return records.Halted(card)
         case Ended(card, cause, stalled):
             return records.Ended(card, cause.value, stalled)
     return records.AnswerNeeded(prompt.function)
@@ -155,13 +160,14 @@ def _header(session: Session, fingerprint: str | None) -> records.Header:
         f"tarinoi-debugger {__version__}",
         world_to_json(session.moments[0].world),
         msgspec.to_builtins(resumed_from(session)),
+        list(story.places.outline) or None,
     )
 
 
 def _command(moment: Moment) -> records.Command:
     match moment.command:
-        case Choose(card):
-            return records.Choose(card)
+        case Choose(card, pin):
+            return records.Choose(card, pin or None)
         case Start(card, seen_as):
             return records.Start(card, seen_as=seen_as)
         case PickPin(pin):
