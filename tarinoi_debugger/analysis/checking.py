@@ -9,9 +9,12 @@ from rpds import HashTrieMap
 
 from tarinoi_debugger.analysis.findings import DEAD_END, NEVER_SHOWN, Finding
 from tarinoi_debugger.analysis.goals import Settings
+from tarinoi_debugger.analysis.playbooks.search import search_playbook
 from tarinoi_debugger.analysis.pool import Failure, Pool, cores
 from tarinoi_debugger.analysis.search import DeadEnd, Outcome, search
+from tarinoi_debugger.playbook.story import PlaybookStory
 from tarinoi_debugger.session.world import World
+from tarinoi_debugger.story.declarations import DRAW
 from tarinoi_debugger.story.expressions import Call, Variable, walk
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.phrases import count, phrase, quote_card, shorten
@@ -27,6 +30,11 @@ _VARIABLES_IN_WORDS = {
     "fixed": "from the world's values",
     "inputs": "from the world's values, and any value of a variable that the dialogue only reads",
     "any": "from any values of the variables",
+}
+_KEYS_IN_WORDS = {
+    "fixed": "while the keys keep the world's values",
+    "inputs": "whatever the keys hold at the start and after each effect",
+    "any": "whatever the keys hold at the start and after each effect or line",
 }
 
 
@@ -119,9 +127,10 @@ def never_shown(story: Story, results: Sequence[Searched], settings: Settings) -
     if lines:
         lines -= {card.id for card in story.reached_from(start for start in story.starts if start not in proved)}
     findings = []
+    limits = _KEYS_IN_WORDS[settings.variables] if isinstance(story, PlaybookStory) else limits_in_words(settings)
     for card in map(story.__getitem__, sorted(lines)):
         own = f"its condition ({shorten(phrase(story, card.condition), 80)}) and " if card.condition else ""
-        message = f"No run shows {quote_card(story, card.id)} {limits_in_words(settings)}. Check {own}the way to it."
+        message = f"No run shows {quote_card(story, card.id)} {limits}. Check {own}the way to it."
         findings.append(Finding(NEVER_SHOWN, "warning", card.id, message))
     return findings
 
@@ -153,7 +162,8 @@ def _part_of(world: World, cards: Sequence[Card], seen_as: str) -> World:
     """What these cards can notice. Answers to pure functions are left out, since none outlasts a visit."""
     nodes = [node for card in cards for _, expression in card.expressions() for node in walk(expression.tree)]
     variables = {node.name for node in nodes if isinstance(node, Variable)}
-    functions = {node.function for node in nodes if isinstance(node, Call)}
+    variables.update(key for card in cards for key in card.queries)
+    functions = {DRAW, *(node.function for node in nodes if isinstance(node, Call))}
     return World(
         variables=HashTrieMap({name: world.variables[name] for name in variables if name in world.variables}),
         stubs=HashTrieMap({name: world.stubs[name] for name in functions if name in world.stubs}),
@@ -165,7 +175,10 @@ def _part_of(world: World, cards: Sequence[Card], seen_as: str) -> World:
 def _work(job: _Job, interrupt: Callable[[], None] = lambda: None) -> Outcome | Failure:
     """A fault in the search of one start must not cost the results of the others."""
     try:
-        return search(job.excerpt.story(), job.world, job.start, job.settings, interrupt)
+        story = job.excerpt.story()
+        if isinstance(story, PlaybookStory):
+            return search_playbook(story, job.world, job.start, job.settings, interrupt)
+        return search(story, job.world, job.start, job.settings, interrupt)
     except Exception as error:
         interrupt()  # If that is what raised, it raises again.
         return Failure(f"the search failed ({type(error).__name__}: {shorten(str(error), 200)})")

@@ -12,9 +12,11 @@ from tarinoi_debugger.analysis.enumeration import enumerate_states
 from tarinoi_debugger.analysis.explorer import Explorer, Node, Slot
 from tarinoi_debugger.analysis.goals import Clock, GaveUp, Goal, Settings
 from tarinoi_debugger.analysis.obstacles import Obstacle, Survey, loose_ends
+from tarinoi_debugger.analysis.playbooks.search import way_in_playbook
 from tarinoi_debugger.analysis.scope import Scope
 from tarinoi_debugger.analysis.search import Search
 from tarinoi_debugger.analysis.witness import Witness, witness
+from tarinoi_debugger.playbook.story import PlaybookStory
 from tarinoi_debugger.session.world import World
 from tarinoi_debugger.story.commands import Move
 from tarinoi_debugger.story.errors import InputError
@@ -54,11 +56,17 @@ def find_way(
     progress: Progress = lambda *_: None,
 ) -> Reach:
     """From the nearest start that needs no assumption; failing that, by the way that needs fewest."""
+    card = story.card_id(card)
     for each in (card, *starts):
         if (found := story.card(each)) is None:
             raise InputError(f"There is no card {shorten(each)} in this project.")
         if found.kind in DECORATIONS:
             raise InputError(f"Card {each} is a note or a backdrop, which is never played.")
+    if isinstance(story, PlaybookStory):
+        above = list(_cards_above(card, story.usage.sources))
+        return Reach(
+            card, *way_in_playbook(story, world, above, settings, starts, partial(progress, "Searching", 0, 0))
+        )
     ways: list[Reach] = []
     tried: list[str] = []
     reason, spare = "", _STARTS_FOR_A_BETTER_WAY

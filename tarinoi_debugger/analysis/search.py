@@ -17,12 +17,13 @@ from tarinoi_debugger.analysis.space import Key, Space
 from tarinoi_debugger.analysis.symbolic import Setting, possible
 from tarinoi_debugger.analysis.walks import Walker
 from tarinoi_debugger.analysis.witness import Witness, play_legs, witness
+from tarinoi_debugger.playbook.story import PlaybookStory
 from tarinoi_debugger.session.world import World
 from tarinoi_debugger.story.events import Cause, Ended
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.story import Story
 
-_NO_REPLAY = "a way that the search found did not replay"
+NO_REPLAY = "a way that the search found did not replay"
 _FEW_STEPS = 1500
 _LARGE_DOMAIN = 4096
 
@@ -74,11 +75,13 @@ class Search:
     def __init__(
         self, story: Story, world: World, start: str, settings: Settings, interrupt: Callable[[], None] | None = None
     ) -> None:
+        if isinstance(story, PlaybookStory):
+            raise TypeError("This search knows only Tarinoi's rules. A playbook has its own.")
         self._clock = Clock(settings.budget, interrupt)
         self.scope = Scope(story, world, start, settings.variables)
         self._domains = Domains(self.scope)
         self.explorer = Explorer(self._domains, settings.visits)
-        self.reason = _NO_REPLAY
+        self.reason = NO_REPLAY
         self._curable = False
         self._open: list[Goal] = []
         self._unreplayed: list[Goal] = []

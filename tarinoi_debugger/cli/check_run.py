@@ -53,10 +53,10 @@ def select(story: Story, starts: Sequence[str], boards: Sequence[str]) -> Select
 
 
 def _start_called(story: Story, name: str) -> str:
-    if card := story.card(name):
+    if card := story.card(story.card_id(name)):
         if card.kind in DECORATIONS:
             raise InputError(f"Card {name} is a note or a backdrop, which is never played.")
-        return name
+        return card.id
     labels = {start: story[start].text for start in story.starts if story[start].text}
     matches = [start for start, label in labels.items() if label.casefold() == name.strip().casefold()]
     if len(matches) > 1:

@@ -32,6 +32,9 @@ CODES = {
     "effect_in_condition": "warning",
     "never_written": "note",
     "uncommitted_deletion": "warning",
+    "key_needed_both_ways": "error",
+    "fall_through_never_taken": "warning",
+    "arm_never_drawn": "warning",
 } | dict.fromkeys(WORDINGS, "warning")
 
 

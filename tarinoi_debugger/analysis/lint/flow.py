@@ -1,7 +1,8 @@
 """What shows only in the whole web of wires: cards that no start reaches, and loops that show nothing."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import TypeVar
 
 from tarinoi_debugger.analysis.findings import Finding
 from tarinoi_debugger.analysis.lint.catalogue import finding
@@ -12,9 +13,12 @@ from tarinoi_debugger.story.story import Story
 
 Paced = Callable[[Iterable[str]], Iterator[str]]
 Ways = dict[str, list[str]]
+_T = TypeVar("_T", bound=Hashable)
 
 
-def unreachable(played: dict[str, Card], starts: Iterable[str], paced: Paced) -> Iterator[Finding]:
+def unreachable(
+    played: dict[str, Card], starts: Iterable[str], paced: Paced, cure: str = "Wire it into a dialogue"
+) -> Iterator[Finding]:
     """One finding for each stranded stretch, on its first card: one wire cures all of it."""
     stranded = dict(played)
 
@@ -30,7 +34,7 @@ def unreachable(played: dict[str, Card], starts: Iterable[str], paced: Paced) ->
         first = _leftmost(played, group)
         if size := reach([first]):
             which = f"this card, or to the {count(size - 1, 'card')} after it" if size > 1 else "this card"
-            message = f"No start card leads to {which}. Wire it into a dialogue, or delete it if it is left over."
+            message = f"No start card leads to {which}. {cure}, or delete it if it is left over."
             yield finding("unreachable", first, message)
 
 
@@ -49,7 +53,15 @@ def silent_loops(story: Story, played: dict[str, Card], paced: Paced) -> Iterato
             yield finding("silent_loop", _leftmost(played, group), message, sure=sure)
 
 
-def _drop_lead_ins(ways: Ways, paced: Paced) -> None:
+def cycles(ways: dict[_T, list[_T]]) -> list[set[_T]]:
+    """The largest groups in which each member leads to every other, and back to itself."""
+    ways = {source: [target for target in targets if target in ways] for source, targets in ways.items()}
+    _drop_lead_ins(ways, iter)
+    groups = _cycles_and_singles(ways, iter)
+    return [set(group) for group in groups if len(group) > 1 or group[0] in ways[group[0]]]
+
+
+def _drop_lead_ins(ways: dict[_T, list[_T]], paced: Callable[[Iterable[_T]], Iterator[_T]]) -> None:
     """Remove the cards that no loop leads to. That is nearly always all of them, at far less than a graph's cost."""
     arrivals = Counter(target for card in paced(ways) for target in ways[card])
     queue = [card for card in ways if card not in arrivals]
@@ -85,14 +97,14 @@ def _leftmost(played: dict[str, Card], group: list[str]) -> str:
     return min(group, key=lambda card: (played[card].x or 0, played[card].y or 0, card))
 
 
-def _cycles_and_singles(ways: Ways, paced: Paced) -> list[list[str]]:
+def _cycles_and_singles(ways: dict[_T, list[_T]], paced: Callable[[Iterable[_T]], Iterator[_T]]) -> list[list[_T]]:
     """The strongly connected components, each after all that it leads to."""
     if not ways:
         return []
     # Importing it takes longer than linting a tidy project, which never gets here.
     import networkx
 
-    graph: networkx.DiGraph[str] = networkx.DiGraph()
+    graph: networkx.DiGraph[_T] = networkx.DiGraph()
     graph.add_nodes_from(paced(ways))
     graph.add_edges_from((card, target) for card in paced(ways) for target in ways[card] if target in ways)
     return [list(paced(group)) for group in networkx.strongly_connected_components(graph)]
