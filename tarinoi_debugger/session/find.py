@@ -103,9 +103,12 @@ class FindIndex:
         self._functions = {name: fold(f"fn.{name}") for name in (*story.functions, *usage.calls)}
 
     def _add(self, card: Card) -> None:
-        said = fold(" ".join(card.text.split()))
+        said = fold(" ".join((card.text or " ".join(card.labels.values())).split()))
         speaker = (card.speaker.label, card.speaker.name) if card.speaker else ()
-        rest = "\n".join([*speaker, *(expression.source for _, expression in card.expressions())])
+        anchor = [card.scene] if card.opens else []
+        rest = "\n".join(
+            [*speaker, *anchor, *card.queries, *(expression.source for _, expression in card.expressions())]
+        )
         self._ids.append(card.id)
         self._said.append(said)
         self._everything.append(f"{said}\n{fold(rest)}")

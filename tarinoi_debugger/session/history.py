@@ -8,10 +8,22 @@ from msgspec import Struct
 from tarinoi_debugger.session.edits import ForgetSeen, LoadWorld, SetSeen, SetStub, SetVariable
 from tarinoi_debugger.session.moment import Moment
 from tarinoi_debugger.session.timeline import Timeline
-from tarinoi_debugger.session.transcript import edit_text
+from tarinoi_debugger.session.transcript import draw_text, edit_text
 from tarinoi_debugger.story.commands import Answer, PickPin, Start
-from tarinoi_debugger.story.events import AnswerNeeded, Asked, Called, Cause, Chosen, Ended, PinNeeded, Said, Write
-from tarinoi_debugger.story.phrases import call_text, card_title, quote_card, shorten
+from tarinoi_debugger.story.declarations import DRAW
+from tarinoi_debugger.story.events import (
+    AnswerNeeded,
+    Asked,
+    Called,
+    Cause,
+    Chosen,
+    Ended,
+    Halted,
+    PinNeeded,
+    Said,
+    Write,
+)
+from tarinoi_debugger.story.phrases import call_text, card_title, percent, quote_card, shorten, start_title
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import show
 
@@ -112,6 +124,10 @@ def _arrival(story: Story, moment: Moment) -> tuple[str, str]:
             return "menu", f"{offered:,} offered, {len(options) - offered:,} ruled out"
         case PinNeeded(card):
             return "asks", f"Which pin of {quote_card(story, card)}?"
+        case Halted(message=message):
+            return "halted", message
+        case AnswerNeeded(shares=shares) if shares:
+            return "asks", f"Which arm is drawn? {', '.join(map(percent, shares))}"
         case AnswerNeeded(function, args):
             return "asks", f"What does {call_text(function, args, story)} answer?"
     for event in moment.events:
@@ -121,17 +137,19 @@ def _arrival(story: Story, moment: Moment) -> tuple[str, str]:
             return "line", f"{event.speaker}: {event.text}" if event.speaker else event.text
     title = card_title(story, state.card or "")
     if isinstance(moment.command, Start):
-        return "start", f"Visit {moment.visit:,} · {title}"
+        return "start", f"Visit {moment.visit:,} · {start_title(story, moment.command.card)}"
     return "skipped" if state.skipped else "passed", title
 
 
 def _changes(story: Story, moment: Moment) -> Iterator[str]:
     if isinstance(moment.command, PickPin):
         yield f"picked pin {shorten(show(moment.command.pin))}"
-    elif isinstance(moment.command, Answer):
+    elif isinstance(moment.command, Answer) and not any(call.function == DRAW for call in calls_in(moment)):
         yield f"answered {shorten(show(moment.command.value))}"
     yield from map(write_text, moment.writes())
     for call in calls_in(moment):
-        if call.failure or not (call.writes or story.function(call.builtin or call.function).pure):
+        if call.function == DRAW:
+            yield draw_text(moment, call)
+        elif call.failure or not (call.writes or story.function(call.builtin or call.function).pure):
             outcome = " failed" if call.failure else "" if call.result is None else f" → {show(call.result)}"
             yield shorten(call_text(call.function, call.args, story) + outcome, _LONGEST)

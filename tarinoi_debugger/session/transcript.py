@@ -8,9 +8,11 @@ from msgspec import Struct
 
 from tarinoi_debugger.session.edits import ForgetSeen, LoadWorld, SetSeen, SetStub
 from tarinoi_debugger.session.moment import Moment
-from tarinoi_debugger.story.commands import PickPin, Start
+from tarinoi_debugger.story.commands import Answer, PickPin, Start
+from tarinoi_debugger.story.declarations import DRAW
 from tarinoi_debugger.story.events import Called, Cause, Chosen, Ended, Said, Warned, Write
-from tarinoi_debugger.story.phrases import call_text, leaf, quote_card
+from tarinoi_debugger.story.phrases import call_text, leaf, percent, quote_card, shorten, start_title
+from tarinoi_debugger.story.runs import Runs
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import show
 
@@ -39,6 +41,7 @@ class Entry(Struct, frozen=True, gc=False):
     text: str
     card: str | None = None
     heading: str = ""
+    runs: Runs = ()
 
 
 class Transcript(Struct, frozen=True):
@@ -77,16 +80,17 @@ def _line_first(entries: list[Entry]) -> list[Entry]:
 def _entries(story: Story, moment: Moment, effects: bool) -> Iterator[Entry]:
     command = moment.command
     if isinstance(command, Start):
-        yield Entry(Kind.VISIT, f"Visit {moment.visit} · {quote_card(story, command.card)}", command.card)
+        yield Entry(Kind.VISIT, f"Visit {moment.visit} · “{shorten(start_title(story, command.card))}”", command.card)
     elif isinstance(command, PickPin) and moment.parent:
         yield Entry(Kind.PIN, f"You picked pin {show(command.pin)}", moment.parent.state.card)
     elif effects and isinstance(command, SetStub | SetSeen | ForgetSeen | LoadWorld):
         yield Entry(Kind.EDIT, edit_text(story, command), command.card if isinstance(command, SetSeen) else None)
     for event in moment.events:
         if isinstance(event, Said | Chosen):
-            yield Entry(
-                Kind.SAID if isinstance(event, Said) else Kind.CHOSEN, event.text, event.card, event.speaker or ""
-            )
+            kind = Kind.SAID if isinstance(event, Said) else Kind.CHOSEN
+            yield Entry(kind, event.text, event.card, event.speaker or "", event.runs)
+        elif isinstance(event, Called) and event.function == DRAW:
+            yield from [Entry(Kind.ANSWER, draw_text(moment, event), event.card)] if effects else []
         elif isinstance(event, Called):
             yield from _call_entries(story, event, effects)
         elif isinstance(event, Write) and effects:
@@ -115,6 +119,14 @@ def _call_entries(story: Story, call: Called, effects: bool) -> Iterator[Entry]:
     elif not (call.writes or call.failure or story.function(call.builtin or call.function).pure):
         result = "" if call.result is None else f" → {show(call.result)}"
         yield Entry(Kind.EFFECT, call_text(call.function, call.args, story) + result, call.card)
+
+
+def draw_text(moment: Moment, draw: Called) -> str:
+    rulings = moment.decision.rulings if moment.decision else ()
+    share = next((ruling.share for ruling in rulings if ruling.wire.pin == show(draw.result)), None)
+    forced = isinstance(moment.command, Answer) and moment.command.value is not None
+    who = "You forced" if forced else "Drew" if draw.origin == "asked" else "The stub drew"
+    return f"{who} arm {show(draw.result)}" + (f", with a chance of {percent(share)}" if share else "")
 
 
 def _write_text(story: Story, write: Write) -> str:

@@ -3,12 +3,13 @@
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from tarinoi_debugger.gui.panels.rows import LONGEST_TEXT
 from tarinoi_debugger.gui.panels.speech import speech
 from tarinoi_debugger.gui.projects import SAMPLE, SAMPLE_PLAYBOOK
 from tarinoi_debugger.gui.theme import colors
+from tarinoi_debugger.session.find import FindIndex
 from tarinoi_debugger.story.events import Cause
 from tests import playbooks as p
 from tests.gui.windows import button, click, dock, open_window, pick, place, press
@@ -116,7 +117,7 @@ def test_an_effect_fails_for_the_reason_typed_in_stubs(qtbot, opened):
     qtbot.keyClicks(stubs.editor.reason, "no bell")
     click(qtbot, stubs.editor.apply_button)
     click(qtbot, button(window, "Start"))
-    assert "It failed: no bell" in window.play.page.text()
+    assert "Ring() failed: no bell" in window.play.page.text()
 
 
 def test_a_random_choice_shows_its_shares_and_is_forced_or_drawn(qtbot, opened):
@@ -125,6 +126,7 @@ def test_a_random_choice_shows_its_shares_and_is_forced_or_drawn(qtbot, opened):
     assert "1 Heads 30%\n2 Tails 70%\nEdge" in window.play.page.text()
     press(qtbot, "2")
     assert place(window) == "n3"
+    assert "You forced arm 3, with a chance of 70%" in window.play.page.text()
     press(qtbot, "Space")
     toggle(qtbot, window, "lucky")
     assert "1 Heads 100%" in window.play.page.text()
@@ -137,6 +139,7 @@ def test_a_seed_draws_the_same_again(qtbot, opened):
     field = window.play.question.field
     press(qtbot, "F5")
     for seed in ("x", "7"):
+        click(qtbot, field)
         field.selectAll()
         qtbot.keyClicks(field, seed)
         qtbot.keyClick(field, Qt.Key.Key_Return)
@@ -161,6 +164,12 @@ def test_an_anchor_picked_in_boards_is_what_start_plays(qtbot, opened):
     assert place(window) == "n1"
 
 
+def test_find_knows_an_options_words_and_an_anchor():
+    story = p.story_of(p.choice(p.option(1, "Haggle")), p.line("No", to=2), p.end(), anchors={"stall": 1})
+    found = [[key for group in FindIndex(story).search(word) for key in group.keys] for word in ("haggle", "stall")]
+    assert found == [["n0"], ["n1"]]
+
+
 def test_controls_that_mean_nothing_go_and_come_back(qtbot, opened):
     window = opened(p.line("One", to=1), p.end())
 
@@ -176,12 +185,34 @@ def test_controls_that_mean_nothing_go_and_come_back(qtbot, opened):
     assert panel(window, "Seen").rows.keys
 
 
+def test_a_watch_follows_a_key_and_a_breakpoint_stops_at_an_effect(qtbot, opened):
+    nodes = p.line("Hi", to=1), p.control(p.do("dim"), to=2), p.line("Bye", to=3, when="Ada.trusts you"), p.end()
+    window = opened(*nodes)
+    watch = panel(window, "Watch")
+    qtbot.keyClicks(watch.field, "not Ada.trusts you")
+    press(qtbot, "Return")
+    toggle(qtbot, window, "Ada.trusts you")
+    assert watch.rows.row(watch.rows.model().index(0)).value == "false → true"
+    window.workspace.select("n1")
+    press(qtbot, "F9", "F8")
+    qtbot.waitUntil(lambda: place(window) == "n1")
+    assert "Breakpoint" in window.time.hit_label.text()
+
+
+def test_opening_a_script_says_to_compile_it(qtbot, tmp_path):
+    window, script = open_window(qtbot, SAMPLE), tmp_path / "inn.dialogue.md"
+    script.write_text("# The inn\n\nAda: Hello.\n")
+    window.opener.open(script)
+    qtbot.waitUntil(lambda: window.findChild(QMessageBox) is not None)
+    assert "ddown compile" in window.findChild(QMessageBox).text()
+
+
 def test_a_dropped_playbook_opens(qtbot, tmp_path):
     window, dropped = open_window(qtbot, SAMPLE), QMimeData()
     dropped.setUrls([QUrl.fromLocalFile(p.write_playbook(tmp_path, p.playbook(p.end())))])
     how = Qt.DropAction.CopyAction, dropped, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
     with qtbot.waitSignal(window.opener.arrived):
-        QApplication.sendEvent(window, QDragEnterEvent(QPointF(9, 9).toPoint(), *how))
+        QApplication.sendEvent(window, QDragEnterEvent(QPointF(9, 9), *how))
         QApplication.sendEvent(window, QDropEvent(QPointF(9, 9), *how))
     assert window.workspace.story.title == "test"
 
@@ -189,9 +220,10 @@ def test_a_dropped_playbook_opens(qtbot, tmp_path):
 def test_a_recompiled_playbook_keeps_the_place_and_the_breakpoint(qtbot, opened, tmp_path):
     window = opened(p.line("One", to=1), p.line("Two", to=2), p.end(), anchors={"hall": 0})
     press(qtbot, "F5", "Space", "F9")
+    window.workspace.select("n0")
     nodes = p.line("Aside", to=3), p.line("One", to=2), p.line("Two", to=3), p.end()
     with qtbot.waitSignal(window.opener.carried):
         p.write_playbook(tmp_path, p.playbook(*nodes, entry=1, anchors={"porch": 0, "hall": 1}))
         press(qtbot, "R", modifier=Qt.KeyboardModifier.ControlModifier)
-    assert place(window) == "n2"
+    assert (place(window), window.workspace.selected) == ("n2", "n1")
     assert [each.target for each in window.workspace.breakpoints] == ["n2"]

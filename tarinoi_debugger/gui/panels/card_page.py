@@ -70,7 +70,10 @@ class CardPage:
 
     def _expression(self, expression: Expression) -> str:
         source = f"<small>{_mono(colored_html(expression.source[:_MOST_CHARACTERS]))}</small>"
-        words = f"{_plain(phrase(self._story, expression))}<br>" if expression.tree else ""
+        said = phrase(self._story, expression)
+        if expression.tree and said == expression.source and not expression.flaw:
+            return _plain(said)
+        words = f"{_plain(said)}<br>" if expression.tree else ""
         flaw = f"<br>{_tinted('⚠ ' + _plain(flaw_text(expression)), colors().warning)}" if expression.flaw else ""
         return words + source + flaw
 

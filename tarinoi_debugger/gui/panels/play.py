@@ -155,14 +155,17 @@ class PlayPanel(Panel):
             case Kind.SAID | Kind.CHOSEN:
                 card = self.workspace.story.card(entry.card or "")
                 color = speaker_color(card)
-                speaker = shorten(entry.heading) or ("You" if card and card.kind == "choice" else "No speaker")
+                # An option that is only words is the player's, and speech with no name is the script's own voice.
+                name = shorten(entry.heading) or ("You" if card and card.kind == "choice" else "")
+                name = name or ("Narration" if entry.runs else "")
+                speaker = name or "No speaker"
                 return Row(
                     runs=self._speech(text, entry.runs, c.text) or (words("(empty line)", c.muted),),
                     tip=filled_queries(entry.runs),
                     heading=words(
                         f"{speaker} · chosen" if entry.kind is Kind.CHOSEN else speaker, color, bold=True, small=True
                     ),
-                    mark=words(shorten(entry.heading), color, bold=True, small=True),
+                    mark=words(name, color, bold=True, small=True),
                     lead=Lead.AVATAR,
                     picture=self.workspace.avatars.picture(card.speaker if card else None),
                     authored=True,

@@ -20,7 +20,8 @@ def speech(text: str, runs: Runs, color: QColor, *, remarks: bool = True) -> tup
     """Without `remarks`, it is as a player reads it. It is empty if there is nothing to read."""
     if not runs:
         return (words(text, color),) if text else ()
-    shown, room = [], LONGEST_TEXT
+    shown: list[Run] = []
+    room = LONGEST_TEXT
     for piece in _pieces(runs, color, remarks):
         if len(piece.text) > room:
             return (*shown, replace(piece, text=shorten(piece.text, room) if room else "…"))
@@ -58,7 +59,7 @@ def _pieces(runs: Runs, color: QColor, remarks: bool) -> Iterator[Run]:
             style = Run(run.text, color.rgb(), run.bold, italic=run.italic, struck=run.strikethrough)
             style = replace(style, underlined=link is not None, shaded=remarks and run.kind == "query")
             if run.kind == "image":
-                yield replace(style, text=f"[image: {run.text}]" if run.text else "[image]")
+                yield replace(style, text=f"[image: {run.text.strip()}]" if run.text.strip() else "[image]")
                 yield remark(f" ({shorten(run.detail, _LONGEST_DETAIL)})")
             elif run.kind == "tag":
                 yield remark(f" #{shorten(run.detail, _LONGEST_DETAIL)} ")

@@ -26,6 +26,7 @@ _KIND_COLORS = {
     "start": "good",
     "end": "good",
     "dead end": "bad",
+    "halted": "bad",
 }
 
 

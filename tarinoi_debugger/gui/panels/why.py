@@ -143,6 +143,8 @@ class WhyPanel(Panel):
     def _nothing_to_explain(self) -> str:
         if self.workspace.session.now.state.phase is Phase.IDLE:
             return "Start a dialogue. Every way out of the current card appears here, with why it is open or closed."
+        if self.workspace.session.now.state.phase is Phase.HALTED:
+            return "An effect of this card has failed. Its ways out are weighed once the effect succeeds."
         return "No wire has been weighed at this step. The ways out appear here as soon as play moves on."
 
     def _heading_rows(self, explanation: Explanation) -> list[Row]:
