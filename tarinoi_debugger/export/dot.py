@@ -12,7 +12,7 @@ _SHAPES = {"start": "oval", "exit": "oval", "note": "note"}
 def dot(story: Story, board: str) -> tuple[str, list[str]]:
     diagram = Diagram(story, board)
     lines = [
-        f"graph [rankdir=LR, labelloc=t, fontname=Helvetica, label={_label([shorten(diagram.title, 200)])}]",
+        f"graph [labelloc=t, fontname=Helvetica, label={_label([shorten(diagram.title, 200)])}]",
         'node [style="filled,rounded", fontname=Helvetica, fontsize=11]',
         'edge [color="#5f6a79", fontname=Helvetica, fontsize=10]',
     ]

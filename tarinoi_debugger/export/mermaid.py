@@ -10,8 +10,10 @@ _MARKUP = re.compile(
     r"""["#$%&*:;<>@\[\\\]_`{|}~]"""  # Mermaid, HTML, Markdown, formulas and icons.
     r"|^[-+= ]|(?<=\d)[.)](?= |$)|(?<=www)\."  # Markdown's lists and links.
     r"|(?<=direction)\s"  # `direction TB` is read as a statement even inside quotes.
-    r"|[ﬂ¶]"  # Mermaid's own stand-ins for the two ends of an entity.
 )
+# Mermaid 11 finds line breaks, formulas, icons and its stand-ins for entities even after it has read the escapes.
+_JOINTS = re.compile(r"(?<=\\)(?=n)|(?<=\$)(?=\$)|(?<=:)(?=fa-)|(?<=ﬂ)(?=°)|(?<=¶)(?=ß)")
+_INVISIBLE = "\u2060"
 
 
 def mermaid(story: Story, board: str) -> tuple[str, list[str]]:
@@ -24,7 +26,7 @@ def mermaid(story: Story, board: str) -> tuple[str, list[str]]:
     for look, (fill, outline) in COLORS.items():
         if names := [box.name for box in diagram.boxes if box.look == look]:
             lines += [f"classDef {look} fill:{fill},stroke:{outline},color:#1c222b", f"class {','.join(names)} {look}"]
-    text = "flowchart LR\n" + "".join(f"  {line}\n" for line in lines)
+    text = "flowchart TD\n" + "".join(f"  {line}\n" for line in lines)
     if len(diagram.arrows) <= _MOST_EDGES and len(text) <= _MOST_CHARACTERS:
         return text, []
     note = (
@@ -35,7 +37,7 @@ def mermaid(story: Story, board: str) -> tuple[str, list[str]]:
 
 
 def _escape(text: str) -> str:
-    return _MARKUP.sub(lambda sign: f"#{ord(sign[0])};", text)
+    return _MARKUP.sub(lambda sign: f"#{ord(sign[0])};", _JOINTS.sub(_INVISIBLE, text))
 
 
 def _label(rows: list[str]) -> str:

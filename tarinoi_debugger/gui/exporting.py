@@ -74,6 +74,7 @@ class ExportDialog(WorkDialog):
         self.notes.hide()
         self.format.currentIndexChanged.connect(self._show_format)
         self._show_format()
+        self.format.setFocus()
 
     def _show_format(self) -> None:
         suffix = self.format.currentData()

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from math import ceil, sqrt
 from typing import NamedTuple
+from unicodedata import bidirectional
 
 from PySide6.QtCore import QBuffer, QRect, QRectF, QSize
 from PySide6.QtGui import QImage, QImageWriter, QPainter
@@ -27,6 +28,7 @@ _SHARPEST = 2.0
 _MARGIN = 24
 _STRIP_PIXELS = 1024
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_TEXT = re.compile("(?<=>)[^<>]+(?=</text>)")
 
 
 class Play(NamedTuple):
@@ -82,7 +84,8 @@ class _Drawing:
         with QPainter(generator) as painter:
             self._paint(painter, QRect(0, 0, size.width(), size.height()), 1)
         # Qt escapes markup, but lets through the characters that XML has no way to hold.
-        return _NOT_IN_XML.sub("\ufffd", bytes(file.data().data()).decode(errors="replace")).encode()
+        svg = _NOT_IN_XML.sub("\ufffd", bytes(file.data().data()).decode(errors="replace"))
+        return _TEXT.sub(_directed, svg).encode()
 
     def png(self, report: Report) -> tuple[bytes, list[str]]:
         width, height = self._area.width(), self._area.height()
@@ -133,3 +136,8 @@ class _Drawing:
             for number in self._overlay.labels:
                 area |= self._overlay.pill_rect(number, 1)
         return area.adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
+
+
+def _directed(run: re.Match[str]) -> str:
+    """Qt does not say which runs go from right to left, so a viewer would put their punctuation at the wrong end."""
+    return f"\u200f{run[0]}\u200f" if {"R", "AL"} & set(map(bidirectional, run[0])) else run[0]

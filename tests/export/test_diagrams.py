@@ -29,7 +29,7 @@ def drawn(text):
 
 def unwrapped(labels):
     """Mermaid wraps lines again, at a width of its own."""
-    return {"".join(label.split()) for label in labels}
+    return {"".join(label.replace("\u2060", "").split()) for label in labels}
 
 
 @pytest.fixture

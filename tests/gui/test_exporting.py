@@ -33,6 +33,7 @@ def test_the_svg_is_well_formed_and_holds_the_text_as_text(qapp):
     shown = letters("".join(texts(draw(story(*cards([*LINES, CONTROLS]), label), ".svg")[0])))
     for part in (*LINES[:-2], "שלום", "مرحبا", "日本語", "👩‍👩‍👧"):
         assert letters(part) in shown
+    assert "עולם!\u200f" in shown
 
 
 def test_a_long_path_is_drawn_whole(qapp):
