@@ -125,7 +125,7 @@ class ExportDialog(WorkDialog):
         if not notes:
             self.accept()
             return
-        self.notes.setPlainText("\n".join(f"• {each}" for each in notes))
+        self.notes.setPlainText("\n\n".join(f"• {each}" for each in notes))
         self.notes.show()
         self.cancel.setText("Close")
         self.cancel.setFocus()

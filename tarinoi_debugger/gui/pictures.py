@@ -104,7 +104,7 @@ class _Drawing:
             raise InputError(f"The picture could not be made: {writer.errorString()}.")
         notes = []
         if scale < 1:
-            loss = ", too small to show all its words. SVG or DOT keeps them" if scale < WORDS_ZOOM else ""
+            loss = ", too small to show all its words. DOT keeps them all" if scale < WORDS_ZOOM else ""
             notes.append(f"To fit {image.width():,} × {image.height():,} pixels, the board is at {scale:.1%}{loss}.")
         return bytes(file.data().data()), notes
 

@@ -6,6 +6,7 @@ const { window } = new JSDOM("<body></body>", { pretendToBeVisual: true });
 Object.assign(globalThis, { window, document: window.document, CSSStyleSheet: window.CSSStyleSheet });
 // jsdom measures nothing.
 window.SVGElement.prototype.getBBox = () => ({ x: 0, y: 0, width: 100, height: 20 });
+window.HTMLElement.prototype.getBoundingClientRect = window.SVGElement.prototype.getBBox;
 window.SVGElement.prototype.getComputedTextLength = () => 100;
 const { default: mermaid } = await import("mermaid");
 mermaid.initialize({ layout: "dagre" });
