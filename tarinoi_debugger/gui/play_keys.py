@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QAbstractItemView, QAbstractSpinBox, QApplication, QLineEdit, QWidget
 
+from tarinoi_debugger.gui.panels.world_rows import RowList
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.edits import Edit
 
@@ -24,6 +25,7 @@ class PlayKeys(QObject):
         super().__init__(board)
         self._workspace = workspace
         self._browsing = False
+        self._playing = False  # Play has moved since a control was last reached.
         workspace.moved.connect(self._note_move)
         board.installEventFilter(self)
         if isinstance(application := QApplication.instance(), QApplication):
@@ -31,7 +33,11 @@ class PlayKeys(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QFocusEvent):
-            self._browsing = event.reason() in _BY_KEYBOARD
+            self._browsing, self._playing = event.reason() in _BY_KEYBOARD, False
+        elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            # At a menu Next is disabled, and one Space too many would flip the variable that was last clicked.
+            stray = self._playing and not self._browsing and event.key() in _PRESS_KEYS
+            return stray and isinstance(watched, RowList)
         elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
             # A drop-down picks its entry on this very event.
             if watched is self.parent() or QApplication.activePopupWidget():
@@ -51,4 +57,4 @@ class PlayKeys(QObject):
 
     def _note_move(self) -> None:
         if not isinstance(self._workspace.session.now.command, Edit):
-            self._browsing = False
+            self._browsing, self._playing = False, True

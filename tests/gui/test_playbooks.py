@@ -91,6 +91,14 @@ def test_options_that_share_a_target_are_told_apart(qtbot, opened):
     assert chosen == ["You · chosen Wave", "You · chosen Nod"]
 
 
+@pytest.mark.parametrize("key", ["Space", "Return"])
+def test_one_next_too_many_leaves_the_clicked_key_alone(qtbot, opened, key):
+    window = opened(p.line("Hi", to=1), p.choice(p.option(0, "Bribe", when="rich"), p.option(0, "Nod")))
+    toggle(qtbot, window, "rich")
+    press(qtbot, "F5", key, key)
+    assert window.workspace.session.value("rich") is False
+
+
 def test_an_effect_is_made_to_fail_and_tried_again(qtbot, opened):
     window = opened(p.line("Hi", to=1), p.control(p.do("dim"), p.command("Ring"), to=2), p.line("Rung", to=3), p.end())
     page = window.play.page
