@@ -127,7 +127,7 @@ def never_shown(story: Story, results: Sequence[Searched], settings: Settings) -
     if lines:
         lines -= {card.id for card in story.reached_from(start for start in story.starts if start not in proved)}
     findings = []
-    limits = _KEYS_IN_WORDS[settings.variables] if isinstance(story, PlaybookStory) else limits_in_words(settings)
+    limits = limits_in_words(story, settings)
     for card in map(story.__getitem__, sorted(lines)):
         own = f"its condition ({shorten(phrase(story, card.condition), 80)}) and " if card.condition else ""
         message = f"No run shows {quote_card(story, card.id)} {limits}. Check {own}the way to it."
@@ -135,8 +135,10 @@ def never_shown(story: Story, results: Sequence[Searched], settings: Settings) -
     return findings
 
 
-def limits_in_words(settings: Settings) -> str:
+def limits_in_words(story: Story, settings: Settings) -> str:
     """What a proof takes for granted."""
+    if isinstance(story, PlaybookStory):
+        return _KEYS_IN_WORDS[settings.variables]
     return f"within {count(settings.visits, 'visit')}, starting {_VARIABLES_IN_WORDS[settings.variables]}"
 
 

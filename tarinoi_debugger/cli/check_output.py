@@ -14,7 +14,7 @@ from tarinoi_debugger.cli.junit import Case, Outcome, write_junit
 from tarinoi_debugger.cli.streams import print_json
 from tarinoi_debugger.session.script import format_command
 from tarinoi_debugger.story.commands import Choose, Start
-from tarinoi_debugger.story.phrases import count, harmless, quote_card
+from tarinoi_debugger.story.phrases import count, harmless, quote_card, quote_start
 from tarinoi_debugger.story.story import Story
 
 _MOST_CHOICES = 12
@@ -107,7 +107,7 @@ def _as_text(report: Report) -> Iterator[str]:
         other = "other " if any(searched.outcome.dead_ends for searched in report.searched.values()) else ""
         yield (
             f"Proved for {proved:,} of {count(starts, 'start')}: no {other}dead end under the {story.rules} rules, "
-            f"{limits_in_words(report.settings)}."
+            f"{limits_in_words(story, report.settings)}."
         )
     else:
         yield "No search is complete, so there may be dead ends that were not found."
@@ -119,7 +119,7 @@ def _details(report: Report, finding: Finding) -> Iterator[str]:
     yield finding.message
     if finding.witness:
         steps = [
-            f"start {quote_card(report.story, step.card)}"
+            f"start {quote_start(report.story, step.card)}"
             if isinstance(step, Start)
             else quote_card(report.story, step.card)
             for step in finding.witness.commands
@@ -137,7 +137,7 @@ def _details(report: Report, finding: Finding) -> Iterator[str]:
 
 
 def _unknown(report: Report, start: str) -> str:
-    name = f"{_board_of(report.story, start)} › {quote_card(report.story, start)} ({start})"
+    name = f"{_board_of(report.story, start)} › {quote_start(report.story, start)} ({start})"
     return f"the search of {name} is not complete, because {report.why_unknown(start)}."
 
 

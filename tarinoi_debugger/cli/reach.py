@@ -7,7 +7,7 @@ import typer
 
 from tarinoi_debugger.cli.options import AsJson, CommittedOnly, Rules, Source, WorldFile, open_story, open_world
 from tarinoi_debugger.cli.search_options import Budget, VariableMode, Variables, Visits, search_settings
-from tarinoi_debugger.story.phrases import count, harmless, quote_card, shorten
+from tarinoi_debugger.story.phrases import count, harmless, quote_card, quote_start, shorten
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -73,12 +73,16 @@ def _in_words(
     story = session.story
     title = quote_card(story, found.card)
     if found.witness:
-        yield f"A way to {title}, from {quote_card(story, found.start or '')}:"
+        yield f"A way to {title}, from {quote_start(story, found.start or '')}:"
         width = min(40, max(len(format_command(action)) for action in script))
         for action in script:
-            chosen = [event.card for event in Player(session).do(action) if isinstance(event, Chosen)]
+            chosen = [event for event in Player(session).do(action) if isinstance(event, Chosen)]
             arrival = summarize(story, session.now)
-            parts = [quote_card(story, card) for card in chosen if card != session.now.state.card]
+            parts = [
+                f"“{shorten(each.text)}”" if each.pin else quote_card(story, each.card)
+                for each in chosen
+                if each.card != session.now.state.card
+            ]
             outcome = " → ".join([*parts, f"{arrival.kind}: {shorten(arrival.text, 60)}"])
             yield f"  {format_command(action):{width}}  {outcome}"
         yield "It assumes that:" if found.witness.assumptions else "It assumes nothing."

@@ -17,7 +17,7 @@ from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.moment import Moment
 from tarinoi_debugger.session.world import World
 from tarinoi_debugger.story.graph import DECORATIONS
-from tarinoi_debugger.story.phrases import count, quote_card
+from tarinoi_debugger.story.phrases import count, quote_card, quote_start
 from tarinoi_debugger.story.story import Story
 
 if TYPE_CHECKING:
@@ -105,10 +105,11 @@ class Ways(QObject):
         assert reach.witness is not None
         c, assumptions = colors(), reach.witness.assumptions
         steps = count(len(reach.witness.commands), "step")
+        start = quote_start(self._workspace.story, reach.start or "")
         assumed = "It assumes that:" if assumptions else "It assumes nothing."
         return [
             self._heading(words("✓", c.good), f"Played a way to {self._title(reach.card)}"),
-            note(f"{steps} from {self._title(reach.start)}, in the world as you set it up. {assumed}"),
+            note(f"{steps} from {start}, in the world as you set it up. {assumed}"),
             *_bullets([(words(each, c.text),) for each in assumptions]),
         ]
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from tarinoi_debugger.analysis.findings import DEAD_END, Finding
 from tarinoi_debugger.session.find import fold
-from tarinoi_debugger.story.phrases import card_title, quote_card, shorten
+from tarinoi_debugger.story.phrases import card_title, quote_start, shorten
 from tarinoi_debugger.story.story import Story
 
 UNKNOWN = "unknown"
@@ -38,7 +38,7 @@ def listed(story: Story, finding: Finding) -> Listed:
         board = card.board if holder is story else None
         where = f"{shorten(holder.boards[card.board].label)} › {shorten(card_title(holder, card.id))}"
     # Several starts can lead to one dead end.
-    sentence = f"From {quote_card(story, finding.start)}: {finding.message}" if finding.start else finding.message
+    sentence = f"From {quote_start(story, finding.start)}: {finding.message}" if finding.start else finding.message
     words = fold(" ".join((kind, where, sentence, finding.code, finding.card or "", finding.place)))
     return Listed(finding, kind, board, where, sentence, words)
 

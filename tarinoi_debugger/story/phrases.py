@@ -16,7 +16,7 @@ from tarinoi_debugger.story.expressions import (
     Or,
     Variable,
 )
-from tarinoi_debugger.story.graph import END, Card
+from tarinoi_debugger.story.graph import END, Card, Wire
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import Argument, EntityRef, VariableRef, show
 
@@ -81,10 +81,25 @@ def card_title(story: Story, card_id: str) -> str:
     return _KIND_TITLES.get(card.kind) or f"{card.kind.title()} card"
 
 
+def wire_title(story: Story, card_id: str, wire: Wire) -> str:
+    """What to call a way out of a card: an option by its own words, any other by where it leads."""
+    card = story.card(card_id)
+    return (card and card.kind == "choice" and card.labels.get(wire.pin)) or card_title(story, wire.target)
+
+
 def start_title(story: Story, card_id: str) -> str:
     """What to call a start point: its scene if it opens one, else its title."""
     card = story.card(card_id)
     return card.scene if card and card.opens and card.scene else card_title(story, card_id)
+
+
+def quote_start(story: Story, card_id: str) -> str:
+    return f"“{shorten(start_title(story, card_id))}”"
+
+
+def rules_note(story: Story) -> str:
+    """To follow the story's title: the rules, if there is a choice of them."""
+    return f", under the {story.rules} rules" if story.counterpart else ""
 
 
 def percent(share: float) -> str:

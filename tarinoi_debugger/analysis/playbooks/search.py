@@ -15,7 +15,7 @@ from tarinoi_debugger.analysis.witness import Witness
 from tarinoi_debugger.playbook.story import PlaybookStory
 from tarinoi_debugger.session.world import World
 from tarinoi_debugger.story.events import Cause, Ended
-from tarinoi_debugger.story.phrases import quote_card, shorten
+from tarinoi_debugger.story.phrases import quote_card, quote_start, shorten
 
 Interrupt = Callable[[], None]
 
@@ -92,7 +92,7 @@ def way_in_playbook(
             if way := run.witness(goal):
                 return start, way, (), ""
             reached.update(run.places)
-        reason = reason or (run.reason and f"from {quote_card(story, start)}, {run.reason}")
+        reason = reason or (run.reason and f"from {quote_start(story, start)}, {run.reason}")
     if reason:
         return None, None, (), reason
     return None, None, tuple(_obstacles(story, above[0], reached)) if reached else loose_ends(story, above, starts), ""

@@ -20,13 +20,14 @@ from tarinoi_debugger.story.values import show
 
 def witness(story: Story, world: World, legs: Sequence[Leg], goal: Goal) -> Witness | None:
     """None if the session does not meet the goal."""
-    player = _Player(Session(story, world))
     # Stubs are lifted only if they stand in the way.
     for lifting in (False, True):
+        player = _Player(Session(story, world))
         if lifting:
-            player = _Player(Session(story, world))
             player.lift_stubs()
-        player.follow(legs, goal)
+        player.follow(legs)
+        if goal.cause is Cause.LOOP:
+            player.go_round()
         if player.goal == goal:
             commands = tuple(moment.command for moment in player.session.moments if moment.command)
             return Witness(commands, tuple(player.assumptions), player.session.now.state.prompt)
@@ -51,7 +52,7 @@ class _Player:
                 self.session.step(SetStub(function, None))
                 self.assumptions["any arm can be drawn" if function == DRAW else f"{function} succeeds"] = None
 
-    def follow(self, legs: Sequence[Leg], goal: Goal) -> None:
+    def follow(self, legs: Sequence[Leg]) -> None:
         session = self.session
         for changes, way in legs:
             source = way.source
@@ -66,9 +67,10 @@ class _Player:
                 if session.now.state.card != source.card:
                     return
                 self._leave(way.pin)
-        for _ in range(sum(len(board.cards) for board in session.story.boards.values()) * (goal.cause is Cause.LOOP)):
-            if session.now.state.phase is not Phase.PAUSED:
-                return
+
+    def go_round(self) -> None:
+        """The runner ends every silent loop."""
+        while self.session.now.state.phase is Phase.PAUSED:
             self._leave("")
 
     def _leave(self, pin: str) -> None:

@@ -28,7 +28,7 @@ from tarinoi_debugger.gui.theme import colors
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.find import words as filter_words
 from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.story.phrases import count, quote_card
+from tarinoi_debugger.story.phrases import count, quote_start
 
 _SHOWN_KINDS = {
     "Everything": (),
@@ -161,7 +161,7 @@ class ProblemsPanel(Panel):
         finding = row.finding
         rows = [Row(runs=(words(finding.message, colors().text),))]
         if (witness := finding.witness) and finding.start:
-            start = quote_card(self.workspace.story, finding.start)
+            start = quote_start(self.workspace.story, finding.start)
             way = f"It takes {count(len(witness.commands), 'step')} from {start}"
             more = [each for each in witness.assumptions if each not in finding.message]
             rows.append(note(f"{way}, and also assumes:" if more else f"{way}."))

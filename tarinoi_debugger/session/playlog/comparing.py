@@ -14,7 +14,9 @@ _QUOTED = 120
 
 def same_flow(recorded: records.Stop, actual: Prompt | None) -> bool:
     match recorded, actual:
-        case (records.Said(), Said()) | (records.Halted(), Halted()):
+        case records.Said(), Said():
+            return recorded.card == actual.card
+        case records.Halted(), Halted():
             return recorded.card == actual.card
         case records.Asked(), Asked() if _by_pin(recorded):
             available = sum(option.available for option in actual.options)

@@ -8,10 +8,14 @@ import pytest
 
 from tarinoi_debugger.analysis.lint import lint
 from tarinoi_debugger.analysis.lint.catalogue import CODES
+from tests import playbooks
 from tests.builders import card, document, draft, function, options, start, story, variable
 
 PAGE = (Path(__file__).parents[3] / "docs" / "findings.md").read_text(encoding="utf-8")
-EXAMPLES = re.findall(r"^### `(\w+)`\n\n\*(\w+)\.\*.*?```diff\n(.*?)```", PAGE, re.MULTILINE | re.DOTALL)
+EXAMPLES, PLAYBOOK_EXAMPLES = (
+    re.findall(r"^### `(\w+)`[^\n]*\n\n\*(\w+)\.\*.*?```diff\n(.*?)```", part, re.MULTILINE | re.DOTALL)
+    for part in PAGE.split("\n## Playbooks\n")
+)
 SPEAKERS = {"npc": "keeper", "player": "hero"}
 DECLARATIONS = [
     variable("met", False),
@@ -61,8 +65,9 @@ def read_example(example, sign, rules):
 
 
 def test_every_code_is_documented_with_its_severity():
-    assert sorted((code, severity.lower()) for code, severity, _ in EXAMPLES) == sorted(CODES.items())
-    assert len(EXAMPLES) == PAGE.count("\n### ")
+    examples = EXAMPLES + PLAYBOOK_EXAMPLES
+    assert {(code, severity.lower()) for code, severity, _ in examples} == set(CODES.items())
+    assert len(examples) == PAGE.count("\n### ")
 
 
 @pytest.mark.parametrize("rules", ["guide", "plugin"])
@@ -71,3 +76,36 @@ def test_example(code, severity, example, rules):
     found = {(finding.code, finding.severity) for finding in lint(read_example(example, "-", rules))}
     assert (code, severity.lower()) in found
     assert list(lint(read_example(example, "+", rules))) == []
+
+
+def read_playbook_example(example, sign):
+    rows = [line[1:].partition(" -> ") for line in example.splitlines() if line[0] in (" ", sign)]
+    numbers = {head.split()[0]: number for number, (head, *_) in enumerate(rows)} | {"end": len(rows)}
+    nodes = []
+    for head, _, edges in rows:
+        _, kind, *words = shlex.split(head)
+        on, arms = None, []
+        for first, *rest in map(str.split, edges.split(", ")):
+            if first == "then":
+                on = numbers[rest[0]]
+            else:
+                when = rest[-1] if "if" in rest else None
+                weight = next((int(word[:-1]) for word in rest if word.endswith("%")), None)
+                arms.append((numbers[first], weight, when))
+        if kind == "random":
+            nodes.append(playbooks.random_choice(*(playbooks.chance(*each) for each in arms), to=on))
+            continue
+        jump = playbooks.divert(arms[0][0], when=arms[0][2]) if arms else None
+        parts = re.split(r"\{(.*?)\}", words[0]) if kind == "line" else []
+        speech = [playbooks.query(part) if index % 2 else part for index, part in enumerate(parts)]
+        nodes.append(getattr(playbooks, kind)(*speech, to=on, jump=jump, when=words[-1] if "if" in words else None))
+    return playbooks.story_of(*nodes, playbooks.end())
+
+
+@pytest.mark.parametrize(
+    ("code", "severity", "example"), PLAYBOOK_EXAMPLES, ids=[code for code, *_ in PLAYBOOK_EXAMPLES]
+)
+def test_playbook_example(code, severity, example):
+    found = {(finding.code, finding.severity) for finding in lint(read_playbook_example(example, "-"))}
+    assert found == {(code, severity.lower())}
+    assert list(lint(read_playbook_example(example, "+"))) == []
