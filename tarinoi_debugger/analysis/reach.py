@@ -7,6 +7,7 @@ from functools import partial
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tarinoi_debugger.analysis.checking import limits_in_words
 from tarinoi_debugger.analysis.domains import Domains
 from tarinoi_debugger.analysis.enumeration import enumerate_states
 from tarinoi_debugger.analysis.explorer import Explorer, Node, Slot
@@ -34,13 +35,17 @@ _STARTS_FOR_A_BETTER_WAY = 8
 
 
 class Reach(Struct, frozen=True):
-    """With no `witness`, `reason` says why the answer is unknown. With neither, the `obstacles` bar every way."""
+    """With no `witness`, `reason` says why the answer is unknown. With neither, the `obstacles` bar every way.
+
+    `limits` says what that proof takes for granted, where it is not the visits and the starting variables.
+    """
 
     card: str
     start: str | None = None
     witness: Witness | None = None
     obstacles: tuple[Obstacle, ...] = ()
     reason: str = ""
+    limits: str = ""
 
     @property
     def complete(self) -> bool:
@@ -64,9 +69,8 @@ def find_way(
             raise InputError(f"Card {each} is a note or a backdrop, which is never played.")
     if isinstance(story, PlaybookStory):
         above = list(_cards_above(card, story.usage.sources))
-        return Reach(
-            card, *way_in_playbook(story, world, above, settings, starts, partial(progress, "Searching", 0, 0))
-        )
+        answer = way_in_playbook(story, world, above, settings, starts, partial(progress, "Searching", 0, 0))
+        return Reach(card, *answer, limits_in_words(story, settings))
     ways: list[Reach] = []
     tried: list[str] = []
     reason, spare = "", _STARTS_FOR_A_BETTER_WAY

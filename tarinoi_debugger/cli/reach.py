@@ -89,7 +89,7 @@ def _in_words(
         yield from (f"  {each}" for each in found.witness.assumptions)
     elif found.complete:
         scope = f"up to {count(settings.visits, 'visit')}, with --variables {settings.variables}"
-        yield f"No run comes to {title} (proved for {scope})."
+        yield f"No run comes to {title} (proved {found.limits or f'for {scope}'})."
         yield from (f"  {each.message} [{each.card}]" for each in found.obstacles)
     else:
         yield f"Unknown whether a run comes to {title}: {found.reason}."

@@ -119,7 +119,10 @@ class Ways(QObject):
         rows += _bullets(
             [(words(f"{each.message} ", c.text), link("Show the card", reveal, each.card)) for each in reach.obstacles]
         )
-        if any(each.source for each in reach.obstacles):
+        if reach.limits:
+            wider = link("Let them change after any line", self.find, reach.card, Settings(variables="any"))
+            rows.append(note(f"Proved {reach.limits}. ", *([] if settings.variables == "any" else [wider])))
+        elif any(each.source for each in reach.obstacles):
             scope = f"Proved for up to {count(settings.visits, 'visit')}, with your stubs and seen sets"
             if settings.variables == "any":
                 rows.append(note(f"{scope}, whatever the variables hold at the start."))
