@@ -4,12 +4,14 @@ from collections.abc import Iterable, Mapping
 
 from rich.console import Console
 from rich.padding import Padding
+from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
 from tarinoi_debugger.analysis.disagreement import disagreement
 from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.session.why import Explanation, describe, explain
+from tarinoi_debugger.session.why import Explanation, Way, describe, explain
+from tarinoi_debugger.story.declarations import DRAW
 from tarinoi_debugger.story.events import (
     OPEN_VERDICTS,
     AnswerNeeded,
@@ -19,6 +21,7 @@ from tarinoi_debugger.story.events import (
     Chosen,
     Ended,
     Event,
+    Halted,
     Invalidated,
     PinNeeded,
     Said,
@@ -26,16 +29,33 @@ from tarinoi_debugger.story.events import (
     Warned,
     Write,
 )
-from tarinoi_debugger.story.phrases import VERDICT_LABELS, call_text, card_title, harmless, quote_card
+from tarinoi_debugger.story.phrases import (
+    VERDICT_LABELS,
+    call_text,
+    card_title,
+    harmless,
+    percent,
+    quote_card,
+)
 from tarinoi_debugger.story.runner import Phase
+from tarinoi_debugger.story.runs import Run, Runs
 from tarinoi_debugger.story.values import Value, show
 
 _WIDEST = 100
 
 
-def words(text: str, style: str = "") -> Text:
+def words(text: str, style: str | Style = "") -> Text:
     """All text goes through here: a `Text` is never read as markup, and this one holds no escape codes."""
     return Text(harmless(text), style)
+
+
+def speech(runs: Runs) -> Text:
+    return Text.assemble(*map(_run, runs))
+
+
+def _run(run: Run) -> Text:
+    text = {"break": "\n", "image": f"[{run.text or run.detail}]"}.get(run.kind, run.text)
+    return words(text, Style(bold=run.bold, italic=run.italic, strike=run.strikethrough, underline=bool(run.link)))
 
 
 class Narrator:
@@ -83,15 +103,22 @@ class Narrator:
 
     def _tell(self, event: Event) -> None:
         match event:
+            case Chosen() if event.pin:
+                self._console.print(Text.assemble(words("› ", "bold cyan"), speech(event.runs)))
             case Said() | Chosen():
                 colour = "cyan" if self._story[event.card].role == "player" else "yellow"
                 speaker = words(f"{event.speaker}: " if event.speaker else "", f"bold {colour}")
-                self._console.print(Text.assemble(speaker, words(card_title(self._story, event.card))))
+                line = speech(event.runs) if event.runs else words(card_title(self._story, event.card))
+                self._console.print(Text.assemble(speaker, line))
             case Asked():
                 self._menu(event)
             case PinNeeded():
                 self.say(f"Which pin does play leave {quote_card(self._story, event.card)} by?", "bold")
                 self.numbered(event.pins)
+            case AnswerNeeded() if event.shares:
+                self._draw(event)
+            case Halted():
+                self.say(f"{event.message} Press Enter to try again.", "bold")
             case AnswerNeeded():
                 choices = f" ({', '.join(map(show, event.choices))})" if event.choices else ""
                 self.say(f"What does {call_text(event.function, event.args, self._story)} return?{choices}", "bold")
@@ -100,6 +127,8 @@ class Narrator:
             case Called():
                 if event.failure:
                     self.say(f"{call_text(event.function, event.args, self._story)} failed: {event.failure}", "red")
+                elif event.function == DRAW:
+                    self.say(f"  · Random choice: arm {show(event.result)} of {len(event.args)}", "dim")
                 elif not event.builtin:
                     result = "" if event.origin == "logged" else f" → {show(event.result)}"
                     self.say(f"  · {call_text(event.function, event.args, self._story)}{result}", "dim")
@@ -116,29 +145,36 @@ class Narrator:
                 self._closed_ways()
 
     def _menu(self, menu: Asked) -> None:
-        reasons = self._reasons() if not all(option.available for option in menu.options) else {}
+        closed = self._closed() if not all(option.available for option in menu.options) else []
+        by_option = {(way.wire.target, pin): way.sentence for way in closed for pin in ("", way.wire.pin)}
         rows, number = [], 0
         for option in menu.options:
-            title = card_title(self._story, option.card)
+            title = speech(option.runs) if option.runs else words(card_title(self._story, option.card))
             if option.available:
                 number += 1
                 seen = words(" (seen)" if option.visited else "", "dim")
-                rows.append((words(f"{number}.", "bold cyan"), Text.assemble(words(title), seen)))
+                rows.append((words(f"{number}.", "bold cyan"), Text.assemble(title, seen)))
             else:
-                rows.append((words("✗", "red"), words(f"{title}\n{reasons.get(option.card, 'Ruled out.')}", "dim")))
+                reason = by_option.get((option.card, option.pin), "Ruled out.")
+                rows.append((words("✗", "red"), words(f"{title.plain}\n{reason}", "dim")))
         self.table(rows)
 
-    def _closed_ways(self) -> None:
+    def _draw(self, question: AnswerNeeded) -> None:
+        self.say("A random choice. Press Enter to draw, or type an arm's number to force it.", "bold")
+        targets = {wire.pin: wire.target for wire in self._story[question.card].wires}
         self.table(
-            (words("✗", "red"), words(f"{card_title(self._story, card)}\n{reason}", "dim"))
-            for card, reason in self._reasons().items()
+            (words(f"{arm}.", "bold cyan"), words(f"{percent(share)}  {card_title(self._story, targets[str(arm)])}"))
+            for arm, share in zip(question.choices, question.shares, strict=True)
         )
 
-    def _reasons(self) -> dict[str, str]:
+    def _closed_ways(self) -> None:
+        ways = {way.wire.target: way for way in self._closed()}.values()
+        self.table((words("✗", "red"), words(f"{way.title}\n{way.sentence}", "dim")) for way in ways)
+
+    def _closed(self) -> list[Way]:
         explanation = describe(self._session)
         ways = explanation.ways if explanation else ()
-        closed = (Verdict.CONDITION_FALSE, Verdict.SPENT)
-        return {way.wire.target: way.sentence for way in ways if way.verdict in closed}
+        return [way for way in ways if way.verdict in (Verdict.CONDITION_FALSE, Verdict.SPENT)]
 
     def _explain(self, explanation: Explanation) -> None:
         when = "Next, from" if explanation.forecast else f"Step {explanation.step}, from"

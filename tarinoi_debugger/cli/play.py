@@ -32,6 +32,9 @@ def play(
     committed_only: CommittedOnly = False,
     world: WorldFile = None,
     record: Annotated[Path | None, typer.Option(metavar="LOG", help="Write a play log of the run, as it goes.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="Draw a playbook's random choices from this seed, without asking.")
+    ] = None,
     bindings: BindingsFile = None,
     as_json: AsJson = False,
 ) -> None:
@@ -41,9 +44,11 @@ def play(
     one line of events.
     """
     from tarinoi_debugger.session.session import Session
+    from tarinoi_debugger.session.world import seeded
 
     story = open_story(source, rules, committed_only)
-    session = Session(story, open_world(world, story))
+    opened = open_world(world, story)
+    session = Session(story, opened if seed is None else seeded(opened, seed))
     if bindings:
         session = bound(session, bindings)
     with _player(session, record and record.expanduser()) as player:

@@ -16,6 +16,7 @@ from tarinoi_debugger.story.events import (
     Called,
     Ended,
     Event,
+    Halted,
     Invalidated,
     PinNeeded,
     Said,
@@ -30,6 +31,7 @@ _PUBLIC: dict[type[Event], tuple[str, tuple[str, ...]]] = {
     Asked: ("asked", ("options",)),
     PinNeeded: ("pin_needed", ("card", "pins")),
     AnswerNeeded: ("answer_needed", ("function", "args")),
+    Halted: ("halted", ("card", "message")),
     Invalidated: ("invalidated", ()),
     Ended: ("ended", ("card", "cause", "stalled", "message")),
     Warned: ("warning", ("card", "message")),
@@ -62,6 +64,10 @@ def _public(event: Event) -> Json:
     kind, fields = _PUBLIC[type(event)]
     if isinstance(event, Called) and event.failure:
         fields += ("failure",)
+    elif isinstance(event, Said) and event.runs:
+        fields += ("runs",)
+    elif isinstance(event, AnswerNeeded) and event.shares:
+        fields += ("card", "choices", "shares")
     return {"kind": kind, **{field: getattr(event, field) for field in fields}}
 
 

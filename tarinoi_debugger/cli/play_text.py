@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import TypeVar
 
 from tarinoi_debugger.cli.narrator import Narrator, words
 from tarinoi_debugger.session.edits import SetVariable
@@ -20,20 +21,22 @@ from tarinoi_debugger.session.script import (
 from tarinoi_debugger.story.commands import Answer, Choose, Next, PickPin, Start
 from tarinoi_debugger.story.errors import InputError, did_you_mean
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, PinNeeded
-from tarinoi_debugger.story.phrases import card_title, leaf, shorten
+from tarinoi_debugger.story.phrases import leaf, rules_note, shorten, start_title
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.values import Value, bare_value, show
 
+T = TypeVar("T")
+
 _HELP = {
-    "Enter": "Go on to the next line.",
-    "1, 2, 3…": "Choose an option, a pin or a start card.",
+    "Enter": "Go on to the next line, draw a random choice, or try a failed effect again.",
+    "1, 2, 3…": "Choose an option, a pin, an arm or a start card.",
     "why": "Say why each wire was or was not taken. At a line, say what will happen next.",
     "back": "Undo the last thing you did.",
     "set NAME VALUE": "Change a variable, as in: set coins 5",
     "state": "List the variables and the cards seen.",
     "step": "Go on by one card only.",
     "again": "Talk again: start the same dialogue, keeping the variables and what was seen.",
-    "start [CARD]": "Start at a card, by its id or a start card's label. Alone, list the start cards.",
+    "start [CARD]": "Start at a card, by its id, a start card's label or an anchor. Alone, list the start cards.",
     "quit": "Leave.",
 }
 _PROMPTS = {
@@ -43,6 +46,7 @@ _PROMPTS = {
     Phase.MENU: "choose",
     Phase.PIN: "pin",
     Phase.QUESTION: "answer",
+    Phase.HALTED: "Enter to try again",
     Phase.ENDED: "again, back, why or quit",
 }
 _SYNONYMS = {"why": "describe", "exit": "quit", "q": "quit", "undo": "back"}
@@ -68,7 +72,7 @@ class TextPlay:
             # Importing it gives `input` line editing and history, on systems that have it.
             with suppress(ImportError):
                 import readline  # noqa: F401
-        self._narrator.say(f"{self._story.title}, under the {self._story.rules} rules. Type help for help.\n", "dim")
+        self._narrator.say(f"{self._story.title}{rules_note(self._story)}. Type help for help.\n", "dim")
         if opening := self._pick_start(first):
             self._carry_out(opening)
         while True:
@@ -151,13 +155,15 @@ class TextPlay:
             return Start(card) if card else self._pick_start(self._find_starts(line))
         match state.prompt:
             case Asked(options) if not line and sum(option.available for option in options) == 1:
-                return Choose("1")
+                return next(option.choice for option in options if option.available)
             case Asked() | PinNeeded() if not line:
                 raise InputError("Type a number from the list, or help.")
             case Asked(options) if line.isdecimal():
-                return Choose(_by_number(line, [option.card for option in options if option.available]) or line)
+                return _by_number(line, [option.choice for option in options if option.available]) or Choose(line)
             case PinNeeded(_, pins):
                 return PickPin(_by_number(line, pins) or line)
+            case AnswerNeeded(shares=shares) if shares and not line:
+                return Answer(None)
             case AnswerNeeded(choices=choices) if line:
                 return Answer(_answer(line, choices))
         if line:
@@ -166,10 +172,10 @@ class TextPlay:
         return Next()
 
     def _assignment(self, text: str) -> SetVariable:
-        name, value = split_word(text)
+        variables = self._story.variables
+        name, value = _name_and_value(text, variables)
         if not value:
             raise InputError("Name a variable and its value, as in: set coins 5")
-        variables = self._story.variables
         if name not in variables:
             alike = [each for each in variables if name.casefold() in (each.casefold(), leaf(each).casefold())]
             if len(alike) > 1:
@@ -190,13 +196,13 @@ class TextPlay:
 
     def _find_starts(self, name: str) -> list[str]:
         """The card with this id, else the start cards with this label, else those whose title holds it."""
-        if self._story.card(name):
-            return [name]
+        if self._story.card(named := self._story.card_id(name)):
+            return [named]
         wanted, starts = name.casefold(), self._story.starts
         labelled = [card for card in starts if wanted and self._story[card].text.casefold() == wanted]
         found = labelled or [card for card in starts if wanted in self._start_title(card).casefold()]
         if not found:
-            hint = did_you_mean(shorten(name), (self._story[card].text for card in starts))
+            hint = did_you_mean(shorten(name), (start_title(self._story, card) for card in starts))
             raise InputError(f"No card has the id “{shorten(name)}”, and no start card has that label.{hint}")
         return found
 
@@ -214,10 +220,17 @@ class TextPlay:
             self._narrator.say(f"… and {more:,} more. Type part of a board's or a start card's label.", "dim")
 
     def _start_title(self, card: str) -> str:
-        return f"{self._story.boards[self._story[card].board].label} › {shorten(card_title(self._story, card), 80)}"
+        return f"{self._story.boards[self._story[card].board].label} › {shorten(start_title(self._story, card), 80)}"
 
 
-def _by_number(text: str, items: Iterable[str]) -> str | None:
+def _name_and_value(text: str, variables: Iterable[str]) -> tuple[str, str]:
+    """A playbook's key may hold spaces, and is typed with or without quotes."""
+    spaced = (spelling for name in variables if " " in name for spelling in (name, f'"{name}"'))
+    typed = max((each for each in spaced if text.casefold().startswith(f"{each.casefold()} ")), key=len, default="")
+    return (typed.strip('"'), text[len(typed) :].strip()) if typed else split_word(text)
+
+
+def _by_number(text: str, items: Iterable[T]) -> T | None:
     return next((item for number, item in enumerate(items, 1) if text == str(number)), None)
 
 

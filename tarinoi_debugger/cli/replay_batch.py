@@ -88,7 +88,8 @@ class Batch:
 
     def _story(self, path: Path, log: PlayLog) -> Story:
         key = rules, committed_only = self._rules or log.rules, self._committed_only or bool(log.committed_only)
-        if rules not in self._project.rule_sets:
+        # Where there is only one way to play, --rules changes nothing.
+        if rules not in self._project.rule_sets and not (self._rules and len(self._project.rule_sets) == 1):
             raise InputError(f"{path}, line 1: this project has no rule set “{phrases.shorten(rules)}”.")
         if key not in self._stories:
             self._stories[key] = self._project.story(rules, committed_only=committed_only)

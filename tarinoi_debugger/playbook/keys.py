@@ -41,7 +41,7 @@ def parse_keys(source: str, keys: Container[str]) -> Expression:
     if source.strip() in keys:
         return Expression(source, Variable(source.strip()))
     try:
-        return Expression(source, _Parser(source).whole())
+        return Expression(source, _Parser(source, keys).whole())
     except _Malformed as error:
         return Expression(source, None, Flaw("malformed", *error.args))
 
@@ -51,9 +51,10 @@ class _Malformed(Exception):
 
 
 class _Parser:
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, keys: Container[str]) -> None:
         if len(source) > limits.EXPRESSION_CHARACTERS:
             raise _Malformed(f"It is longer than the limit of {limits.EXPRESSION_CHARACTERS:,} characters", 0)
+        self._keys = keys
         words = [(_OPERATORS.get(word[0].casefold(), word[0]), word.start()) for word in _WORD.finditer(source)]
         self._words = [("", len(source)), *reversed(words)]
 
@@ -82,9 +83,9 @@ class _Parser:
         while self._words[-1][0] not in _SIGNS:
             word = self._words.pop()[0]
             words.append(word[1:-1] if word[0] in '"`' else word)
-        if not words:
-            raise _Malformed("Expected a key", position)
-        return Variable(" ".join(words))
+        if (key := " ".join(words)) not in self._keys:
+            raise _Malformed(f"There is no key {key}" if key else "Expected a key", position)
+        return Variable(key)
 
     def _take(self, sign: str) -> bool:
         return self._words[-1][0] == sign and bool(self._words.pop())

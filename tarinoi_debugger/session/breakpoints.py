@@ -99,7 +99,7 @@ class Breakpoints:
     def _happenings(self, story: Story, moment: Moment) -> Iterator[tuple[On, str]]:
         state = moment.state
         for event in moment.events:
-            if isinstance(event, Said | Chosen):
+            if isinstance(event, Said) or (isinstance(event, Chosen) and not event.pin):
                 yield On.CARD, event.card
             elif isinstance(event, Ended) and event.cause is not Cause.FLOW_END:
                 yield On.DEAD_END, ""
@@ -124,10 +124,14 @@ def run_forward(session: Session, breakpoints: Breakpoints, standing_pins: Mappi
     if session.following:
         yield from _run_along(session, breakpoints, range(session.now.number + 1, len(session.moments)), "last")
         return
+    began = session.now
     for _ in range(MOST_NEW_STEPS):
         state = session.now.state
         if isinstance(state.prompt, PinNeeded) and state.prompt.card in standing_pins:
             session.step(PickPin(standing_pins[state.prompt.card]))
+        elif state.phase is Phase.HALTED and session.now is not began:
+            yield "No breakpoint was hit. An effect has failed."
+            return
         elif reason := refusal(state, Next()):
             yield f"No breakpoint was hit. {reason}"
             return

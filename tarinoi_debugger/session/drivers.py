@@ -51,7 +51,7 @@ class EffectFailed(Exception):
 def load(source: str | Path, *, rules: str | None = None, committed_only: bool = False) -> Story:
     """Open anything that the command line takes as its source. Raises `InputError`."""
     project = open_project(source)
-    if rules is not None and rules not in project.rule_sets:
+    if rules is not None and len(project.rule_sets) > 1 and rules not in project.rule_sets:
         raise InputError(f"There are no rules “{rules}”. Use one of: {', '.join(project.rule_sets)}.")
     return project.story(rules, committed_only=committed_only)
 

@@ -106,7 +106,7 @@ class Moment(Struct, kw_only=True, eq=False):
 
     def _wire_taken(self, command: Command, after: State, events: Sequence[Event]) -> tuple[str, str] | None:
         source, target = self.state.card or "", after.card or ""
-        if not events and after.phase is not Phase.PAUSED:
+        if self.state.phase is Phase.HALTED or (not events and after.phase is not Phase.PAUSED):
             return None
         if isinstance(after.prompt, Ended):
             return (target, END) if after.prompt.cause is Cause.FLOW_END else None

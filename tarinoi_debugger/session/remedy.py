@@ -1,6 +1,7 @@
 """The smallest change to the world that opens a closed way, checked by evaluating the condition again."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.session.why import Explanation, Way
 from tarinoi_debugger.session.world import Case, Stub, World
 from tarinoi_debugger.story.evaluation import Evaluator, Question
-from tarinoi_debugger.story.events import Verdict
+from tarinoi_debugger.story.events import OPEN_VERDICTS, Verdict
 from tarinoi_debugger.story.expressions import And, Call, Node, Not, Or, Trace, Variable, is_true
 from tarinoi_debugger.story.phrases import leaf
 from tarinoi_debugger.story.story import Story
@@ -38,7 +39,9 @@ def remedy(session: Session, explanation: Explanation, way: Way) -> Remedy | Non
             return None
         changes: list[_Change] = [SetStub(selector.function, Stub(returns=way.wire.pin))]
     elif way.verdict in (Verdict.CONDITION_FALSE, Verdict.SKIPPED):
-        changes = _opening(story, before.world, way)
+        changes = _opening(story, before.world, way, _rivals(story, explanation, way) or [])
+    elif way.verdict is Verdict.OUTRANKED and (rivals := _rivals(story, explanation, way)):
+        changes = _opening(story, before.world, way, rivals)
     else:
         return None
     if any(isinstance(change, SetStub) and runs_code(session.game, change.function) for change in changes):
@@ -47,10 +50,26 @@ def remedy(session: Session, explanation: Explanation, way: Way) -> Remedy | Non
     return Remedy(label[0].upper() + label[1:], tuple(changes)) if changes else None
 
 
-def _opening(story: Story, world: World, way: Way) -> list[_Change]:
+def _rivals(story: Story, explanation: Explanation, way: Way) -> list[Node] | None:
+    """The conditions of the arms that come before this way, which must all be false. None if one has no condition."""
+    rulings = explanation.decision.rulings
+    is_arm = any(check.role == "arm" for check in way.checks)
+    if is_arm and story[explanation.card].kind != "branch":
+        return []
+    before = takewhile(lambda ruling: ruling.wire != way.wire, rulings) if is_arm else rulings
+    rivals: list[Node] = []
+    for ruling in before:
+        trees = [check.expression.tree for check in ruling.checks if check.role == "arm"]
+        if not trees and ruling.wire != way.wire and ruling.verdict in (*OPEN_VERDICTS, Verdict.UNKNOWN):
+            return None
+        rivals += filter(None, trees)
+    return rivals
+
+
+def _opening(story: Story, world: World, way: Way, rivals: list[Node]) -> list[_Change]:
     target = story.card(way.wire.target)
     conditions = [check.expression for check in way.checks] + ([target.condition] if target else [])
-    whole = And(tuple(condition.tree for condition in conditions if condition and condition.tree))
+    whole = And((*(condition.tree for condition in conditions if condition and condition.tree), *map(Not, rivals)))
     solver = _Solver(story, way.wire.target)
     plan = solver.satisfy(whole, True, (world, []))
     # A later change may have undone an earlier one. A call that still needs an answer is left to ask.

@@ -30,7 +30,7 @@ _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
 }
 _WORDS: dict[str, Value] = {"true": True, "false": False, "unset": None, "null": None}
 _RESPELLED = {"≥": ">=", "≤": "<=", "≠": "!=", "=": "==", "&&": " and ", "||": " or ", "!": " not "}
-_PIECE = re.compile(r"""["“](?P<text>[^"”]*)["”]|'[^']*'|[<>!=]=|&&|\|\||[≥≤≠=!]|(?P<name>[^\W\d][\w.]*)""")
+_PIECE = re.compile(r"""["“](?P<text>[^"”]*)["”]|'[^']*'|[<>!=]=|&&|\|\||[≥≤≠=!]|(?P<name>[^\W\d][\w.]*|`[^`]+`)""")
 
 
 class Watch:
@@ -110,7 +110,7 @@ def _parse(story: Story, text: str) -> Node:
         if piece[0].casefold() in ("and", "or", "not"):
             return piece[0].casefold()
         # A variable may be called `class` or `pass`, so Python gets only its number.
-        names.append(piece[0])
+        names.append(piece[0].strip("`"))
         return f" _{len(names) - 1}"
 
     try:

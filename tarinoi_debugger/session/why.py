@@ -12,9 +12,9 @@ from tarinoi_debugger.session.reasons import Reasons, Span, Spans
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.story.commands import Move, Start
 from tarinoi_debugger.story.events import OPEN_VERDICTS, Called, Chosen, Decision, Ruling, Verdict
-from tarinoi_debugger.story.expressions import Check
+from tarinoi_debugger.story.expressions import Check, Trace
 from tarinoi_debugger.story.graph import END, Wire
-from tarinoi_debugger.story.phrases import VERDICT_LABELS, card_title, flaw_text, phrase
+from tarinoi_debugger.story.phrases import VERDICT_LABELS, flaw_text, phrase, wire_title
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.values import show
 
@@ -63,7 +63,10 @@ class Explanation:
         verdicts = [ruling.verdict for ruling in self.decision.rulings]
         total, passable = len(verdicts), sum(verdict in OPEN_VERDICTS for verdict in verdicts)
         if Verdict.UNKNOWN in verdicts:
-            return "The way out of this card depends on an answer."
+            drawn = any(ruling.share for ruling in self.decision.rulings)
+            return f"The way out of this card depends on {'the draw' if drawn else 'an answer'}."
+        if any(ruling.share and ruling.verdict in OPEN_VERDICTS for ruling in self.decision.rulings):
+            return "The way out of this card was drawn."
         if total < 2:
             return f"The only way out of this card is {'open' if passable else 'closed'}." if total else "No way out."
         return f"{passable or 'None'} of the {total} ways out of this card {'are' if passable > 1 else 'is'} open."
@@ -71,7 +74,10 @@ class Explanation:
     def way(self, ruling: Ruling) -> Way:
         hint = VERDICT_LABELS[ruling.verdict]
         last = ruling.checks[-1] if ruling.checks else None
-        if ruling.note:
+        if ruling.verdict is Verdict.OUTRANKED and self._winning_arm:
+            because = self._reasons.because(self._winning_arm, failed=False)
+            spans = [Span(f"{ruling.note.removesuffix('.')}: "), *because, Span(".")]
+        elif ruling.note:
             spans = [Span(ruling.note)]
         elif ruling.verdict in (Verdict.CONDITION_FALSE, Verdict.SKIPPED) and last and last.trace:
             spans, hint = self._failure(ruling, last), self._reasons.hint(last.trace)
@@ -85,17 +91,23 @@ class Explanation:
             spans = [Span("It depends on the pin that is picked.")]
         else:
             spans = self._success(ruling)
-        title = card_title(self._story, ruling.wire.target)
+        title = wire_title(self._story, self.card, ruling.wire)
         return Way(ruling.wire, ruling.verdict, title, tuple(spans), hint, ruling.checks)
+
+    @cached_property
+    def _winning_arm(self) -> Trace | None:
+        """The condition that made play take one arm, and so pass over the rest."""
+        taken = (r for r in self.decision.rulings if r.verdict in (Verdict.TAKEN, Verdict.SKIPPED) and r.share is None)
+        return next((check.trace for ruling in taken for check in ruling.checks if check.role == "arm"), None)
 
     def _failure(self, ruling: Ruling, check: Check) -> Spans:
         assert check.trace is not None
         spans = self._reasons.because(check.trace, failed=True)
         if ruling.verdict is Verdict.SKIPPED:
-            return [Span("The plugins skip this card and go on along its wires, because "), *spans, Span(".")]
+            return [Span(f"{self._story.runner.skipping}, because "), *spans, Span(".")]
         if check.role == "pin":
             return [Span(f"Pin {show(ruling.wire.pin)} is closed: "), *spans, Span(".")]
-        if spans[0].text.startswith("the "):
+        if check.role != "arm" and spans[0].text.startswith("the "):
             spans[0] = Span(f"T{spans[0].text[1:]}")
         return [*spans, Span(".")]
 
@@ -103,6 +115,9 @@ class Explanation:
         for check in ruling.checks:
             if check.expression.tree is None:
                 return [Span(f"Its condition cannot be read, so it counts as true: {flaw_text(check.expression)}")]
+            if check.role == "own" and check.trace:
+                because = self._reasons.because(check.trace, failed=True)
+                return [Span("Play falls through here without playing the card, because "), *because, Span(".")]
         spans: Spans = []
         if self.selector and self.selector.trace and self.selector.trace.origin != "unbound":
             spans = [Span(f"{phrase(self._story, self.selector.expression)} named pin {show(ruling.wire.pin)}")]

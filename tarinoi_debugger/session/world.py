@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from msgspec import UNSET, Struct, UnsetType, field
+from msgspec.structs import replace
 from rpds import HashTrieMap
 
+from tarinoi_debugger.story.declarations import DRAW
 from tarinoi_debugger.story.runner import Seen
 from tarinoi_debugger.story.values import Argument, Value
 
@@ -34,7 +36,8 @@ class Stub(Struct, frozen=True, kw_only=True):
 class World(Struct, frozen=True, gc=False, kw_only=True):
     """`variables` holds only what was set; the rest are at their defaults. `seen` is keyed by start card.
 
-    `positions` says how far each sequence or seed has got, and `answers` what pure functions were told since the last change.
+    `positions` says how far each sequence or seed has got, and `answers` what pure functions were told since the
+    last change.
     """
 
     variables: HashTrieMap[str, Value] = field(default_factory=HashTrieMap)
@@ -45,3 +48,8 @@ class World(Struct, frozen=True, gc=False, kw_only=True):
 
 
 EMPTY_WORLD = World()
+
+
+def seeded(world: World, seed: int) -> World:
+    """The same world, in which random choices are drawn from the seed."""
+    return replace(world, stubs=world.stubs.insert(DRAW, Stub(seed=seed)), positions=world.positions.discard(DRAW))

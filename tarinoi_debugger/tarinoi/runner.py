@@ -18,6 +18,7 @@ from tarinoi_debugger.tarinoi.walk import TarinoiState, Walk, overrule
 
 class TarinoiRunner(Runner):
     initial = TarinoiState()
+    skipping = "The plugins skip this card and go on along its wires"
 
     def __init__(self, story: Story) -> None:
         self._story = story
