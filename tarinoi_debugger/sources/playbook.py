@@ -12,7 +12,7 @@ from tarinoi_debugger.playbook.story import PlaybookProject
 from tarinoi_debugger.story import limits
 from tarinoi_debugger.story.errors import InputError
 
-_FIRST_KEY = re.compile(rb'\s*\{\s*"(\$schema|format|script|entry|anchors|speakers|nodes)"')
+_FIRST_KEY = re.compile(rb'(?m)^ *\{\s*"(\$schema|format|script|entry|anchors|speakers|nodes)"')
 
 
 def refuse_script(path: Path) -> None:
@@ -25,7 +25,7 @@ def refuse_script(path: Path) -> None:
 def is_playbook(path: Path) -> bool:
     """True for a broken one too, where that can be told, so that the reader gets to say what is wrong with it."""
     with path.open("rb") as file:
-        if _FIRST_KEY.match(file.read(4096).removeprefix(BOM_UTF8)):
+        if _FIRST_KEY.search(file.read(4096).removeprefix(BOM_UTF8)):
             return True
         if path.name.casefold().endswith(".playbook.json"):
             return True

@@ -32,6 +32,9 @@ def test_a_playbook_is_told_by_its_content_and_a_script_is_sent_to_the_compiler(
     (tmp_path / "a.txt").write_text(json.dumps(document), encoding="utf-8-sig")
     story = open_project(tmp_path / "a.txt").story("plugin")
     assert (story.starts, story.card_id("The Door")) == (("n0", "n1"), "n1")
+    (tmp_path / "b.json").write_text("// A comment\n" + json.dumps(p.playbook(p.end())))
+    with pytest.raises(InputError, match="line 1: this is not valid JSON"):
+        open_project(tmp_path / "b.json")
     with pytest.raises(InputError, match="ddown compile"):
         open_project(tmp_path / "a.dialogue.md")
 
@@ -140,8 +143,9 @@ def test_the_debugger_shows_what_the_protocol_says(seed):
                 move = decision = None
         decisions.append(decision)
     expected, performed = protocol_says(story.playbook, answers, decisions[:-1])
-    if shown[-1] == "loop":  # The protocol goes round for ever if each lap asks or performs something.
-        assert expected in (shown, shown[:-1])
+    if shown[-1] == "loop":  # The protocol goes round for ever if each lap asks, performs or draws a lone arm.
+        assert expected[: len(shown) - 1] == shown[:-1]
+        assert all(each == "loop" or sum(weight > 0 for weight in each) == 1 for each in expected[len(shown) - 1 :])
         assert performed[: len(effects)] == effects
     else:
         assert (shown, effects) == (expected, performed)
