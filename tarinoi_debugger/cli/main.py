@@ -57,10 +57,6 @@ def _program(
 
 
 def main() -> None:
-    if getattr(sys, "frozen", False):  # A packaged program is also what its search workers run.
-        import multiprocessing
-
-        multiprocessing.freeze_support()
     use_utf8()
     arguments = sys.argv[1:]
     if not arguments or arguments[0] not in (*_COMMANDS, *_OWN_FLAGS):
