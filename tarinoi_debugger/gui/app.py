@@ -152,6 +152,7 @@ def _wait_for(label: str, work: Callable[[Report], _Result]) -> _Result | None:
 
 def show_and_check(window: MainWindow) -> None:
     """The first paint comes first. Even a small project gets workers, since one hard dialogue would slow play."""
+    window.tour.offer()
     window.show()
     QTimer.singleShot(_SETTLE_MILLISECONDS, window, lambda: window.problems.checking.begin(cores()))
 

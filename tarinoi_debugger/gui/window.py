@@ -33,9 +33,11 @@ from tarinoi_debugger.gui.problems import Problems
 from tarinoi_debugger.gui.projects import OpenProject
 from tarinoi_debugger.gui.running import RunActions
 from tarinoi_debugger.gui.settings import settings
+from tarinoi_debugger.gui.shortcuts import ShortcutsDialog
 from tarinoi_debugger.gui.status import StatusBar
 from tarinoi_debugger.gui.story_switches import StorySwitches
 from tarinoi_debugger.gui.time_actions import TimeActions
+from tarinoi_debugger.gui.tour import Tour
 from tarinoi_debugger.gui.view_actions import BoardActions, theme_menu
 from tarinoi_debugger.gui.watching import SourceWatcher
 from tarinoi_debugger.gui.workspace import Workspace
@@ -82,6 +84,7 @@ class MainWindow(QMainWindow):
         self.coverage.started.connect(self.status.watch)
         self.avatars = AvatarsMenu(workspace, self)
         self.avatars.started.connect(self.status.watch)
+        self.tour = Tour(self.opener, workspace, self)
         self._add_board()
         PlayKeys(workspace, self.board)
         self._add_menus()
@@ -94,6 +97,7 @@ class MainWindow(QMainWindow):
         column = QVBoxLayout(middle)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
+        column.addWidget(self.tour.banner)
         column.addWidget(self.logs.strip)
         column.addWidget(self.ways.banner)
         column.addWidget(self.board, 1)
@@ -157,7 +161,8 @@ class MainWindow(QMainWindow):
         panels = fill(QMenu("&Show or hide", self), self.docks.switches())
         reset = action(self, "&Reset the layout", self.docks.reset)
         self._add_menu("Wi&ndow", to_board, *self.docks.go_to, None, panels, reset)
-        self._add_menu("&Help", action(self, f"&About {NAME}", self._about))
+        keys = action(self, "&Keyboard shortcuts", lambda: ShortcutsDialog(self).show(), "Ctrl+/")
+        self._add_menu("&Help", *self.tour.entries, keys, None, action(self, f"&About {NAME}", self._about))
 
     def _add_menu(self, title: str, *entries: Entry) -> None:
         self.menuBar().addMenu(fill(QMenu(title, self), entries))
