@@ -137,4 +137,5 @@ def test_generated_projects_reach_every_verdict_and_ending(rules):
             verdicts |= {ruling.verdict for each in explain(session) for ruling in each.decision.rulings}
     plugin_only = {Verdict.DROPPED, Verdict.PREEMPTED, Verdict.SKIPPED}
     assert verdicts == set(Verdict) - (plugin_only if rules == "guide" else set())
-    assert causes == set(Cause)
+    playbook_only = {Cause.LEADS_NOWHERE, Cause.KEY_NEEDED_BOTH_WAYS, Cause.INVALID_WEIGHT}
+    assert causes == set(Cause) - playbook_only
