@@ -16,7 +16,9 @@ from tarinoi_debugger.files import write_atomically
 from tarinoi_debugger.gui.actions import icon
 from tarinoi_debugger.gui.connecting import ConnectDialog
 from tarinoi_debugger.gui.logs import replay_file
+from tarinoi_debugger.gui.mishaps import failure_text
 from tarinoi_debugger.gui.opening import ask_which_project
+from tarinoi_debugger.gui.pauses import Pauses
 from tarinoi_debugger.gui.projects import SAMPLE, OpenProject, load, recall, recent_sources, sync_progress
 from tarinoi_debugger.gui.tasks import Report, Task
 from tarinoi_debugger.gui.theme import apply_theme
@@ -94,8 +96,9 @@ def first_window(
     else:
         try:
             opened = read(next(iter(recent_sources()), SAMPLE))
-        except InputError as error:
-            opened, notice = None, f"This is the sample, because the last project could not be opened. {error}"
+        except Exception as error:  # Even a fault of ours must not bar every later start.
+            opened = None
+            notice = f"This is the sample, because the last project could not be opened. {failure_text(error)}"
         opened = opened or read(SAMPLE)
     if opened is None:
         return None
@@ -153,6 +156,7 @@ def _wait_for(label: str, work: Callable[[Report], _Result]) -> _Result | None:
 def show_and_check(window: MainWindow) -> None:
     """The first paint comes first. Even a small project gets workers, since one hard dialogue would slow play."""
     window.tour.offer()
+    Pauses(window.opener)
     window.show()
     QTimer.singleShot(_SETTLE_MILLISECONDS, window, lambda: window.problems.checking.begin(cores()))
 

@@ -8,8 +8,9 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMenu, QPlainTextEdit, QVBoxLayout, QWidget
 
-from tarinoi_debugger.gui.actions import action, fill, show_error
+from tarinoi_debugger.gui.actions import action, fill
 from tarinoi_debugger.gui.avatars_files import write_placeholders
+from tarinoi_debugger.gui.mishaps import show_failure
 from tarinoi_debugger.gui.settings import settings
 from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.workspace import Workspace
@@ -74,7 +75,7 @@ class AvatarsMenu(QMenu):
     def _write(self, folder: Path) -> None:
         task = Task(partial(write_placeholders, folder, list(self._workspace.story.entities.values())), self)
         task.succeeded.connect(partial(self._tell_written, self._key, folder))
-        task.failed.connect(lambda error: show_error(self._window, "No placeholders were written", str(error)))
+        task.failed.connect(lambda error: show_failure(self._window, "No placeholders were written", error))
         self.started.emit(task)
 
     def _tell_written(self, key: str, folder: Path, outcome: tuple[list[str], list[str]]) -> None:

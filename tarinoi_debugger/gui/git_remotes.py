@@ -7,8 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from tarinoi_debugger.gui.actions import Entry, action, show_error
-from tarinoi_debugger.gui.opening import Opener, failure_text
+from tarinoi_debugger.gui.actions import Entry, action
+from tarinoi_debugger.gui.mishaps import show_failure
+from tarinoi_debugger.gui.opening import Opener
 from tarinoi_debugger.gui.tasks import Report, Task
 from tarinoi_debugger.gui.work_dialog import WorkDialog, note
 from tarinoi_debugger.gui.workspace import Workspace
@@ -96,7 +97,7 @@ class GitRemotes(QObject):
 
         self._pulling = task = Task(lambda report: git.pull(folder, partial(report, "Pulling")), self)
         task.succeeded.connect(show)
-        task.failed.connect(lambda error: show_error(self._window, "Nothing was pulled", failure_text(error)))
+        task.failed.connect(lambda error: show_failure(self._window, "Nothing was pulled", error))
         self.started.emit(task)
 
     def _clone(self) -> Path | None:
@@ -105,7 +106,7 @@ class GitRemotes(QObject):
 
     def _enable(self) -> None:
         for entry in (self._pull, self._branch):
-            entry.setEnabled(self._clone() is not None)
+            entry.setVisible(self._clone() is not None)
 
     def _ask(self) -> CloneDialog:
         dialog = CloneDialog(self._window)

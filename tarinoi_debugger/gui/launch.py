@@ -1,6 +1,7 @@
 """Opens the window, or says what this machine lacks for it. Importing this module does not import Qt."""
 
 import ctypes
+import gc
 import os
 import sys
 from pathlib import Path
@@ -28,11 +29,21 @@ def launch(
     bindings: Path | None = None,
 ) -> int:
     """Run the window until it is closed, or save a picture of it. Raises `InputError` for unusable arguments."""
+    # numpy would start a thread for each core, for matrix work that the board never does.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.disable()  # Modules are here to stay, so searching them for garbage is wasted, now and later.
     try:
         from tarinoi_debugger.gui import app
     except ImportError as error:
         raise InputError(_missing_library(error)) from error
+    finally:
+        gc.freeze()
+        gc.enable()
     application = app.create_application(offscreen=screenshot is not None, on_failure=_leave_with_advice)
+    if screenshot is None:
+        from tarinoi_debugger.gui.mishaps import Mishaps
+
+        Mishaps(application)
     window = app.first_window(
         source, start, rules, committed_only, world, replay=replay, interactive=screenshot is None, bindings=bindings
     )

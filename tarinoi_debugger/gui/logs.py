@@ -16,7 +16,8 @@ from tarinoi_debugger.gui.actions import Entry, action, show_error
 from tarinoi_debugger.gui.logs_files import ask_to_open, ask_to_save
 from tarinoi_debugger.gui.logs_journal import Journal
 from tarinoi_debugger.gui.logs_recorders import recorder_menu
-from tarinoi_debugger.gui.opening import Carried, Opener, failure_text
+from tarinoi_debugger.gui.mishaps import show_failure
+from tarinoi_debugger.gui.opening import Carried, Opener
 from tarinoi_debugger.gui.panels.console import ConsolePanel
 from tarinoi_debugger.gui.panels.replay import ReplayStrip
 from tarinoi_debugger.gui.projects import OpenProject
@@ -262,7 +263,7 @@ class Logs(QObject):
         return task
 
     def _refusal(self, headline: str) -> Callable[[Exception], None]:
-        return lambda error: show_error(self._window, headline, failure_text(error))
+        return lambda error: show_failure(self._window, headline, error)
 
     def _browse_earlier_runs(self) -> None:
         try:

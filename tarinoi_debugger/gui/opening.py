@@ -11,7 +11,8 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMenu, QWidget
 
 from tarinoi_debugger.gui import projects
-from tarinoi_debugger.gui.actions import Entry, action, menu_text, show_error
+from tarinoi_debugger.gui.actions import Entry, action, menu_text
+from tarinoi_debugger.gui.mishaps import failure_text, show_failure
 from tarinoi_debugger.gui.projects import SAMPLE, SAMPLE_PLAYBOOK, SAMPLES, OpenProject, Place
 from tarinoi_debugger.gui.tasks import Report, Task
 from tarinoi_debugger.gui.workspace import Workspace
@@ -105,9 +106,7 @@ class Opener(QObject):
             projects.forget(source)
             self._workspace.notice.emit(f"Forgot {source}. This is the sample.")
 
-        self.run(
-            work, show, lambda error: show_error(self._window, "The project was not forgotten", failure_text(error))
-        )
+        self.run(work, show, lambda error: show_failure(self._window, "The project was not forgotten", error))
 
     def reload(self, cause: str = "Reloaded") -> None:
         self._carry(cause, partial(_read_again, self.opened), self._explain)
@@ -236,7 +235,7 @@ class Opener(QObject):
 
     def _explain(self, error: Exception) -> None:
         if not isinstance(error, SeveralProjects):
-            show_error(self._window, "The project could not be opened", failure_text(error))
+            show_failure(self._window, "The project could not be opened", error)
         elif choice := ask_which_project(error, self._window):
             self.open(choice)
 
@@ -263,10 +262,6 @@ class Opener(QObject):
             self.recent.addAction("Clear this list").triggered.connect(projects.forget_all_but_latest)
         else:
             self.recent.addAction("No other project has been opened yet").setEnabled(False)
-
-
-def failure_text(error: Exception) -> str:
-    return str(error) if isinstance(error, InputError) else f"Something unexpected went wrong: {error!r}"
 
 
 def _read_again(opened: OpenProject, report: Report) -> OpenProject:

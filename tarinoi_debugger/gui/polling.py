@@ -8,9 +8,10 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QLabel, QMessageBox, QWidget
 
 from tarinoi_debugger.gui import projects
-from tarinoi_debugger.gui.actions import Entry, action, show_error
+from tarinoi_debugger.gui.actions import Entry, action
 from tarinoi_debugger.gui.connecting import ConnectDialog, want_polling, wants_polling
-from tarinoi_debugger.gui.opening import Opener, failure_text
+from tarinoi_debugger.gui.mishaps import failure_text, show_failure
+from tarinoi_debugger.gui.opening import Opener
 from tarinoi_debugger.gui.tasks import Report, Task
 from tarinoi_debugger.gui.theme import plain_tooltip
 from tarinoi_debugger.gui.workspace import Workspace
@@ -86,7 +87,7 @@ class LiveSync(QObject):
         self._failure, self._failures = None, 0
         self._polling.setChecked(wants_polling())
         for entry in self._while_connected:
-            entry.setEnabled(address is not None)
+            entry.setVisible(address is not None)
         self._synced_at = self._opener.opened.synced_at
         self._show_age()
         if address:
@@ -146,7 +147,7 @@ class LiveSync(QObject):
             if self._window.isVisible() and not QApplication.activeModalWidget():
                 self._ask(address, error)
         elif asked:
-            show_error(self._window, "The project was not synced", failure_text(error))
+            show_failure(self._window, "The project was not synced", error)
         elif is_news and not isinstance(error, api.Unreachable):
             self._workspace.notice.emit(f"The project was not synced. {failure_text(error)}")
 

@@ -1,15 +1,20 @@
 """Long work, off the thread that draws the window."""
 
 import threading
+import time
 from collections.abc import Callable
 from queue import SimpleQueue
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from tarinoi_debugger.gui.mishaps import tell_if_unexpected
+
 Report = Callable[[str, int, int], None]
 """Takes what is being done, how much is done and the total (0 if unknown)."""
 
 _POLL_MILLISECONDS = 15
+_LATE_SECONDS = 0.02
+_STUCK_SECONDS = 1
 
 
 class Cancelled(BaseException):
@@ -46,6 +51,7 @@ class Task(QObject):
             self.finished.emit()
 
     def _poll(self) -> None:
+        self._job.polled = time.monotonic()
         if self._job.outcome.empty():
             if self._job.progress:
                 self.progressed.emit(*self._job.progress)
@@ -53,6 +59,7 @@ class Task(QObject):
         result, error = self._job.outcome.get()
         self._stop()
         if error:
+            tell_if_unexpected(error)
             self.failed.emit(error)
         else:
             self.succeeded.emit(result)
@@ -70,6 +77,7 @@ class _Job:
     def __init__(self, work: Callable[[Report], object]) -> None:
         self._work = work
         self.cancelled = threading.Event()
+        self.polled = time.monotonic()
         self.progress: tuple[str, int, int] | None = None
         self.outcome: SimpleQueue[tuple[object, Exception | None]] = SimpleQueue()
 
@@ -82,6 +90,10 @@ class _Job:
             self.outcome.put((None, error))
 
     def _report(self, label: str, done: int, total: int) -> None:
+        # Python runs one thread at a time, so stand aside while the window's is too busy to poll.
+        # Past a second it may be waiting for this very work.
+        while _LATE_SECONDS < time.monotonic() - self.polled < _STUCK_SECONDS and not self.cancelled.is_set():
+            time.sleep(_LATE_SECONDS / 4)
         if self.cancelled.is_set():
             raise Cancelled
         self.progress = label, done, total

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tarinoi_debugger.gui.opening import failure_text
+from tarinoi_debugger.gui.mishaps import failure_text
 from tarinoi_debugger.gui.tasks import Report, Task
 from tarinoi_debugger.gui.theme import colors
 

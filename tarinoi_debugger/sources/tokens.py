@@ -11,6 +11,7 @@ TOKEN_VARIABLE = "TARINOI_API_TOKEN"
 _SERVICE = "tarinoi-debugger"
 
 _in_memory: dict[str, str] = {}
+_handled: set[str] = set()
 
 
 def has_keyring() -> bool:
@@ -59,4 +60,13 @@ def clean_token(pasted: str) -> str:
     token = re.sub(r"(?i)^bearer\s+", "", pasted.strip().strip("\ufeff\"'"))
     if not re.fullmatch(r"[!-~]+", token):
         raise TokenNeeded("The token is empty, or has a space or a sign that no token has. Copy it from Tarinoi again.")
+    _handled.add(token)
     return token
+
+
+def without_tokens(text: str) -> str:
+    """The text less every token that this process has handled, and less any password in an address."""
+    known = {*_handled, os.environ.get(TOKEN_VARIABLE, "").strip()} - {""}
+    for spelling in sorted({*known, *(repr(token)[1:-1] for token in known)}, key=len, reverse=True):
+        text = re.sub(re.escape(spelling), "(token)", text, flags=re.IGNORECASE)
+    return re.sub(r"(?<=://)[^/\s@]+(?=@)", "(token)", text)

@@ -7,7 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QVBoxLayout
 
-from tarinoi_debugger.gui.actions import Entry, action, show_error
+from tarinoi_debugger.gui.actions import Entry, action
+from tarinoi_debugger.gui.mishaps import show_failure
 from tarinoi_debugger.gui.panels.page import Page
 from tarinoi_debugger.gui.panels.panel import Panel
 from tarinoi_debugger.gui.panels.rows import Deed, Lead, Row, link, note, words
@@ -16,7 +17,6 @@ from tarinoi_debugger.gui.theme import colors
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.console_log import ConsoleMessage, Progress, read_console_file, read_console_text
 from tarinoi_debugger.session.console_wording import Level
-from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.phrases import card_title, count, quote_card, shorten
 
 MESSAGES_AT_ONCE = 100
@@ -38,8 +38,8 @@ class ConsolePanel(Panel):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.page)
         self.entries: list[Entry] = [
-            action(self, "&Paste console text", self.paste, "Ctrl+V"),
-            action(self, "Open a &console log…", self._browse),
+            action(self, "Paste &console text", self.paste, "Ctrl+V"),
+            action(self, "Open a co&nsole log…", self._browse),
         ]
         self._task: Task | None = None
         self._source = ""
@@ -78,8 +78,7 @@ class ConsolePanel(Panel):
         self.started.emit(task)
 
     def _explain(self, error: Exception) -> None:
-        message = str(error) if isinstance(error, InputError) else f"Something unexpected went wrong: {error!r}"
-        show_error(self.window(), "The console text could not be read", message)
+        show_failure(self.window(), "The console text could not be read", error)
 
     def _take(self, source: str, messages: list[ConsoleMessage]) -> None:
         """A stray Ctrl+V costs neither the list nor the layout."""
