@@ -42,7 +42,7 @@ class _Script:
     def __init__(self, story: Story) -> None:
         self._story = story
         self.code = Code(story)
-        self._flow = (ArmFlow if story.rules == "playbook" else Flow)(story, self.code)
+        self._flow = (ArmFlow if story.options_are_pins else Flow)(story, self.code)
         self._titles = Names()
         self._rows: dict[Passage, list[Row]] = {}
         self._uses: Counter[Passage] = Counter()

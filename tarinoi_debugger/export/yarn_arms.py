@@ -11,7 +11,7 @@ from tarinoi_debugger.story.graph import END, Card, Wire
 from tarinoi_debugger.story.phrases import harmless
 from tarinoi_debugger.story.runs import Run
 
-_FALL_THROUGH, _AUTO = "default", "auto"
+_FALL_THROUGH = "default"
 Branches = list[tuple[str | None, Passage]]
 
 
@@ -66,33 +66,36 @@ class ArmFlow(Flow):
 
     def _draw(self, card: Card, arms: Branches) -> Iterator[Row]:
         """Each arm has a stretch of a line as long as its share, and a random point falls in one of them."""
-        weights = [card.labels[wire.pin].removesuffix("%") for wire in _arms(card)]
+        weights = list(card.weights.values())
         if card.queries or any(test for test, _ in arms):
             limits = [self._number(f"share {number}") for number in range(1, len(arms) + 1)]
-            yield from self._shares(card, weights, [test for test, _ in arms], limits)
+            yield from self._shares(card, [test for test, _ in arms], limits)
             yield from ((0, f"<<set {limit} to {limit} + {before}>>") for before, limit in pairwise(limits))
         else:
-            spare = max(0, 100 - sum(float(weight) for weight in weights if weight != _AUTO))
-            each = spare / max(1, weights.count(_AUTO))
-            limits = list(map(literal, accumulate(each if weight == _AUTO else float(weight) for weight in weights)))
+            spare = max(0, 100 - sum(weight for weight in weights if isinstance(weight, int | float)))
+            each = spare / max(1, weights.count(None))
+            limits = list(
+                map(literal, accumulate(weight if isinstance(weight, int | float) else each for weight in weights))
+            )
         draw = self._number("draw")
         yield 0, f"<<set {draw} to random() * {limits[-1]}>>"
         stretches: Branches = [(f"({draw} < {limit})", arm) for limit, (_, arm) in zip(limits, arms, strict=True)]
         yield from first_that_passes(stretches + _fall_through(card))
 
-    def _shares(self, card: Card, weights: list[str], tests: list[str | None], shares: list[str]) -> Iterator[Row]:
+    def _shares(self, card: Card, tests: list[str | None], shares: list[str]) -> Iterator[Row]:
         """An open `auto` arm first counts as 1, so that their sum tells how many share what is left of 100."""
+        weights = card.weights.values()
         for weight, test, share in zip(weights, tests, shares, strict=True):
-            if weight.startswith("{"):
-                amount = self._code.typed(Variable(weight[1:-1]), card, "number")
+            if isinstance(weight, Variable):
+                amount = self._code.typed(weight, card, "number")
             else:
-                amount = "1" if weight == _AUTO else literal(float(weight))
+                amount = "1" if weight is None else literal(weight)
             row: Row = (0, f"<<set {share} to {amount}>>")
             yield from provided(test, [row], [(0, f"<<set {share} to 0>>")]) if test else [row]
-        autos = [share for share, weight in zip(shares, weights, strict=True) if weight == _AUTO]
+        autos = [share for share, weight in zip(shares, weights, strict=True) if weight is None]
         if autos:
             spare, number = self._number("spare share"), " + ".join(autos)
-            given = [share for share, weight in zip(shares, weights, strict=True) if weight != _AUTO]
+            given = [share for share, weight in zip(shares, weights, strict=True) if weight is not None]
             yield 0, f"<<set {spare} to {' - '.join(['100', *given])}>>"
             divided: Row = (0, f"<<set {spare} to {spare} / ({number})>>")
             yield from provided(f"({spare} > 0 and {number} > 0)", [divided], [(0, f"<<set {spare} to 0>>")])

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from msgspec.structs import replace
 
 from tarinoi_debugger.playbook import document as doc
-from tarinoi_debugger.playbook.speech import label_words, query_keys, segments
+from tarinoi_debugger.playbook.speech import label_words, line_segments, query_keys
 from tarinoi_debugger.story.declarations import Speaker
 from tarinoi_debugger.story.expressions import Call, Expression, Literal, Variable
 from tarinoi_debugger.story.graph import END, Card, Wire
@@ -44,6 +44,7 @@ def read_card(playbook: doc.Playbook, node: doc.Node, scene: str, *, opens: bool
         wires=tuple(wires),
         pins={pin: _expression(condition) for pin, condition in conditions.items()},
         labels={pin: label for pin, edge in edges.items() if (label := _label(playbook, edge))},
+        weights={pin: _weight(edge) for pin, edge in edges.items() if isinstance(edge, doc.RandomOption)},
         condition=_expression(doc.own_condition(node)),
         effects=tuple(Expression(effect_text(effect), effect_call(effect)) for effect in effects(node)),
         queries=tuple(dict.fromkeys(key for key, kind in key_uses(playbook, node) if kind != "boolean")),
@@ -92,7 +93,7 @@ def option_words(playbook: doc.Playbook, option: doc.Option) -> doc.Speech:
 
 def effects(node: doc.Node) -> list[doc.Effect]:
     if isinstance(node, doc.Line):
-        return [segment.effect for segment in segments(node.speech) if segment.effect]
+        return [segment.effect for segment in line_segments(node) if segment.effect]
     return list(node.effects) if isinstance(node, doc.Control) else []
 
 
@@ -143,6 +144,15 @@ def _spelled(effect: doc.Effect) -> tuple[str, tuple[str, ...]]:
 
 def _expression(condition: doc.Condition | None) -> Expression | None:
     return Expression(condition.key, Variable(condition.key)) if condition else None
+
+
+def _weight(arm: doc.RandomOption) -> float | Variable | None:
+    match arm.weight:
+        case doc.NumberWeight(percentage):
+            return percentage
+        case doc.QueryWeight(key):
+            return Variable(key)
+    return None
 
 
 def _label(playbook: doc.Playbook, edge: doc.Edge) -> str:

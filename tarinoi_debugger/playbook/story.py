@@ -43,6 +43,7 @@ class PlaybookStory(Story):
     rules = RULES
     keeps_seen = has_plugins = False
     waits_for_effects = True
+    options_are_pins = True
 
     def __init__(self, playbook: Playbook) -> None:
         self.playbook = playbook

@@ -10,7 +10,7 @@ from tarinoi_debugger.playbook import document as doc
 from tarinoi_debugger.playbook.cards import FALL_THROUGH
 from tarinoi_debugger.playbook.keys import answer_as
 from tarinoi_debugger.playbook.rules import Refusal
-from tarinoi_debugger.playbook.speech import Segment, query_keys, says_something, segments
+from tarinoi_debugger.playbook.speech import Segment, line_segments, query_keys, says_something
 from tarinoi_debugger.story import limits
 from tarinoi_debugger.story.declarations import DRAW
 from tarinoi_debugger.story.evaluation import Evaluator, Question
@@ -125,7 +125,7 @@ class Walk:
         """Perform the card's effects and show its line, or go on with that from the effect that failed."""
         node, card, state = self._node, self._card, self.state
         is_line = isinstance(node, doc.Line)
-        parts = segments(node.speech) if isinstance(node, doc.Line) else [Segment((), e) for e in cards.effects(node)]
+        parts = line_segments(node) if isinstance(node, doc.Line) else [Segment((), e) for e in cards.effects(node)]
         spoken, retrying = list(state.spoken), state.phase is Phase.HALTED
         for index, part in enumerate(parts[state.segment :], state.segment):
             if not (retrying and index == state.segment) and (index == 0 or says_something(part.words)):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from tarinoi_debugger.story.declarations import Speaker
-from tarinoi_debugger.story.expressions import Expression
+from tarinoi_debugger.story.expressions import Expression, Variable
 from tarinoi_debugger.story.runs import Runs
 
 END = "flow:end"
@@ -26,7 +26,8 @@ class Card(Struct, frozen=True, gc=False, kw_only=True):
     `pins` holds every declared or wired output pin, with its condition.
 
     A playbook's kinds are `line`, `control`, `choice`, `random`, `branch` and `end`. Its cards have the fields from
-    `runs` on. `labels` holds a pin's words or weight, and `queries` the variables read for words or weights.
+    `runs` on. `labels` holds what is shown beside a pin, and `queries` the variables read for words or weights.
+    `weights` holds each random arm's percentage, or the variable that gives it, or None for a share of the rest.
     `opens` marks a start point, and `scene` is the anchor that the card comes under.
     """
 
@@ -51,6 +52,7 @@ class Card(Struct, frozen=True, gc=False, kw_only=True):
     draft: bool = False
     runs: Runs = ()
     labels: dict[str, str] = {}
+    weights: dict[str, float | Variable | None] = {}
     queries: tuple[str, ...] = ()
     opens: bool = False
     scene: str = ""

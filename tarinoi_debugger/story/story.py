@@ -32,7 +32,8 @@ class Story(ABC):
     Variables, functions, entities and lists are keyed by their full names, `group.name`.
     `counterpart` is the same project under its other rule set, if it has one. Asking for it costs nothing.
     `keeps_seen`: it has seen sets. `has_plugins`: engine plugins play it, so there are bindings, recorders and
-    consoles. `waits_for_effects`: play halts at an effect that fails.
+    consoles. `waits_for_effects`: play halts at an effect that fails. `options_are_pins`: a menu is one card's pins,
+    and not the cards that its wires lead to.
     """
 
     title: str
@@ -49,6 +50,7 @@ class Story(ABC):
     keeps_seen: bool = True
     has_plugins: bool = True
     waits_for_effects: bool = False
+    options_are_pins: bool = False
 
     @abstractmethod
     def card(self, card_id: str) -> Card | None: ...
