@@ -7,7 +7,7 @@ from typing import ClassVar
 from pygments import token
 from pygments.lexer import Lexer, RegexLexer
 from pygments.lexers.data import JsonLexer
-from PySide6.QtGui import QColor, QSyntaxHighlighter, QTextDocument
+from PySide6.QtGui import QColor
 
 from tarinoi_debugger.gui.theme import colors
 
@@ -57,22 +57,6 @@ def colored_html(text: str, lexer: Lexer = EXPRESSION) -> str:
     """Escaped, with its spaces kept. Ask again when the theme changes."""
     spans = (f'<span style="color:{color.name()}">{html.escape(piece)}</span>' for piece, color in colored(text, lexer))
     return f'<span style="white-space:pre-wrap">{"".join(spans)}</span>'
-
-
-class Highlighter(QSyntaxHighlighter):
-    """Colours a plain-text document line by line. Call `rehighlight` when the theme changes."""
-
-    def __init__(self, document: QTextDocument, lexer: Lexer = EXPRESSION) -> None:
-        super().__init__(document)
-        self._lexer = lexer
-
-    def highlightBlock(self, text: str) -> None:
-        position = 0
-        # The JSON lexer knows a key only by the colon after it, and ends a line's last token only at a newline.
-        for piece, color in colored(text + "\n", self._lexer):
-            length = qt_length(piece)
-            self.setFormat(position, length, color)
-            position += length
 
 
 def qt_length(text: str) -> int:

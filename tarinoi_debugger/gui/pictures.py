@@ -39,7 +39,7 @@ class Play(NamedTuple):
 
 
 class _WholeOverlay(Overlay):
-    def _nearest(self, links: list[int], area: QRectF) -> list[int]:
+    def affordable(self, links: list[int], area: QRectF) -> list[int]:
         """A picture has no frame rate to keep, so it shows the path however long it is."""
         return links
 

@@ -78,11 +78,11 @@ class Overlay:
 
     def paint(self, painter: QPainter, area: QRectF, zoom: float) -> None:
         scene = self.scene
-        judged = self._nearest(list(self.verdicts), area)
+        judged = self.affordable(list(self.verdicts), area)
         path: list[int] = []
         if scene.shows_cards(zoom):
             in_view = scene.layout.link_index.touching(box_of(area)).tolist()
-            path = self._nearest([link for link in in_view if self.walked(link)], area)
+            path = self.affordable([link for link in in_view if self.walked(link)], area)
             for number in scene.layout.cards_in(box_of(area)).tolist():
                 if verdict := self.dimmed(number):
                     card, rect = scene.layout.cards[number], scene.rect(number)
@@ -120,10 +120,10 @@ class Overlay:
         return f"{self.scene.wires.tag(link)}  ·  {self.labels[link]}"
 
     def pill_at(self, point: QPointF, zoom: float) -> int | None:
-        links = self._nearest(list(self.labels), QRectF(point, point)) if zoom >= _PILLS_ZOOM else []
+        links = self.affordable(list(self.labels), QRectF(point, point)) if zoom >= _PILLS_ZOOM else []
         return next((link for link in links if self.labels[link] and self.pill_rect(link, zoom).contains(point)), None)
 
-    def _nearest(self, links: list[int], area: QRectF) -> list[int]:
+    def affordable(self, links: list[int], area: QRectF) -> list[int]:
         """Of a great fan of wires, only those that end nearby can be told apart."""
         if len(links) <= _MOST_WIRES:
             return links
