@@ -62,6 +62,8 @@ def main() -> None:
     if not arguments or arguments[0] not in (*_COMMANDS, *_OWN_FLAGS):
         arguments.insert(0, "open")
     try:
+        if arguments[0] == "open" and len(arguments) <= 2 and not arguments[-1].startswith("-"):
+            window.open_window(*arguments[1:])  # Nothing to parse, and building the parser takes a tenth of a second.
         app(arguments, prog_name=PROGRAM)
     except InputError as error:
         print(harmless(str(error)), file=sys.stderr)

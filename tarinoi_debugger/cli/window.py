@@ -40,4 +40,4 @@ def open_window(
         screenshot=screenshot,
         bindings=bindings and bindings.expanduser(),
     )
-    raise typer.Exit(status)
+    raise SystemExit(status)

@@ -1,31 +1,32 @@
 """Looks for problems in the background, and again when the story, the user's world or the settings change."""
 
-import time
 from collections.abc import Callable, Container
 from contextlib import closing, suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from tarinoi_debugger.analysis.checking import Checker, Searched, never_shown
-from tarinoi_debugger.analysis.findings import Identity, from_problem
+from tarinoi_debugger.analysis.findings import DEAD_END, Identity, from_problem
 from tarinoi_debugger.analysis.goals import VARIABLE_MODES, Settings
 from tarinoi_debugger.analysis.lint import lint
-from tarinoi_debugger.gui.problem_list import Listed, ProblemList, listed, unknown
+from tarinoi_debugger.gui.problem_list import Listed, ProblemList, listed, same_dead_end, unknown
 from tarinoi_debugger.gui.settings import settings
-from tarinoi_debugger.gui.tasks import Report, Task
+from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.world import World
 from tarinoi_debugger.story.phrases import count
 from tarinoi_debugger.story.story import Story
 
+if TYPE_CHECKING:  # The search loads after the window is up.
+    from tarinoi_debugger.analysis.checking import Checker
+
 _SETTINGS_KEY = "search/settings"
 _QUIET_MILLISECONDS = 400
 _GATHER_MILLISECONDS = 200
 _MOST_SORTED_AT_ONCE = 3000
-_PULSE_SECONDS = 0.02
 
 
 class Tally(Struct):
@@ -34,7 +35,7 @@ class Tally(Struct):
     starts: int
     searched: int = 0
     complete: int = 0
-    dead_ends: int = 0
+    dead_ends: set[object] = set()
     rows: list[Listed] = []
 
 
@@ -62,7 +63,6 @@ class Checking(QObject):
         self._lint_done = self._stopped = False
         self._tasks: dict[str, Task] = {}
         self._gathered: object = None
-        self._pulse = _Pulse()
         self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MILLISECONDS)
         self._quiet.timeout.connect(self._follow_world)
         self._gathering = QTimer(self, interval=_GATHER_MILLISECONDS)
@@ -94,12 +94,14 @@ class Checking(QObject):
         if self.running or not self._lint_done or not 0 < tally.complete == tally.starts:
             return f"{self.summary}{'' if self.running else '.'}{accepted}"
         if tally.dead_ends:
-            return f"{count(tally.dead_ends, 'dead end')}, and it is proved that there is no other.{accepted}"
+            return f"{count(len(tally.dead_ends), 'dead end')}, and it is proved that there is no other.{accepted}"
         clean = "" if self._workspace.problems.count or accepted else "Nothing is wrong. "
         return f"{clean}It is proved that no dialogue has a dead end.{accepted}"
 
     def begin(self, workers: int | None) -> None:
         """Call once the window is shown. `workers` is as for `Checker`."""
+        from tarinoi_debugger.analysis.checking import Checker
+
         self._checker = Checker(workers)
         self._run()
 
@@ -157,9 +159,7 @@ class Checking(QObject):
         self._lint_done = True
 
     def _start(self, name: str, work: Callable[[Callable[[], None]], object]) -> Task:
-        pulse = self._pulse
-        task = self._tasks[name] = Task(lambda report: work(partial(pulse.give_way, report)), self)
-        task.progressed.connect(pulse.beat)
+        task = self._tasks[name] = Task(lambda report: work(partial(report, "", 0, 0)), self)
         task.failed.connect(lambda error: self._workspace.notice.emit(f"The check for problems failed: {error}"))
         task.finished.connect(partial(self._note_finished, name))
         self._gathering.start()
@@ -193,29 +193,13 @@ class Checking(QObject):
         self._workspace.show_problems(problems)
 
 
-class _Pulse:
-    """Python runs one thread at a time, so the others stand aside while the window's is too busy to beat."""
-
-    def __init__(self) -> None:
-        self.beat()
-
-    def beat(self, *_: object) -> None:
-        self._last = time.monotonic()
-
-    def give_way(self, report: Report) -> None:
-        report("", 0, 0)
-        while time.monotonic() - self._last > _PULSE_SECONDS:
-            time.sleep(_PULSE_SECONDS / 4)
-            report("", 0, 0)
-
-
 def _lint(story: Story, rows: list[Listed], interrupt: Callable[[], None]) -> None:
     for finding in lint(story, interrupt=interrupt):
         rows.append(listed(story, finding))
 
 
 def _search(
-    checker: Checker,
+    checker: "Checker",
     story: Story,
     world: World,
     chosen: Settings,
@@ -223,14 +207,16 @@ def _search(
     tally: Tally,
     interrupt: Callable[[], None],
 ) -> None:
-    results: list[Searched] = []
+    from tarinoi_debugger.analysis.checking import never_shown
+
+    results = []
     with closing(checker.check(story, world, chosen, starts, interrupt)) as stream:
         for searched in stream:
             results.append(searched)
             outcome = searched.outcome
             doubts = [] if outcome.complete else [unknown(outcome.start, outcome.reason)]
             tally.rows += [listed(story, finding) for finding in (*searched.findings, *doubts)]
-            tally.dead_ends += len(outcome.dead_ends)
+            tally.dead_ends.update(same_dead_end(each) for each in searched.findings if each.code == DEAD_END)
             tally.complete += outcome.complete
             tally.searched += 1
     for finding in never_shown(story, results, chosen):

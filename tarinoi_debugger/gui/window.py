@@ -1,11 +1,10 @@
 """The main window. It only puts parts together: a feature is a module of its own, and a few lines here."""
 
-from importlib.metadata import version
-
 from PySide6.QtCore import QByteArray, QSize, Qt, qVersion
 from PySide6.QtGui import QAction, QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSizePolicy, QVBoxLayout, QWidget
 
+from tarinoi_debugger import __version__
 from tarinoi_debugger.gui import docks
 from tarinoi_debugger.gui.actions import Entry, MenuButton, action, fill
 from tarinoi_debugger.gui.avatars_menu import AvatarsMenu
@@ -46,6 +45,7 @@ from tarinoi_debugger.story.phrases import shorten
 
 NAME = "Tarinoi Debugger"
 ROOMY_SIZE = QSize(1600, 940)
+_FRAME_ROOM = QSize(16, 48)  # The title bar and borders cannot be measured before the window is shown.
 
 
 class MainWindow(QMainWindow):
@@ -138,11 +138,9 @@ class MainWindow(QMainWindow):
             *self.opener.entries,
             None,
             *self.live.entries,
-            None,
             *self.git.entries,
             None,
             Exporting(self.opener, self.workspace, self).entry,
-            *self.console.entries,
             self.bindings,
             None,
             action(self, "&Quit", self.close, "Ctrl+Q"),
@@ -152,7 +150,7 @@ class MainWindow(QMainWindow):
             "&Play", *self.play_actions.entries, None, *debugging, None, self.switches.rules, self.switches.drafts
         )
         self._add_menu("Pro&blems", *self.problems.panel.entries)
-        self._add_menu("&Log", *self.logs.entries)
+        self._add_menu("&Log", *self.logs.entries, None, *self.console.entries)
         self.menuBar().addMenu(self.worlds)
         board_entries = [*BoardActions(self.workspace, self.board).entries, self.coverage.menu]
         self._add_menu(
@@ -196,7 +194,7 @@ class MainWindow(QMainWindow):
         geometry = settings().value("layout/geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             room = self.screen().availableSize()
-            self.resize(ROOMY_SIZE.boundedTo(room))
+            self.resize(ROOMY_SIZE.boundedTo(room - _FRAME_ROOM))
             if self.size() != ROOMY_SIZE:
                 self.setWindowState(Qt.WindowState.WindowMaximized)
         self.docks.share_space()
@@ -234,5 +232,9 @@ class MainWindow(QMainWindow):
 
     def _about(self) -> None:
         purpose = "Step through game dialogue without the game, and see why each wire was or was not taken."
-        release = f"<h3>{NAME} {version('tarinoi-debugger')}</h3>"
-        QMessageBox.about(self, f"About {NAME}", f"{release}<p>{purpose}</p><p>Built with Qt {qVersion()}.</p>")
+        release = f"<h3>{NAME} {__version__}</h3>"
+        box = QMessageBox(self, text=f"{release}<p>{purpose}</p><p>Built with Qt {qVersion()}.</p>")
+        box.setWindowTitle(f"About {NAME}")
+        box.setIconPixmap(self.windowIcon().pixmap(64))
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.open()

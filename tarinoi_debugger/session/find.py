@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from tarinoi_debugger.story.expressions import Call, Variable, walk
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.phrases import card_title, count, phrase
+from tarinoi_debugger.story.sorting import sorted_gently
 from tarinoi_debugger.story.story import Story
 
 # Latin, Greek and Cyrillic accents, and Hebrew and Arabic vowel points. Other scripts' marks change the word.
@@ -94,7 +95,7 @@ class FindIndex:
             if done % 500 == 0:
                 progress(done, total)
             self._add(card)
-        self._sorted_ids = sorted(self._ids, key=str.lower)
+        self._sorted_ids = list(sorted_gently(self._ids, str.lower))
         # A key changes only one word of a query, so only that word is looked for anew.
         self._holding = lru_cache(2 * _MOST_WORDS)(partial(_holding, self._everything))
         self._usage = usage = story.usage

@@ -30,11 +30,19 @@ def is_playbook(path: Path) -> bool:
         if path.name.casefold().endswith(".playbook.json"):
             return True
         file.seek(0)
-        content = file.read(limits.PLAYBOOK_BYTES).removeprefix(BOM_UTF8)
+        # A feed's first line is a whole object, which spares reading the rest.
+        keys = _keys(file.readline(limits.PLAYBOOK_BYTES))
+        if not keys:
+            file.seek(0)
+            keys = _keys(file.read(limits.PLAYBOOK_BYTES))
+    return {"format", "nodes"} <= keys
+
+
+def _keys(content: bytes) -> set[str]:
     try:
-        return {"format", "nodes"} <= msgspec.json.decode(content, type=dict[str, Raw]).keys()
+        return set(msgspec.json.decode(content.removeprefix(BOM_UTF8), type=dict[str, Raw]))
     except (ValueError, RecursionError):
-        return False
+        return set()
 
 
 def open_playbook(path: Path) -> PlaybookProject:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from tarinoi_debugger.story.values import Argument, Value, same
 
 
-class Literal(Struct, frozen=True, eq=False):
+class Literal(Struct, frozen=True, eq=False, gc=False):
     value: Value
 
     def __eq__(self, other: object) -> bool:
@@ -18,44 +18,44 @@ class Literal(Struct, frozen=True, eq=False):
         return hash(self.value)
 
 
-class Variable(Struct, frozen=True):
+class Variable(Struct, frozen=True, gc=False):
     name: str
 
 
-class Entity(Struct, frozen=True):
+class Entity(Struct, frozen=True, gc=False):
     name: str
 
 
-class ListOption(Struct, frozen=True):
+class ListOption(Struct, frozen=True, gc=False):
     list: str
     key: str
 
 
-class CurrentCard(Struct, frozen=True):
+class CurrentCard(Struct, frozen=True, gc=False):
     pass
 
 
-class Call(Struct, frozen=True):
+class Call(Struct, frozen=True, gc=False):
     function: str
     args: tuple["Node", ...]
 
 
-class Not(Struct, frozen=True):
+class Not(Struct, frozen=True, gc=False):
     operand: "Node"
 
 
-class And(Struct, frozen=True):
+class And(Struct, frozen=True, gc=False):
     operands: tuple["Node", ...]
 
 
-class Or(Struct, frozen=True):
+class Or(Struct, frozen=True, gc=False):
     operands: tuple["Node", ...]
 
 
 Node = Literal | Variable | Entity | ListOption | CurrentCard | Call | Not | And | Or
 
 
-class Flaw(Struct, frozen=True):
+class Flaw(Struct, frozen=True, gc=False):
     """What is wrong with an expression: `malformed`, `unfilled` or `unportable`, and at which character (from 0)."""
 
     kind: str
@@ -63,7 +63,7 @@ class Flaw(Struct, frozen=True):
     position: int
 
 
-class Expression(Struct, frozen=True):
+class Expression(Struct, frozen=True, gc=False):
     """An expression as authored. It has no tree if it is malformed or unfilled."""
 
     source: str

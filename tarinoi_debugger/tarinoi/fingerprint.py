@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import msgspec
 
+from tarinoi_debugger.story.sorting import sorted_gently
 from tarinoi_debugger.story.values import tidy
 from tarinoi_debugger.tarinoi.catalog import Catalog
 from tarinoi_debugger.tarinoi.documents import Document
@@ -19,7 +20,7 @@ def fingerprint(cards: Mapping[str, Document], catalog: Catalog) -> str:
     variables = {name: (each.type, each.default) for name, each in catalog.variables.items()}
     speakers = {name: (each.label, each.is_player) for name, each in catalog.entities.items()}
     digest = hashlib.sha256(_encode([functions, variables, speakers, catalog.lists]))
-    for card_id in sorted(cards):
+    for card_id in sorted_gently(list(cards)):
         card = cards[card_id]
         try:
             content = _encode([card_id, card.collection_id, _decode(card.payload)])

@@ -137,7 +137,7 @@ class Layout:
         places = np.zeros((len(self.cards), 2))
         placed, places_given = authored_places(self.cards)
         places[placed] = places_given
-        loose = np.setdiff1d(np.arange(len(self.cards)), placed).tolist()
+        loose = np.delete(np.arange(len(self.cards)), placed).tolist()
         if not loose:
             return places
         top = float((places[placed, 1] + shapes[placed, ::2].sum(axis=1)).max()) + _BELOW_PLACED if placed else 0
