@@ -4,6 +4,7 @@ from tarinoi_debugger.story.events import Cause, Ruling, Verdict
 from tarinoi_debugger.story.expressions import Check
 from tarinoi_debugger.story.graph import DECORATIONS, END, JUMP_PIN, Card, Wire
 from tarinoi_debugger.story.phrases import quote_card
+from tarinoi_debugger.tarinoi.exits import Exit
 from tarinoi_debugger.tarinoi.walk import (
     Enter,
     Finish,
@@ -15,6 +16,8 @@ from tarinoi_debugger.tarinoi.walk import (
     overrule,
 )
 
+_NEVER_PLAYED = "It leads to a note or a backdrop, which is never played."
+
 
 class GuideWalk(Walk):
     def open_at(self, card: Card) -> Outcome:
@@ -24,9 +27,10 @@ class GuideWalk(Walk):
         return card.id
 
     def follow_jump(self, card: Card) -> Verdicts:
-        if card.jump is None or self._find(card.jump) is None:
+        target = self.story.card(card.jump or "")
+        if target is None or target.kind in DECORATIONS:
             return self.bad_jump(card)
-        return self._weigh(card, (Wire(JUMP_PIN, card.jump),), JUMP_PIN)
+        return self._weigh(card, (self.exits.along(Wire(JUMP_PIN, target.id)),), JUMP_PIN)
 
     def follow_wires(self, card: Card) -> Verdicts:
         if card.selector and self.pin is None:
@@ -37,29 +41,26 @@ class GuideWalk(Walk):
                 verdict = Verdict.UNKNOWN if card.selector in self.open_questions else Verdict.NOT_SELECTED
                 return [Ruling(wire, verdict) for wire in card.wires], self.mismatch(card, answer, pins)
             self.pin = name
-        return self._weigh(card, card.wires, self.pin)
+        return self._weigh(card, self.exits.of(card), self.pin)
 
-    def _find(self, card_id: str) -> Card | None:
-        card = self.story.card(card_id)
-        return None if card is None or card.kind in DECORATIONS else card
-
-    def _weigh(self, card: Card, wires: tuple[Wire, ...], selected: str | None) -> Verdicts:
+    def _weigh(self, card: Card, exits: tuple[Exit, ...], selected: str | None) -> Verdicts:
         """Every wire that passes starts out as offered, and is overruled if no menu comes of it."""
         rulings: list[Ruling] = []
         candidates: list[tuple[Card, bool]] = []
-        for wire in wires:
+        for way in exits:
+            wire, target = way.wire, way.target
             if selected is not None and wire.pin != selected:
                 rulings.append(Ruling(wire, Verdict.NOT_SELECTED))
-                continue
-            target = self._find(wire.target)
-            if target is None and wire.target != END:
-                note = (
-                    "It leads to a note or a backdrop, which is never played." if self.story.card(wire.target) else ""
-                )
-                rulings.append(Ruling(wire, Verdict.MISSING, note=note))
+            elif target is None and wire.target != END:
+                rulings.append(Ruling(wire, Verdict.MISSING))
+            elif target is not None and target.kind in DECORATIONS:
+                rulings.append(Ruling(wire, Verdict.MISSING, note=_NEVER_PLAYED))
             elif target is not None and self.is_spent(target):
-                rulings.append(Ruling(wire, Verdict.SPENT))
+                rulings.append(way.spent)
                 candidates.append((target, False))
+            elif target is not None and not target.condition and not card.pins.get(wire.pin):
+                rulings.append(way.offered)
+                candidates.append((target, True))
             else:
                 checks: list[Check] = []
                 is_open = selected is not None or self.passes("pin", card.pins[wire.pin], card, checks)

@@ -120,8 +120,8 @@ class PluginWalk(Walk):
         rulings: list[Ruling] = []
         options: list[tuple[Card, bool]] = []
         survivors: dict[int, Card] = {}
-        for wire in card.wires:
-            target = self.story.card(wire.target)
+        for way in self.exits.of(card):
+            wire, target = way.wire, way.target
             if target is None or target.board != card.board:
                 rulings.append(Ruling(wire, Verdict.MISSING, note=_OTHER_BOARD if target else ""))
                 continue
@@ -129,10 +129,10 @@ class PluginWalk(Walk):
             if target.kind != "line":
                 rulings.append(Ruling(wire, Verdict.DROPPED, note=_NO_LINE))
             elif self.is_spent(target):
-                rulings.append(Ruling(wire, Verdict.SPENT))
+                rulings.append(way.spent)
             elif self.passes("entry", target.condition, target, checks):
                 survivors[len(rulings)] = target
-                rulings.append(Ruling(wire, Verdict.OFFERED, tuple(checks)))
+                rulings.append(Ruling(wire, Verdict.OFFERED, tuple(checks)) if checks else way.offered)
             else:
                 rulings.append(Ruling(wire, Verdict.CONDITION_FALSE, tuple(checks)))
             if target.role == "player":

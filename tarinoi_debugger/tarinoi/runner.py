@@ -11,6 +11,7 @@ from tarinoi_debugger.story.graph import DECORATIONS
 from tarinoi_debugger.story.runner import Host, Pending, Phase, Runner, State, refusal
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.tape import Tape
+from tarinoi_debugger.tarinoi.exits import Exits
 from tarinoi_debugger.tarinoi.guide import GuideWalk
 from tarinoi_debugger.tarinoi.plugin import PluginWalk
 from tarinoi_debugger.tarinoi.walk import TarinoiState, Walk, overrule
@@ -22,6 +23,7 @@ class TarinoiRunner(Runner):
 
     def __init__(self, story: Story) -> None:
         self._story = story
+        self._exits = Exits(story)
         self._walk: type[Walk] = PluginWalk if story.rules == "plugin" else GuideWalk
 
     def step(self, state: State, move: Move, host: Host) -> tuple[State, list[Event]]:
@@ -33,7 +35,7 @@ class TarinoiRunner(Runner):
         else:
             tape, reported = Tape(host), 0
         assert isinstance(state, TarinoiState)
-        walk = self._walk(self._story, state, tape)
+        walk = self._walk(self._story, self._exits, state, tape)
         try:
             self._make(move, walk)
         except Question as question:
@@ -50,7 +52,7 @@ class TarinoiRunner(Runner):
             return None
 
         def decide(assume: bool) -> tuple[Decision, Walk]:
-            walk = self._walk(self._story, before, Tape(spare_host(), pending.replies), assume)
+            walk = self._walk(self._story, self._exits, before, Tape(spare_host(), pending.replies), assume)
             self._prepare(move, walk)
             return walk.decide(self._story[before.card or ""])[0], walk
 

@@ -17,7 +17,6 @@ from tarinoi_debugger.story.events import (
     Decision,
     Ended,
     Event,
-    Option,
     PinNeeded,
     Prompt,
     Ruling,
@@ -32,6 +31,7 @@ from tarinoi_debugger.story.runner import NOTHING_SEEN, Host, Phase, Seen, State
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import show
 from tarinoi_debugger.tarinoi.cards import TarinoiCard
+from tarinoi_debugger.tarinoi.exits import Exits
 
 _ENDINGS = {
     Cause.FLOW_END: "The dialogue ends here, as written.",
@@ -87,10 +87,11 @@ class Walk(ABC):
 
     STALLS: frozenset[Cause] = frozenset()
 
-    def __init__(self, story: Story, state: TarinoiState, host: Host, assume: bool | None = None) -> None:
+    def __init__(self, story: Story, exits: Exits, state: TarinoiState, host: Host, assume: bool | None = None) -> None:
         self.events: list[Event] = []
         self.open_questions: dict[Expression, str] = {}
         self.story = story
+        self.exits = exits
         self.host = host
         self.keeps_menu = False
         self._assume = assume
@@ -153,13 +154,19 @@ class Walk(ABC):
     def decide(self, card: Card) -> tuple[Decision, Outcome]:
         if card.kind == "jump" and not self.skipped:
             rulings, outcome = self.follow_jump(card)
+            return Decision(card.id, tuple(rulings), self.selector), outcome
+        self.context = card.id
+        plain = len(card.wires) == 1 and not card.selector and self.pin is None and not self.keeps_menu
+        if plain and (foregone := self.exits.foregone.get(card.id)):
+            return foregone[0], Enter(foregone[1])
+        if card.wires:
+            rulings, outcome = self.follow_wires(card)
         else:
-            self.context = card.id
-            if card.wires:
-                rulings, outcome = self.follow_wires(card)
-            else:
-                rulings, outcome = [], Finish(card.id, Cause.NO_TARGET if card.broken_wires else Cause.NO_CONNECTIONS)
-        return Decision(card.id, tuple(rulings), self.selector), outcome
+            rulings, outcome = [], Finish(card.id, Cause.NO_TARGET if card.broken_wires else Cause.NO_CONNECTIONS)
+        decision = Decision(card.id, tuple(rulings), self.selector)
+        if plain and isinstance(outcome, Enter) and not outcome.card.once and not rulings[0].checks:
+            self.exits.foregone[card.id] = decision, outcome.card
+        return decision, outcome
 
     def act(self, outcome: Outcome) -> None:
         if isinstance(outcome, Enter):
@@ -271,8 +278,7 @@ class Walk(ABC):
             kept = {card.id: (card, is_open) for card, is_open in candidates if is_open == (card.id in available)}
             candidates = list(kept.values())
         candidates.sort(key=lambda candidate: display_order(candidate[0]))
-        seen = self.seen
-        return Asked(tuple([Option(card.id, card.text, is_open, card.id in seen) for card, is_open in candidates]))
+        return Asked(self.exits.options(candidates, self.seen))
 
     def _leave_open(self, expression: Expression, question: Question) -> None:
         if self._assume is None:
