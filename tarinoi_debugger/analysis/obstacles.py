@@ -10,7 +10,7 @@ from tarinoi_debugger.analysis.goals import Clock, GaveUp, Goal
 from tarinoi_debugger.analysis.search import Search
 from tarinoi_debugger.story.events import OPEN_VERDICTS, Decision, Event, Ruling, Verdict
 from tarinoi_debugger.story.expressions import Check, Expression, Trace, Variable
-from tarinoi_debugger.story.phrases import phrase, quote_card, shorten
+from tarinoi_debugger.story.phrases import full_stop, phrase, quote_card, shorten
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import show
 
@@ -120,7 +120,7 @@ class Survey:
         before, title = quote_card(story, source), quote_card(story, card)
         closed = {v: ruling for v, ruling in record.rulings.items() if v in _FAILED or v not in OPEN_VERDICTS}
         if not closed:
-            return f"Play does not follow the wire from {before} to {title}."
+            return full_stop(f"Play does not follow the wire from {before} to {title}")
         if len(closed) > 1 and Verdict.NOT_SELECTED in closed:
             del closed[Verdict.NOT_SELECTED]
             before += " (with its pin selected)"

@@ -33,6 +33,7 @@ from tarinoi_debugger.story.phrases import (
     VERDICT_LABELS,
     call_text,
     card_title,
+    full_stop,
     harmless,
     percent,
     quote_card,
@@ -85,7 +86,7 @@ class Narrator:
             self._tell(event)
         state = self._session.now.state
         if state.phase is Phase.PAUSED and state.card:
-            self.say(f"Paused at {quote_card(self._story, state.card)}.", "dim")
+            self.say(full_stop(f"Paused at {quote_card(self._story, state.card)}"), "dim")
 
     def why(self) -> None:
         explanations = explain(self._session)

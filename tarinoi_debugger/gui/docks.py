@@ -93,12 +93,13 @@ class Docks(QObject):
         window.setCorner(Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
         window.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
 
-    def add(self, name: str, panel: QWidget, slot: Slot, *, open_by_default: bool = True) -> Dock:
+    def add(self, name: str, panel: QWidget, slot: Slot, *, open_by_default: bool = True, key: str = "") -> Dock:
+        """The first nine panels have Ctrl and their number for a key."""
         dock = Dock(name, panel, slot, open_by_default)
         self._docks.append(dock)
         for signal in (dock.visibilityChanged, dock.topLevelChanged, dock.dockLocationChanged):
             signal.connect(self._retitle_soon)
-        keys = [f"Ctrl+{len(self._docks)}"] if len(self._docks) < 10 else []
+        keys = [f"Ctrl+{len(self._docks)}"] if len(self._docks) < 10 else [key] if key else []
         self.go_to.append(action(self, name, dock.take_focus, *keys))
         return dock
 

@@ -62,7 +62,10 @@ class PlayActions(QObject):
             self._workspace.restart(card)
 
     def _next(self) -> None:
-        self._workspace.do(_onward(self._workspace.session.now.state) or Next())
+        if isinstance(_onward(self._workspace.session.now.state), Answer):
+            self._workspace.draw()
+        else:
+            self._workspace.do(Next())
 
     def _step_move(self) -> Move | None:
         """After Back, Step repeats the choice or answer that was undone, to walk through what came of it."""

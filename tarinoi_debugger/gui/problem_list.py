@@ -1,9 +1,10 @@
 """Findings as the window lists them: the gravest first, and by card and by board."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.findings import DEAD_END, Finding
 from tarinoi_debugger.session.find import fold
@@ -16,7 +17,10 @@ KINDS = ("dead end", "error", UNKNOWN, "warning", "note")
 
 
 class Listed(Struct, frozen=True, gc=False):
-    """`where` names the board and the card, or else the file. `words` is what the filter looks at."""
+    """`where` names the board and the card, or else the file. `words` is what the filter looks at.
+
+    `others` are the same dead end, reached from other starts.
+    """
 
     finding: Finding
     kind: str
@@ -24,6 +28,7 @@ class Listed(Struct, frozen=True, gc=False):
     where: str
     sentence: str
     words: str
+    others: tuple[Finding, ...] = ()
 
     def __str__(self) -> str:
         return ": ".join(filter(None, (self.kind.capitalize(), self.where, self.sentence)))
@@ -48,11 +53,29 @@ def unknown(start: str, reason: str) -> Finding:
     return Finding(UNKNOWN, UNKNOWN, start, message)
 
 
+def same_dead_end(finding: Finding) -> tuple[str | None, str | None, str]:
+    """Equal for the findings that differ only in their start."""
+    return finding.card, finding.cause, finding.detail
+
+
+def _merged(rows: Iterable[Listed]) -> Iterator[Listed]:
+    """One row for each dead end, which plays the shortest of the ways to it."""
+    dead_ends: dict[object, list[Listed]] = {}
+    for row in rows:
+        if row.finding.code == DEAD_END:
+            dead_ends.setdefault(same_dead_end(row.finding), []).append(row)
+        else:
+            yield row
+    for alike in dead_ends.values():
+        first, *rest = sorted(alike, key=lambda row: len(row.finding.witness.commands) if row.finding.witness else 0)
+        yield replace(first, others=tuple(row.finding for row in rest), words=" ".join(row.words for row in alike))
+
+
 class ProblemList:
     """Never changed once made, so a thread can make the next one while the window shows this one."""
 
     def __init__(self, problems: Iterable[Listed] = ()) -> None:
-        self.rows = sorted(problems, key=lambda row: KINDS.index(row.kind))
+        self.rows = sorted(_merged(problems), key=lambda row: KINDS.index(row.kind))
         self.on_card: dict[str, list[Listed]] = {}
         self.on_board: Counter[str | None] = Counter()
         self.gravest: dict[str | None, str] = {}  # By board.

@@ -1,7 +1,7 @@
 """How a problem shows outside its panel: a badge on its card, and a count on its board."""
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QGuiApplication, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from tarinoi_debugger.gui.theme import colors, draw_pill, pill_size
@@ -11,7 +11,7 @@ from tarinoi_debugger.story.graph import Card
 COUNT_ROLE = Qt.ItemDataRole.UserRole + 1
 """Holds "COUNT KIND", the kind being the gravest, or nothing."""
 
-SIGNS = {"dead end": "✕", "error": "✕", "unknown": "?", "warning": "!", "note": "i"}
+SIGNS = {"dead end": "✕", "error": "✕", "unknown": "?", "warning": "!", "note": "•"}
 
 
 def kind_color(kind: str) -> QColor:
@@ -21,7 +21,7 @@ def kind_color(kind: str) -> QColor:
 
 def mark_card(workspace: Workspace, painter: QPainter, card: Card, rect: QRectF) -> None:
     if rows := workspace.problems.on_card.get(card.id):
-        kind, font = rows[0].kind, painter.font()
+        kind, font = rows[0].kind, QGuiApplication.font()
         font.setPixelSize(12)
         font.setBold(True)
         painter.setFont(font)

@@ -22,7 +22,7 @@ class Problems(QObject):
         self._unread: set[str] = set()
         self.checking = Checking(workspace, self)
         self.panel = ProblemsPanel(workspace, self.checking)
-        self.dock = places.add("Problems", self.panel, docks.BOTTOM)
+        self.dock = places.add("Problems", self.panel, docks.BOTTOM, key="Ctrl+Shift+M")
         places.put_after(self.dock, "Timeline")
         self.panel.wanted.connect(self.dock.bring_forward)
         self.summary = QToolButton()

@@ -1,9 +1,11 @@
 """What the window has open. Panels meet only here: each reads it, acts through it and listens to its signals."""
 
-from collections.abc import Sequence
+import random
+from collections.abc import Callable, Sequence
 from copy import copy
+from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from tarinoi_debugger.gui.avatars import Avatars
 from tarinoi_debugger.gui.problem_list import ProblemList
@@ -14,9 +16,11 @@ from tarinoi_debugger.session.moment import Moment
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.session.why import Explanation, explain
 from tarinoi_debugger.session.world import EMPTY_WORLD, World
-from tarinoi_debugger.story.commands import PickPin, Start
+from tarinoi_debugger.story.commands import Answer, PickPin, Start
 from tarinoi_debugger.story.events import PinNeeded, Refused
 from tarinoi_debugger.story.story import Story
+
+ROUTE_STRETCH = 500
 
 
 class Workspace(QObject):
@@ -52,6 +56,7 @@ class Workspace(QObject):
         self._history = History()
         self._assumed: set[Moment] = set()  # The steps at which a route, and not the user, set a variable.
         self._explanations: list[Explanation] | None = None
+        self._route_goes_on: Callable[[], bool] | None = None
 
     @property
     def story(self) -> Story:
@@ -112,6 +117,10 @@ class Workspace(QObject):
             events = self.session.do(PickPin(self.standing_pins[asked.card]), until=self.hit)
         self.announce_move()
 
+    def draw(self) -> None:
+        """Settle a random choice by chance. The step keeps its seed, so playing it again draws the same."""
+        self.do(Answer(None, random.getrandbits(32)))
+
     def restart(self, card: str, seen_as: str | None = None) -> None:
         """Play from the card in the world as the user set it up, undoing what play has changed."""
         self.do(*self.session.rewind(self._assumed), Start(card, seen_as))
@@ -122,12 +131,35 @@ class Workspace(QObject):
         trial.do(*self.snapshot().rewind(self._assumed))
         return trial.now.world
 
-    def play_route(self, commands: Sequence[Command]) -> bool:
-        """Play one command a step from `set_up_world`, as a new branch. False, with a notice, if one is refused."""
+    def play_route(self, commands: Sequence[Command], then: Callable[[bool], object] = lambda _held: None) -> bool:
+        """Play one command a step from `set_up_world`, as a new branch. False, with a notice, if one is refused.
+
+        A long route goes on in stretches after this returns. `then` is told at its end whether it held, unless a
+        move of the user's has stopped it.
+        """
         session = self.session
         session.do(*session.rewind(self._assumed))
-        held, game = True, session.game
-        if game:  # A route brings its own answers.
+
+        def play_stretch(first: int) -> bool:
+            last = min(first + ROUTE_STRETCH, len(commands))
+            held = self._play_without_game(commands[first:last])
+            self.announce_move()
+            if held and last < len(commands):
+                self._route_goes_on = go_on = partial(play_stretch, last)
+                self.notice.emit(f"Playing the route: {last:,} of {len(commands):,} steps. Back stops it.")
+                QTimer.singleShot(0, self, lambda: self._route_goes_on is go_on and go_on())
+            else:
+                if held and first:
+                    self.notice.emit(f"Played the route's {last:,} steps.")
+                then(held)
+            return held
+
+        return play_stretch(0)
+
+    def _play_without_game(self, commands: Sequence[Command]) -> bool:
+        """A route brings its own answers."""
+        session, held, game = self.session, True, self.session.game
+        if game:
             session.change_game(None)
         for command in commands:
             events = session.step(command)
@@ -141,7 +173,6 @@ class Workspace(QObject):
         if game:
             session.change_game(game)
         session.now.rested = True
-        self.announce_move()
         return held
 
     def back(self) -> None:
@@ -159,7 +190,7 @@ class Workspace(QObject):
 
     def announce_move(self) -> None:
         """Call this after moving the session directly."""
-        self._explanations = None
+        self._explanations = self._route_goes_on = None
         self.moved.emit()
 
     def select(self, card: str | None) -> None:

@@ -45,6 +45,7 @@ class FakeHost:
         self.world = world
         self.rehearsing = rehearsing
         self.answered = False  # Whether the user has answered the call in progress.
+        self.seed = 0  # For a draw that the user asks for.
         self._game = game
         self._writes: list[Write] = []
 
@@ -53,8 +54,11 @@ class FakeHost:
         return variables[variable] if variable in variables else self.story.default(variable)
 
     def write(self, variable: str, value: Value) -> Write:
-        self._writes.append(Write(variable, self.read(variable), value))
-        self.world = replace(self.world, variables=self.world.variables.insert(variable, value))
+        old, variables = self.read(variable), self.world.variables
+        self._writes.append(Write(variable, old, value))
+        # Inserting copies part of the map even if the value is in it, and a run keeps every step's map.
+        if old is not value or variable not in variables:
+            self.world = replace(self.world, variables=variables.insert(variable, value))
         self.forget_answers()
         return self._writes[-1]
 
@@ -164,7 +168,7 @@ class FakeHost:
         if choices is None:
             return Reply(None, "logged")
         if function == DRAW and answer == (None,):
-            return Reply(self._draw(0, args), "asked")
+            return Reply(self._draw(self.seed, args), "asked")
         if not self.story.function(function).pure:
             return Reply(answer[0], "asked") if answer else None
         question = msgspec.json.encode((function, args))

@@ -11,7 +11,7 @@ from tarinoi_debugger.session.host import FakeHost, Game
 from tarinoi_debugger.session.moment import Moment
 from tarinoi_debugger.session.timeline import Timeline
 from tarinoi_debugger.session.world import EMPTY_WORLD, World
-from tarinoi_debugger.story.commands import Move, Next, Reconsider, Start
+from tarinoi_debugger.story.commands import Answer, Move, Next, Reconsider, Start
 from tarinoi_debugger.story.errors import did_you_mean
 from tarinoi_debugger.story.events import AnswerNeeded, Decision, Event, Refused
 from tarinoi_debugger.story.runner import NOTHING_SEEN, Phase, Seen, State
@@ -84,6 +84,8 @@ class Session(Timeline):
             self.now = following
             return following.events
         host = FakeHost(self.story, now.world, self.game)
+        if isinstance(command, Answer):
+            host.seed = command.seed
         if isinstance(command, Move):
             state, events = self.story.runner.step(now.state, command, host)
         elif objection := self._objection(command):

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from itertools import islice
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tarinoi_debugger.session.edits import ForgetSeen, LoadWorld, SetSeen, SetStub
 from tarinoi_debugger.session.moment import Moment
@@ -56,11 +57,21 @@ def transcript(story: Story, now: Moment, *, effects: bool = True, most: int = M
     latest_first: list[Entry] = []
     steps = most * _STEPS_FOR_AN_ENTRY
     for moment in islice(now.backward(), steps):
-        latest_first += reversed(entries_of(story, moment, effects=effects))
+        for entry in reversed(entries_of(story, moment, effects=effects)):
+            if latest_first and _repeats(story, entry, latest_first[-1]):
+                latest_first[-1] = replace(latest_first[-1], kind=Kind.CHOSEN)
+            else:
+                latest_first.append(entry)
         if len(latest_first) > most:
             break
     complete = len(latest_first) <= most and now.number <= steps
     return Transcript(latest_first[:most][::-1], complete)
+
+
+def _repeats(story: Story, option: Entry, line: Entry) -> bool:
+    """An option that is only words often leads to a line that says them, and one entry tells both."""
+    alike = option.kind is Kind.CHOSEN and line.kind is Kind.SAID and option.text == line.text
+    return alike and story[option.card or ""].kind == "choice"
 
 
 def entries_of(story: Story, moment: Moment, *, effects: bool = True) -> list[Entry]:

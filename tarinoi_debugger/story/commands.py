@@ -27,10 +27,11 @@ class PickPin(Struct, frozen=True):
     pin: str
 
 
-class Answer(Struct, frozen=True):
-    """The result of the function that the runner asked about."""
+class Answer(Struct, frozen=True, omit_defaults=True, repr_omit_defaults=True):
+    """The result of the function that the runner asked about. None at a random choice draws, from `seed`."""
 
     value: Value
+    seed: int = 0
 
 
 class Reconsider(Struct, frozen=True):

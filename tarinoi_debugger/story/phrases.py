@@ -51,6 +51,11 @@ def continues(before: str, character: str) -> bool:
     return flag or before == "\u200d" or unicodedata.category(character) in ("Mn", "Mc", "Me", "Cf", "Sk")
 
 
+def full_stop(sentence: str) -> str:
+    """With its full stop, unless it ends in a quotation that has its own."""
+    return sentence if re.search("[.!?…。！？؟]”$", sentence) else f"{sentence}."
+
+
 def leaf(name: str) -> str:
     return name.rpartition(".")[2]
 

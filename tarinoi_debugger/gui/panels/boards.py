@@ -1,5 +1,7 @@
 """The Boards panel: folders, boards and their start cards."""
 
+from collections import Counter
+
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
@@ -107,9 +109,17 @@ class BoardsPanel(Panel):
 
     def _count_problems(self) -> None:
         self._counted = problems = self.workspace.problems
-        for board, row in self._boards.items():
-            found = problems.on_board[board]
-            counted = f"{found:,} {problems.gravest[board]}" if found else None
+        totals: Counter[int] = Counter()
+        gravest: dict[int, str] = {}
+        for board, kind in problems.gravest.items():  # The gravest come first.
+            holder = self._boards.get(board or "")
+            while holder:
+                totals[id(holder)] += problems.on_board[board]
+                gravest.setdefault(id(holder), kind)
+                holder = holder.above
+        for row in (*self._folders.values(), *self._boards.values()):
+            found = totals[id(row)]
+            counted = f"{found:,} {gravest[id(row)]}" if found else None
             if counted != row.data(0, COUNT_ROLE):
                 row.setData(0, COUNT_ROLE, counted)
                 row.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, count(found, "problem") if found else None)

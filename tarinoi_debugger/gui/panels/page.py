@@ -4,14 +4,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 
+from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QWidget
 
-from tarinoi_debugger.gui.panels.rows import RADIUS, Deed, Row, Shape
+from tarinoi_debugger.gui.panels.rows import RADIUS, Deed, Look, Row, Shape
 from tarinoi_debugger.gui.theme import colors, faded, plain_tooltip
 
 MARGIN = 8
+_SPARE_SHAPES = 150  # Of the rows shown last, since play keeps coming back to a hub.
 PRESSING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
 
 
@@ -56,7 +58,7 @@ class Control(QAbstractButton):
 class Page(QAbstractScrollArea):
     """Tab reaches the page; Up and Down then move through its controls, and Enter or Space uses one.
 
-    If `headed`, the first row stays in place and the others scroll beneath it.
+    If `headed`, the first row stays in place and the others scroll beneath it. Buttons share a line if they fit.
     """
 
     def __init__(self, name: str, parent: QWidget | None = None, *, headed: bool = False) -> None:
@@ -106,13 +108,24 @@ class Page(QAbstractScrollArea):
         bar = self.verticalScrollBar()
         width = self.width() - MARGIN - max(MARGIN, bar.sizeHint().width() + 1)
         font = self.font()
-        known = self._shapes if self._measured_for == (width, font) else {}
-        self._measured_for, self._shapes, self._placed, self._spots, self._boxes = (width, font), {}, [], [], []
+        if self._measured_for != (width, font):
+            self._shapes.clear()
+        self._measured_for, self._placed, self._spots, self._boxes = (width, font), [], [], []
+
+        def measure(row: Row) -> Shape:
+            self._shapes[row] = self._shapes.pop(row, None) or Shape(row, width, font)
+            return self._shapes[row]
+
         y = MARGIN
         for tint, rows in groupby(self._rows, lambda row: row.tint):
-            top = None
+            top, last = None, None
             for row in rows:
-                shape = self._shapes[row] = known.get(row) or Shape(row, width, font)
+                shape = measure(row)
+                if last and last.row.look is row.look is Look.BUTTON:
+                    beside = measure(replace(row, indent=last.frame.right() + 1))
+                    if beside.height == last.height and beside.frame.width() == shape.frame.width():
+                        shape, y = beside, y - last.height - row.space
+                last = shape
                 y += row.space
                 if top is None and tint is not None:
                     top, y = y, y + 4
@@ -123,14 +136,16 @@ class Page(QAbstractScrollArea):
             if top is not None and tint is not None:
                 y += 8
                 self._boxes.append((QRect(MARGIN, top, width, y - top), tint))
+        for row in list(self._shapes)[: -len(self._rows) - _SPARE_SHAPES]:
+            del self._shapes[row]
         anchor, view = self._anchor, self.viewport().height()
         head = self._placed[0][0] + self._placed[0][1].height if self._headed and self._placed else 0
         self._head = head if head < view / 3 else 0
         bar.setRange(0, max(0, y + MARGIN - view))
         bar.setPageStep(view - self._head)
         if anchor and self._placed:
-            (first, _), (last, shape) = (self._placed[index] for index in anchor)
-            bar.setValue(min(max(bar.value(), last + shape.height + 2 * MARGIN - view), first - MARGIN - self._head))
+            (first, _), (final, shape) = (self._placed[index] for index in anchor)
+            bar.setValue(min(max(bar.value(), final + shape.height + 2 * MARGIN - view), first - MARGIN - self._head))
         self._anchor = anchor  # Only the user's own scrolling lets go of it.
         self._place_controls()
 

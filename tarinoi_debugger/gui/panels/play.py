@@ -17,9 +17,9 @@ from tarinoi_debugger.gui.settings import settings
 from tarinoi_debugger.gui.theme import colors, mix, speaker_color, verdict_color
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.transcript import Entry, Kind, transcript
-from tarinoi_debugger.story.commands import Answer, Choose, Next, Start
+from tarinoi_debugger.story.commands import Choose, Next, Start
 from tarinoi_debugger.story.events import OPEN_VERDICTS, AnswerNeeded, Asked, Halted, Option, PinNeeded, Ruling, Verdict
-from tarinoi_debugger.story.phrases import call_text, card_title, count, percent, quote_card, shorten
+from tarinoi_debugger.story.phrases import call_text, card_title, count, full_stop, percent, quote_card, shorten
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.runs import Runs
 from tarinoi_debugger.story.values import Value, show
@@ -211,7 +211,7 @@ class PlayPanel(Panel):
         if state.phase is Phase.LINE:
             return [go_on]
         if state.phase is Phase.PAUSED:
-            return [note(f"Paused at {quote_card(story, state.card or '')}.", indent=_TEXT_INDENT), go_on]
+            return [note(full_stop(f"Paused at {quote_card(story, state.card or '')}"), indent=_TEXT_INDENT), go_on]
         if state.phase is Phase.ENDED and state.start:
             tip = "Another visit, in the world as this one left it"
             return [button("Talk again", Deed(self.workspace.do, (Start(state.start),)), tip=tip)]
@@ -271,7 +271,7 @@ class PlayPanel(Panel):
             space=8,
             deed=Deed(self.workspace.reveal, (draw.card,)),
         )
-        at_random = button("Draw", Deed(self.workspace.do, (Answer(None),)), tip="Draw once, by these shares  (Space)")
+        at_random = button("Draw", Deed(self.workspace.draw), tip="Draw once, by these shares  (Space)")
         targets = {wire.pin: wire.target for wire in story[draw.card].wires}
         rows = []
         for number, (arm, share) in enumerate(zip(draw.choices[: self._room], draw.shares, strict=False), 1):

@@ -28,8 +28,10 @@ from tarinoi_debugger.gui.theme import colors
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.find import words as filter_words
 from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.story.phrases import count, quote_start
+from tarinoi_debugger.story.commands import Start
+from tarinoi_debugger.story.phrases import count, full_stop, quote_start
 
+_STARTS_NAMED = 5
 _SHOWN_KINDS = {
     "Everything": (),
     "Dead ends": ("dead end", UNKNOWN),
@@ -60,12 +62,15 @@ class ProblemsPanel(Panel):
         self.table.addAction(action(self, "Copy all that are listed", lambda: _copy(*self.table.rows)))
         self.page = Page("About the problem")
         self._settings = SettingsMenu(checking, self)
+        stop = action(self, "&Stop searching", checking.stop)
+        stop.setEnabled(False)
+        checking.progressed.connect(lambda: stop.setEnabled(checking.running))
         self.entries = (
             action(self, "&Next problem", lambda: self._advance(1), "F4"),
             action(self, "&Previous problem", lambda: self._advance(-1), "Shift+F4"),
             None,
             action(self, "Search &again", self._search_again),
-            action(self, "&Stop searching", checking.stop),
+            stop,
             self._settings,
             None,
             *self.accepting.entries,
@@ -163,9 +168,15 @@ class ProblemsPanel(Panel):
         if (witness := finding.witness) and finding.start:
             start = quote_start(self.workspace.story, finding.start)
             way = f"It takes {count(len(witness.commands), 'step')} from {start}"
+            if (visits := sum(isinstance(command, Start) for command in witness.commands)) > 1:
+                way = f"It happens on visit {visits}. {way}"
             more = [each for each in witness.assumptions if each not in finding.message]
-            rows.append(note(f"{way}, and also assumes:" if more else f"{way}."))
+            rows.append(note(f"{way}, and also assumes:" if more else full_stop(way)))
             rows += map(_bullet, more)
+        if row.others:
+            starts = [quote_start(self.workspace.story, each.start or "") for each in row.others[:_STARTS_NAMED]]
+            rest = f" and {len(row.others) - len(starts):,} more" if len(row.others) > len(starts) else ""
+            rows.append(note(full_stop(f"It is also reached from {', '.join(starts)}{rest}")))
         if row.kind == UNKNOWN:
             rows.append(note("Under Settings, allow more time, fewer visits, or only this world's variables."))
         place = "  ·  ".join(filter(None, dict.fromkeys((row.where, finding.place, finding.code))))
@@ -203,8 +214,7 @@ class ProblemsPanel(Panel):
         if row.finding.witness:
             # With nothing selected, the Card panel follows play.
             self.workspace.select(None)
-            if self.workspace.play_route(row.finding.witness.commands):
-                self.played.emit()
+            self.workspace.play_route(row.finding.witness.commands, lambda held: held and self.played.emit())
         elif row.finding.card:
             self.workspace.reveal(row.finding.card)
 
@@ -218,7 +228,7 @@ class ProblemsPanel(Panel):
 
     def _accept(self) -> None:
         if row := self.table.current:
-            self.accepting.ask(row.finding)
+            self.accepting.ask(row.finding, *row.others)
 
 
 def _bullet(text: str) -> Row:

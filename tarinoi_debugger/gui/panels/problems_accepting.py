@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -47,17 +47,17 @@ class Accepting(QObject):
             self._apply({})
             self._workspace.notice.emit(f"Accepted problems are listed too. {error}")
 
-    def ask(self, finding: Finding) -> None:
+    def ask(self, *findings: Finding) -> None:
         dialog = QInputDialog(self._parent)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setWindowTitle("Accept this problem")
         dialog.setLabelText("Why is it fine as it is? Your team will read this in the baseline file.")
         dialog.setOkButtonText("Accept")
-        dialog.textValueSelected.connect(partial(self._take_reason, finding))
+        dialog.textValueSelected.connect(partial(self._take_reason, findings))
         dialog.open()
 
-    def _take_reason(self, finding: Finding, reason: str) -> None:
-        add: Callable[[Path], None] = partial(self._add, finding, reason.strip())
+    def _take_reason(self, findings: Sequence[Finding], reason: str) -> None:
+        add: Callable[[Path], None] = partial(self._add, findings, reason.strip())
         if not reason.strip():
             show_error(self._parent, "The problem was not accepted", "Give a reason.")
         elif self._path:
@@ -65,10 +65,11 @@ class Accepting(QObject):
         else:
             ask_to_save(self._parent, "Keep accepted problems in", "baseline", {"json": "Baseline file"}, add)
 
-    def _add(self, finding: Finding, reason: str, path: Path) -> None:
+    def _add(self, findings: Sequence[Finding], reason: str, path: Path) -> None:
         try:
             baseline = read_baseline(path, self._workspace.story) if os.path.lexists(path) else {}
-            baseline[finding.identity] = entry_for(self._workspace.story, finding, reason)
+            for finding in findings:
+                baseline[finding.identity] = entry_for(self._workspace.story, finding, reason)
             write_baseline(path, baseline.values())
         except InputError as error:
             show_error(self._parent, "The problem was not accepted", str(error))

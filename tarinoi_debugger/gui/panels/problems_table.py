@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QTableView
 from tarinoi_debugger.analysis.findings import Identity
 from tarinoi_debugger.gui.problem_list import Listed
 from tarinoi_debugger.gui.problem_marks import SIGNS, kind_color
+from tarinoi_debugger.gui.theme import plain_tooltip
 from tarinoi_debugger.story.phrases import shorten
 
 _Index = QModelIndex | QPersistentModelIndex
@@ -25,8 +26,13 @@ _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _OURS = (*_ENTER, Qt.Key.Key_Escape)
 
 
+def _holds(row: Listed, identity: Identity) -> bool:
+    return any(finding.identity == identity for finding in (row.finding, *row.others))
+
+
 class _Model(QAbstractTableModel):
     rows: Sequence[Listed] = ()
+    narrow = False  # Two columns would each be too short to read, so the place and the sentence share one.
 
     def rowCount(self, parent: _Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.rows)
@@ -39,7 +45,12 @@ class _Model(QAbstractTableModel):
             row = self.rows[index.row()]
             # Of a file's path, the end matters most.
             where = row.where if row.board else row.where.replace("\\", "/").rpartition("/")[2]
-            return (f"{SIGNS[row.kind]} {row.kind}", where, shorten(row.sentence, 300))[index.column()]
+            sentence = shorten(row.sentence, 300)
+            if self.narrow:
+                where = f"{where}  ·  {sentence}" if where else sentence
+            return (f"{SIGNS[row.kind]} {row.kind}", where, sentence)[index.column()]
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return plain_tooltip(shorten(str(self.rows[index.row()]), 600))
         if role == Qt.ItemDataRole.ForegroundRole and index.column() == 0:
             return kind_color(self.rows[index.row()].kind)
         return None
@@ -84,7 +95,7 @@ class ProblemsTable(QTableView):
         self._model.endResetModel()
         if kept:
             alike = (number for number, row in enumerate(rows) if (row.finding.card or "") == kept[1])
-            if (number := next((each for each in alike if rows[each].finding.identity == kept), None)) is not None:
+            if (number := next((each for each in alike if _holds(rows[each], kept)), None)) is not None:
                 self._choose(number)
         self.updateGeometries()
         self.verticalScrollBar().setValue(scrolled)
@@ -108,7 +119,10 @@ class ProblemsTable(QTableView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self.setColumnWidth(0, self.fontMetrics().horizontalAdvance("✕ dead end") + 18)
-        self.setColumnWidth(1, round((self.width() - self.columnWidth(0)) * 0.45))
+        room, place = self.viewport().width() - self.columnWidth(0), self.fontMetrics().averageCharWidth() * 56
+        self._model.narrow = room < 1.7 * place
+        self.setColumnHidden(2, self._model.narrow)
+        self.setColumnWidth(1, min(room, place))
 
     def event(self, event: QEvent) -> bool:
         # The window has shortcuts for these keys too.

@@ -115,10 +115,10 @@ def _inline(story: Story, node: Node, trace: Trace | None, *, nested: bool = Fal
         yield from _code(")")
     else:
         yield from _code(shorten(phrase_node(story, node), 200))
+    if trace is None or (isinstance(node, ListOption) and trace.value == node.key):
+        return
     # The mark before the row already tells the value of a whole call.
-    if trace and (
-        isinstance(node, Variable | ListOption) or (nested and isinstance(node, Call) and not _is_plain(trace))
-    ):
+    if isinstance(node, Variable | ListOption) or (nested and isinstance(node, Call) and not _is_plain(trace)):
         sign = "→" if isinstance(node, Call) else "="
         yield words(f"\u00a0{sign}\u00a0{shorten(show(trace.value), 200)}", colors().warning, mono=True, bold=True)
 
