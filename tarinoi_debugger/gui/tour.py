@@ -11,7 +11,7 @@ from tarinoi_debugger.gui.actions import action
 from tarinoi_debugger.gui.banner import Banner
 from tarinoi_debugger.gui.docks import Dock
 from tarinoi_debugger.gui.opening import Opener
-from tarinoi_debugger.gui.panels.rows import RADIUS, Row, link, words
+from tarinoi_debugger.gui.panels.rows import RADIUS, Lead, Row, Run, link, words
 from tarinoi_debugger.gui.projects import SAMPLE
 from tarinoi_debugger.gui.settings import settings
 from tarinoi_debugger.gui.theme import colors
@@ -66,7 +66,7 @@ _STOPS = (
         "Why",
         "Two options are now ruled out, and Why gives each reason: one is spent, and one needs five pence. "
         "Click “Set pence to 5” there, or reach it with Ctrl+7 and the arrows.",
-        lambda run: run.value("player.pence") == 5,
+        lambda run: isinstance(pence := run.value("player.pence"), int | float) and pence >= 5,
     ),
     Stop(
         "Go back",
@@ -164,6 +164,11 @@ class Tour(QObject):
             self.ring.deleteLater()
         self.ring = _Ring(target) if target else None
 
+    def _heading(self, runs: tuple[Run, ...], way_out: str) -> Row:
+        """Its pill has the colour of the ring."""
+        mark = words("Tour", colors().warning, bold=True, small=True)
+        return Row(runs=runs, mark=mark, lead=Lead.PILL, aside=link(way_out, self._end))
+
     def _invitation(self) -> list[Row]:
         c = colors()
         runs = (
@@ -171,17 +176,16 @@ class Tour(QObject):
             link("Take the tour", self._begin),
             words(" of this sample (F1). It has six steps.", c.text),
         )
-        return [Row(runs=runs, aside=link("No thanks", self._end))]
+        return [self._heading(runs, "No thanks")]
 
     def _rows(self, number: int) -> list[Row]:
         c, stop, last = colors(), _STOPS[number], len(_STOPS) - 1
         title = words(stop.title, c.text, bold=True)
         if number == last:
-            heading = Row(runs=(title,), aside=link("Close", self._end))
+            heading = self._heading((title,), "Close")
         else:
             progress = words(f"   {number + 1} of {last}   ", c.muted)
-            runs = (title, progress, link("Skip", self._show, number + 1))
-            heading = Row(runs=runs, aside=link("Leave the tour", self._end))
+            heading = self._heading((title, progress, link("Skip", self._show, number + 1)), "Leave the tour")
         return [heading, Row(runs=(words(stop.text, c.text),), space=2)]
 
 

@@ -14,7 +14,7 @@ CONTROL, ALT, SHIFT = (getattr(Qt.KeyboardModifier, f"{name}Modifier") for name 
 
 def stands_at(window, title, target):
     tour = window.tour
-    return tour.banner.text().startswith(title) and tour.ring.isVisible() and tour.ring.parent() is target
+    return tour.banner.text().startswith(f"Tour {title}") and tour.ring.isVisible() and tour.ring.parent() is target
 
 
 def panel(window, name):
