@@ -1,0 +1,143 @@
+"""Retake every picture in docs/images: `python docs/take_pictures.py`. No display is needed.
+
+It follows the walk-throughs key by key in the real window, and stops if a step no longer does what they say.
+"""
+
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QDeadlineTimer, QEventLoop, QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import QImage, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from tarinoi_debugger.gui import app, projects
+from tarinoi_debugger.gui.docks import Dock
+from tarinoi_debugger.gui.panels.page import Page
+from tarinoi_debugger.gui.theme import apply_theme
+from tarinoi_debugger.gui.window import MainWindow
+
+DOCS = Path(__file__).parent
+LAPTOP = QSize(1366, 768)
+TO_THE_MENU = ("F5", "Space", "2", "Space", "Space")
+HUB = "SkyM-4mA4oWYkUMRde6QV"
+
+
+def wait(milliseconds: int) -> None:
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
+def wait_until(holds: Callable[[], object]) -> None:
+    deadline = QDeadlineTimer(15_000)
+    while not holds():
+        assert not deadline.hasExpired(), "The window did not do what the walk-through says."
+        wait(20)
+
+
+def open_sample(theme: str, size: QSize) -> MainWindow:
+    apply_theme(application, theme)
+    window = MainWindow(projects.load(projects.SAMPLE, None, None, lambda *_: None), size)
+    window.logs.journal.enabled = False
+    window.show()
+    QTest.qWaitForWindowActive(window)
+    window.problems.checking.begin(None)
+    wait_until(lambda: window.workspace.problems.count and not window.problems.checking.running)
+    return window
+
+
+def press(*keys: str) -> None:
+    for key in keys:
+        QTest.keySequence(QApplication.focusWidget(), QKeySequence(key))
+        wait(30)
+
+
+def page(window: MainWindow, name: str) -> Page:
+    return window.findChild(Dock, name).findChild(Page)
+
+
+def click(window: MainWindow, panel: str, words: str) -> None:
+    QTest.mouseClick(page(window, panel).control(words), Qt.MouseButton.LeftButton)
+
+
+def expect(window: MainWindow, panel: str, words: str) -> None:
+    wait_until(lambda: words in page(window, panel).text())
+
+
+def frame_the_hub(window: MainWindow) -> None:
+    """So that the edge of the board cuts no card."""
+    wait(500)
+    camera, area = window.board.camera, QRectF(310, -20, 1030, 700)
+    camera.zoom = camera.zoom_to_hold(area)
+    camera.centre_on(area.center())
+    window.board.update()
+
+
+def save(window: MainWindow, name: str) -> None:
+    wait(700)
+    picture = window.grab().toImage().convertToFormat(QImage.Format.Format_RGB888)
+    picture.save(str(DOCS / "images" / f"{name}.png"), quality=0)
+
+
+def front_page() -> MainWindow:
+    window = open_sample("dark", QSize(1600, 1000))
+    press(*TO_THE_MENU)
+    expect(window, "Why", "must be at least 5")
+    frame_the_hub(window)
+    save(window, "window")
+    return window
+
+
+def hidden_option() -> MainWindow:
+    window = open_sample("light", LAPTOP)
+    press(*TO_THE_MENU)
+    click(window, "Play", "Fivepence. Please find it.")
+    expect(window, "Why", "pence is 3")
+    save(window, "hidden-option")
+    click(window, "Why", "Set pence to 5")
+    expect(window, "Play", "2 Fivepence")
+    press("Alt+Left")
+    expect(window, "Play", "needs pence")
+    return window
+
+
+def logged_bug() -> MainWindow:
+    window = open_sample("light", LAPTOP)
+    window.logs.open(DOCS / "shelves.playlog")
+    expect(window, "Why", "mood is")
+    save(window, "logged-bug")
+    click(window, "Why", "step 18")
+    expect(window, "Play", "One leaps at you")
+    assert window.workspace.session.now.number == 18
+    window.findChild(Dock, "Timeline").take_focus()
+    press("End")
+    assert window.workspace.session.now.number == 24
+    next(each for each in window.logs.entries if each and each.text() == "S&horten").trigger()
+    wait_until(lambda: window.workspace.session.now.number == 19)
+    press("Ctrl+Shift+C")
+    wait_until(lambda: "Tempers" in QApplication.clipboard().text())
+    return window
+
+
+def second_visit() -> MainWindow:
+    window = open_sample("light", LAPTOP)
+    QTest.mouseClick(window.problems.summary, Qt.MouseButton.LeftButton)
+    press("F4")
+    assert window.workspace.session.now.state.card == HUB
+    expect(window, "Why", "spent")
+    frame_the_hub(window)
+    save(window, "second-visit")
+    click(window, "Why", "Forget it")
+    expect(window, "Play", "“Is there another way to pay?” as not seen")
+    return window
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["TARINOI_DEBUGGER_HOME"] = home
+        application = app.create_application(offscreen=True, on_failure=print)
+        for scene in (front_page, hidden_option, logged_bug, second_visit):
+            scene().close()
