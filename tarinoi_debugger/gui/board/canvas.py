@@ -1,6 +1,6 @@
 """A scene in a widget that pans and zooms."""
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QInputDevice, QMouseEvent, QNativeGestureEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QGestureEvent, QPinchGesture, QWidget
 
@@ -11,6 +11,7 @@ from tarinoi_debugger.gui.board.tiles import Tiles
 
 _ZOOM_STEP = 1.25
 _WHEEL_NOTCH = 120
+_GESTURE_MILLISECONDS = 30
 _DRAG_BUTTONS = Qt.MouseButton.LeftButton | Qt.MouseButton.MiddleButton
 
 
@@ -28,6 +29,11 @@ class Canvas(QWidget):
         self.minimap.pointed.connect(self._centre_on)
         self._grip: QPointF | None = None
         self._dragging = False
+        # Tiles painted between the steps of one zoom would be thrown away at the next.
+        self._zooming = QTimer(self, singleShot=True, interval=_GESTURE_MILLISECONDS)
+        self._next_frame = QTimer(self, singleShot=True, interval=0)
+        for timer in (self._zooming, self._next_frame):
+            timer.timeout.connect(self.update)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(240, 180)
@@ -35,6 +41,11 @@ class Canvas(QWidget):
 
     def sizeHint(self) -> QSize:
         return QSize(900, 600)
+
+    @property
+    def sharp(self) -> bool:
+        """False from a step of a zoom until the board has been painted afresh at that zoom."""
+        return not self._tiles.rough
 
     def fit(self) -> None:
         self.camera.zoom = min(1, self.camera.zoom_to_hold(self.scene.bounds))
@@ -74,7 +85,10 @@ class Canvas(QWidget):
         self.update()
 
     def paint_scene(self, painter: QPainter) -> None:
-        self._tiles.paint(painter, self.camera, self.devicePixelRatioF())
+        resting = not self._zooming.isActive()
+        self._tiles.paint(painter, self.camera, self.devicePixelRatioF(), sharpen=resting)
+        if resting and not self.sharp:
+            self._next_frame.start()
 
     def _centre_on(self, point: QPointF) -> None:
         self.camera.centre_on(point)
@@ -83,6 +97,8 @@ class Canvas(QWidget):
     def _zoom(self, point: QPointF, factor: float) -> None:
         least = min(0.2, self.camera.zoom_to_hold(self.scene.bounds) / 2)
         self.camera.zoom_about(point, min(max(self.camera.zoom * factor, least), MAX_ZOOM))
+        self._tiles.rough = True
+        self._zooming.start()
         self._after_steering()
 
     def _after_steering(self) -> None:

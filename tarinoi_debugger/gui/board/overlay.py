@@ -31,6 +31,8 @@ class Overlay:
         self.labels: dict[int, str] = {}
         self.ruled_out: dict[int, Verdict] = {}
         self._reasons: dict[int, tuple[Explanation, int]] = {}
+        self._pills: dict[int, QRectF] = {}
+        self._pills_zoom = 0.0
         for explanation in explanations:
             self._note(explanation, at_hand=explanation is explanations[-1])
 
@@ -82,24 +84,34 @@ class Overlay:
         path: list[int] = []
         if scene.shows_cards(zoom):
             in_view = scene.layout.link_index.touching(box_of(area)).tolist()
-            path = self.affordable([link for link in in_view if self.walked(link)], area)
+            path = self.affordable([link for link in in_view if link not in self.verdicts and self.walked(link)], area)
             for number in scene.layout.cards_in(box_of(area)).tolist():
                 if verdict := self.dimmed(number):
                     card, rect = scene.layout.cards[number], scene.rect(number)
                     scene.faces.draw(painter, card, rect, zoom, verdict)
         for link in path:
-            if link not in self.verdicts:
-                scene.wires.draw(painter, link, stroke(colors().accent, 3, zoom))
+            scene.wires.draw(painter, link, stroke(colors().accent, 3, zoom))
         for link in sorted(judged, key=lambda link: self.verdicts[link] in OPEN_VERDICTS):
-            scene.wires.draw(painter, link, self._pen(link, zoom))
+            pen = self._pen(link, zoom)
+            if len(self.verdicts) > _MOST_WIRES and self.verdicts[link] is not Verdict.TAKEN:
+                pen.setWidth(0)  # Wide strokes would merge into one band, at many times the cost.
+            scene.wires.draw(painter, link, pen)
         if self.current is not None:
             outline(painter, scene, self.current, stroke(faded(colors().accent, 0.2), 8, zoom), 2)
             outline(painter, scene, self.current, stroke(colors().accent, 2.5, zoom), 0)
         if zoom >= _PILLS_ZOOM:
             for link in judged:
-                self._pill(painter, link, zoom)
+                if self.labels[link] and area.intersects(self.pill_rect(link, zoom)):
+                    self._pill(painter, link, zoom)
 
     def pill_rect(self, link: int, zoom: float) -> QRectF:
+        if zoom != self._pills_zoom:
+            self._pills_zoom, self._pills = zoom, {}
+        if link not in self._pills:
+            self._pills[link] = self._place_pill(link, zoom)
+        return self._pills[link]
+
+    def _place_pill(self, link: int, zoom: float) -> QRectF:
         """Pills shrink less than the board does, to stay readable."""
         size = QSizeF(pill_size(QFontMetrics(self.scene.fonts.heading), self._pill_text(link)))
         rect = QRectF(0, 0, size.width() * _pill_scale(zoom), size.height() * _pill_scale(zoom))
@@ -140,16 +152,13 @@ class Overlay:
         return pen
 
     def _pill(self, painter: QPainter, link: int, zoom: float) -> None:
-        if self.labels[link]:
-            rect, scale, label = self.pill_rect(link, zoom), _pill_scale(zoom), self._pill_text(link)
-            painter.save()
-            painter.translate(rect.topLeft())
-            painter.scale(scale, scale)
-            painter.setFont(self.scene.fonts.heading)
-            draw_pill(
-                painter, QRectF(0, 0, rect.width() / scale, rect.height() / scale), label, self._pen(link, 1).color()
-            )
-            painter.restore()
+        rect, scale, label = self.pill_rect(link, zoom), _pill_scale(zoom), self._pill_text(link)
+        painter.save()
+        painter.translate(rect.topLeft())
+        painter.scale(scale, scale)
+        painter.setFont(self.scene.fonts.heading)
+        draw_pill(painter, QRectF(0, 0, rect.width() / scale, rect.height() / scale), label, self._pen(link, 1).color())
+        painter.restore()
 
 
 def _pill_scale(zoom: float) -> float:

@@ -3,7 +3,7 @@
 from math import ceil
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from tarinoi_debugger.gui.board.boxes import Box, Indexes
@@ -16,6 +16,7 @@ from tarinoi_debugger.gui.theme import colors, mix
 _BLOCKS_ZOOM, _SPECKS_ZOOM = 0.3, 0.1
 _SMALL_BOARD = 500
 _MANY_WIRES = 400
+_MOST_BLOCKS = 3000
 _TITLE_ROOM = 56
 
 
@@ -24,7 +25,8 @@ def box_of(rect: QRectF, margin: float = 0) -> Box:
 
 
 def rect_of(box: Box) -> QRectF:
-    return QRectF(QPointF(*box[:2]), QPointF(*box[2:]))
+    left, top, right, bottom = box
+    return QRectF(left, top, right - left, bottom - top)
 
 
 class Scene:
@@ -85,6 +87,13 @@ class Scene:
             self.wires.draw(painter, link, dangling if reach is Reach.MISSING else plain)
             if reach is not Reach.CARD and area.intersects(self.wires.tag_rect(link)):
                 self.wires.draw_tag(painter, link, worded=zoom >= WORDS_ZOOM)
+
+    def paint_crowd(self, painter: QPainter, cards: Indexes, area: QRectF, zoom: float) -> None:
+        """Cards without wires or words, in whichever way is quicker for so many."""
+        if len(cards) <= _MOST_BLOCKS:
+            self.paint_blocks(painter, cards)
+        else:
+            self.paint_specks(painter, cards, area, zoom)
 
     def paint_blocks(self, painter: QPainter, cards: Indexes) -> None:
         """Plain rectangles, in one call for each colour."""

@@ -1,8 +1,10 @@
 """Coverage on one board. Played cards are ticked and the rest hatched; from afar, played ones are the bright ones."""
 
+from math import ceil
+
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QBrush, QPainter, QPen
+from PySide6.QtGui import QBrush, QPainter, QPen, QPixmap
 
 from tarinoi_debugger.analysis.coverage import Coverage
 from tarinoi_debugger.gui.board.faces import corner_radius
@@ -24,6 +26,8 @@ class Shading:
         self.cards = np.zeros(len(scene.layout.cards), bool)
         self.links = np.zeros(len(scene.layout.links), bool)
         self._cards_read = self._wires_read = 0
+        self._look = 1.0, 1.0, 0
+        self._stamps: dict[tuple[bool, int, int, float], QPixmap] = {}
 
     def catch_up(self) -> None:
         layout, coverage = self.scene.layout, self.coverage
@@ -37,7 +41,10 @@ class Shading:
         self._cards_read, self._wires_read = len(coverage.cards), len(coverage.wires)
 
     def paint_ground(self, painter: QPainter, area: QRectF, zoom: float) -> None:
-        """The wires, and the cards too where they are drawn as a crowd."""
+        """The wires, and the cards too where they are drawn as a crowd. This comes before any `mark`."""
+        look = zoom, painter.device().devicePixelRatioF(), colors().canvas.rgb()
+        if look != self._look:
+            self._look, self._stamps = look, {}
         scene, layout = self.scene, self.scene.layout
         crowd = not scene.shows_cards(zoom)
         painter.save()
@@ -47,30 +54,41 @@ class Shading:
         links = layout.link_index.touching(box_of(area))
         links = links[self.links[links]]
         if not crowd and len(links) <= _MOST_CURVES:
+            pen = stroke(faded(colors().good, 0.6), 6, zoom)
             for link in links.tolist():
-                scene.wires.draw(painter, link, stroke(faded(colors().good, 0.6), 6, zoom))
+                scene.wires.draw(painter, link, pen)
         elif len(links) <= _MOST_LINES:
             painter.setPen(QPen(colors().good, 0))
             painter.drawLines(scene.wires.lines(links))
         if crowd:
             cards = layout.cards_in(box_of(area))
-            cards = cards[self.cards[cards]]
-            if len(cards) <= _MOST_LINES:
-                scene.paint_blocks(painter, cards)
-            else:
-                scene.paint_specks(painter, cards, area, zoom)
+            scene.paint_crowd(painter, cards[self.cards[cards]], area, zoom)
         painter.restore()
 
     def mark(self, painter: QPainter, card: Card, rect: QRectF) -> None:
         if card.kind in DECORATIONS:
             return
-        c, radius = colors(), corner_radius(card, rect)
-        painter.setPen(Qt.PenStyle.NoPen)
-        if self.cards[self.scene.layout.index[card.id]]:
-            painter.setBrush(faded(c.good, 0.16))
-            painter.drawRoundedRect(rect, radius, radius)
-            painter.setFont(self.scene.fonts.heading)
-            draw_pill(painter, QRectF(rect.right() - 14, rect.bottom() - 14, _TICK, _TICK), "✓", c.good)
-        else:
-            painter.setBrush(QBrush(faded(c.muted, 0.4), Qt.BrushStyle.BDiagPattern))
-            painter.drawRoundedRect(rect, radius, radius)
+        played = bool(self.cards[self.scene.layout.index[card.id]])
+        kind = played, round(rect.width()), round(rect.height()), corner_radius(card, rect)
+        if kind not in self._stamps:
+            self._stamps[kind] = self._stamp(*kind)
+        corner = painter.transform().map(rect.topLeft())
+        painter.resetTransform()
+        painter.drawPixmap(corner, self._stamps[kind])
+
+    def _stamp(self, played: bool, width: int, height: int, radius: float) -> QPixmap:
+        """Cards come in few sizes, and copying a mark costs far less than painting it."""
+        c, (zoom, ratio, _) = colors(), self._look
+        stamp = QPixmap(ceil((width + _TICK / 2) * zoom * ratio), ceil((height + _TICK / 2) * zoom * ratio))
+        stamp.setDevicePixelRatio(ratio)
+        stamp.fill(Qt.GlobalColor.transparent)
+        with QPainter(stamp) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.scale(zoom, zoom)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(faded(c.good, 0.16) if played else QBrush(faded(c.muted, 0.4), Qt.BrushStyle.BDiagPattern))
+            painter.drawRoundedRect(QRectF(0, 0, width, height), radius, radius)
+            if played:
+                painter.setFont(self.scene.fonts.heading)
+                draw_pill(painter, QRectF(width - 14, height - 14, _TICK, _TICK), "✓", c.good)
+        return stamp

@@ -1,52 +1,102 @@
 """The scene cut into cached squares, so that panning and stepping only copy pixels."""
 
 from collections import OrderedDict
+from functools import reduce
 from itertools import product
 from math import ceil, floor
+from time import perf_counter
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF
 from PySide6.QtGui import QPainter, QPen, QPixmap
 
 from tarinoi_debugger.gui.board.camera import Camera
 from tarinoi_debugger.gui.board.faces import WORDS_ZOOM
-from tarinoi_debugger.gui.board.scene import Scene
+from tarinoi_debugger.gui.board.scene import Scene, box_of
 from tarinoi_debugger.gui.theme import colors, mix
 
 TILE = 256
 """In device pixels, so that tiles meet exactly at any screen scale."""
 _SCREENS_KEPT = 4
+_SHARPENING_SECONDS = 0.006
 _DOT_PITCH = 32
 
 Place = tuple[int, int]
 
 
 class Tiles:
+    """While `rough`, the last sharp view is scaled to stand in for the tiles that are missing."""
+
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
         self._tiles: OrderedDict[Place, QPixmap] = OrderedDict()
-        self._look: tuple[float, float, int] | None = None
+        self._zoom = 0.0
+        self._look: tuple[float, int] | None = None
+        self._last_sharp: tuple[float, dict[Place, QPixmap]] = 1, {}
+        self.rough = False
 
-    def paint(self, painter: QPainter, camera: Camera, ratio: float) -> None:
-        look = camera.zoom, ratio, colors().canvas.rgb()
-        if look != self._look:
-            self._look = look
+    def paint(self, painter: QPainter, camera: Camera, ratio: float, *, sharpen: bool) -> None:
+        """A rough view gains a few tiles each time that `sharpen` allows, until it has them all."""
+        look = ratio, colors().canvas.rgb()
+        if (camera.zoom, look) != (self._zoom, self._look):
+            self.rough &= look == self._look
+            self._zoom, self._look = camera.zoom, look
             self._tiles.clear()
         left, top = round(camera.offset.x() * ratio), round(camera.offset.y() * ratio)
         columns = range(left // TILE, ceil((left + camera.size.width() * ratio) / TILE))
         rows = range(top // TILE, ceil((top + camera.size.height() * ratio) / TILE))
         places = list(product(columns, rows))
-        missing = [place for place in places if place not in self._tiles]
+        if not self.rough:
+            self._render_all(columns, rows, ratio)
+        elif sharpen:
+            self._render_some(columns, rows, ratio)
+        shown = {place: self._tiles[place] for place in places if place in self._tiles}
+        self.rough = len(shown) < len(places)
+        if self.rough:
+            self._paint_stand_in(painter, camera, ratio)
+        else:
+            self._last_sharp = camera.zoom, shown
+        for (column, row), tile in shown.items():
+            self._tiles.move_to_end((column, row))
+            painter.drawPixmap(QPointF(column * TILE - left, row * TILE - top) / ratio, tile)
+        while len(self._tiles) > _SCREENS_KEPT * len(places):
+            self._tiles.popitem(last=False)
+
+    def _render_all(self, columns: range, rows: range, ratio: float) -> None:
+        missing = [place for place in product(columns, rows) if place not in self._tiles]
         # Tiles are painted in blocks, since a card that lies across several is then drawn once.
         whole = {column for column in columns if all((column, row) not in self._tiles for row in rows)}
         for block in ([p for p in missing if p[0] in whole], [p for p in missing if p[0] not in whole]):
             if block:
-                self._render(block, camera.zoom, ratio)
-        for column, row in places:
-            self._tiles.move_to_end((column, row))
-            painter.drawPixmap(QPointF(column * TILE - left, row * TILE - top) / ratio, self._tiles[column, row])
-        while len(self._tiles) > _SCREENS_KEPT * len(places):
-            self._tiles.popitem(last=False)
+                self._render(block, self._zoom, ratio)
+
+    def _render_some(self, columns: range, rows: range, ratio: float) -> None:
+        """A column at a time, from the middle outward."""
+        deadline = perf_counter() + _SHARPENING_SECONDS
+        for column in sorted(columns, key=lambda column: abs(2 * column - columns[0] - columns[-1])):
+            if block := [(column, row) for row in rows if (column, row) not in self._tiles]:
+                self._render(block, self._zoom, ratio)
+                if perf_counter() > deadline:
+                    return
+
+    def _paint_stand_in(self, painter: QPainter, camera: Camera, ratio: float) -> None:
+        zoom, tiles = self._last_sharp
+        side = TILE / ratio * camera.zoom / zoom
+        view = QRectF(QPointF(), camera.size).toAlignedRect()
+
+        def corner(column: int, row: int) -> QPoint:
+            return (QPointF(column, row) * side - camera.offset).toPoint()
+
+        rects = [QRect(corner(column, row), corner(column + 1, row + 1) - QPoint(1, 1)) for column, row in tiles]
+        if not reduce(QRect.united, rects, QRect()).contains(view):
+            painter.fillRect(view, colors().canvas)
+            painter.save()
+            painter.setTransform(camera.transform)
+            self._scene.paint_crowd(painter, self._scene.layout.cards_in(box_of(camera.area)), camera.area, camera.zoom)
+            painter.restore()
+        for rect, tile in zip(rects, tiles.values(), strict=True):
+            if rect.intersects(view):
+                painter.drawPixmap(rect, tile)
 
     def _render(self, places: list[Place], zoom: float, ratio: float) -> None:
         columns, rows = zip(*places, strict=True)
