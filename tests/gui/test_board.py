@@ -257,3 +257,60 @@ def test_a_large_board_with_a_great_fan_is_drawn_at_every_zoom(show):
         view.camera.zoom = zoom
         view.camera.centre_on(view.scene.rect(view.scene.layout.index["o1500"]).center())
         assert view.grab().toImage().pixelColor(500, 350) != colors().canvas
+
+
+@pytest.mark.parametrize("steps", [["zoom_in"], ["zoom_out"] * 3, ["zoom_in", "zoom_in", "zoom_out"]])
+def test_a_zoom_shows_the_cards_at_once_and_then_sharpens(view, show, qtbot, steps):
+    view.grab()
+    for step in steps:
+        getattr(view, step)()
+        rough = view.grab().toImage()
+    assert not view.sharp
+    hub = view.card_rect("hub")
+    assert rough.pixelColor(round(hub.center().x()), round(hub.bottom() - hub.height() / 8)) == colors().card
+    qtbot.waitUntil(lambda: view.sharp)
+    fresh = show(dock())
+    fresh.camera.zoom, fresh.camera.offset = view.camera.zoom, view.camera.offset
+    fresh.redraw()
+    ours, theirs = view.grab().toImage(), fresh.grab().toImage()
+    points = [(x, y) for x in range(0, 1000, 7) for y in range(0, 560, 7)]
+    assert max(abs(ours.pixelColor(*p).lightness() - theirs.pixelColor(*p).lightness()) for p in points) < 24
+
+
+def test_zooming_out_shows_cards_that_were_out_of_view(view):
+    view.zoom_to_actual()
+    view.grab()
+    assert not in_view(view, "jump")
+    while not in_view(view, "jump"):
+        view.zoom_out()
+    assert view.grab().toImage().pixelColor(middle(view, "jump")) != colors().canvas
+
+
+def test_a_board_opens_on_its_start_and_first_options(view):
+    assert in_view(view, "start", "hub", "ask", "pay", "swim", "leave")
+
+
+def test_on_a_large_board_the_menu_opens_before_its_starts_are_found(show, qtbot):
+    starts = [start(f"s{n}", "hub" if n else "c0", label=f"Way {n}", y=160 * n) for n in range(3)]
+    rest = [card(f"c{n}", x=340 * (2 + n % 50), y=160 * (n // 50)) for n in range(3000)]
+    view = show(story(*starts, npc("hub", x=340), *rest))
+    QApplication.sendEvent(view, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, middle(view, "hub"), QPoint()))
+    menu = QApplication.activePopupWidget()
+    play, choices = menu.actions()[0], menu.actions()[1].menu()
+    assert [action.isEnabled() for action in choices.actions()] == [False]
+    qtbot.waitUntil(lambda: [action.text() for action in choices.actions()] == ["Board › Way 1", "Board › Way 2"])
+    choices.actions()[1].trigger()
+    assert view.workspace.session.now.state.start == "s2"
+    play.trigger()
+    assert (view.workspace.session.now.state.card, view.workspace.session.now.state.start) == ("hub", "s1")
+    menu.hide()
+
+
+@pytest.mark.parametrize("place", [0, 1.6e308, -(10**400), "12", True, [1], None])
+def test_cards_with_one_odd_place_can_each_be_clicked(show, qtbot, place):
+    cards = [npc(f"c{n}", f"c{n + 1}", x=place, y=place) for n in range(4)]
+    view = show(story(*cards, npc("c4", "c0", x=-1.6e308, y=5e-324)))
+    view.fit()
+    for name in ("c0", "c1", "c2", "c3", "c4"):
+        qtbot.mouseClick(view, LEFT, pos=middle(view, name))
+        assert view.workspace.selected == name

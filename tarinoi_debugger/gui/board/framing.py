@@ -1,5 +1,8 @@
 """Where the camera goes when the user is not steering it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 
 from tarinoi_debugger.gui.board.camera import Camera
@@ -10,10 +13,11 @@ from tarinoi_debugger.gui.board.scene import Scene
 
 _READABLE_ZOOM = 0.6
 _MOST_TARGETS = 40
+_OPENING_STEPS = 2
 _LOOK_AHEAD = 150
 
 
-def frame_opening(camera: Camera, overlay: Overlay, zoom: float) -> None:
+def frame_opening(camera: Camera, overlay: Overlay, zoom: float, map_height: int) -> None:
     """A board just opened: all of it if it can be read so, else from the current card or the first start."""
     scene, layout = overlay.scene, overlay.scene.layout
     whole = min(1, camera.zoom_to_hold(scene.bounds))
@@ -30,26 +34,51 @@ def frame_opening(camera: Camera, overlay: Overlay, zoom: float) -> None:
     camera.centre_on(QPointF(rect.left() - 50 + camera.area.width() / 2, rect.center().y()))
     # No room is wasted above the board's top.
     camera.offset.setY(max(camera.offset.y(), scene.bounds.top() * camera.zoom))
+    with _above_the_map(camera, map_height):
+        camera.bring_in(_frame_with(camera, rect, _up_to_a_fork(scene, first), camera.zoom))
+
+
+def _up_to_a_fork(scene: Scene, card: int) -> list[QRectF]:
+    """The next few cards, as far as the first place with several ways on."""
+    layout, rects = scene.layout, []
+    for _ in range(_OPENING_STEPS):
+        rects += _targets(scene, card)
+        links = layout.links_from(layout.cards[card].id)
+        if len(links) != 1 or layout.links[links[0]].reach is not Reach.CARD:
+            break
+        card = layout.links[links[0]].target
+    return rects
 
 
 def frame_play(camera: Camera, overlay: Overlay, zoom: float, map_height: int) -> None:
     """The current card, and as many of its targets as can be read. `zoom` is the user's, and is kept if they fit."""
+    scene = overlay.scene
+    if overlay.current is not None:
+        with _above_the_map(camera, map_height):
+            wanted = _frame_with(camera, scene.rect(overlay.current), _targets(scene, overlay.current), zoom)
+            # Where there is room, this shows some of what follows the targets.
+            camera.bring_in(wanted.adjusted(0, 0, _LOOK_AHEAD / camera.zoom, 0))
+
+
+@contextmanager
+def _above_the_map(camera: Camera, map_height: int) -> Iterator[None]:
     whole = camera.size
     # The padding under a card makes up the rest of the minimap's height.
     camera.size = QSizeF(whole.width(), max(whole.height() - map_height + 16, whole.height() / 2))
-    _frame_current(camera, overlay, zoom)
+    yield
     camera.size = whole
 
 
-def _frame_current(camera: Camera, overlay: Overlay, zoom: float) -> None:
-    scene, layout = overlay.scene, overlay.scene.layout
-    if overlay.current is None:
-        return
-    current = scene.rect(overlay.current)
-    targets = [
+def _targets(scene: Scene, card: int) -> list[QRectF]:
+    layout = scene.layout
+    return [
         scene.rect(link.target) if (link := layout.links[number]).reach is Reach.CARD else scene.wires.tag_rect(number)
-        for number in layout.links_from(layout.cards[overlay.current].id)[:_MOST_TARGETS]
+        for number in layout.links_from(layout.cards[card].id)[:_MOST_TARGETS]
     ]
+
+
+def _frame_with(camera: Camera, current: QRectF, targets: list[QRectF], zoom: float) -> QRectF:
+    """Zoom to hold a card and the nearest targets that can be read with it. Gives the area that they take."""
     least = min(zoom, _READABLE_ZOOM)
     wanted = _padded(current)
     for target in sorted(targets, key=lambda rect: (rect.center() - current.center()).manhattanLength()):
@@ -58,8 +87,7 @@ def _frame_current(camera: Camera, overlay: Overlay, zoom: float) -> None:
     camera.zoom_about(camera.transform.map(current.center()), min(zoom, camera.zoom_to_hold(wanted)))
     if not camera.area.intersects(current):
         camera.centre_on(wanted.center())
-    # Where there is room, this shows some of what follows the targets.
-    camera.bring_in(wanted.adjusted(0, 0, _LOOK_AHEAD / camera.zoom, 0))
+    return wanted
 
 
 def frame_card(camera: Camera, scene: Scene, card: str) -> None:

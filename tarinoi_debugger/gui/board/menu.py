@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu
 
+from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.story.commands import Start
 from tarinoi_debugger.story.graph import DECORATIONS, Card
@@ -16,14 +17,17 @@ from tarinoi_debugger.story.usage import Usage
 _QUICK_TO_DECODE = 3000
 _MOST_STARTS = 30
 
+Play = Callable[[str | None], None]
+"""Takes the start whose seen set is to be used."""
+
 
 def fill_card_menu(menu: QMenu, workspace: Workspace, card: Card) -> None:
     story = workspace.story
     if card.kind not in DECORATIONS:
-        starts = starts_reaching(story, card)[:_MOST_STARTS]
-        _add_play(menu, story, "Play from here", starts, partial(workspace.restart, card.id))
+        plays: dict[str, Play] = {"Play from here": partial(workspace.restart, card.id)}
         if workspace.session.now.visit:
-            _add_play(menu, story, "Talk again from here", starts, lambda start: workspace.do(Start(card.id, start)))
+            plays["Talk again from here"] = lambda start: workspace.do(Start(card.id, start))
+        _add_plays(menu, story, card, plays)
         menu.addSeparator()
     if card.kind == "jump":
         go = menu.addAction(_plain(f"Go to {jump_destination(story, card)}"), lambda: workspace.reveal(card.jump or ""))
@@ -33,20 +37,37 @@ def fill_card_menu(menu: QMenu, workspace: Workspace, card: Card) -> None:
     menu.addAction("Copy id", lambda: QGuiApplication.clipboard().setText(card.id))
 
 
-def _add_play(menu: QMenu, story: Story, title: str, starts: list[str], play: Callable[[str | None], None]) -> None:
-    menu.addAction(title, lambda: play(None))
-    if len(starts) > 1:
-        choices = menu.addMenu(f"{title}, with the seen set of")
-        for start in starts:
-            label = f"{story.boards[story[start].board].label} › {card_title(story, start)}"
-            choices.addAction(_plain(label)).triggered.connect(lambda _=False, start=start: play(start))
+def _add_plays(menu: QMenu, story: Story, card: Card, plays: dict[str, Play]) -> None:
+    """On a large board the menu opens at once, and the starts to choose from follow."""
+    board = story.boards[card.board]
+    slow = len(board.cards) > _QUICK_TO_DECODE
+    starts = list(board.starts) if slow else _starts_reaching(story, card)
+    task = Task(lambda _: _starts_reaching(story, card), menu) if slow and len(starts) > 1 else None
+    for title, play in plays.items():
+        menu.addAction(title, partial(play, None))
+        if len(starts) > 1:
+            choices = menu.addMenu(f"{title}, with the seen set of")
+            if task:
+                choices.addAction("Looking for the starts that lead here…").setEnabled(False)
+                task.succeeded.connect(partial(_list_starts, choices, story, play))
+            else:
+                _list_starts(choices, story, play, starts)
+
+
+def _list_starts(choices: QMenu, story: Story, play: Play, starts: list[str]) -> None:
+    choices.clear()
+    for start in starts[:_MOST_STARTS]:
+        label = f"{story.boards[story[start].board].label} › {card_title(story, start)}"
+        choices.addAction(_plain(label)).triggered.connect(lambda _=False, start=start: play(start))
+    if not starts:
+        choices.addAction("No start on this board leads here").setEnabled(False)
 
 
 def _plain(text: str) -> str:
     return shorten(text, 70).replace("&", "&&")
 
 
-def starts_reaching(story: Story, card: Card) -> list[str]:
+def _starts_reaching(story: Story, card: Card) -> list[str]:
     """Nearest first. In a large project only the card's own board is searched, to spare decoding the others."""
     small = sum(len(board.cards) for board in story.boards.values()) <= _QUICK_TO_DECODE
     sources = (story.usage if small else Usage(story.cards(card.board), story.functions)).sources

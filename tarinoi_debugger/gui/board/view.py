@@ -109,7 +109,9 @@ class BoardView(Canvas):
         if shown.story is not story or shown.board != board or self._scenes.progress:
             # Under other rules the same board stays as it was framed.
             if shown.board != board or shown.story.title != story.title:
-                self._framing = lambda: frame_opening(self.camera, self.overlay, self._chosen_zoom)
+                self._framing = lambda: frame_opening(
+                    self.camera, self.overlay, self._chosen_zoom, self.minimap.height()
+                )
             self._scenes.request(story, board)
 
     def _show_scene(self, scene: Scene) -> None:
@@ -292,9 +294,10 @@ class BoardView(Canvas):
             outline(painter, scene, self._selected, stroke(colors().text, 1.5, zoom), 5)
         if self.marks and scene.shows_cards(zoom):
             for number in scene.layout.cards_in(box_of(area, 20)).tolist():
+                card, rect = scene.layout.cards[number], scene.rect(number)
                 for mark in self.marks:
                     painter.save()
-                    mark(painter, scene.layout.cards[number], scene.rect(number))
+                    mark(painter, card, rect)
                     painter.restore()
 
     def _paint_words(self, painter: QPainter) -> None:
