@@ -82,11 +82,16 @@ class Ways(QObject):
             self.banner.hide()
 
     def _take(self, reach: "Reach", settings: Settings) -> None:
-        workspace = self._workspace
         if reach.witness is None:
             self.banner.tell(partial(self._barred if reach.complete else self._unknown, reach, settings))
-            workspace.reveal(reach.obstacles[0].card if reach.obstacles else reach.card)
-        elif workspace.play_route(reach.witness.commands) and workspace.session.now.state.card == reach.card:
+            self._workspace.reveal(reach.obstacles[0].card if reach.obstacles else reach.card)
+            self.answered.emit()
+        else:
+            self._workspace.play_route(reach.witness.commands, partial(self._arrive, reach, settings))
+
+    def _arrive(self, reach: "Reach", settings: Settings, held: bool) -> None:
+        workspace = self._workspace
+        if held and workspace.session.now.state.card == reach.card:
             self._arrival = workspace.session.now
             self.banner.tell(partial(self._found, reach))
             # With no selection, Enter goes on from here instead of starting over.

@@ -104,6 +104,24 @@ def test_a_route_that_no_longer_holds_is_told(qtbot, window):
     assert "no longer holds after step 2" in window.status.notice.text()
 
 
+LONG_ROUTE = [Start("s"), Next(), Next(), Next()] * 300
+
+
+def test_a_long_route_is_played_while_the_window_goes_on(qtbot, window):
+    with qtbot.waitCallback() as arrived:
+        window.workspace.play_route(LONG_ROUTE, arrived)
+        assert "500 of 1,200 steps" in window.status.notice.text()
+    assert arrived.args == [True] and window.workspace.session.now.number == 1200
+
+
+def test_back_stops_a_long_route(qtbot, window):
+    told = []
+    window.workspace.play_route(LONG_ROUTE, told.append)
+    window.play_actions.back.trigger()
+    QApplication.processEvents()
+    assert not told and window.workspace.session.now.number == 499
+
+
 def test_coverage_of_this_run_keeps_every_branch(qtbot, window):
     with qtbot.waitSignal(window.coverage.changed):
         pick(window, "View", "Coverage", "This run")

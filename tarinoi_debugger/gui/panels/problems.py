@@ -214,9 +214,13 @@ class ProblemsPanel(Panel):
         if row.finding.witness:
             # With nothing selected, the Card panel follows play.
             self.workspace.select(None)
-            self.workspace.play_route(row.finding.witness.commands, lambda held: held and self.played.emit())
+            self.workspace.play_route(row.finding.witness.commands, self._note_arrival)
         elif row.finding.card:
             self.workspace.reveal(row.finding.card)
+
+    def _note_arrival(self, held: bool) -> None:
+        if held:
+            self.played.emit()
 
     def _save(self) -> None:
         """The log holds the way alone, wherever the user's own run has gone since."""
