@@ -113,7 +113,7 @@ class Page(QAbstractScrollArea):
         self._measured_for, self._placed, self._spots, self._boxes = (width, font), [], [], []
 
         def measure(row: Row) -> Shape:
-            self._shapes[row] = self._shapes.pop(row, None) or Shape(row, width, font)
+            self._shapes[row] = self._shapes.pop(row) if row in self._shapes else Shape(row, width, font)
             return self._shapes[row]
 
         y = MARGIN

@@ -78,6 +78,7 @@ class RowDelegate(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row, theme = self.rows.row(index), colors()
+        self.rows.painted[index.row()] = row
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._paint_backdrop(painter, option)
@@ -150,6 +151,7 @@ class RowList(QTableView):
     ) -> None:
         super().__init__()
         self.names = names
+        self.painted: dict[int, Row] = {}
         self._acts_at = acts_at
         self._model = RowModel(describe, self)
         self.setModel(self._model)
@@ -197,12 +199,13 @@ class RowList(QTableView):
             self.verticalScrollBar().setValue(position)
 
     def refresh(self) -> None:
-        """Rows out of sight are worked out anew when they are scrolled to, so only those in sight are announced."""
+        """Rows out of sight are worked out anew when they are scrolled to, so only changes in sight are announced."""
         if self.keys:
             first = max(self.rowAt(0), 0)
             last = min(first + self.viewport().height() // self.rowHeight(first) + 1, len(self.keys) - 1)
-            self._model.dataChanged.emit(self._model.index(first), self._model.index(last))
-            self.viewport().update()
+            for index in map(self._model.index, range(first, last + 1)):
+                if self.painted.get(index.row()) != self.row(index):
+                    self._model.dataChanged.emit(index, index)
 
     def enter(self) -> None:
         """Take the keyboard, at the first row."""
