@@ -16,7 +16,7 @@ UNUSED_STANDARD = {
     *"antigravity curses distutils ensurepip idlelib lib2to3 pydoc_data readline".split(),
     *"test this tkinter turtle turtledemo venv".split(),
 }
-UNUSED_PACKAGES = "PIL PySide6.QtNetwork hypothesis matplotlib mypy pandas psutil pydantic pytest scipy setuptools yaml"
+UNUSED_PACKAGES = "PIL PySide6.QtNetwork hypothesis matplotlib mypy pandas psutil pytest scipy setuptools yaml"
 # Qt's translations and software OpenGL are never loaded. The system's C++ runtime is at least as new as ours.
 UNUSED_FILES = re.compile(r"\.qm$|opengl32sw\.dll$|^lib(stdc\+\+|gcc_s)\.so")
 
