@@ -5,14 +5,13 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
-from itertools import repeat
-from operator import contains
 from typing import Any
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from tarinoi_debugger.session.find_texts import Texts
 from tarinoi_debugger.story.expressions import Call, Variable, walk
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.phrases import card_title, count, phrase
@@ -86,10 +85,8 @@ class FindIndex:
 
     def __init__(self, story: Story, progress: Callable[[int, int], None] = lambda _done, _total: None) -> None:
         self.story = story
-        # Parallel lists: sifting them is several times faster than looking each card up.
         self._ids: list[str] = []
-        self._said: list[str] = []
-        self._everything: list[str] = []
+        self._said, self._beside = Texts(), Texts()
         total = sum(len(board.cards) for board in story.boards.values())
         for done, card in enumerate(story.cards()):
             if done % 500 == 0:
@@ -97,7 +94,8 @@ class FindIndex:
             self._add(card)
         self._sorted_ids = list(sorted_gently(self._ids, str.lower))
         # A key changes only one word of a query, so only that word is looked for anew.
-        self._holding = lru_cache(2 * _MOST_WORDS)(partial(_holding, self._everything))
+        self._saying = lru_cache(2 * _MOST_WORDS)(self._said.holding)
+        self._having = lru_cache(2 * _MOST_WORDS)(self._beside.holding)
         self._usage = usage = story.usage
         self._boards = {board.id: fold(f"{board.label}\n{board.name}") for board in story.boards.values()}
         self._variables = {name: fold(f"var.{name}") for name in (*story.variables, *usage.reads, *usage.writes)}
@@ -111,8 +109,8 @@ class FindIndex:
             [*speaker, *anchor, *card.queries, *(expression.source for _, expression in card.expressions())]
         )
         self._ids.append(card.id)
-        self._said.append(said)
-        self._everything.append(f"{said}\n{fold(rest)}")
+        self._said.add(said)
+        self._beside.add(fold(rest))
 
     def search(self, query: str) -> list[Group]:
         """The groups that hold any match, best first. A variable's or function's full name gives its uses."""
@@ -130,8 +128,8 @@ class FindIndex:
 
     def _cards(self, wanted: list[str]) -> Sequence[str]:
         """First the cards that say the very phrase, then those that merely hold its words."""
-        matches = np.logical_and.reduce([self._holding(word) for word in wanted])
-        exact = _holding(self._said, " ".join(wanted))
+        matches = np.logical_and.reduce([self._saying(word) | self._having(word) for word in wanted])
+        exact = self._saying(" ".join(wanted))
         positions = np.concatenate([np.flatnonzero(matches & exact), np.flatnonzero(matches & ~exact)])
         return _Picked(self._ids, positions)
 
@@ -204,10 +202,6 @@ class FindIndex:
         who = card.speaker.label if card.speaker else card.kind.title()
         detail = " · ".join([who, self.story.boards[card.board].label, *reasons])
         return Hit("card", card.id, card_title(self.story, card.id), detail)
-
-
-def _holding(texts: list[str], word: str) -> NDArray[np.bool_]:
-    return np.frombuffer(bytes(map(contains, texts, repeat(word))), np.bool_)
 
 
 def _named(names: dict[str, str], wanted: list[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
@@ -15,6 +15,7 @@ from tarinoi_debugger.story.graph import Board
 from tarinoi_debugger.story.phrases import count, shorten, start_title
 
 _MOST_BOARDS_UNFOLDED = 12
+_BOARDS_AT_ONCE = 300
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
@@ -40,6 +41,9 @@ class BoardsPanel(Panel):
         self._playing: _Row | None = None
         self._counted: object = None
         self._followed: str | None = None
+        self._unlisted: list[Board] = []
+        self._listing = QTimer(self, singleShot=True, interval=0)
+        self._listing.timeout.connect(self._list_more)
         self._folder_color = colors().muted
         self._unfolded_before_filter: list[bool] | None = None
 
@@ -75,7 +79,17 @@ class BoardsPanel(Panel):
         self._rows, self._folders, self._boards, self._starts = [], {}, {}, {}
         self._playing = self._counted = self._followed = self._unfolded_before_filter = None
         self.tree.clear()
-        for board in story.boards.values():
+        self._unlisted = list(story.boards.values())
+        self._list(_BOARDS_AT_ONCE)
+        for row in self._rows if len(story.boards) <= _MOST_BOARDS_UNFOLDED else ():
+            row.setExpanded(True)
+        self._apply_filter()
+
+    def _list(self, most: int) -> None:
+        """Making the rows of a thousand boards in one go would freeze the window, so the rest follow later."""
+        story = self.workspace.story
+        boards, self._unlisted = self._unlisted[:most], self._unlisted[most:]
+        for board in boards:
             row = self._boards[board.id] = _Row(self._folder(board.folder), board.label, board)
             row.setToolTip(0, plain_tooltip(f"{row.label}\n{count(len(board.cards), 'card')}"))
             self._rows.append(row)
@@ -83,9 +97,17 @@ class BoardsPanel(Panel):
                 child = self._starts[start] = _Row(row, start_title(story, start), board, start)
                 child.setToolTip(0, plain_tooltip(f"{child.label}\nDouble-click to play"))
                 self._rows.append(child)
-        for row in self._rows if len(story.boards) <= _MOST_BOARDS_UNFOLDED else self._folders.values():
-            row.setExpanded(True)
-        self._apply_filter()
+        if boards:
+            self._listing.start()
+
+    def _list_more(self) -> None:
+        if self._needs_reset:
+            return
+        if self._unlisted:
+            self._list(_BOARDS_AT_ONCE)
+        elif len(self._boards) > _BOARDS_AT_ONCE:
+            self._counted = self._followed = None
+            self.request_refresh()
 
     def _folder(self, path: tuple[str, ...]) -> QTreeWidgetItem:
         if not path:
@@ -93,6 +115,7 @@ class BoardsPanel(Panel):
         if path not in self._folders:
             row = self._folders[path] = _Row(self._folder(path[:-1]), path[-1])
             row.setForeground(0, self._folder_color)
+            row.setExpanded(True)
             self._rows.append(row)
         return self._folders[path]
 
@@ -154,6 +177,8 @@ class BoardsPanel(Panel):
 
     def _apply_filter(self) -> None:
         wanted = words(self.filter.text())
+        if wanted and not self._needs_reset:
+            self._list(len(self._unlisted))
         kept: set[int] = set()
         for row in reversed(self._rows):
             if id(row) in kept or all(word in row.path for word in wanted):

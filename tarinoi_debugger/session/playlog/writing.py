@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from threading import Thread
+from threading import Timer
 
 import msgspec
 
@@ -19,6 +19,7 @@ from tarinoi_debugger.story.errors import file_errors
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, Called, Ended, Halted, PinNeeded, Prompt, Said
 from tarinoi_debugger.story.runner import Phase
 
+_SECONDS_BEFORE_HASHING = 0.2
 _CARDS_HASHED_AT_ONCE = 2000
 _encode_lines = msgspec.json.Encoder().encode_lines
 
@@ -92,11 +93,12 @@ class Recorder:
         small = sum(len(board.cards) for board in story.boards.values()) <= _CARDS_HASHED_AT_ONCE
         with file_errors(path, "write"):
             self._file = path.open("wb")
-        self._hashing: Thread | None = None
+        self._hashing: Timer | None = None
         self._append([_header(session, story.fingerprint if small else None)])
         if not small:
-            # Hashing a large project takes seconds, which the first step must not wait for.
-            self._hashing = Thread(target=lambda: story.fingerprint, daemon=True)
+            # Hashing a large project takes seconds, which the first step must not wait for or compete with.
+            self._hashing = Timer(_SECONDS_BEFORE_HASHING, lambda: story.fingerprint)
+            self._hashing.daemon = True
             self._hashing.start()
         self.sync()
 

@@ -102,3 +102,15 @@ def test_it_follows_the_board_through_a_long_list(panel):
     assert current.text(0) == "Scene 250"
     assert panel.tree.viewport().rect().contains(panel.tree.visualItemRect(current).center())
     assert panel.workspace.selected is None
+
+
+def test_a_very_long_list_arrives_in_parts_but_is_followed_and_filtered_whole(panel, qtbot):
+    many = [start(f"s{number}", board=f"scene {number}") for number in range(1000)]
+    panel.workspace.use(Session(story(*many), EMPTY_WORLD))
+    panel.workspace.show_board("scene 950")
+    qtbot.waitUntil(lambda: panel.tree.currentItem().text(0) == "Scene 950")
+    assert panel.tree.topLevelItemCount() == 1000
+    panel.workspace.use(Session(story(*many), EMPTY_WORLD))
+    qtbot.keyClicks(panel.filter, "999")
+    assert "Scene 999" in visible(panel)
+    assert "Scene 998" not in visible(panel)

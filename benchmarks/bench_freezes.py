@@ -1,0 +1,100 @@
+"""The longest freeze of the window while 120,000 cards are opened, played, checked and indexed; then Find."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from benchmarks.measure import Figure, peak_memory
+from tarinoi_debugger.gui import app
+from tarinoi_debugger.gui.window import MainWindow
+
+_BOUND = 100
+_QUERIES = ("lantern storm owes", "v.flag1", "scene12-hub1", "setflag e", '"the key"')
+
+
+class _Heart:
+    """A timer that would beat every 5 ms, if the window's thread were always free."""
+
+    def __init__(self) -> None:
+        self._beats: list[tuple[float, float]] = []
+        self._timer = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._beat)
+        self._timer.start()
+        self._beat()
+
+    def _beat(self) -> None:
+        self._beats.append((time.perf_counter(), time.process_time()))
+
+    def longest_gap(self, name: str, bound: float | None = _BOUND) -> Figure:
+        """Since the last time that this was asked."""
+        self._beat()
+        gaps = [(after[0] - before[0], after[1] - before[1]) for before, after in pairwise(self._beats)]
+        clock, processor = map(max, zip(*gaps, strict=True))
+        detail = f"{processor * 1000:.0f} ms of processor time; in {self._beats[-1][0] - self._beats[0][0]:.1f} s"
+        del self._beats[:-1]
+        return Figure(name, clock * 1000, "ms", bound, detail)
+
+
+def main(scratch: Path) -> Iterator[Figure]:
+    feed = scratch / "game.ndjson"
+    generator = [sys.executable, "-m", "benchmarks.generator", str(feed), "--cards", "120000"]
+    subprocess.run(generator, check=True, capture_output=True)
+    app.create_application(offscreen=True, on_failure=print)
+    window = app.first_window(app.SAMPLE, None, None, False, None, interactive=True)
+    assert window
+    app.show_and_check(window)
+    checking = window.problems.checking
+    _wait(lambda: checking.tally.searched > 0 and not checking.running)
+
+    heart = _Heart()
+    window.opener.open(feed)
+    _wait(lambda: not window.opener.busy)
+    yield heart.longest_gap("File › Open")
+    window.workspace.restart("scene1-start")
+    _wait(lambda: checking.tally.searched > 0)
+    yield heart.longest_gap("The first line")
+    window.find_box.activate("lantern")
+    _wait(lambda: window.find_box.results.list.count() > 0)
+    yield heart.longest_gap("Indexing, lint and search together")
+    yield from _type_queries(window)
+    heart = _Heart()
+    _wait(lambda: checking.tally.searched >= 200)
+    yield heart.longest_gap("Lint and search, further on")
+    yield peak_memory()
+    checking.stop()
+    window.opener.open(app.SAMPLE)
+    left = time.monotonic()
+    _wait(lambda: time.monotonic() > left + 4)
+    yield heart.longest_gap("Leaving the project, which is freed", None)
+    window.close()
+
+
+def _type_queries(window: MainWindow) -> Iterator[Figure]:
+    times = []
+    for query in _QUERIES:
+        window.find_box.clear()
+        for key in query:
+            began = time.perf_counter()
+            QTest.keyClicks(window.find_box, key)
+            QApplication.processEvents()
+            times.append(time.perf_counter() - began)
+            _wait(lambda: True)
+        assert window.find_box.results.list.count(), query
+    times.sort()
+    detail = f"median {times[len(times) // 2] * 1000:.0f} ms, {len(times)} keys"
+    yield Figure("Find, the slowest key", times[-1] * 1000, "ms", _BOUND, detail)
+
+
+def _wait(done: Callable[[], bool]) -> None:
+    loop, timer = QEventLoop(), QTimer(interval=50)
+    timer.timeout.connect(lambda: loop.quit() if done() else None)
+    timer.start()
+    loop.exec()
+    timer.stop()
