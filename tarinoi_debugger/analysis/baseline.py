@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from tarinoi_debugger.analysis.findings import Finding, Identity
 from tarinoi_debugger.files import write_atomically
 from tarinoi_debugger.session.stored import check_version, flaw_in
-from tarinoi_debugger.story.errors import InputError, file_errors
+from tarinoi_debugger.story.errors import InputError, file_errors, mistyped_json
 from tarinoi_debugger.story.limits import BASELINE_BYTES, check_size
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.story import Story
@@ -99,10 +99,7 @@ def read_baseline(path: Path, story: Story) -> Baseline:
         check_version(data.get("version") if isinstance(data, dict) else None, VERSION, str(path), "baseline")
         entries = msgspec.convert(data, _File, strict=False).accepted or []
     except json.JSONDecodeError as error:
-        raise InputError(
-            f"{path}, line {error.lineno}, column {error.colno}: this is not valid JSON ({error.msg}). "
-            "JSON takes straight double quotes, no comments, and no comma after the last item."
-        ) from error
+        raise mistyped_json(path, error) from error
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise InputError(f"{path}: this is not a baseline: {flaw_in(error)}.") from error
     entries = [_as_of_today(story, entry) for entry in entries]

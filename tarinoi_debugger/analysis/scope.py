@@ -52,8 +52,7 @@ class Scope:
         self._constant = unwritten - self.inputs
 
     def starting_value(self, variable: str) -> Value:
-        variables = self.world.variables
-        return variables[variable] if variable in variables else self.story.default(variable)
+        return self.world.value(variable, self.story)
 
     def is_bound(self, function: str) -> bool:
         stub = self.world.stubs.get(function)

@@ -50,8 +50,7 @@ class FakeHost:
         self._writes: list[Write] = []
 
     def read(self, variable: str) -> Value:
-        variables = self.world.variables
-        return variables[variable] if variable in variables else self.story.default(variable)
+        return self.world.value(variable, self.story)
 
     def write(self, variable: str, value: Value) -> Write:
         old, variables = self.read(variable), self.world.variables

@@ -8,6 +8,7 @@ from rpds import HashTrieMap
 
 from tarinoi_debugger.story.declarations import DRAW
 from tarinoi_debugger.story.runner import Seen
+from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import Argument, Value
 
 FAILS_AS_TOLD = "its stub makes it fail"
@@ -45,6 +46,9 @@ class World(Struct, frozen=True, gc=False, kw_only=True):
     seen: HashTrieMap[str, Seen] = field(default_factory=HashTrieMap)
     positions: HashTrieMap[str, int] = field(default_factory=HashTrieMap)
     answers: HashTrieMap[bytes, Value] = field(default_factory=HashTrieMap)
+
+    def value(self, variable: str, story: Story) -> Value:
+        return self.variables[variable] if variable in self.variables else story.default(variable)
 
 
 EMPTY_WORLD = World()

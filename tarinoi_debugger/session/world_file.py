@@ -12,7 +12,7 @@ from rpds import HashTrieMap, HashTrieSet
 
 from tarinoi_debugger.files import write_atomically
 from tarinoi_debugger.session.world import FAILS_AS_TOLD, Case, Stub, World
-from tarinoi_debugger.story.errors import InputError, did_you_mean, file_errors
+from tarinoi_debugger.story.errors import InputError, did_you_mean, file_errors, mistyped_json
 from tarinoi_debugger.story.limits import WORLD_BYTES, check_size
 from tarinoi_debugger.story.phrases import leaf, shorten
 from tarinoi_debugger.story.runner import Seen
@@ -49,10 +49,7 @@ def load_world(path: Path, story: Story | None = None) -> World:
     try:
         data = json.loads(text, object_pairs_hook=without_repeats) if text.strip() else None
     except json.JSONDecodeError as error:
-        raise InputError(
-            f"{path}, line {error.lineno}, column {error.colno}: this is not valid JSON ({error.msg}). "
-            "JSON takes straight double quotes, no comments, and no comma after the last item."
-        ) from error
+        raise mistyped_json(path, error) from error
     except (RecursionError, ValueError) as error:
         raise InputError(f"{path}: this is no world file: it is nested too deeply, or a number is too long.") from error
     return world_from_json(data, str(path), story)

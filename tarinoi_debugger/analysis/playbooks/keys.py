@@ -36,7 +36,7 @@ class Keys:
         self._masks = {key: 1 << index for index, key in enumerate(uses)}
         self._cases: dict[str, Cases] = {}
         for key, kinds in uses.items():
-            own = world.variables[key] if key in world.variables else story.default(key)
+            own = world.value(key, story)
             telling: list[Value] = [*([True, False] if "boolean" in kinds else []), 0, small, WHOLE]
             distinct: dict[tuple[Value, ...], Value] = {}
             for value in [own, *telling] if free else [own]:
