@@ -27,7 +27,7 @@ from tarinoi_debugger.story.story import Story
 SHORT, LONG = 100, 100_000
 _MOVES = 40
 _PATIENCE_MILLISECONDS = 300_000
-_TABS = (("World", "Play", "Timeline"), ("Stubs", "Card", "Watch"), ("Seen", "Play", "Breakpoints"))
+TABS = (("World", "Play", "Timeline"), ("Stubs", "Card", "Watch"), ("Seen", "Play", "Breakpoints"))
 
 
 def play(story: Story, steps: int) -> Session:
@@ -80,13 +80,9 @@ def _open(window: MainWindow, log: Path, steps: int) -> None:
 
 
 def _measure(window: MainWindow, steps: int) -> Iterator[tuple[str, float]]:
-    """Hidden panels do no work, so each is brought to the front in turn."""
     chance = random.Random(2)
-    for tabs in _TABS:
-        for dock in window.findChildren(QDockWidget):
-            if dock.objectName() in tabs:
-                dock.raise_()
-        _settle()
+    for tabs in TABS:
+        bring_forward(window, tabs)
         jumps, backs = [], []
         for _ in range(_MOVES):
             jumps.append(_cost(partial(window.workspace.go_to, chance.randint(1, steps))))
@@ -104,8 +100,11 @@ def _cost(move: Callable[[], object]) -> float:
     return processor_seconds(move_and_paint)
 
 
-def _settle() -> None:
-    """Let the work that follows the showing of a panel finish."""
+def bring_forward(window: MainWindow, tabs: tuple[str, ...]) -> None:
+    """Hidden panels do no work, so each is measured in front, once the work that follows its showing is done."""
+    for dock in window.findChildren(QDockWidget):
+        if dock.objectName() in tabs:
+            dock.raise_()
     loop = QEventLoop()
     QTimer.singleShot(300, loop.quit)
     loop.exec()
