@@ -165,21 +165,24 @@ def git(program: Program) -> str:
 
 def real_window(program: Program) -> str:
     with x_server() as display:
-        for name, source in (("sample", []), ("playbook", [program.playbook])):
-            window = program.start(*source, DISPLAY=display, QT_SCALE_FACTOR="2")
+        for name, source, verdict in (
+            ("sample", program.sample, "and it is proved that there is no other"),
+            ("playbook", program.playbook, "It is proved that no dialogue has a dead end"),
+        ):
+            window = program.start(source, DISPLAY=display, QT_SCALE_FACTOR="2")
             try:
-                for _ in waiting(f"a dead end in the {name}'s Problems panel"):
+                for _ in waiting(f"the verdict in the {name}'s Problems panel"):
                     assert window.poll() is None, f"the window left with status {window.returncode}"
                     text = read_screen(display, PICTURES / f"{name}-window.png")
-                    if re.search(r"\b([1-9]\d*) of \1 dialogues? fully searched", text):
-                        if "Filter problems" in text and "dead end" in text:
-                            break
+                    if verdict in text:
+                        break
+                    if "fully searched" in text:
                         click_the_count = ["xdotool", "mousemove", "2500", "1510", "click", "1"]
                         subprocess.run(click_the_count, env=os.environ | {"DISPLAY": display}, check=True)
             finally:
                 window.terminate()
                 window.communicate()
-    return "both samples are fully searched, and Problems lists their dead ends"
+    return "Problems fills in for both samples, with a proof for each"
 
 
 def install(program: Program) -> str:
