@@ -42,11 +42,14 @@ from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.runs import Run, Runs
 from tarinoi_debugger.story.values import Value, show
 
+_LONGEST = 20_000
 _WIDEST = 100
 
 
 def words(text: str, style: str | Style = "") -> Text:
     """All text goes through here: a `Text` is never read as markup, and this one holds no escape codes."""
+    if len(text) > _LONGEST:  # Wrapping costs more than its length, and nobody reads a megabyte.
+        text = f"{text[:_LONGEST]}… ({len(text) - _LONGEST:,} more characters)"
     return Text(harmless(text), style)
 
 

@@ -1,10 +1,9 @@
 """`play --json`: one command a line in, one line of events out. docs/command-line.md fixes every field."""
 
-import sys
 from itertools import chain
 
 from tarinoi_debugger.analysis.disagreement import disagreement
-from tarinoi_debugger.cli.streams import print_json
+from tarinoi_debugger.cli.streams import print_json, read_command
 from tarinoi_debugger.session.player import Player
 from tarinoi_debugger.session.script import Back, Describe, Quit, ShowState, format_command, parse_command
 from tarinoi_debugger.session.why import explain
@@ -40,7 +39,7 @@ _PUBLIC: dict[type[Event], tuple[str, tuple[str, ...]]] = {
 
 def play_json(player: Player, start: str | None) -> None:
     first = [] if start is None else [format_command(Start(start))]
-    for line in filter(str.strip, chain(first, sys.stdin)):
+    for line in filter(str.strip, chain(first, iter(read_command, ""))):
         try:
             match request := parse_command(line):
                 case Quit():

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from tarinoi_debugger.cli.narrator import Narrator, words
+from tarinoi_debugger.cli.streams import read_command
 from tarinoi_debugger.session.edits import SetVariable
 from tarinoi_debugger.session.player import Player
 from tarinoi_debugger.session.script import (
@@ -14,6 +15,7 @@ from tarinoi_debugger.session.script import (
     Quit,
     Request,
     ShowState,
+    check_length,
     parse_command,
     parse_value,
     split_word,
@@ -87,11 +89,14 @@ class TextPlay:
 
     def _read(self) -> str:
         phase = Phase.IDLE if self._listed_starts else self._session.now.state.phase
-        try:
-            return input(f"[{_PROMPTS[phase]}] " if sys.stdin.isatty() else "").strip()
-        except EOFError:
-            self._narrator.say("")
-            return "quit"
+        if sys.stdin.isatty():
+            with suppress(EOFError):
+                return input(f"[{_PROMPTS[phase]}] ").strip()
+        elif line := read_command():
+            check_length(line)
+            return line.strip()
+        self._narrator.say("")
+        return "quit"
 
     def _carry_out(self, request: Request) -> None:
         match request:

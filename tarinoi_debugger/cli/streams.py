@@ -5,6 +5,7 @@ import sys
 
 import msgspec
 
+from tarinoi_debugger.story import limits
 from tarinoi_debugger.story.phrases import harmless
 
 
@@ -15,6 +16,14 @@ def use_utf8() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def read_command() -> str:
+    """The next line, or nothing at the end. Of one that is too long, only enough is kept to tell so."""
+    line = rest = sys.stdin.readline(limits.LINE_BYTES + 1)
+    while len(line) > limits.LINE_BYTES and rest and not rest.endswith("\n"):
+        rest = sys.stdin.readline(limits.MEGABYTE)
+    return line
 
 
 def print_json(data: object) -> None:

@@ -65,10 +65,14 @@ _PLAIN_NAME = re.compile(r'[^\s"]+')
 _QUOTED_NAME = re.compile(r'("(?:[^"\\]|\\.)*")\s+(.+)')
 
 
-def parse_command(line: str) -> Request:
-    """Raises `InputError` with what is wrong."""
+def check_length(line: str) -> None:
     if len(line) > limits.LINE_BYTES:
         raise InputError(f"The command is over the limit of {limits.LINE_BYTES // limits.MEGABYTE} MB.")
+
+
+def parse_command(line: str) -> Request:
+    """Raises `InputError` with what is wrong."""
+    check_length(line)
     try:
         line.encode()
     except UnicodeEncodeError:

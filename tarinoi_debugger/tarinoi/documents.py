@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from tarinoi_debugger.story import limits
-from tarinoi_debugger.story.errors import InputError, Problem
+from tarinoi_debugger.story.errors import CR_ENDINGS, InputError, Problem
 
 COMMITTED = "tarinoi:main-project-layer"
 UNCOMMITTED = "tarinoi:main-project-layer.buffer"
@@ -17,6 +17,8 @@ NEWEST_MAJOR, NEWEST_MINOR = 2, 0
 
 _NO_PAYLOAD = Raw(b"null")
 _MOST_PROBLEMS = 1000
+# JavaScript writes a lone surrogate when text is cut inside an emoji. The group holds the escapes that are sound.
+_ESCAPES = re.compile(rb"(\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
 
 
 class Document(Struct, gc=False, rename={"raw": "(raw)", "file": "(file)", "line": "(line)"}):
@@ -117,8 +119,15 @@ class Documents:
                 self.check_version(_decode_version(raw).data_version, place(file, line))
             reason = f"it is not a Tarinoi document ({error})"
         except msgspec.DecodeError as error:
+            if (whole := _ESCAPES.sub(lambda escape: escape[1] or rb"\ufffd", raw)) != raw:
+                self.report(
+                    "Its text holds half of a character, such as a cut emoji, shown as �.", place(file, line), "warning"
+                )
+                return self.decode(whole, file, line)
             cause = str(error).removeprefix("JSON is malformed: ")
             reason = "it is not UTF-8 text" if b"\0" in raw else f"it is not valid JSON ({cause})"
+            if b"}\r{" in raw:
+                reason = CR_ENDINGS
         else:
             document.raw, document.file, document.line = raw, file, line
             return document

@@ -16,7 +16,7 @@ from tarinoi_debugger.session.stored import check_version, flaw_in, opens_with, 
 from tarinoi_debugger.session.world import World
 from tarinoi_debugger.story import limits
 from tarinoi_debugger.story.commands import Choose, Start
-from tarinoi_debugger.story.errors import InputError, did_you_mean, file_errors
+from tarinoi_debugger.story.errors import CR_ENDINGS, InputError, did_you_mean, file_errors
 from tarinoi_debugger.story.outline import Outline
 from tarinoi_debugger.story.phrases import shorten
 
@@ -107,6 +107,8 @@ class _Lines:
                 except (ValueError, RecursionError) as error:
                     if not line.strip():
                         continue
+                    if b"}\r{" in line:
+                        raise InputError(f"{self._path}, line {number}: {CR_ENDINGS}.") from error
                     if self._begun and _is_unfinished(line) and not file.read().strip(b"\0 \t\r\n"):
                         self.cut_off = number
                         return

@@ -13,8 +13,9 @@ from tarinoi_debugger.session.stored import stored_world
 from tarinoi_debugger.session.world import Stub, World
 from tarinoi_debugger.session.world_file import world_from_json
 from tarinoi_debugger.story.commands import Choose, Next, PickPin, Reconsider, Start
+from tarinoi_debugger.story.declarations import DRAW
 from tarinoi_debugger.story.errors import InputError
-from tarinoi_debugger.story.values import Value, same, tidy_value
+from tarinoi_debugger.story.values import Value, bare_value, is_number, same, tidy_value
 
 _NEXT = Next()
 
@@ -69,7 +70,7 @@ class Turns:
             case records.Choose(card, pin):
                 self._begin(Choose(card, pin or ""), line)
             case records.Called():
-                self._call(record)
+                self._call(record, line)
             case records.Read(variable, value):
                 self._observe(variable, tidy_value(value))
             case records.Wrote(variable, value):
@@ -153,7 +154,11 @@ class Turns:
         self._open.seen = start.seen
         self._started.add(owner)
 
-    def _call(self, call: records.Called) -> None:
+    def _call(self, call: records.Called, line: int) -> None:
+        if call.function == DRAW and isinstance(call.result, str):
+            call.result = bare_value(call.result.strip())
+            if not is_number(call.result):
+                raise InputError(f'{self._where}, line {line}: a draw\'s "result" must be the number of an arm.')
         self._open.calls.append(call)
         for variable, value in (call.writes or {}).items():
             self._know(variable, value)
