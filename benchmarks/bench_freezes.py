@@ -1,13 +1,15 @@
 """The longest freeze of the window while 120,000 cards are opened, played, checked and indexed; then Find."""
 
+import multiprocessing
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEventLoop, Qt, QTimer, qInstallMessageHandler
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -46,9 +48,9 @@ def main(scratch: Path) -> Iterator[Figure]:
     feed = scratch / "game.ndjson"
     generator = [sys.executable, "-m", "benchmarks.generator", str(feed), "--cards", "120000"]
     subprocess.run(generator, check=True, capture_output=True)
-    app.create_application(offscreen=True, on_failure=print)
-    window = app.first_window(app.SAMPLE, None, None, False, None, interactive=True)
-    assert window
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+        yield fresh.submit(_launch_on, feed).result()
+    window = _first_window(app.SAMPLE, None)
     app.show_and_check(window)
     checking = window.problems.checking
     _wait(lambda: checking.tally.searched > 0 and not checking.running)
@@ -57,6 +59,7 @@ def main(scratch: Path) -> Iterator[Figure]:
     window.opener.open(feed)
     _wait(lambda: not window.opener.busy)
     yield heart.longest_gap("File › Open")
+    yield peak_memory(400)
     window.workspace.restart("scene1-start")
     _wait(lambda: checking.tally.searched > 0)
     yield heart.longest_gap("The first line")
@@ -74,6 +77,24 @@ def main(scratch: Path) -> Iterator[Figure]:
     _wait(lambda: time.monotonic() > left + 4)
     yield heart.longest_gap("Leaving the project, which is freed", None)
     window.close()
+
+
+def _first_window(source: str | Path, start: str | None) -> MainWindow:
+    app.create_application(offscreen=True, on_failure=print)
+    qInstallMessageHandler(lambda *_: None)  # The offscreen platform complains that it has no window manager.
+    window = app.first_window(source, start, None, False, None, interactive=True)
+    assert window
+    return window
+
+
+def _launch_on(feed: Path) -> Figure:
+    window = _first_window(feed, "scene1-start")
+    app.show_and_check(window)
+    heart = _Heart()
+    _wait(lambda: window.problems.checking.tally.searched > 0)
+    figure = heart.longest_gap("Launched on it, from when it shows")
+    window.close()
+    return figure
 
 
 def _type_queries(window: MainWindow) -> Iterator[Figure]:

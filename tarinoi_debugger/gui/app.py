@@ -11,7 +11,6 @@ from typing import TypeVar
 from PySide6.QtCore import QBuffer, QEventLoop, QLibraryInfo, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QProgressDialog
 
-from tarinoi_debugger.analysis.pool import cores
 from tarinoi_debugger.files import write_atomically
 from tarinoi_debugger.gui.actions import icon
 from tarinoi_debugger.gui.connecting import ConnectDialog
@@ -21,7 +20,7 @@ from tarinoi_debugger.gui.opening import ask_which_project
 from tarinoi_debugger.gui.pauses import Pauses
 from tarinoi_debugger.gui.projects import SAMPLE, OpenProject, load, recall, recent_sources, sync_progress
 from tarinoi_debugger.gui.tasks import Report, Task
-from tarinoi_debugger.gui.theme import apply_theme
+from tarinoi_debugger.gui.theme import apply_theme, unstyled
 from tarinoi_debugger.gui.view_actions import remembered_theme
 from tarinoi_debugger.gui.window import NAME, MainWindow
 from tarinoi_debugger.session.bound_game import load_bindings
@@ -106,7 +105,8 @@ def first_window(
         raise InputError(f"{opened.source}: it has no card {start}.{did_you_mean(start, opened.story.starts)}")
     replayed = _wait_for("Replaying the log…", partial(replay_file, replay, opened)) if replay else None
     game = load_bindings(bindings) if bindings else None
-    window = MainWindow(opened)
+    with unstyled():
+        window = MainWindow(opened)
     window.logs.journal.enabled = interactive
     window.opener.resume(recall(opened.source), world)
     if interactive:
@@ -156,9 +156,15 @@ def _wait_for(label: str, work: Callable[[Report], _Result]) -> _Result | None:
 def show_and_check(window: MainWindow) -> None:
     """The first paint comes first. Even a small project gets workers, since one hard dialogue would slow play."""
     window.tour.offer()
+
+    def check() -> None:
+        from tarinoi_debugger.analysis.pool import cores
+
+        window.problems.checking.begin(cores())
+
     Pauses(window.opener)
     window.show()
-    QTimer.singleShot(_SETTLE_MILLISECONDS, window, lambda: window.problems.checking.begin(cores()))
+    QTimer.singleShot(_SETTLE_MILLISECONDS, window, check)
 
 
 def save_screenshot(window: MainWindow, path: Path) -> None:

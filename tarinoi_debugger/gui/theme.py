@@ -1,6 +1,9 @@
 """Light and dark: the colours, the style sheet, and the few shapes that several panels draw."""
 
 import html
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
@@ -11,6 +14,7 @@ from tarinoi_debugger.story.events import Verdict
 from tarinoi_debugger.story.graph import Card
 
 MODES = ("system", "light", "dark")
+_RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 
 @dataclass(frozen=True)
@@ -101,6 +105,17 @@ def plain_tooltip(text: str) -> str:
     return f'<p style="white-space:pre-wrap">{html.escape(text)}</p>' if text else ""
 
 
+def isolated(text: str) -> str:
+    """Right-to-left words, fenced so that their punctuation stays with them inside a sentence of ours."""
+    return f"\u2068{text}\u2069" if _RIGHT_TO_LEFT.search(text) else text
+
+
+def isolate_quotes(sentence: str) -> str:
+    if not _RIGHT_TO_LEFT.search(sentence):
+        return sentence
+    return re.sub("(?<=“)[^“”]+(?=”)", lambda quoted: isolated(quoted[0]), sentence)
+
+
 def pill_size(font_metrics: QFontMetrics, text: str) -> QSize:
     """Room for `draw_pill` with the same font. A single digit gets a circle."""
     height = font_metrics.height() + 4
@@ -132,6 +147,19 @@ def apply_theme(app: QApplication, mode: str) -> None:
         chosen = DARK if dark else LIGHT
         app.setPalette(_palette(chosen))
         app.setStyleSheet(_STYLE_SHEET % _style_values(chosen))
+
+
+@contextmanager
+def unstyled() -> Iterator[None]:
+    """For building the window. Under a style sheet, Qt styles a widget anew each time that it gets another parent."""
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    sheet = app.styleSheet()
+    app.setStyleSheet("")
+    try:
+        yield
+    finally:
+        app.setStyleSheet(sheet)
 
 
 def _palette(c: Colors) -> QPalette:
@@ -190,12 +218,15 @@ QTabBar::tab { background: transparent; color: %(muted)s; border: 0; border-bott
     padding: 7px 2px 5px 2px; margin: 0 8px; }
 QTabBar::tab:hover { color: %(text)s; }
 QTabBar::tab:selected { color: %(text)s; border-bottom-color: %(accent)s; }
-QTabBar::tab:focus { color: %(accent)s; }
+QTabBar::tab:selected:focus { background: %(selection)s; }
 QLineEdit { background: %(card)s; border: 1px solid %(border)s; border-radius: 6px; padding: 4px 8px; }
 QLineEdit:focus { border-color: %(accent)s; }
 QAbstractItemView QLineEdit { border-radius: 3px; padding: 0 3px; }
 QAbstractSpinBox QLineEdit, QComboBox QLineEdit { background: transparent; border: 0; padding: 0; }
 QAbstractItemView, QTextEdit, QPlainTextEdit { background: %(panel)s; border: 0; }
+QAbstractItemView, QTextBrowser { border: 1px solid %(panel)s; }
+QAbstractItemView:focus, QTextBrowser:focus { border-color: %(accent)s; }
+QHeaderView { border: 0; }
 QComboBox QAbstractItemView { background: %(card)s; border: 1px solid %(handle)s; }
 QScrollArea { border: 0; }
 QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }

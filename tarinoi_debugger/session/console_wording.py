@@ -6,6 +6,7 @@ Unity and Unreal word a message alike, and Godot differently. A form is the part
 
 import re
 from enum import StrEnum
+from functools import cache
 from string import Formatter
 
 from msgspec import Struct
@@ -173,6 +174,7 @@ _NUMBERS = ("all", "spent", "given", "wanted")
 _GAP = r"(?:[^\w']|->|â\S*)+?"
 
 
+@cache
 def _compile(form: str) -> re.Pattern[str]:
     pattern, after_id = "", False
     for words, field, _, _ in Formatter().parse(form):
@@ -193,7 +195,7 @@ def _longest_words(form: str) -> str:
 
 
 _FORMS = [
-    (_longest_words(form), _compile(form), level, sentence)
+    (_longest_words(form), form, level, sentence)
     for level, sentences in _WORDINGS.items()
     for sentence, forms in sentences.items()
     for form in forms
@@ -202,8 +204,8 @@ _FORMS = [
 
 def meaning_of(story: Story, message: str) -> Meaning | None:
     folded = message.casefold()
-    for telltale, pattern, level, sentence in _FORMS:
-        if telltale in folded and (match := pattern.search(message)):
+    for telltale, form, level, sentence in _FORMS:
+        if telltale in folded and (match := _compile(form).search(message)):
             fields = match.groupdict()
             if "call" in fields:
                 fields["call"] = f"“{phrase(story, story.parse(fields['call']))}”"
