@@ -31,7 +31,7 @@ class ArmFlow(Flow):
         if card.kind == "choice":
             options: list[Row] = []
             for wire, (test, passage) in zip(_arms(card), arms, strict=True):
-                label = self._spoken(card, self._label(card, card.labels.get(wire.pin, "")))
+                label = self.spoken(card, self._label(card, card.labels.get(wire.pin, "")))
                 options += [(0, f"-> {label}" + (f" <<if {bare(test)}>>" if test else "")), (1, passage)]
             yield from guarded(options, [test for test, _ in arms], list(first_that_passes(_fall_through(card))))
         elif card.kind == "random":
@@ -39,10 +39,10 @@ class ArmFlow(Flow):
         else:
             yield from first_that_passes(arms + _fall_through(card))
 
-    def _line(self, card: Card) -> str:
+    def line(self, card: Card) -> str:
         text = " ".join("".join(self._run(card, run) for run in card.runs).split())
         tags = [re.sub(r"[^\w:.-]", "_", run.detail.replace("=", ":", 1)) for run in card.runs if run.kind == "tag"]
-        return " #".join([self._spoken(card, text), *tags])
+        return " #".join([self.spoken(card, text), *tags])
 
     def _run(self, card: Card, run: Run) -> str:
         if run.kind == "command":

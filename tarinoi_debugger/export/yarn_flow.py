@@ -32,7 +32,7 @@ class Flow:
     def arrival(self, card: Card) -> Iterator[Row]:
         yield from ((0, line) for line in self._changes(card, seen=card.kind == "line"))
         if card.kind == "line":
-            yield 0, self._line(card)
+            yield 0, self.line(card)
         elif card.kind == "media":
             self._code.lose(card, "A media card is only a comment.")
             yield 0, f"// Media: {one_line(card.text)}"
@@ -47,10 +47,10 @@ class Flow:
         self._code.lose(card, "A card shown once is spent for the whole script, not for each start card.")
         return self._code.own_variable(("seen", card.id), f"seen {gist(self._story, card)}", False)
 
-    def _line(self, card: Card) -> str:
-        return self._spoken(card, words(one_line(card.text)))
+    def line(self, card: Card) -> str:
+        return self.spoken(card, words(one_line(card.text)))
 
-    def _spoken(self, card: Card, text: str) -> str:
+    def spoken(self, card: Card, text: str) -> str:
         """`text` is already escaped."""
         speaker = words(one_line(card.speaker.label)) if card.speaker else ""
         if "\n" in card.text.strip():
@@ -115,7 +115,7 @@ class Flow:
             self._code.lose(card, "If only one option is left, Yarn still shows it as a menu.")
         options: list[Row] = []
         for target, test in ways:
-            options.append((0, f"-> {self._line(target)}" + (f" <<if {bare(test)}>>" if test else "")))
+            options.append((0, f"-> {self.line(target)}" + (f" <<if {bare(test)}>>" if test else "")))
             options += [(1, line) for line in self._changes(target, seen=True)]
             options.append((1, Passage(target.id, onward=True)))
         yield from guarded(options, [test for _, test in ways], [])

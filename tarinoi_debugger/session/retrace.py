@@ -105,7 +105,7 @@ class Retracer(Session):
         """Where the action leads: the same moment if it is refused."""
         self.now, self._recalled.expected = moment, list(action.calls)
         self.step(action.command)
-        if self.now is not moment and self._unsettles(action.command):
+        if self.now is not moment and self.unsettles(action.command):
             self.step(Reconsider())
         while self.now is not moment and self.now.state.phase is Phase.PAUSED and not self.arrived(self.now):
             self.step(Next())

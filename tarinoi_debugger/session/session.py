@@ -65,7 +65,7 @@ class Session(Timeline):
             if events and isinstance(events[-1], Refused):
                 break
         else:
-            if commands and self._unsettles(commands[-1]):
+            if commands and self.unsettles(commands[-1]):
                 events += self.step(Reconsider())
             if not single and isinstance(self.now.command, Move):
                 while self.now.state.phase is Phase.PAUSED and not until():
@@ -126,7 +126,7 @@ class Session(Timeline):
         self.go_to(began.number - 1)
         return self.do(*edits, began.command or _NEXT)
 
-    def _unsettles(self, command: Command) -> bool:
+    def unsettles(self, command: Command) -> bool:
         """Whether the open menu or question has to be looked at again."""
         if isinstance(command, Move) or (isinstance(command, SetVariable) and command.by_game):
             return False

@@ -113,12 +113,12 @@ class _Accepter(Replayer):
     def _try(self, turn: Turn) -> bool:
         """False if the turn's command cannot be given here."""
         for edit in turn.before:
-            self._impose(edit)
+            self.impose(edit)
         before, command = self.session.now, turn.command
         if isinstance(command, Move | records.Resume):
             with suppress(Diverged):
-                self._move(command, turn)
+                self.move(command, turn)
             return self.session.now is not before
-        if command and not isinstance(command, records.GoTo) and (objection := self._step(command)):
+        if command and not isinstance(command, records.GoTo) and (objection := self.step(command)):
             self.losses.append(f"Line {turn.line}: an edit is left out. {objection}")
         return True

@@ -141,15 +141,15 @@ class Replayer:
         turn = self._with_reactions_placed(turn) if turn.after else turn
         self._answers.begin(turn.calls)
         for edit in turn.before:
-            self._impose(edit)
+            self.impose(edit)
         if isinstance(command, Move | records.Resume):
-            self._move(command, turn)
+            self.move(command, turn)
         elif isinstance(command, records.GoTo):
             session.stand_at(self._after_command[command.command])
         elif isinstance(command, SetVariable) and command.by_game:
-            self._step(command)
+            self.step(command)
             session.now.rested = False
-        elif command and (objection := self._step(command)):
+        elif command and (objection := self.step(command)):
             self.note(f"An edit was left out. {objection}")
 
     def _with_reactions_placed(self, turn: Turn) -> Turn:
@@ -162,24 +162,24 @@ class Replayer:
                 rest.append((made, edit))
         return replace(turn, calls=calls, after=rest)
 
-    def _impose(self, edit: Edit) -> None:
+    def impose(self, edit: Edit) -> None:
         """What the game did is no action of the user's, so Back does not stop there."""
         needless = isinstance(edit, SetVariable) and same(self.session.value(edit.name), edit.value)
-        if not (needless or self._step(edit)):
+        if not (needless or self.step(edit)):
             self.session.now.rested = False
 
-    def _move(self, command: Move | records.Resume, turn: Turn) -> None:
+    def move(self, command: Move | records.Resume, turn: Turn) -> None:
         session, before = self.session, self.session.now
         if isinstance(command, Choose) and command.pin:
             command = self._choices.get((before.state.card, command), Choose(command.card))
         if isinstance(command, Start) and turn.seen is not None:
             start, seen = command.seen_as or command.card, set(turn.seen)
             for card in sorted(seen.symmetric_difference(session.seen(start)) - {records.SYSTEM_LINE}):
-                self._impose(SetSeen(start, card, card in seen))
+                self.impose(SetSeen(start, card, card in seen))
         if isinstance(command, records.Resume):
             if before.state.phase is Phase.PAUSED:
-                self._step(_NEXT)
-        elif objection := self._step(command):
+                self.step(_NEXT)
+        elif objection := self.step(command):
             # A game goes on sending commands to a dialogue that is over, and an edit may have removed a question.
             over = isinstance(before.state.prompt, Ended) and not isinstance(command, Start)
             if over and not isinstance(turn.stop, records.Shown):
@@ -190,7 +190,7 @@ class Replayer:
         elif isinstance(command, Reconsider) and isinstance(before.command, Edit):
             before.rested = False
         for _, edit in turn.after:
-            self._impose(edit)
+            self.impose(edit)
         if self._run_on(turn.stop):
             self._compare(turn.stop)
         else:
@@ -204,7 +204,7 @@ class Replayer:
             if state.phase is Phase.PAUSED:
                 if isinstance(stop, records.Paused) and stop.card == state.card and not (passes := passes - 1):
                     return False
-                self._step(_NEXT)
+                self.step(_NEXT)
             elif not isinstance(state.prompt, AnswerNeeded):
                 return True
             elif not self._answer(state.prompt, stop):
@@ -220,13 +220,13 @@ class Replayer:
                 raise Diverged(in_words(self._story, stop), f"a call of {text}, which the log has no answer for")
             self.note(f"Card {question.card} has a new call of {text}. It got its earlier answer, {show(call.result)}.")
         self._answers.answering = True
-        objection = self._step(Answer(tidy_value(call.result)))
+        objection = self.step(Answer(tidy_value(call.result)))
         self._answers.answering = False
         if objection:
             raise Diverged(f"the answer {show(call.result)}", f"a refusal: {objection.partition('. ')[0]}")
         return True
 
-    def _step(self, command: Command) -> str:
+    def step(self, command: Command) -> str:
         """Why the command was refused, or nothing."""
         session, known = self.session, self.session.following
         events = session.step(command)
