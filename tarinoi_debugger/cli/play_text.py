@@ -15,9 +15,9 @@ from tarinoi_debugger.session.script import (
     Quit,
     Request,
     ShowState,
-    check_length,
     parse_command,
     parse_value,
+    readable,
     split_word,
 )
 from tarinoi_debugger.story.commands import Answer, Choose, Next, PickPin, Start
@@ -91,10 +91,9 @@ class TextPlay:
         phase = Phase.IDLE if self._listed_starts else self._session.now.state.phase
         if sys.stdin.isatty():
             with suppress(EOFError):
-                return input(f"[{_PROMPTS[phase]}] ").strip()
+                return readable(input(f"[{_PROMPTS[phase]}] ")).strip()
         elif line := read_command():
-            check_length(line)
-            return line.strip()
+            return readable(line).strip()
         self._narrator.say("")
         return "quit"
 

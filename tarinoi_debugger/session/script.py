@@ -65,19 +65,20 @@ _PLAIN_NAME = re.compile(r'[^\s"]+')
 _QUOTED_NAME = re.compile(r'("(?:[^"\\]|\\.)*")\s+(.+)')
 
 
-def check_length(line: str) -> None:
+def readable(line: str) -> str:
+    """The line, unless it is too long for a command or is not text."""
     if len(line) > limits.LINE_BYTES:
         raise InputError(f"The command is over the limit of {limits.LINE_BYTES // limits.MEGABYTE} MB.")
-
-
-def parse_command(line: str) -> Request:
-    """Raises `InputError` with what is wrong."""
-    check_length(line)
     try:
         line.encode()
     except UnicodeEncodeError:
         raise InputError("The command is not UTF-8 text.") from None
-    verb, rest = split_word(line)
+    return line
+
+
+def parse_command(line: str) -> Request:
+    """Raises `InputError` with what is wrong."""
+    verb, rest = split_word(readable(line))
     if verb.casefold() != "step":
         return _parse(verb, rest)
     verb, rest = split_word(rest or "next")
