@@ -206,7 +206,8 @@ def test_a_double_click_chooses_an_option(view, qtbot):
 
 
 def test_the_menu_plays_with_the_chosen_seen_set(view):
-    choices = menu_of(view, "hub")["Play from here, with the seen set of"].menu().actions()
+    entries = menu_of(view, "hub")  # An older PySide forgets a submenu along with its action.
+    choices = entries["Play from here, with the seen set of"].menu().actions()
     next(action for action in choices if action.text() == "Board › Fish && chips").trigger()
     state = view.workspace.session.now.state
     assert (state.card, state.start) == ("hub", "again")
@@ -296,7 +297,8 @@ def test_on_a_large_board_the_menu_opens_before_its_starts_are_found(show, qtbot
     view = show(story(*starts, npc("hub", x=340), *rest))
     QApplication.sendEvent(view, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, middle(view, "hub"), QPoint()))
     menu = QApplication.activePopupWidget()
-    play, choices = menu.actions()[0], menu.actions()[1].menu()
+    play, submenu = menu.actions()[:2]
+    choices = submenu.menu()
     assert [action.isEnabled() for action in choices.actions()] == [False]
     qtbot.waitUntil(lambda: [action.text() for action in choices.actions()] == ["Board › Way 1", "Board › Way 2"])
     choices.actions()[1].trigger()
