@@ -3,6 +3,7 @@
 On Linux it also opens a real window, which needs Xvfb, xdotool and tesseract. Pictures are left in build/smoke.
 """
 
+import csv
 import json
 import os
 import re
@@ -173,11 +174,11 @@ def real_window(program: Program) -> str:
             try:
                 for _ in waiting(f"the verdict in the {name}'s Problems panel"):
                     assert window.poll() is None, f"the window left with status {window.returncode}"
-                    text = read_screen(display, PICTURES / f"{name}-window.png")
-                    if verdict in text:
+                    words = read_screen(display, PICTURES / f"{name}-window.png")
+                    if verdict in " ".join(word for word, _ in words):
                         break
-                    if "fully searched" in text:
-                        click_the_count = ["xdotool", "mousemove", "2500", "1510", "click", "1"]
+                    if place := dict(words).get("fully"):  # In the status bar, once the search has ended.
+                        click_the_count = ["xdotool", "mousemove", *place, "click", "1"]
                         subprocess.run(click_the_count, env=os.environ | {"DISPLAY": display}, check=True)
             finally:
                 window.terminate()
@@ -215,15 +216,18 @@ def x_server() -> Iterator[str]:
             server.terminate()
 
 
-def read_screen(display: str, picture: Path) -> str:
-    """The words in its lower half, where Problems and the status bar are."""
+def read_screen(display: str, picture: Path) -> list[tuple[str, tuple[str, str]]]:
+    """Each word with its place, in the lower half, where Problems and the status bar are."""
     screen = ImageGrab.grab(xdisplay=display)
     screen.save(picture, compress_level=1)
+    top = screen.height // 2
     with tempfile.NamedTemporaryFile(suffix=".pgm") as half:
-        screen.crop((0, screen.height // 2, *screen.size)).convert("L").save(half.name)
-        reader = ["tesseract", half.name, "-", "--psm", "11", "-c", "thresholding_method=2"]
+        screen.crop((0, top, *screen.size)).convert("L").save(half.name)
+        reader = ["tesseract", half.name, "-", "--psm", "11", "-c", "thresholding_method=2", "tsv"]
         environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
-        return subprocess.check_output(reader, env=environment, stderr=subprocess.DEVNULL, text=True)
+        table = subprocess.check_output(reader, env=environment, stderr=subprocess.DEVNULL, text=True)
+    rows = csv.DictReader(table.splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE)
+    return [(row["text"], (row["left"], str(top + int(row["top"])))) for row in rows if row["text"]]
 
 
 def main() -> None:
