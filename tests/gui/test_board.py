@@ -303,7 +303,8 @@ def test_on_a_large_board_the_menu_opens_before_its_starts_are_found(show, qtbot
     qtbot.waitUntil(lambda: [action.text() for action in choices.actions()] == ["Board › Way 1", "Board › Way 2"])
     choices.actions()[1].trigger()
     assert view.workspace.session.now.state.start == "s2"
-    play.trigger()
+    with qtbot.waitSignal(view.workspace.moved):
+        play.trigger()
     assert (view.workspace.session.now.state.card, view.workspace.session.now.state.start) == ("hub", "s1")
     menu.hide()
 
