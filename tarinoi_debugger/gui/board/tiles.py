@@ -92,6 +92,8 @@ class Tiles:
             painter.fillRect(view, colors().canvas)
             painter.save()
             painter.setTransform(camera.transform)
+            if self._scene.shows_cards(camera.zoom):
+                painter.setOpacity(0.25)  # Cards are paler than blocks, which would flash.
             self._scene.paint_crowd(painter, self._scene.layout.cards_in(box_of(camera.area)), camera.area, camera.zoom)
             painter.restore()
         for rect, tile in zip(rects, tiles.values(), strict=True):

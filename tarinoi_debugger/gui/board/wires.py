@@ -112,7 +112,8 @@ class Wires:
         highest, lowest = top - DETOUR + _CLEARANCE, bottom + DETOUR - _CLEARANCE
         boxes = self._layout.boxes[self._layout.cards_in((x2, highest, x1, lowest))[:_MOST_TESTED]]
         lanes = np.concatenate([boxes[:, 1] - _CLEARANCE, boxes[:, 3] + _CLEARANCE, [highest]]).clip(highest, lowest)
-        crossed = ((lanes[:, None] > boxes[:, 1] - 6) & (lanes[:, None] < boxes[:, 3] + 6)).sum(axis=1)
+        # A lane crosses the cards that begin above it, less those that also end above it.
+        crossed = np.sort(boxes[:, 1] - 6).searchsorted(lanes) - np.sort(boxes[:, 3] + 6).searchsorted(lanes, "right")
         cost = 1000 * crossed + 1.1 * np.abs(lanes - y1) + np.abs(lanes - y2)
         lane, right, left = float(lanes[cost.argmin()]), x1 + 22, x2 - 26
         return _rounded([(x1, y1), (right, y1), (right, lane), (left, lane), (left, y2), (x2, y2)])
