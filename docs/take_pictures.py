@@ -67,10 +67,10 @@ def expect(window: MainWindow, panel: str, words: str) -> None:
     wait_until(lambda: words in page(window, panel).text())
 
 
-def frame_the_hub(window: MainWindow) -> None:
-    """So that the edge of the board cuts no card."""
+def frame_the_hub(window: MainWindow, top: int) -> None:
+    """So that neither the edge of the board nor the minimap cuts a card."""
     wait(500)
-    camera, area = window.board.camera, QRectF(310, -20, 1030, 700)
+    camera, area = window.board.camera, QRectF(310, top, 1030, 700)
     camera.zoom = camera.zoom_to_hold(area)
     camera.centre_on(area.center())
     window.board.update()
@@ -86,7 +86,7 @@ def front_page() -> MainWindow:
     window = open_sample("dark", QSize(1600, 1000))
     press(*TO_THE_MENU)
     expect(window, "Why", "must be at least 5")
-    frame_the_hub(window)
+    frame_the_hub(window, -20)
     save(window, "window")
     return window
 
@@ -128,7 +128,7 @@ def second_visit() -> MainWindow:
     press("F4")
     assert window.workspace.session.now.state.card == HUB
     expect(window, "Why", "spent")
-    frame_the_hub(window)
+    frame_the_hub(window, 32)
     save(window, "second-visit")
     click(window, "Why", "Forget it")
     expect(window, "Play", "“Is there another way to pay?” as not seen")
