@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from tarinoi_debugger.gui.avatars import Avatars
 from tarinoi_debugger.gui.problem_list import ProblemList
+from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.session.breakpoints import Breakpoints, Hit, On
 from tarinoi_debugger.session.edits import Command, Edit
 from tarinoi_debugger.session.history import History
@@ -21,6 +22,7 @@ from tarinoi_debugger.story.events import PinNeeded, Refused
 from tarinoi_debugger.story.story import Story
 
 ROUTE_STRETCH = 500
+QUICK_TO_DECODE = 3000
 
 
 class Workspace(QObject):
@@ -56,7 +58,7 @@ class Workspace(QObject):
         self._history = History()
         self._assumed: set[Moment] = set()  # The steps at which a route, and not the user, set a variable.
         self._explanations: list[Explanation] | None = None
-        self._route_goes_on: Callable[[], bool] | None = None
+        self._awaited: object = None  # Play that is to go on later, unless the user moves first.
 
     @property
     def story(self) -> Story:
@@ -123,7 +125,27 @@ class Workspace(QObject):
 
     def restart(self, card: str, seen_as: str | None = None) -> None:
         """Play from the card in the world as the user set it up, undoing what play has changed."""
-        self.do(*self.session.rewind(self._assumed), Start(card, seen_as))
+        self._begin(card, seen_as, lambda start: self.do(*self.session.rewind(self._assumed), start))
+
+    def talk_again(self, card: str, seen_as: str | None = None) -> None:
+        """Play from the card, keeping all that has changed and been seen."""
+        self._begin(card, seen_as, self.do)
+
+    def _begin(self, card: str, seen_as: str | None, play: Callable[[Start], None]) -> None:
+        """Whose seen set to use is worked out in a task, if that means reading a large project."""
+        story = self.story
+        if seen_as or story.start_is_near(card, QUICK_TO_DECODE):
+            play(Start(card, seen_as))
+            return
+
+        def found(start: str) -> None:
+            if self._awaited is task:
+                self.notice.emit("")
+                play(Start(card, start))
+
+        self.notice.emit("Looking for the start that leads here…")
+        self._awaited = task = Task(lambda _report: story.nearest_start(card), self)
+        task.succeeded.connect(found)
 
     def set_up_world(self) -> World:
         """The world as the user set it up, without what play or a route has changed. Routes begin in it."""
@@ -145,9 +167,9 @@ class Workspace(QObject):
             held = self._play_without_game(commands[first:last])
             self.announce_move()
             if held and last < len(commands):
-                self._route_goes_on = go_on = partial(play_stretch, last)
+                self._awaited = go_on = partial(play_stretch, last)
                 self.notice.emit(f"Playing the route: {last:,} of {len(commands):,} steps. Back stops it.")
-                QTimer.singleShot(0, self, lambda: self._route_goes_on is go_on and go_on())
+                QTimer.singleShot(0, self, lambda: self._awaited is go_on and go_on())
             else:
                 if held and first:
                     self.notice.emit(f"Played the route's {last:,} steps.")
@@ -190,7 +212,7 @@ class Workspace(QObject):
 
     def announce_move(self) -> None:
         """Call this after moving the session directly."""
-        self._explanations = self._route_goes_on = None
+        self._explanations = self._awaited = None
         self.moved.emit()
 
     def select(self, card: str | None) -> None:

@@ -131,9 +131,18 @@ class Story(ABC):
         card = self[card_id]
         if card.is_start:
             return card_id
+        return self._start_on_board(card) or self._start_above(card_id, self.usage) or card_id
+
+    def start_is_near(self, card_id: str, most_cards: int) -> bool:
+        """Whether `nearest_start` can answer by decoding at most so many cards."""
+        card = self.card(card_id)
+        if card is None or card.is_start or sum(len(board.cards) for board in self.boards.values()) <= most_cards:
+            return True
+        return len(self.boards[card.board].cards) <= most_cards and self._start_on_board(card) is not None
+
+    def _start_on_board(self, card: Card) -> str | None:
         # A dialogue seldom leaves its board, and asking only that board spares decoding the whole project.
-        nearby = Usage(self.cards(card.board), self.functions)
-        return self._start_above(card_id, nearby) or self._start_above(card_id, self.usage) or card_id
+        return self._start_above(card.id, Usage(self.cards(card.board), self.functions))
 
     def _start_above(self, card_id: str, usage: Usage) -> str | None:
         queue, visited = deque([card_id]), {card_id}

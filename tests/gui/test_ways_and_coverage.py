@@ -3,11 +3,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
+from tarinoi_debugger.gui.workspace import QUICK_TO_DECODE
 from tarinoi_debugger.session.edits import SetSeen, SetVariable
 from tarinoi_debugger.session.playlog import write_log
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.story.commands import Choose, Next, Start
-from tests.builders import card, npc, player, start, story, variable, write_feed
+from tests.builders import card, jump, npc, player, start, story, variable, write_feed
 from tests.gui.windows import button, click, dock, open_window, pick, place, press
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -120,6 +121,17 @@ def test_back_stops_a_long_route(qtbot, window):
     window.play_actions.back.trigger()
     QApplication.processEvents()
     assert not told and window.workspace.session.now.number == 499
+
+
+def test_a_start_on_another_board_of_a_large_project_is_found_in_the_background(qtbot, tmp_path):
+    crowd = [card(f"c{n}", board=f"crowd{n % 30}") for n in range(QUICK_TO_DECODE)]
+    feed = write_feed(tmp_path / "far.ndjson", start("s", "go"), jump("go", "far"), npc("far", board="away"), *crowd)
+    window = open_window(qtbot, feed)
+    workspace = window.workspace
+    with qtbot.waitSignal(workspace.moved):
+        workspace.restart("far")
+        assert workspace.session.now.number == 0
+    assert (workspace.session.now.state.card, workspace.session.now.state.start) == ("far", "s")
 
 
 def test_coverage_of_this_run_keeps_every_branch(qtbot, window):

@@ -7,14 +7,12 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu
 
 from tarinoi_debugger.gui.tasks import Task
-from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.story.commands import Start
+from tarinoi_debugger.gui.workspace import QUICK_TO_DECODE, Workspace
 from tarinoi_debugger.story.graph import DECORATIONS, Card
 from tarinoi_debugger.story.phrases import card_title, jump_destination, shorten
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.usage import Usage
 
-_QUICK_TO_DECODE = 3000
 _MOST_STARTS = 30
 
 Play = Callable[[str | None], None]
@@ -26,7 +24,7 @@ def fill_card_menu(menu: QMenu, workspace: Workspace, card: Card) -> None:
     if card.kind not in DECORATIONS:
         plays: dict[str, Play] = {"Play from here": partial(workspace.restart, card.id)}
         if workspace.session.now.visit:
-            plays["Talk again from here"] = lambda start: workspace.do(Start(card.id, start))
+            plays["Talk again from here"] = partial(workspace.talk_again, card.id)
         _add_plays(menu, story, card, plays)
         menu.addSeparator()
     if card.kind == "jump":
@@ -40,7 +38,7 @@ def fill_card_menu(menu: QMenu, workspace: Workspace, card: Card) -> None:
 def _add_plays(menu: QMenu, story: Story, card: Card, plays: dict[str, Play]) -> None:
     """On a large board the menu opens at once, and the starts to choose from follow."""
     board = story.boards[card.board]
-    slow = len(board.cards) > _QUICK_TO_DECODE
+    slow = len(board.cards) > QUICK_TO_DECODE
     starts = list(board.starts) if slow else _starts_reaching(story, card)
     task = Task(lambda _: _starts_reaching(story, card), menu) if slow and len(starts) > 1 else None
     for title, play in plays.items():
@@ -69,7 +67,7 @@ def _plain(text: str) -> str:
 
 def _starts_reaching(story: Story, card: Card) -> list[str]:
     """Nearest first. In a large project only the card's own board is searched, to spare decoding the others."""
-    small = sum(len(board.cards) for board in story.boards.values()) <= _QUICK_TO_DECODE
+    small = sum(len(board.cards) for board in story.boards.values()) <= QUICK_TO_DECODE
     sources = (story.usage if small else Usage(story.cards(card.board), story.functions)).sources
     queue, visited = [card.id], {card.id}
     for each in queue:
