@@ -67,9 +67,10 @@ def test_a_failure_is_explained_and_leaves_the_run_alone(qtbot, window, tmp_path
 
 
 def test_cancel_stops_the_reading_and_leaves_the_run_alone(qtbot, window, other, monkeypatch):
-    stopped = threading.Event()
+    reading, stopped = threading.Event(), threading.Event()
 
     def endless(_path, progress):
+        reading.set()
         try:
             while not stopped.wait(0.001):
                 progress(1, 2)
@@ -79,6 +80,7 @@ def test_cancel_stops_the_reading_and_leaves_the_run_alone(qtbot, window, other,
     monkeypatch.setattr(projects, "open_project", endless)
     window.opener.open(other)
     assert window.status.cancel.isVisible()
+    qtbot.waitUntil(reading.is_set)
     click(qtbot, window.status.cancel)
     assert stopped.wait(5)
     assert (window.status.cancel.isVisible(), window.windowTitle(), place(window)) == (False, "tale", "b")
