@@ -53,11 +53,8 @@ class FakeHost:
         return self.world.value(variable, self.story)
 
     def write(self, variable: str, value: Value) -> Write:
-        old, variables = self.read(variable), self.world.variables
-        self._writes.append(Write(variable, old, value))
-        # Inserting copies part of the map even if the value is in it, and a run keeps every step's map.
-        if old is not value or variable not in variables:
-            self.world = replace(self.world, variables=variables.insert(variable, value))
+        self._writes.append(Write(variable, self.read(variable), value))
+        self.world = replace(self.world, variables=self.world.variables.insert(variable, value))
         self.forget_answers()
         return self._writes[-1]
 
