@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.measure import Figure, peak_memory
 from tarinoi_debugger.gui import app
+from tarinoi_debugger.gui.projects import SAMPLE
 from tarinoi_debugger.gui.window import MainWindow
 
 _BOUND = 100
@@ -50,7 +51,7 @@ def main(scratch: Path) -> Iterator[Figure]:
     subprocess.run(generator, check=True, capture_output=True)
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
         yield fresh.submit(_launch_on, feed).result()
-    window = _first_window(app.SAMPLE, None)
+    window = _first_window(SAMPLE, None)
     app.show_and_check(window)
     checking = window.problems.checking
     _wait(lambda: checking.tally.searched > 0 and not checking.running)
@@ -70,7 +71,7 @@ def main(scratch: Path) -> Iterator[Figure]:
     yield peak_memory()
     checking.stop()
     heart = _Heart()
-    window.opener.open(app.SAMPLE)
+    window.opener.open(SAMPLE)
     left = time.monotonic()
     _wait(lambda: time.monotonic() > left + 4)
     yield heart.longest_gap("Leaving the project, which is freed", None)

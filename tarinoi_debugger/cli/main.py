@@ -63,7 +63,8 @@ def main() -> None:
         arguments.insert(0, "open")
     try:
         if arguments[0] == "open" and len(arguments) <= 2 and not arguments[-1].startswith("-"):
-            window.open_window(*arguments[1:])  # Nothing to parse, and building the parser takes a tenth of a second.
+            # Nothing to parse, and building the parser takes a tenth of a second.
+            window.open_window(arguments[1] if arguments[1:] else None)
         app(arguments, prog_name=PROGRAM)
     except InputError as error:
         print(harmless(str(error)), file=sys.stderr)
