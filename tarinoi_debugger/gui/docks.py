@@ -73,7 +73,8 @@ class Dock(QDockWidget):
         self.bring_forward()
         self.panel.show()
         self.panel.setFocus(Qt.FocusReason.TabFocusReason)
-        if self.panel.hasFocus() and not self.panel.focusPolicy() & Qt.FocusPolicy.TabFocus:
+        holder = self.panel.focusProxy() or self.panel
+        if holder.hasFocus() and not holder.focusPolicy() & Qt.FocusPolicy.TabFocus:
             self.panel.focusNextChild()
 
 
@@ -153,6 +154,7 @@ class Docks(QObject):
             dock.show_title(dock.isFloating() or all(other.isHidden() for other in neighbours))
         for bar in self._window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
             bar.setExpanding(False)
+            bar.setAccessibleName("Panels")
 
 
 def _row(*widgets: QWidget | None) -> QWidget:

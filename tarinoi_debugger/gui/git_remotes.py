@@ -79,7 +79,7 @@ class GitRemotes(QObject):
         self._opener, self._workspace, self._window = opener, workspace, window
         self._pulling: Task | None = None
         self._pull = action(self, "&Pull", self.pull, "Ctrl+Shift+P")
-        self._branch = action(self, "Choose another &branch…", self._choose_branch)
+        self._branch = action(self, "Choose &another branch…", self._choose_branch)
         self.entries: list[Entry] = [action(self, "Clone from &Git…", self._ask), self._pull, self._branch]
         opener.changed.connect(self._enable)
         self._enable()

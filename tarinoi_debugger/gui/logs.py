@@ -122,7 +122,12 @@ class Logs(QObject):
             self._show_difference(f"{path.name} differs", result, rules)
         else:
             steps = count(result.session.now.number, "step")
-            self.strip.tell(f"✓ {path.name} plays as recorded: {steps}", rules, notes=result.notes)
+            self.strip.tell(
+                f"✓ {path.name} plays as recorded: {steps}",
+                rules,
+                notes=result.notes,
+                buttons={"Shorten": self._shorten, "Copy bug report": self._copy_bug_report},
+            )
 
     def offer_crashed_run(self) -> None:
         if path := self.journal.take_crashed():
@@ -210,6 +215,7 @@ class Logs(QObject):
                 f"✓ Shortened from {run.now.number:,} to {count(short.now.number, 'step')}, with the same ending",
                 buttons={
                     "Save as log…": lambda: self.save_as(self._workspace.snapshot()),
+                    "Copy bug report": self._copy_bug_report,
                     "Undo": partial(self._workspace.use, whole),
                 },
             )

@@ -25,7 +25,7 @@ class BoardActions(QObject):
             action(self, "Zoom &in", board.zoom_in, "Ctrl++", "Ctrl+="),
             action(self, "Zoom o&ut", board.zoom_out, "Ctrl+-"),
             action(self, "&Actual size", board.zoom_to_actual, "Ctrl+Shift+0"),
-            action(self, "&Fit the board", board.fit, "Ctrl+0"),
+            action(self, "Fit the &board", board.fit, "Ctrl+0"),
             None,
             self._follow,
             self._locate,

@@ -14,6 +14,7 @@ from tarinoi_debugger.gui.coverage import CoverageView
 from tarinoi_debugger.gui.exporting import Exporting
 from tarinoi_debugger.gui.find import FindBox
 from tarinoi_debugger.gui.finding_ways import Ways
+from tarinoi_debugger.gui.focus_ring import FocusRing
 from tarinoi_debugger.gui.git_remotes import GitRemotes
 from tarinoi_debugger.gui.logs import Logs
 from tarinoi_debugger.gui.opening import Opener
@@ -132,7 +133,8 @@ class MainWindow(QMainWindow):
 
     def _add_menus(self) -> None:
         find = action(self, "&Find…", self.find_box.activate, "Ctrl+K", "Ctrl+F")
-        to_board = action(self, "Board", self.board.setFocus, "Ctrl+B")
+        ring = FocusRing(self.board)
+        to_board = action(self, "Board", ring.take_focus, "Ctrl+B")
         self._add_menu(
             "&File",
             *self.opener.entries,

@@ -235,3 +235,23 @@ def test_a_recompiled_playbook_keeps_the_place_and_the_breakpoint(qtbot, opened,
         press(qtbot, "R", modifier=Qt.KeyboardModifier.ControlModifier)
     assert (place(window), window.workspace.selected) == ("n2", "n1")
     assert [each.target for each in window.workspace.breakpoints] == ["n2"]
+
+
+def test_an_option_that_its_line_repeats_is_shown_once(qtbot, opened):
+    window = opened(p.choice(p.option(1, "Nod"), p.option(1, "Wave")), p.line("Nod", to=0))
+    press(qtbot, "F5", "1")
+    assert window.play.page.text().splitlines()[1:] == ["Ada · chosen Nod", "Continue"]
+
+
+def test_draws_differ_from_start_to_start_and_step_repeats_one(qtbot, opened):
+    window = opened(p.random_choice(p.chance(1), p.chance(2)), p.line("Heads", to=0), p.line("Tails", to=0))
+    drawn = set()
+    for _ in range(40):
+        press(qtbot, "F5", "Space")
+        drawn.add(arm := place(window))
+        window.workspace.back()
+        press(qtbot, "F10")
+        assert place(window) == arm
+        if len(drawn) == 2:
+            break
+    assert drawn == {"n1", "n2"}

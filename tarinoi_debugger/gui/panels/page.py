@@ -9,6 +9,7 @@ from PySide6.QtCore import QEvent, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QWidget
 
+from tarinoi_debugger.gui.focus_ring import FocusRing
 from tarinoi_debugger.gui.panels.rows import RADIUS, Deed, Look, Row, Shape
 from tarinoi_debugger.gui.theme import colors, faded, plain_tooltip
 
@@ -34,12 +35,11 @@ class Control(QAbstractButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.hasFocus() or self.underMouse():
-            painter = QPainter(self)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(colors().accent, 2) if self.hasFocus() else Qt.PenStyle.NoPen)
-            painter.setBrush(faded(colors().accent, 0.18 if self.isDown() else 0.08))
-            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), RADIUS - 1, RADIUS - 1)
-            painter.end()
+            with QPainter(self) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QPen(colors().accent, 2) if self.hasFocus() else Qt.PenStyle.NoPen)
+                painter.setBrush(faded(colors().accent, 0.18 if self.isDown() else 0.08))
+                painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), RADIUS - 1, RADIUS - 1)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in PRESSING:
@@ -66,6 +66,7 @@ class Page(QAbstractScrollArea):
         self._headed = headed
         self._head = 0  # The height of what stays in place.
         self.setAccessibleName(name)
+        FocusRing(self)
         self.setFrameShape(QAbstractScrollArea.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalScrollBar().setSingleStep(24)
@@ -224,24 +225,23 @@ class Page(QAbstractScrollArea):
             super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        painter = QPainter(self.viewport())
-        painter.fillRect(event.rect(), colors().panel)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        scrolled = self.verticalScrollBar().value()
-        top, bottom = event.rect().top() + scrolled, event.rect().bottom() + scrolled
-        painter.setPen(Qt.PenStyle.NoPen)
-        for rect, tint in self._boxes:
-            painter.setBrush(QColor(tint))
-            painter.drawRoundedRect(rect.translated(0, -scrolled), RADIUS, RADIUS)
-        for y, shape in self._placed:
-            if top - shape.height <= y <= bottom:
-                painter.save()
-                painter.translate(MARGIN, y - scrolled)
-                shape.paint(painter)
-                painter.restore()
-        if self._head and scrolled:
-            painter.fillRect(0, 0, self.width(), self._head, colors().panel)
-            painter.fillRect(0, self._head, self.width(), 1, colors().border)
-            painter.translate(MARGIN, self._placed[0][0])
-            self._placed[0][1].paint(painter)
-        painter.end()
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), colors().panel)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            scrolled = self.verticalScrollBar().value()
+            top, bottom = event.rect().top() + scrolled, event.rect().bottom() + scrolled
+            painter.setPen(Qt.PenStyle.NoPen)
+            for rect, tint in self._boxes:
+                painter.setBrush(QColor(tint))
+                painter.drawRoundedRect(rect.translated(0, -scrolled), RADIUS, RADIUS)
+            for y, shape in self._placed:
+                if top - shape.height <= y <= bottom:
+                    painter.save()
+                    painter.translate(MARGIN, y - scrolled)
+                    shape.paint(painter)
+                    painter.restore()
+            if self._head and scrolled:
+                painter.fillRect(0, 0, self.width(), self._head, colors().panel)
+                painter.fillRect(0, self._head, self.width(), 1, colors().border)
+                painter.translate(MARGIN, self._placed[0][0])
+                self._placed[0][1].paint(painter)

@@ -36,9 +36,9 @@ class PlayPanel(Panel):
         super().__init__(workspace, parent)
         self.page = Page("Play")
         self.question = QuestionBar(workspace)
-        self.effects = self._add_switch("Show effects in Play", "play/effects", default=True)
+        self.effects = self._add_switch("Show &effects in Play", "play/effects", default=True)
         self.players_view = self._add_switch(
-            "Player’s view: hide ruled-out options", "play/players_view", default=False
+            "&Player’s view: hide ruled-out options", "play/players_view", default=False
         )
         self.players_view.toggled.connect(self._restyle)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)

@@ -75,17 +75,16 @@ class ProblemsPanel(Panel):
             None,
             *self.accepting.entries,
         )
-        halves = QSplitter(childrenCollapsible=False, handleWidth=1)
-        halves.addWidget(self.table)
-        halves.addWidget(self._make_details())
-        halves.setSizes([5200, 4800])
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 4, 0, 0)
         column.setSpacing(4)
         column.addLayout(self._make_bar())
+        halves = QSplitter(childrenCollapsible=False, handleWidth=1)
+        halves.addWidget(self.table)
+        halves.addWidget(self._make_details())
+        halves.setSizes([5200, 4800])
         column.addWidget(halves, 1)
         self.setFocusProxy(self.table)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         for signal in (workspace.problems_changed, workspace.board_changed, checking.progressed):
             signal.connect(self.request_refresh)
 
@@ -151,6 +150,7 @@ class ProblemsPanel(Panel):
                 rows = [row for row in rows if word in row.words]
             self.table.show_rows(rows)
             self.table.setVisible(bool(rows))
+            self.setFocusProxy(self.table if rows else self.filter)
         self._describe()
 
     def _describe(self) -> None:

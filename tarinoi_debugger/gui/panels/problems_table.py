@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QTableView
 from tarinoi_debugger.analysis.findings import Identity
 from tarinoi_debugger.gui.problem_list import Listed
 from tarinoi_debugger.gui.problem_marks import SIGNS, kind_color
-from tarinoi_debugger.gui.theme import plain_tooltip
+from tarinoi_debugger.gui.theme import isolate_quotes, isolated, plain_tooltip
 from tarinoi_debugger.story.phrases import shorten
 
 _Index = QModelIndex | QPersistentModelIndex
@@ -45,7 +45,8 @@ class _Model(QAbstractTableModel):
             row = self.rows[index.row()]
             # Of a file's path, the end matters most.
             where = row.where if row.board else row.where.replace("\\", "/").rpartition("/")[2]
-            sentence = shorten(row.sentence, 300)
+            where = " › ".join(map(isolated, where.split(" › ")))
+            sentence = isolate_quotes(shorten(row.sentence, 300))
             if self.narrow:
                 where = f"{where}  ·  {sentence}" if where else sentence
             return (f"{SIGNS[row.kind]} {row.kind}", where, sentence)[index.column()]

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QTextChar
 
 from tarinoi_debugger.gui.avatars import Picture
 from tarinoi_debugger.gui.highlight import qt_length
-from tarinoi_debugger.gui.theme import colors, draw_pill, faded, mix, mono_font, pill_size
+from tarinoi_debugger.gui.theme import colors, draw_pill, faded, isolate_quotes, mix, mono_font, pill_size
 from tarinoi_debugger.story.phrases import initials, shorten
 
 AVATAR = 30
@@ -204,6 +204,7 @@ class _Text:
     ) -> None:
         # A link is kept on one line, so that it has one rectangle to click.
         pieces = [run.text.replace(" ", "\u00a0") if run.link else run.text.replace("\n", "\u2028") for run in runs]
+        pieces = pieces if authored else [isolate_quotes(piece) for piece in pieces]
         self.layout = QTextLayout("".join(pieces), _font(runs[0], font) if len(runs) == 1 else font)
         self._links: list[tuple[int, int, str, Deed]] = []
         formats, start = [], 0

@@ -9,6 +9,7 @@ from tarinoi_debugger.analysis import checking
 from tarinoi_debugger.analysis.findings import Finding
 from tarinoi_debugger.cli.main import app
 from tarinoi_debugger.gui.problem_marks import COUNT_ROLE
+from tarinoi_debugger.gui.projects import SAMPLE
 from tarinoi_debugger.session.edits import SetVariable
 from tarinoi_debugger.story.events import Cause
 from tests.builders import npc, player, start, variable, write_feed
@@ -184,3 +185,26 @@ def test_a_long_list_keeps_dead_ends_first(qtbot, checked, monkeypatch):
     assert (panel.table.rows[0].kind, window.problems.dock.windowTitle()) == ("dead end", "Problems (20,002)")
     qtbot.keyClicks(panel.filter, "19999")
     assert [row.finding for row in panel.table.rows] == many[-1:]
+
+
+def test_a_dead_end_that_two_starts_reach_is_listed_and_accepted_once(qtbot, checked, tmp_path):
+    window, panel = checked(start("far", "way", label="Ring"), npc("way", "hub"), *DRY_HUB)
+    assert cards(panel) == ["hub"]
+    assert "1 dead end, and" in panel.page.text()
+    click_row(qtbot, panel, 0)
+    assert "It happens on visit 2." in panel.page.text()
+    assert "from “Knock”.\nIt is also reached from “Ring”." in panel.page.text()
+    click(qtbot, panel.accept_button)
+    answer(qtbot, window, QInputDialog, "She slams the door")
+    answer(qtbot, window, QFileDialog, tmp_path / "known.json")
+    assert cards(panel) == []
+    assert len(json.loads((tmp_path / "known.json").read_text())["accepted"]) == 2
+
+
+def test_a_folder_counts_the_problems_of_its_boards(qtbot):
+    window = open_window(qtbot, SAMPLE)
+    with settling(qtbot, window):
+        window.problems.checking.begin(0)
+    tree = dock(window, "Boards").panel.tree
+    folders = [tree.topLevelItem(number) for number in range(2)]
+    qtbot.waitUntil(lambda: [each.data(0, COUNT_ROLE) for each in folders] == ["2 dead end", "3 dead end"])
