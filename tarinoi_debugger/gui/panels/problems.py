@@ -1,7 +1,7 @@
 """The Problems panel: what is wrong with the open project, and a way to see each dead end happen."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QFocusEvent, QGuiApplication
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -84,9 +84,12 @@ class ProblemsPanel(Panel):
         halves.addWidget(self._make_details())
         halves.setSizes([5200, 4800])
         column.addWidget(halves, 1)
-        self.setFocusProxy(self.table)
         for signal in (workspace.problems_changed, workspace.board_changed, checking.progressed):
             signal.connect(self.request_refresh)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        # A focus proxy that changed with the list would trap Tab.
+        (self.table if self.table.rows else self.filter).setFocus(event.reason())
 
     def _make_bar(self) -> QHBoxLayout:
         self.filter = QLineEdit(placeholderText="Filter problems", clearButtonEnabled=True)
@@ -150,7 +153,6 @@ class ProblemsPanel(Panel):
                 rows = [row for row in rows if word in row.words]
             self.table.show_rows(rows)
             self.table.setVisible(bool(rows))
-            self.setFocusProxy(self.table if rows else self.filter)
         self._describe()
 
     def _describe(self) -> None:
