@@ -112,7 +112,7 @@ def test_a_broken_document_is_listed_with_its_file_and_line(qtbot, window, other
         window.opener.open(other)
     qtbot.waitUntil(problems.panel.isVisible)
     assert problems.windowTitle() == "Problems (1)"
-    assert problems.panel.table.model().index(0, 1).data().endswith("other.ndjson, line 1")
+    assert problems.panel.table.model().index(0, 1).data().startswith("other.ndjson, line 1")
 
 
 def test_switching_layer_and_rules_keeps_the_place(qtbot, window):
