@@ -21,7 +21,7 @@ def enumerate_states(explorer: Explorer, goals: Collection[Goal], clock: Clock, 
         for move in explorer.moves(node):
             for after in explorer.every_outcome(node, move):
                 steps += 1
-                if steps % 200 == 0:
+                if steps % 20 == 0:
                     clock.check()
                 if steps > most_steps:
                     raise GaveUp("it has too many states to list")

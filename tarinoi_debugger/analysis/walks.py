@@ -17,6 +17,7 @@ from tarinoi_debugger.story.values import Value, is_number
 _NEIGHBOURHOOD = 200
 _TRIES_FOR_A_GOAL = 8
 _IDLE_ROUNDS = 2
+_WIDE_MENU = 50
 _LONGEST_COUNT = 500_000
 
 
@@ -77,13 +78,23 @@ class Walker:
         explorer = self._explorer
         node = explorer.root
         for step in range(10 * len(explorer.scope.cards) + 100):
-            if step % 200 == 0:
+            if step % 20 == 0:
                 self._clock.check()
             if not (moves := explorer.moves(node)):
                 return
+            if len(moves) > _WIDE_MENU:
+                self._try_each(node, moves)
             move = min(moves, key=lambda move: self._tried[move] + self._random.random())
             self._tried[move] += 1
             node = explorer.advance(node, move, self._pick)
+
+    def _try_each(self, node: Node, moves: list[Move]) -> None:
+        """Coming back to a wide menu for each option would weigh all its wires each time."""
+        for move in moves:
+            if not self._tried[move]:
+                self._clock.check()
+                self._tried[move] += 1
+                self._explorer.advance(node, move, self._pick)
 
     def _approach(self, goal: Goal) -> None:
         """From places already reached near the goal: the earliest at each card, and the latest."""

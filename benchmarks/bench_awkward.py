@@ -1,0 +1,49 @@
+"""awkward projects at ten times the size, as a multiple of ten times the cost (1 is linear)"""
+
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import redirect_stderr, redirect_stdout, suppress
+from pathlib import Path
+
+from benchmarks.measure import Figure, processor_seconds, ratio
+from tarinoi_debugger.cli.main import app
+from tests import awkward_projects as shapes
+from tests.builders import write_feed
+
+# Ten times these is still searched in this process, where its time is counted.
+SIZES = {
+    shapes.silent_chain: 99,
+    shapes.many_options: 99,
+    shapes.many_pins: 100,
+    shapes.equal_coordinates: 99,
+    shapes.repeated_ids: 99,
+    shapes.long_line: 20_000,
+}
+BOUND = 2
+
+
+def main(scratch: Path) -> Iterator[Figure]:
+    _cost(scratch, shapes.silent_chain(5))  # Pays for the imports.
+    for shape, size in SIZES.items():
+        small, large = _cost(scratch, shape(size)), _cost(scratch, shape(size * 10))
+        worst = max(small, key=lambda command: large[command] / small[command])
+        yield ratio(f"{shape.__name__} ({worst})", large[worst], small[worst] * 10, BOUND)
+
+
+def _cost(scratch: Path, documents: list[object]) -> dict[str, float]:
+    feed, log = str(write_feed(scratch / "odd.ndjson", *documents)), str(scratch / "run.playlog")
+    commands = [
+        ["play", feed, "--json", "--record", log],
+        ["replay", feed, log],
+        ["check", feed],
+        ["reach", feed, "z"],
+        ["export", feed, "--board", "board", "--out", str(scratch / "board.yarn")],
+    ]
+    return {command[0]: processor_seconds(lambda command=command: _run(command)) for command in commands}
+
+
+def _run(command: list[str]) -> None:
+    sys.stdin = io.StringIO("start s\ndescribe\nnext\nchoose 1\n")
+    with suppress(SystemExit), redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        app(command)
