@@ -7,7 +7,7 @@ from contextlib import redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 
 from benchmarks.measure import Figure, processor_seconds, ratio
-from tarinoi_debugger.cli.main import app
+from tarinoi_debugger.cli.commands import app
 from tests import awkward_projects as shapes
 from tests.builders import write_feed
 

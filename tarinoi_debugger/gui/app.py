@@ -127,12 +127,26 @@ def first_window(
 
 def _wait_for(label: str, work: Callable[[Report], _Result]) -> _Result | None:
     """Do work before there is a window. A dialog shows progress if that takes long; None if cancelled there."""
-    dialog = QProgressDialog(label, "Cancel", 0, 0, minimumDuration=_SETTLE_MILLISECONDS)
-    dialog.setAutoReset(False)
-    dialog.setValue(0)
     loop = QEventLoop()
     outcome: list[_Result | Exception] = []
     task = Task(work, loop)
+    task.succeeded.connect(outcome.append)
+    task.failed.connect(outcome.append)
+    task.finished.connect(loop.quit)
+    if not task.wait(_SETTLE_MILLISECONDS / 1000):
+        dialog = _progress_dialog(label, task)
+        loop.exec()
+        dialog.reset()
+        dialog.deleteLater()
+    result = outcome[0] if outcome else None
+    if isinstance(result, Exception):
+        raise result
+    return result
+
+
+def _progress_dialog(label: str, task: Task) -> QProgressDialog:
+    dialog = QProgressDialog(label, "Cancel", 0, 0)
+    dialog.setAutoReset(False)
 
     def show_progress(_label: str, done: int, total: int) -> None:
         # In thousandths, since a count of bytes can overflow Qt's integers.
@@ -140,31 +154,26 @@ def _wait_for(label: str, work: Callable[[Report], _Result]) -> _Result | None:
         dialog.setValue(1000 * done // total if total else 0)
 
     task.progressed.connect(show_progress)
-    task.succeeded.connect(outcome.append)
-    task.failed.connect(outcome.append)
-    task.finished.connect(loop.quit)
     dialog.canceled.connect(task.cancel)
-    loop.exec()
-    dialog.reset()
-    dialog.deleteLater()
-    result = outcome[0] if outcome else None
-    if isinstance(result, Exception):
-        raise result
-    return result
+    dialog.show()
+    return dialog
 
 
 def show_and_check(window: MainWindow) -> None:
     """The first paint comes first. Even a small project gets workers, since one hard dialogue would slow play."""
     window.tour.offer()
-
-    def check() -> None:
-        from tarinoi_debugger.analysis.pool import cores
-
-        window.problems.checking.begin(cores())
-
     Pauses(window.opener)
     window.show()
-    QTimer.singleShot(_SETTLE_MILLISECONDS, window, check)
+    begin = window.problems.checking.begin
+    QTimer.singleShot(_SETTLE_MILLISECONDS, window, lambda: Task(_load_search, window).succeeded.connect(begin))
+
+
+def _load_search(_report: Report) -> int:
+    """Gives the number of workers to use. On the window's thread, these imports would be felt as a freeze."""
+    import tarinoi_debugger.analysis.checking  # noqa: F401
+    from tarinoi_debugger.analysis.pool import cores
+
+    return cores()
 
 
 def save_screenshot(window: MainWindow, path: Path) -> None:

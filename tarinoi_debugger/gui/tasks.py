@@ -41,7 +41,15 @@ class Task(QObject):
         self._timer = QTimer(self, interval=_POLL_MILLISECONDS)
         self._timer.timeout.connect(self._poll)
         self._timer.start()
-        threading.Thread(target=job.run, daemon=True).start()
+        self._thread = threading.Thread(target=job.run, daemon=True)
+        self._thread.start()
+
+    def wait(self, seconds: float) -> bool:
+        """Blocks, so it is only for when there is no window yet. True if the task has finished."""
+        self._job.polled = time.monotonic() + seconds  # Nothing is kept waiting that the work should stand aside for.
+        self._thread.join(seconds)
+        self._poll()
+        return not self.running
 
     def cancel(self) -> None:
         """Finishes at once. The work itself stops when it next reports."""

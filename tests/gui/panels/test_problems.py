@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLineEdit
 
 from tarinoi_debugger.analysis import checking
 from tarinoi_debugger.analysis.findings import Finding
-from tarinoi_debugger.cli.main import app
+from tarinoi_debugger.cli.commands import app
 from tarinoi_debugger.gui.problem_marks import COUNT_ROLE
 from tarinoi_debugger.gui.projects import SAMPLE
 from tarinoi_debugger.session.edits import SetVariable
