@@ -32,7 +32,15 @@ def test_with_no_subcommand_it_opens_the_window(run, monkeypatch, tmp_path):
         "screenshot": None,
         "bindings": None,
     }
-    assert launches == [(None, plain), ("game", {**plain, "start": "-a", "rules": "plugin", "screenshot": tmp_path})]
+    assert launches == [(None, {}), ("game", {**plain, "start": "-a", "rules": "plugin", "screenshot": tmp_path})]
+
+
+def test_a_source_alone_opens_the_window_however_it_is_spelled(run, monkeypatch):
+    opened = []
+    monkeypatch.setattr("tarinoi_debugger.gui.launch.launch", lambda source, **how: opened.append(source) or 0)
+    sources = ["game", "./play", "game.ndjson", "遊び"]
+    assert [run(source).status for source in sources] == [0] * 4
+    assert opened == sources
 
 
 def test_unusable_input_is_one_message_and_status_2(run, ferry, tmp_path):

@@ -15,7 +15,7 @@ from tarinoi_debugger.story.graph import Board
 from tarinoi_debugger.story.phrases import count, shorten, start_title
 
 _MOST_BOARDS_UNFOLDED = 12
-_BOARDS_AT_ONCE = 300
+_BOARDS_AT_ONCE = 100
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 

@@ -94,10 +94,11 @@ def test_clearing_the_filter_brings_back_the_folds(qtbot, panel):
     assert list(visible(panel)) == [label for label in EVERYTHING if label != "▷ Shore"]
 
 
-def test_it_follows_the_board_through_a_long_list(panel):
+def test_it_follows_the_board_through_a_long_list(qtbot, panel):
     many = story(*(start(f"s{number}", board=f"scene {number}") for number in range(300)))
     panel.workspace.use(Session(many, EMPTY_WORLD))
     panel.workspace.show_board("scene 250")
+    qtbot.waitUntil(lambda: panel.tree.currentItem() is not None)
     current = panel.tree.currentItem()
     assert current.text(0) == "Scene 250"
     assert panel.tree.viewport().rect().contains(panel.tree.visualItemRect(current).center())
