@@ -98,9 +98,8 @@ def test_it_follows_the_board_through_a_long_list(qtbot, panel):
     many = story(*(start(f"s{number}", board=f"scene {number}") for number in range(300)))
     panel.workspace.use(Session(many, EMPTY_WORLD))
     panel.workspace.show_board("scene 250")
-    qtbot.waitUntil(lambda: panel.tree.currentItem() is not None)
+    qtbot.waitUntil(lambda: panel.tree.currentItem().text(0) == "Scene 250")
     current = panel.tree.currentItem()
-    assert current.text(0) == "Scene 250"
     assert panel.tree.viewport().rect().contains(panel.tree.visualItemRect(current).center())
     assert panel.workspace.selected is None
 
