@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent
 
-from tarinoi_debugger.gui.panels.page import MARGIN, Page
+from tarinoi_debugger.gui.panels.page import Page
 from tarinoi_debugger.gui.panels.rows import Row
 
 _HIGHEST = 150
@@ -14,6 +14,7 @@ class Banner(Page):
     def __init__(self, name: str) -> None:
         super().__init__(name, headed=True)
         self._make_rows: Callable[[], Sequence[Row]] = tuple
+        self.arranged.connect(lambda height: self.setFixedHeight(min(height, _HIGHEST)))
         self.hide()
 
     def tell(self, make_rows: Callable[[], Sequence[Row]]) -> None:
@@ -26,9 +27,3 @@ class Banner(Page):
         super().changeEvent(event)
         if event.type() == QEvent.Type.PaletteChange and self.isVisible():
             self.show_rows(self._make_rows())
-
-    def _arrange(self) -> None:
-        super()._arrange()
-        if self._placed:
-            top, last = self._placed[-1]
-            self.setFixedHeight(min(top + last.height + MARGIN, _HIGHEST))

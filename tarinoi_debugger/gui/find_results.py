@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from tarinoi_debugger.gui.highlight import qt_length
-from tarinoi_debugger.gui.theme import colors, faded
+from tarinoi_debugger.gui.theme import colors, faded, isolated
 from tarinoi_debugger.session.find import Group, Hit, matched_spans
 from tarinoi_debugger.story.phrases import shorten
 
@@ -146,7 +146,8 @@ class _RowPainter(QStyledItemDelegate):
             self._draw(painter, line, self._excerpt(row.hit.title, line.width()), font, current.text, self.wanted)
             below = line.translated(0, self._view.fontMetrics().height())
             font.setPointSizeF(font.pointSizeF() * 0.9)
-            self._draw(painter, below, shorten(row.hit.detail, 200), font, current.muted, self.wanted)
+            detail = " · ".join(map(isolated, shorten(row.hit.detail, 200).split(" · ")))
+            self._draw(painter, below, detail, font, current.muted, self.wanted)
         else:
             font.setBold(row.more is None)
             self._draw(painter, line, row.text(), font, current.muted if row.more is None else current.accent, ())

@@ -126,8 +126,23 @@ class Logs(QObject):
                 f"✓ {path.name} plays as recorded: {steps}",
                 rules,
                 notes=result.notes,
-                buttons={"Shorten": self._shorten, "Copy bug report": self._copy_bug_report},
+                buttons={
+                    "Shorten": self._from_here(self._shorten),
+                    "Copy bug report": self._from_here(self._copy_bug_report),
+                },
             )
+
+    def _from_here(self, command: Callable[[], None]) -> Callable[[], None]:
+        """A button of the strip is about the run that the strip names, wherever the user has gone since."""
+        session, end = self._workspace.session, self._workspace.session.now
+
+        def run() -> None:
+            if session.now is not end:
+                session.stand_at(end)
+                self._workspace.announce_move()
+            command()
+
+        return run
 
     def offer_crashed_run(self) -> None:
         if path := self.journal.take_crashed():
@@ -211,11 +226,13 @@ class Logs(QObject):
             whole = self._workspace.session
             self._workspace.use(short)
             self._workspace.notice.emit("")
+            ahead = len(run.moments) - 1 - run.now.number
             self.strip.tell(
                 f"✓ Shortened from {run.now.number:,} to {count(short.now.number, 'step')}, with the same ending",
+                f"It ends where you stood, without the {count(ahead, 'step')} ahead." if ahead else "",
                 buttons={
-                    "Save as log…": lambda: self.save_as(self._workspace.snapshot()),
-                    "Copy bug report": self._copy_bug_report,
+                    "Save as log…": self._from_here(lambda: self.save_as(self._workspace.snapshot())),
+                    "Copy bug report": self._from_here(self._copy_bug_report),
                     "Undo": partial(self._workspace.use, whole),
                 },
             )

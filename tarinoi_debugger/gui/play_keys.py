@@ -3,7 +3,9 @@
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QAbstractItemView, QAbstractSpinBox, QApplication, QLineEdit, QWidget
+from shiboken6 import isValid
 
+from tarinoi_debugger.gui.panels.panel import Panel
 from tarinoi_debugger.gui.panels.world_rows import RowList
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.edits import Edit
@@ -23,7 +25,7 @@ class PlayKeys(QObject):
 
     def __init__(self, workspace: Workspace, board: QWidget) -> None:
         super().__init__(board)
-        self._workspace = workspace
+        self._workspace, self._board = workspace, board
         self._browsing = False
         self._playing = False  # Play has moved since a control was last reached.
         workspace.moved.connect(self._note_move)
@@ -40,8 +42,10 @@ class PlayKeys(QObject):
             return stray and isinstance(watched, RowList)
         elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
             # A drop-down picks its entry on this very event.
-            if watched is self.parent() or QApplication.activePopupWidget():
+            if watched is self._board or QApplication.activePopupWidget():
                 return False
+            if event.key() == Key.Key_E and event.modifiers() == Qt.KeyboardModifier.ControlModifier:
+                return True  # On X11 a text field would take Export's key for "go to the end of the line".
             if event.key() in _ARROW_KEYS and not event.modifiers() & Qt.KeyboardModifier.AltModifier:
                 self._browsing = True
             elif event.key() in _PRESS_KEYS and (self._browsing or isinstance(watched, QLineEdit | QAbstractSpinBox)):
@@ -51,10 +55,21 @@ class PlayKeys(QObject):
                 return True  # Unaccepted, so that the shortcut wins.
         return False
 
-    def _watch(self, _old: QWidget | None, new: QWidget | None) -> None:
+    def _watch(self, old: QWidget | None, new: QWidget | None) -> None:
         if new:
             new.installEventFilter(self)
+            # Qt hands the focus of a hidden panel to whatever is next, and a text field there would swallow the keys.
+            if old and isValid(old) and _is_put_away(old, new):
+                self._board.setFocus()
 
     def _note_move(self) -> None:
         if not isinstance(self._workspace.session.now.command, Edit):
             self._browsing, self._playing = False, True
+
+
+def _is_put_away(old: QWidget, new: QWidget) -> bool:
+    """Whether the focus has left a panel because that panel went out of sight."""
+    part: QWidget | None = old
+    while part and not isinstance(part, Panel):
+        part = part.parentWidget()
+    return part is not None and not part.isVisible() and part.window() is new.window()

@@ -25,7 +25,9 @@ def mark_card(workspace: Workspace, painter: QPainter, card: Card, rect: QRectF)
         font.setPixelSize(12)
         font.setBold(True)
         painter.setFont(font)
-        text = f"{SIGNS[kind]} {kind}" + (f" +{len(rows) - 1}" if len(rows) > 1 else "")
+        # Play may stand on this card with ways open.
+        words = "can be a dead end" if kind == "dead end" else kind
+        text = f"{SIGNS[kind]} {words}" + (f" +{len(rows) - 1}" if len(rows) > 1 else "")
         size = pill_size(painter.fontMetrics(), text)
         badge = QRectF(rect.right() - size.width() - 6, rect.top() - size.height() + 6, size.width(), size.height())
         draw_pill(painter, badge, text, kind_color(kind))

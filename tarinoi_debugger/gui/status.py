@@ -1,11 +1,11 @@
 """The status bar: what play waits for, passing notices, and the progress of long work."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QPalette
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar, QToolButton
 
 from tarinoi_debugger.gui.tasks import Task
-from tarinoi_debugger.gui.theme import plain_tooltip
+from tarinoi_debugger.gui.theme import isolate_quotes, plain_tooltip
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, Cause, Ended, Halted, PinNeeded, Said
 from tarinoi_debugger.story.phrases import call_text, shorten
@@ -13,6 +13,17 @@ from tarinoi_debugger.story.runner import Phase, State
 from tarinoi_debugger.story.story import Story
 
 _NOTICE_MILLISECONDS = 12_000
+_INDENT = 8
+
+
+class _Notice(QLabel):
+    """Too long for its room, it ends in an ellipsis."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        room = self.contentsRect().adjusted(_INDENT, 0, 0, 0)
+        fitted = self.fontMetrics().elidedText(isolate_quotes(self.text()), Qt.TextElideMode.ElideRight, room.width())
+        with QPainter(self) as painter:
+            painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, fitted)
 
 
 class StatusBar(QStatusBar):
@@ -20,7 +31,8 @@ class StatusBar(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self._workspace = workspace
         self._task: Task | None = None
-        self.waiting, self.notice, self._work = (QLabel(textFormat=Qt.TextFormat.PlainText, indent=8) for _ in range(3))
+        self.waiting, self._work = (QLabel(textFormat=Qt.TextFormat.PlainText, indent=_INDENT) for _ in range(2))
+        self.notice = _Notice(textFormat=Qt.TextFormat.PlainText)
         self.waiting.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         self.notice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._bar = QProgressBar(textVisible=False)

@@ -218,6 +218,47 @@ def test_shorten_can_be_undone(qtbot, window):
     assert window.workspace.session is whole
 
 
+@pytest.fixture
+def roundabout(qtbot, window, tmp_path):
+    """The strip of a log with a detour, after its reader has gone back and taken another way."""
+    session = Session(story(*tale()))
+    for command in (Start("s"), Next(), Next(), Choose("again"), Next(), Choose("left")):
+        session.do(command)
+    write_log(tmp_path / "long.playlog", session)
+    strip = opened(qtbot, window, tmp_path / "long.playlog")
+    press(qtbot, "Z", modifier=CTRL)
+    press(qtbot, "2")
+    assert place(window) == "other"
+    return strip
+
+
+def copied_report(qtbot, window):
+    with qtbot.waitSignal(window.workspace.notice):
+        click(qtbot, window.logs.strip.button("Copy bug report"))
+    return QGuiApplication.clipboard().text()
+
+
+def test_the_strip_reports_on_the_log_wherever_play_stands(qtbot, window, roundabout):
+    report = copied_report(qtbot, window)
+    assert ("Choose “Line again.”" in report, "Choose “Line left.”" in report, place(window)) == (True, True, "end")
+
+
+def test_the_strip_shortens_the_log_wherever_play_stands(qtbot, window, roundabout):
+    with qtbot.waitSignal(window.workspace.story_changed):
+        click(qtbot, roundabout.button("Shorten"))
+    assert (roundabout.headline.text(), place(window)) == ("✓ Shortened from 9 to 6 steps, with the same ending", "end")
+    press(qtbot, "Z", "Z", modifier=CTRL)
+    report = copied_report(qtbot, window)
+    assert ("Choose “Line again.”" in report, "Choose “Line left.”" in report) == (False, True)
+
+
+def test_shortening_from_the_menu_says_that_steps_ahead_are_left_out(qtbot, window, roundabout):
+    press(qtbot, "Z", modifier=CTRL)
+    with qtbot.waitSignal(window.workspace.story_changed):
+        pick(window, "Log", "Shorten")
+    assert roundabout.detail.text() == "It ends where you stood, without the 2 steps ahead."
+
+
 def test_bug_report_and_transcript(qtbot, window, log, tmp_path):
     opened(qtbot, window, log)
     with qtbot.waitSignal(window.workspace.notice):

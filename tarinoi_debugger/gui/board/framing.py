@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import reduce
 
-from PySide6.QtCore import QPointF, QRectF, QSizeF
+from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF
 
 from tarinoi_debugger.gui.board.camera import Camera
 from tarinoi_debugger.gui.board.faces import WORDS_ZOOM
@@ -12,12 +13,14 @@ from tarinoi_debugger.gui.board.overlay import Overlay
 from tarinoi_debugger.gui.board.scene import Scene
 
 _READABLE_ZOOM = 0.6
+_WHOLE_MENU_ZOOM = 0.52  # Smaller words are better than an option out of sight.
 _MOST_TARGETS = 40
 _OPENING_STEPS = 2
 _LOOK_AHEAD = 150
+_SCENE_TITLE_ROOM = 76
 
 
-def frame_opening(camera: Camera, overlay: Overlay, zoom: float, map_height: int) -> None:
+def frame_opening(camera: Camera, overlay: Overlay, zoom: float, minimap: QSize) -> None:
     """A board just opened: all of it if it can be read so, else from the current card or the first start."""
     scene, layout = overlay.scene, overlay.scene.layout
     whole = min(1, camera.zoom_to_hold(scene.bounds))
@@ -31,11 +34,12 @@ def frame_opening(camera: Camera, overlay: Overlay, zoom: float, map_height: int
         first = layout.index[starts[0]] if starts else min(layout.backdrops, len(layout.cards) - 1)
     rect = scene.rect(first)
     camera.zoom = min(zoom, 1)
-    camera.centre_on(QPointF(rect.left() - 50 + camera.area.width() / 2, rect.center().y()))
+    camera.centre_on(QPointF(rect.left() - _SCENE_TITLE_ROOM + camera.area.width() / 2, rect.center().y()))
     # No room is wasted above the board's top.
     camera.offset.setY(max(camera.offset.y(), scene.bounds.top() * camera.zoom))
-    with _above_the_map(camera, map_height):
-        camera.bring_in(_frame_with(camera, rect, _up_to_a_fork(scene, first), camera.zoom))
+    with _within(camera, _rooms(camera, minimap)[0]):
+        least = min(camera.zoom, _READABLE_ZOOM)
+        camera.bring_in(_frame_with(camera, rect, _up_to_a_fork(scene, first), camera.zoom, least))
 
 
 def _up_to_a_fork(scene: Scene, card: int) -> list[QRectF]:
@@ -50,21 +54,38 @@ def _up_to_a_fork(scene: Scene, card: int) -> list[QRectF]:
     return rects
 
 
-def frame_play(camera: Camera, overlay: Overlay, zoom: float, map_height: int) -> None:
+def frame_play(camera: Camera, overlay: Overlay, zoom: float, minimap: QSize) -> None:
     """The current card, and as many of its targets as can be read. `zoom` is the user's, and is kept if they fit."""
-    scene = overlay.scene
-    if overlay.current is not None:
-        with _above_the_map(camera, map_height):
-            wanted = _frame_with(camera, scene.rect(overlay.current), _targets(scene, overlay.current), zoom)
-            # Where there is room, this shows some of what follows the targets.
-            camera.bring_in(wanted.adjusted(0, 0, _LOOK_AHEAD / camera.zoom, 0))
+    if overlay.current is None:
+        return
+    current, targets = overlay.scene.rect(overlay.current), _targets(overlay.scene, overlay.current)
+    whole = _padded(reduce(QRectF.united, targets, current))
+
+    def zoom_for_all(room: QSizeF) -> float:
+        return min(room.width() / whole.width(), room.height() / whole.height(), zoom)
+
+    rooms = _rooms(camera, minimap)
+    room, least = max(rooms, key=zoom_for_all), min(zoom, _WHOLE_MENU_ZOOM)
+    if zoom_for_all(room) < least:
+        room, least = rooms[0], min(zoom, _READABLE_ZOOM)
+    with _within(camera, room):
+        wanted = _frame_with(camera, current, targets, zoom, least)
+        # Where there is room, this shows some of what follows the targets.
+        camera.bring_in(wanted.adjusted(0, 0, _LOOK_AHEAD / camera.zoom, 0))
+
+
+def _rooms(camera: Camera, minimap: QSize) -> tuple[QSizeF, QSizeF]:
+    """The view above the minimap, and that to its left. The padding round a card makes up the rest of the map."""
+    width, height = camera.size.width(), camera.size.height()
+    return (
+        QSizeF(width, max(height - minimap.height() + 16, height / 2)),
+        QSizeF(max(width - minimap.width(), width / 2), height),
+    )
 
 
 @contextmanager
-def _above_the_map(camera: Camera, map_height: int) -> Iterator[None]:
-    whole = camera.size
-    # The padding under a card makes up the rest of the minimap's height.
-    camera.size = QSizeF(whole.width(), max(whole.height() - map_height + 16, whole.height() / 2))
+def _within(camera: Camera, room: QSizeF) -> Iterator[None]:
+    whole, camera.size = camera.size, room
     yield
     camera.size = whole
 
@@ -77,9 +98,8 @@ def _targets(scene: Scene, card: int) -> list[QRectF]:
     ]
 
 
-def _frame_with(camera: Camera, current: QRectF, targets: list[QRectF], zoom: float) -> QRectF:
-    """Zoom to hold a card and the nearest targets that can be read with it. Gives the area that they take."""
-    least = min(zoom, _READABLE_ZOOM)
+def _frame_with(camera: Camera, current: QRectF, targets: list[QRectF], zoom: float, least: float) -> QRectF:
+    """Zoom to hold a card and the nearest targets that fit with it at the `least` zoom. Gives their area."""
     wanted = _padded(current)
     for target in sorted(targets, key=lambda rect: (rect.center() - current.center()).manhattanLength()):
         if camera.zoom_to_hold(wider := wanted | _padded(target)) >= least:

@@ -16,7 +16,7 @@ from tarinoi_debugger.gui.board.picks import pick
 from tarinoi_debugger.gui.board.scene import Scene, box_of
 from tarinoi_debugger.gui.board.scenes import Scenes
 from tarinoi_debugger.gui.board.tips import card_tip, wire_tip
-from tarinoi_debugger.gui.theme import colors, faded, plain_tooltip
+from tarinoi_debugger.gui.theme import colors, faded, isolated, plain_tooltip
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.story.graph import DECORATIONS, Card, Wire
 from tarinoi_debugger.story.phrases import card_title, shorten
@@ -87,7 +87,10 @@ class BoardView(Canvas):
     @property
     def caption(self) -> str:
         board = self.workspace.story.boards.get(self.workspace.board or "")
-        parts = [shorten(board.label) if board else "", f"{self.camera.zoom:.{int(self.camera.zoom < 0.01)}%}"]
+        parts = [
+            isolated(shorten(board.label)) if board else "",
+            f"{self.camera.zoom:.{int(self.camera.zoom < 0.01)}%}",
+        ]
         return "  ·  ".join(filter(None, [*parts, "following play" if self._following else ""]))
 
     def fit(self) -> None:
@@ -107,11 +110,11 @@ class BoardView(Canvas):
     def _open_board(self) -> None:
         story, board, shown = self.workspace.story, self.workspace.board, self.scene.layout
         if shown.story is not story or shown.board != board or self._scenes.progress:
+            if shown.story.title != story.title:
+                self._chosen_zoom = 1.0
             # Under other rules the same board stays as it was framed.
             if shown.board != board or shown.story.title != story.title:
-                self._framing = lambda: frame_opening(
-                    self.camera, self.overlay, self._chosen_zoom, self.minimap.height()
-                )
+                self._framing = lambda: frame_opening(self.camera, self.overlay, self._chosen_zoom, self.minimap.size())
             self._scenes.request(story, board)
 
     def _show_scene(self, scene: Scene) -> None:
@@ -123,7 +126,7 @@ class BoardView(Canvas):
         card = self.workspace.story.card(self.workspace.session.now.state.card or "")
         if self._following and card:
             self.workspace.show_board(card.board)
-            self._framing = lambda: frame_play(self.camera, self.overlay, self._chosen_zoom, self.minimap.height())
+            self._framing = lambda: frame_play(self.camera, self.overlay, self._chosen_zoom, self.minimap.size())
         self._show_play()
 
     def _show_play(self) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QTreeWidget, QTree
 
 from tarinoi_debugger.gui.panels.panel import EmptyHint, Panel
 from tarinoi_debugger.gui.problem_marks import COUNT_ROLE, CountDelegate
-from tarinoi_debugger.gui.theme import colors, plain_tooltip
+from tarinoi_debugger.gui.theme import colors, isolated, plain_tooltip
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.find import fold, words
 from tarinoi_debugger.story.graph import Board
@@ -24,7 +24,7 @@ class _Row(QTreeWidgetItem):
 
     def __init__(self, parent: QTreeWidgetItem, label: str, board: Board | None = None, start: str | None = None):
         super().__init__(parent)
-        self.label, self.board, self.start = shorten(label, 120), board, start
+        self.label, self.board, self.start = isolated(shorten(label, 120)), board, start
         self.above = parent if isinstance(parent, _Row) else None
         names = (self.above.path if self.above else "", fold(label), fold(board.name) if board else "")
         self.path: str = "\n".join(names)

@@ -1,7 +1,7 @@
 """The Breakpoints panel: switch each on or off, give it a condition, or remove it."""
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QMenu, QToolButton
+from PySide6.QtWidgets import QCheckBox, QMenu
 
 from tarinoi_debugger.gui.panels.watch_list import ListWithField
 from tarinoi_debugger.gui.panels.world_rows import Row, RowList
@@ -19,9 +19,7 @@ class BreakpointsPanel(ListWithField):
         rows = RowList("Breakpoints", self._row, (0, 0.05), names=False)
         super().__init__(workspace, rows, "Condition", "Stop only if… such as coins < 5")
         self._listed: dict[str, Breakpoint] = {}
-        self.dead_ends = QToolButton()
-        self.dead_ends.setText("Any dead end")
-        self.dead_ends.setCheckable(True)
+        self.dead_ends = QCheckBox("Stop at any dead end")
         self.dead_ends.setToolTip("Stop wherever a dialogue ends and was not meant to")
         self.dead_ends.clicked.connect(lambda: workspace.toggle_breakpoint(On.DEAD_END))
         self.footer.addWidget(self.dead_ends)

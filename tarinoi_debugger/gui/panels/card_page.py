@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor
 from tarinoi_debugger.gui.highlight import JSON, colored_html
 from tarinoi_debugger.gui.panels.card_changes import changes_html
 from tarinoi_debugger.gui.panels.speech import pin_name, speech
-from tarinoi_debugger.gui.theme import colors, mono_font, speaker_color
+from tarinoi_debugger.gui.theme import colors, isolate_quotes, isolated, mono_font, speaker_color
 from tarinoi_debugger.story.expressions import Call, Expression, Variable, walk
 from tarinoi_debugger.story.graph import DECORATIONS, END, Card
 from tarinoi_debugger.story.phrases import card_title, flaw_text, phrase, shorten
@@ -42,7 +42,7 @@ class CardPage:
             [
                 self._head(),
                 changes_html(details.changes) if card.draft else "",
-                _section("Problems", [_plain(sentence) for sentence in problems]),
+                _section("Problems", [_plain(isolate_quotes(sentence)) for sentence in problems]),
                 _section("Only if", [self._expression(card.condition)] if card.condition else []),
                 _section("Does", [self._expression(effect) for effect in card.effects]),
                 _section("Picks a pin by", [self._expression(card.selector)] if card.selector else []),
@@ -65,8 +65,8 @@ class CardPage:
         title = _speech_html(card) or _plain(card_title(self._story, card.id))
         side = f'width="{AVATAR_SIDE}" height="{AVATAR_SIDE}"'
         avatar = f'<img src="{AVATAR_URL}" {side} style="float:right">' if card.speaker else ""
-        who = f'<p style="margin:0">{" &nbsp; ".join(tags)}{avatar}</p>'
-        return f'{who}<p style="margin:4px 0; font-size:large">{title}</p>'
+        who = f'<p dir="ltr" style="margin:0">{" &nbsp; ".join(tags)}{avatar}</p>'
+        return f'{who}<p style="margin:4px 0; font-size:large">{isolated(title)}</p>'
 
     def _expression(self, expression: Expression) -> str:
         source = f"<small>{_mono(colored_html(expression.source[:_MOST_CHARACTERS]))}</small>"
@@ -102,8 +102,9 @@ class CardPage:
         other, title = self._story.card(card_id), shorten(card_title(self._story, card_id), 80)
         if other is None:
             return escape(title) if card_id == END else _tinted(f"⚠ {escape(title)}", colors().bad)
-        link = self._link("card", card_id, f"{other.speaker.label}: {title}" if other.speaker else title)
-        board = self._story.boards[other.board].label
+        speaker = f"{isolated(other.speaker.label)}: " if other.speaker else ""
+        link = self._link("card", card_id, speaker + isolated(title))
+        board = isolated(self._story.boards[other.board].label)
         return link if other.board == self.card.board else f"{link} {_tinted(f'on {escape(board)}', colors().muted)}"
 
     def _facts(self) -> list[str]:
@@ -142,7 +143,7 @@ def _speech_html(card: Card) -> str:
 
 
 def _section(heading: str, rows: Sequence[str]) -> str:
-    paragraphs = "".join(f'<p style="margin:3px 0">{row}</p>' for row in rows[:_MOST_ROWS])
+    paragraphs = "".join(f'<p dir="ltr" style="margin:3px 0">{row}</p>' for row in rows[:_MOST_ROWS])
     return _heading(heading, rows) + paragraphs
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from msgspec.structs import replace
-from PySide6.QtCore import QEvent, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtCore import QEvent, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QCursor, QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QWidget
 
 from tarinoi_debugger.gui.focus_ring import FocusRing
@@ -34,7 +34,8 @@ class Control(QAbstractButton):
             self.deed.function(*self.deed.args)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self.hasFocus() or self.underMouse():
+        # A control that is used again elsewhere counts as under the mouse until the mouse next moves.
+        if self.hasFocus() or (self.underMouse() and self.rect().contains(self.mapFromGlobal(QCursor.pos()))):
             with QPainter(self) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.setPen(QPen(colors().accent, 2) if self.hasFocus() else Qt.PenStyle.NoPen)
@@ -59,7 +60,10 @@ class Page(QAbstractScrollArea):
     """Tab reaches the page; Up and Down then move through its controls, and Enter or Space uses one.
 
     If `headed`, the first row stays in place and the others scroll beneath it. Buttons share a line if they fit.
+    `arranged` gives the height that would show every row.
     """
+
+    arranged = Signal(int)
 
     def __init__(self, name: str, parent: QWidget | None = None, *, headed: bool = False) -> None:
         super().__init__(parent)
@@ -149,6 +153,7 @@ class Page(QAbstractScrollArea):
             bar.setValue(min(max(bar.value(), final + shape.height + 2 * MARGIN - view), first - MARGIN - self._head))
         self._anchor = anchor  # Only the user's own scrolling lets go of it.
         self._place_controls()
+        self.arranged.emit(y + MARGIN)
 
     def _place_controls(self) -> None:
         """Only the controls in view exist, and they are used again and again."""

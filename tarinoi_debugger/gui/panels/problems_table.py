@@ -48,6 +48,9 @@ class _Model(QAbstractTableModel):
             where = " › ".join(map(isolated, where.split(" › ")))
             sentence = isolate_quotes(shorten(row.sentence, 300))
             if self.narrow:
+                # There is room for the card or for what is wrong. Of a dead end, the first column has said that.
+                if row.board and row.kind in ("error", "warning", "note"):
+                    where = where.partition(" › ")[0]
                 where = f"{where}  ·  {sentence}" if where else sentence
             return (f"{SIGNS[row.kind]} {row.kind}", where, sentence)[index.column()]
         if role == Qt.ItemDataRole.ToolTipRole:
@@ -69,6 +72,7 @@ class ProblemsTable(QTableView):
         self._kept: Identity | None = None  # Outlives its row, which a new search takes away and brings back.
         self.setModel(self._model)
         self.setAccessibleName("Problems")
+        self.setStyleSheet("QTableView { outline: 0 } QTableView::item { border: 0; padding-left: 6px }")
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -119,7 +123,7 @@ class ProblemsTable(QTableView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self.setColumnWidth(0, self.fontMetrics().horizontalAdvance("✕ dead end") + 18)
+        self.setColumnWidth(0, self.fontMetrics().horizontalAdvance("✕ dead end") + 22)
         room, place = self.viewport().width() - self.columnWidth(0), self.fontMetrics().averageCharWidth() * 56
         self._model.narrow = room < 1.7 * place
         self.setColumnHidden(2, self._model.narrow)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QToolBut
 from tarinoi_debugger.gui.actions import menu_text
 from tarinoi_debugger.gui.panels.page import MARGIN, Page
 from tarinoi_debugger.gui.panels.rows import Row, note, words
-from tarinoi_debugger.gui.theme import colors, mix, plain_tooltip
+from tarinoi_debugger.gui.theme import colors, isolate_quotes, mix, plain_tooltip
 from tarinoi_debugger.story.phrases import count, shorten
 
 _MOST_NOTES = 200
@@ -121,7 +121,7 @@ def _label() -> QLabel:
 
 
 def _set_text(label: QLabel, text: str, limit: int) -> None:
-    label.setText(shorten(text, limit))
+    label.setText(isolate_quotes(shorten(text, limit)))
     label.setToolTip(plain_tooltip(shorten(text, 3000)) if len(text) > limit else "")
 
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QMenu, QToolButton
 from tarinoi_debugger.gui.panels.panel import Panel
 from tarinoi_debugger.gui.panels.world_names import FilterField
 from tarinoi_debugger.gui.panels.world_rows import Row, RowList, small_font
-from tarinoi_debugger.gui.theme import colors
+from tarinoi_debugger.gui.theme import colors, isolated
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.edits import ForgetSeen, SetSeen
 from tarinoi_debugger.story.phrases import card_title, count, shorten
@@ -129,7 +129,7 @@ class SeenPanel(Panel):
         else:
             state = "Seen. It can be shown again." if seen else "Not seen yet."
         return Row(
-            title=shorten(title, 200),
+            title=isolated(shorten(title, 200)),
             ticked=seen,
             dim=not seen,
             value=("spent" if seen else "once") if once else "",
@@ -153,8 +153,8 @@ class SeenPanel(Panel):
 
 
 def _start_label(story: Story, start: str) -> str:
-    card, title = story.card(start), shorten(card_title(story, start))
-    return f"{title} · {story.boards[card.board].label}" if card else title
+    card, title = story.card(start), isolated(shorten(card_title(story, start)))
+    return f"{title} · {isolated(story.boards[card.board].label)}" if card else title
 
 
 def _lines_from(story: Story, start: str) -> list[str]:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QSlider, QToolButton, QVBoxLay
 from tarinoi_debugger.gui.actions import MenuButton, menu_text
 from tarinoi_debugger.gui.panels.panel import Panel
 from tarinoi_debugger.gui.panels.timeline_steps import StepList
+from tarinoi_debugger.gui.theme import isolated
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.history import fork, summarize
 from tarinoi_debugger.session.moment import Moment
@@ -85,7 +86,7 @@ class TimelinePanel(Panel):
 
     def _words(self, moment: Moment) -> str:
         summary = summarize(self.workspace.story, moment)
-        return f"{summary.kind} · {shorten(summary.text, 36)}"
+        return f"{summary.kind} · {isolated(shorten(summary.text, 36))}"
 
     def _switch_to(self, branch: Moment) -> None:
         self.workspace.session.switch_to(branch)

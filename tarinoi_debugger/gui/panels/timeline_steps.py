@@ -10,12 +10,17 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionView
 
 from tarinoi_debugger.gui.panels.panel import EmptyHint
 from tarinoi_debugger.gui.panels.world_rows import Index, small_font
-from tarinoi_debugger.gui.theme import colors, mix, mono_font, plain_tooltip
+from tarinoi_debugger.gui.theme import colors, isolate_quotes, isolated, mix, mono_font, plain_tooltip
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.history import Summary, summarize, write_text
+from tarinoi_debugger.session.moment import Moment
+from tarinoi_debugger.story.events import Chosen, Said
+from tarinoi_debugger.story.phrases import shorten
+from tarinoi_debugger.story.story import Story
 
 _ROOT = QModelIndex()
 _GAP = 12
+_LONGEST = 300
 _KIND_COLORS = {
     "set": "warning",
     "game": "warning",
@@ -28,6 +33,34 @@ _KIND_COLORS = {
     "dead end": "bad",
     "halted": "bad",
 }
+
+
+def step_summary(story: Story, moment: Moment) -> Summary:
+    """The summary with each line said once, and with right-to-left words fenced off from ours."""
+    summary = summarize(story, moment)
+    kind, text, changes = summary.kind, summary.text, summary.changes
+    said = next((event for event in moment.events if isinstance(event, Said)), None)
+    if said and kind == "line":
+        repeats = moment.parent is not None and _is_chosen_words(story, moment.parent, said)
+        text = _spoken(said, "(the chosen words)" if repeats else said.text)
+    elif said and kind == "chose" and not any(isinstance(e, Chosen) and e.text == said.text for e in moment.events):
+        text = f"{isolated(text)}  →  {_spoken(said, said.text)}"
+    elif kind == "passed" and changes and text.startswith(changes[0]):
+        text = ""  # A card that only runs effects is named after them.
+    elif kind in ("chose", "passed", "skipped"):
+        text = isolated(text)
+    else:
+        text = " · ".join(map(isolated, text.split(" · ", 1))) if kind == "start" else isolate_quotes(text)
+    return Summary(kind, text, tuple(map(isolate_quotes, changes)))
+
+
+def _spoken(said: Said, text: str) -> str:
+    return ": ".join(isolated(shorten(part, _LONGEST)) for part in (said.speaker, text) if part)
+
+
+def _is_chosen_words(story: Story, before: Moment, said: Said) -> bool:
+    """An option that is only words often leads to a line that says them."""
+    return any(isinstance(e, Chosen) and e.text == said.text and story[e.card].kind == "choice" for e in before.events)
 
 
 class StepModel(QAbstractListModel):
@@ -59,7 +92,7 @@ class StepModel(QAbstractListModel):
 
     def summary(self, step: int) -> Summary:
         moment = self.workspace.session.moments[step]
-        summary = summarize(self.workspace.story, moment)
+        summary = step_summary(self.workspace.story, moment)
         if not (self.variable and summary.changes):
             return summary
         writes = (write for write in moment.writes() if write.variable == self.variable)
@@ -115,7 +148,8 @@ class _StepDelegate(QStyledItemDelegate):
         write(summary.kind, bold, kind_color, metrics.horizontalAdvance("dead end") + 6, column=True)
         painter.setFont(mono_font())
         kept = min(painter.fontMetrics().horizontalAdvance(changes) + 2 * _GAP, line.width() * 3 // 5) if changes else 0
-        write(summary.text, option.font, theme.text, line.width() - kept)
+        if summary.text:
+            write(summary.text, option.font, theme.text, line.width() - kept)
         write(changes, mono_font(), theme.accent, line.width())
         painter.restore()
 

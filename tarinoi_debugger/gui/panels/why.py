@@ -194,7 +194,7 @@ class WhyPanel(Panel):
         return Row(
             runs=(words(shorten(card_title(self.workspace.story, explanation.card), 80), c.text, bold=unfolded),),
             mark=words("▾" if unfolded else "▸", c.muted),
-            aside=words(f"{tally}step {explanation.step}", c.muted, small=True),
+            aside=words(f"{tally}left at step {explanation.step}", c.muted, small=True),
             space=2,
             deed=Deed(self._fold, (at,)),
             tip=explanation.summary,
@@ -236,9 +236,10 @@ class WhyPanel(Panel):
         share = explanation.decision.rulings[place[1]].share
         chance = percent(share) if share and way.verdict is Verdict.UNKNOWN else ""
         pin = _pin_remark(self.workspace.story[explanation.card], way.wire.pin) if several_pins else ""
+        label = "next" if explanation.forecast and way.verdict is Verdict.TAKEN else VERDICT_LABELS[way.verdict]
         header = Row(
             runs=(words(shorten(way.title, 400 if opened else 120), c.text),),
-            mark=words(chance or VERDICT_LABELS[way.verdict], verdict_color(way.verdict), bold=True, small=True),
+            mark=words(chance or label, verdict_color(way.verdict), bold=True, small=True),
             lead=Lead.PILL,
             aside=words(pin, c.muted, small=True) if pin else None,
             authored=True,
@@ -313,6 +314,11 @@ class WhyPanel(Panel):
         way = explanation.way(explanation.decision.rulings[place[1]])
         if cure := remedy(self.workspace.session, explanation, way):
             self.workspace.amend(explanation, cure.edits)
+            # The reader wants to see what has become of this way, and not the next one that is closed.
+            if cured := self._way_to(way.wire.target, closed_only=False):
+                self._opened = cured
+                self._unfolded.add(cured[0])
+                self._show(follow=not self._disagreements)
 
 
 def _pin_remark(card: Card, pin: str) -> str:

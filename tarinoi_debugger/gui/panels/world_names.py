@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QGuiApplication
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QToolButton
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QMenu
 
 from tarinoi_debugger.gui.panels.panel import Panel
 from tarinoi_debugger.gui.panels.world_rows import RowList
@@ -52,13 +52,11 @@ class NamesPanel(Panel):
         self._listed: set[str] = set()
         self._board: str | None = None
         self.filter = FilterField(rows)
-        self.used_here = QToolButton()
-        self.used_here.setCheckable(True)
-        self.used_here.setText("Used here")
+        self.used_here = QCheckBox("Used here")
         self.used_here.setToolTip(f"Only the {self.noun} that cards on this board use")
         self.bar = QHBoxLayout()
         self.bar.setContentsMargins(8, 8, 6, 4)
-        self.bar.setSpacing(4)
+        self.bar.setSpacing(8)
         self.bar.addWidget(self.filter, 1)
         self.bar.addWidget(self.used_here)
         self.filter.textChanged.connect(self._apply_filter)

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from tarinoi_debugger.gui.panels.panel import EmptyHint
-from tarinoi_debugger.gui.theme import colors, draw_pill, mix, mono_font, pill_size, plain_tooltip
+from tarinoi_debugger.gui.theme import colors, draw_pill, isolate_quotes, mix, mono_font, pill_size, plain_tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -262,13 +262,13 @@ def small_font(font: QFont) -> QFont:
 
 def _draw_left(painter: QPainter, rect: QRect, text: str, color: QColor, elide: Qt.TextElideMode) -> None:
     painter.setPen(color)
-    fitted = painter.fontMetrics().elidedText(text, elide, rect.width())
+    fitted = painter.fontMetrics().elidedText(isolate_quotes(text), elide, rect.width())
     painter.drawText(rect, Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter, fitted)
 
 
 def _draw_right(painter: QPainter, rect: QRect, text: str, color: QColor) -> int:
     painter.setPen(color)
-    fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, rect.width())
+    fitted = painter.fontMetrics().elidedText(isolate_quotes(text), Qt.TextElideMode.ElideRight, rect.width())
     painter.drawText(rect, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, fitted)
     return rect.right() - painter.fontMetrics().horizontalAdvance(fitted)
 
