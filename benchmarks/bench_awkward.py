@@ -1,6 +1,7 @@
-"""awkward projects at ten times the size, as a multiple of ten times the cost (1 is linear)"""
+"""Awkward projects at ten times the size: the worst command's cost for a card, against that at the smaller size."""
 
 import io
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import redirect_stderr, redirect_stdout, suppress
@@ -11,14 +12,14 @@ from tarinoi_debugger.cli.commands import app
 from tests import awkward_projects as shapes
 from tests.builders import write_feed
 
-# Ten times these is still searched in this process, where its time is counted.
 SIZES = {
-    shapes.silent_chain: 99,
-    shapes.many_options: 99,
-    shapes.many_pins: 100,
-    shapes.equal_coordinates: 99,
-    shapes.repeated_ids: 99,
-    shapes.long_line: 20_000,
+    shapes.silent_chain: 2000,
+    shapes.many_options: 1000,
+    shapes.many_conditions: 1000,
+    shapes.many_pins: 1000,
+    shapes.equal_coordinates: 2000,
+    shapes.repeated_ids: 5000,
+    shapes.long_line: 100_000,
 }
 BOUND = 2
 
@@ -40,7 +41,14 @@ def _cost(scratch: Path, documents: list[object]) -> dict[str, float]:
         ["reach", feed, "z"],
         ["export", feed, "--board", "board", "--out", str(scratch / "board.yarn")],
     ]
-    return {command[0]: processor_seconds(lambda command=command: _run(command)) for command in commands}
+    return {command[0]: _seconds_with_workers(command) for command in commands}
+
+
+def _seconds_with_workers(command: list[str]) -> float:
+    before = os.times()
+    own = processor_seconds(lambda: _run(command))
+    after = os.times()
+    return own + after.children_user + after.children_system - before.children_user - before.children_system
 
 
 def _run(command: list[str]) -> None:
