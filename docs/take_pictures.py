@@ -112,10 +112,7 @@ def logged_bug() -> MainWindow:
     click(window, "Why", "step 18")
     expect(window, "Play", "One leaps at you")
     assert window.workspace.session.now.number == 18
-    window.findChild(Dock, "Timeline").take_focus()
-    press("End")
-    assert window.workspace.session.now.number == 24
-    next(each for each in window.logs.entries if each and each.text() == "S&horten").trigger()
+    QTest.mouseClick(window.logs.strip.button("Shorten"), Qt.MouseButton.LeftButton)
     wait_until(lambda: window.workspace.session.now.number == 19)
     press("Ctrl+Shift+C")
     wait_until(lambda: "Tempers" in QApplication.clipboard().text())

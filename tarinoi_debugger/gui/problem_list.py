@@ -66,7 +66,8 @@ def _merged(rows: Iterable[Listed]) -> Iterator[Listed]:
             dead_ends.setdefault(same_dead_end(row.finding), []).append(row)
         else:
             yield row
-    for alike in dead_ends.values():
+    # Workers finish in any order, and the list should be the same each time.
+    for alike in sorted(dead_ends.values(), key=lambda alike: alike[0].where):
         first, *rest = sorted(alike, key=lambda row: len(row.finding.witness.commands) if row.finding.witness else 0)
         yield replace(first, others=tuple(row.finding for row in rest), words=" ".join(row.words for row in alike))
 

@@ -4,9 +4,11 @@ import pytest
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtWidgets import QDialog, QTabBar
 
+from tarinoi_debugger.analysis.findings import DEAD_END, Finding
+from tarinoi_debugger.gui.problem_list import ProblemList, listed
 from tarinoi_debugger.gui.projects import SAMPLE, SAMPLE_PLAYBOOK
 from tests import playbooks as p
-from tests.builders import npc, player, start, write_feed
+from tests.builders import npc, player, start, story, write_feed
 from tests.gui.windows import click, dock, open_window, pick, press
 
 CTRL = Qt.KeyboardModifier.ControlModifier
@@ -103,3 +105,19 @@ def test_arabic_keeps_its_punctuation_beside_our_words(qtbot, tmp_path):
         dock(window, name).take_focus()
     assert FENCED("نعم!") in dock(window, "Seen").panel.rows.model().index(0).data()
     assert FENCED("لا.") in dock(window, "Card").panel.view.toPlainText()
+
+
+def test_a_narrow_row_of_problems_says_what_is_wrong(qtbot):
+    window = open_window(qtbot, SAMPLE)
+    window.problems.checking.begin(0)
+    click(qtbot, window.problems.summary)
+    table = window.problems.panel.table
+    qtbot.waitUntil(lambda: any(row.kind == "warning" for row in table.rows), timeout=30_000)
+    warning = [row.kind for row in table.rows].index("warning")
+    assert table.model().index(warning, 1).data().startswith("The Stacks  ·  In Godot, Unity and Unreal")
+
+
+def test_dead_ends_are_listed_by_place_whichever_is_found_first():
+    told = story(start("s", "a", "b"), npc("a"), npc("b"))
+    found = [listed(told, Finding(DEAD_END, "error", card, "Stuck.")) for card in "ba"]
+    assert [row.finding.card for row in ProblemList(found).rows] == ["a", "b"]

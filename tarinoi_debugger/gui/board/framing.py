@@ -65,9 +65,9 @@ def frame_play(camera: Camera, overlay: Overlay, zoom: float, minimap: QSize) ->
         return min(room.width() / whole.width(), room.height() / whole.height(), zoom)
 
     rooms = _rooms(camera, minimap)
-    room, least = max(rooms, key=zoom_for_all), min(zoom, _WHOLE_MENU_ZOOM)
-    if zoom_for_all(room) < least:
-        room, least = rooms[0], min(zoom, _READABLE_ZOOM)
+    room, least = rooms[0], min(zoom, _READABLE_ZOOM)
+    if zoom_for_all(room) < least and zoom_for_all(best := max(rooms, key=zoom_for_all)) >= _WHOLE_MENU_ZOOM:
+        room, least = best, _WHOLE_MENU_ZOOM
     with _within(camera, room):
         wanted = _frame_with(camera, current, targets, zoom, least)
         # Where there is room, this shows some of what follows the targets.
