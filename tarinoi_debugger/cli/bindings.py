@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tarinoi_debugger.cli.options import CommittedOnly, Rules, Source, WorldFile, open_story, open_world
+from tarinoi_debugger.story.paths import expanded
 from tarinoi_debugger.story.phrases import harmless
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def bindings(
 
     story = open_story(source, rules, committed_only)
     open_world(world, story)  # Every command takes a world, and refuses a bad one alike.
-    changes = (drift if check else write_bindings)(story, out.expanduser())
+    changes = (drift if check else write_bindings)(story, expanded(out))
     verdict = "is up to date" if not changes else "has drifted from the project" if check else "was written"
     print(*map(harmless, [*changes, f"{out} {verdict}."]), sep="\n")
     if check and changes:
@@ -42,7 +43,7 @@ def bound(session: "Session", path: Path) -> "Session":
     from tarinoi_debugger.session.bound_game import load_bindings
     from tarinoi_debugger.session.session import Session
 
-    game = load_bindings(path.expanduser())
+    game = load_bindings(expanded(path))
     for warning in game.warnings(session.story):
         print(harmless(f"warning: {path}: {warning}"), file=sys.stderr)
     session.do(*game.starting_values(session.story, session.now.world))

@@ -8,6 +8,7 @@ import typer
 
 from tarinoi_debugger.cli.options import CommittedOnly, Rules, Source, WorldFile, list_problems, open_world
 from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.story.paths import expanded
 from tarinoi_debugger.story.phrases import harmless, shorten
 
 if TYPE_CHECKING:
@@ -35,13 +36,13 @@ def export(
     from tarinoi_debugger.sources import is_address, open_project
     from tarinoi_debugger.sources.stamp import content_path
 
-    out = _expanded(out)
+    out = expanded(out)
     suffix = format_of(out)
     if log and suffix in WRITERS:
         raise InputError("--log draws on a picture. Export .svg or .png, or leave it out.")
-    run = read_log(_expanded(log)) if log else None
+    run = read_log(expanded(log)) if log else None
     project = open_project(source)
-    check_destination(out, None if is_address(source) else content_path(_expanded(Path(source))))
+    check_destination(out, None if is_address(source) else content_path(expanded(Path(source))))
     if run and not rules and run.rules not in project.rule_sets:
         raise InputError(f"{log}, line 1: this project has no rule set “{shorten(run.rules)}”.")
     story = project.story(
@@ -56,13 +57,6 @@ def export(
     for note in notes:
         print(harmless(f"note: {note}"), file=sys.stderr)
     print(harmless(f"{out} was written."))
-
-
-def _expanded(path: Path) -> Path:
-    try:
-        return path.expanduser()
-    except RuntimeError:  # “~draft.svg” is a file's name, not a user's.
-        return path
 
 
 def _draw(story: "Story", board: str, suffix: str, log: "PlayLog | None") -> tuple[bytes, list[str]]:

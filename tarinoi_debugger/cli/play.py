@@ -19,6 +19,7 @@ from tarinoi_debugger.cli.options import (
     open_world,
 )
 from tarinoi_debugger.story.errors import InputError, file_errors
+from tarinoi_debugger.story.paths import expanded
 
 if TYPE_CHECKING:
     from tarinoi_debugger.session.player import Player
@@ -51,7 +52,7 @@ def play(
     session = Session(story, opened if seed is None else seeded(opened, seed))
     if bindings:
         session = bound(session, bindings)
-    with _player(session, record and record.expanduser()) as player:
+    with _player(session, record and expanded(record)) as player:
         if as_json:
             from tarinoi_debugger.cli.play_json import play_json
 

@@ -8,6 +8,7 @@ import typer
 
 from tarinoi_debugger.cli.options import AsJson, CommittedOnly, RuleSet, Source
 from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.story.paths import expanded
 
 
 def replay(
@@ -41,7 +42,7 @@ def replay(
         print("warning: --world has no effect on replay, since a log carries its own world.", file=sys.stderr)
     found = find_logs(logs)
     for folder in (shorten, report):
-        if folder and folder.expanduser().is_file():
+        if folder and expanded(folder).is_file():
             raise InputError(f"{folder}: this is a file. Name a folder to write into.")
     batch = Batch(source, found, rules=rules and rules.value, committed_only=committed_only)
     results = []
@@ -50,6 +51,6 @@ def replay(
         replay_output.tell(results[-1], only_errors=as_json)
     replay_output.sum_up(results, as_json=as_json)
     if junit:
-        replay_output.write_report(junit.expanduser(), results)
+        replay_output.write_report(expanded(junit), results)
     statuses = {result.status for result in results}
     raise typer.Exit(2 if "unusable" in statuses else 1 if "changed" in statuses else 0)

@@ -20,6 +20,7 @@ from tarinoi_debugger.sources import open_project
 from tarinoi_debugger.story import phrases
 from tarinoi_debugger.story.errors import InputError, file_errors
 from tarinoi_debugger.story.events import Verdict
+from tarinoi_debugger.story.paths import expanded
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.story import Story
 
@@ -112,7 +113,7 @@ class Batch:
 
     def _output(self, folder: Path, log: Path, suffix: str, result: Result) -> Path:
         """A file named after the log, which is neither one of the logs nor the output for another."""
-        folder = folder.expanduser()
+        folder = expanded(folder)
         with file_errors(folder, "create"):
             folder.mkdir(parents=True, exist_ok=True)
         names = (folder / f"{log.stem}{f'-{n}' if n > 1 else ''}{suffix}" for n in count(1))

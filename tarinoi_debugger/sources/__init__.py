@@ -1,6 +1,5 @@
 """All the input: a folder, a saved feed, an engine snapshot, a playbook or an API address becomes a project."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from tarinoi_debugger.files import resource
@@ -11,6 +10,7 @@ from tarinoi_debugger.sources.playbook import is_playbook, open_playbook, refuse
 from tarinoi_debugger.sources.progress import Progress, no_progress
 from tarinoi_debugger.sources.snapshot import SQLITE_HEADER, read_snapshot
 from tarinoi_debugger.story.errors import InputError, file_errors
+from tarinoi_debugger.story.paths import expanded
 from tarinoi_debugger.story.story import Project
 from tarinoi_debugger.tarinoi.documents import Documents
 from tarinoi_debugger.tarinoi.project import TarinoiProject
@@ -22,9 +22,7 @@ def open_project(source: str | Path, progress: Progress = no_progress) -> Projec
     """Read a source, never writing to it. Raises `InputError`, or whatever `progress` raises to cancel."""
     if is_address(source):
         return open_address(str(source), progress)
-    path = Path(source)
-    with suppress(RuntimeError):  # “~draft.ndjson” is a file's name, not a user's.
-        path = path.expanduser()
+    path = expanded(Path(source))
     refuse_script(path)
     with file_errors(path):
         if path.is_dir() or (path.is_file() and is_checkout_file(path)):

@@ -8,6 +8,7 @@ import msgspec
 from tarinoi_debugger.files import write_atomically
 from tarinoi_debugger.sources.local_copy import copy_path
 from tarinoi_debugger.story.errors import InputError, file_errors
+from tarinoi_debugger.story.paths import expanded
 
 if TYPE_CHECKING:
     import ssl
@@ -34,7 +35,7 @@ def set_ca_file(address: str, file: Path | None) -> None:
         if file is None:
             path.unlink(missing_ok=True)
         else:
-            file = file.expanduser().absolute()
+            file = expanded(file).absolute()
             tls_context(file)
             write_atomically(path, msgspec.json.encode(_Settings(1, str(file))))
 

@@ -10,6 +10,7 @@ from tarinoi_debugger.files import data_folder
 from tarinoi_debugger.sources.git_process import TRANSPORTS, GitFailed, run_git
 from tarinoi_debugger.sources.progress import Progress, no_progress
 from tarinoi_debugger.story.errors import InputError, file_errors
+from tarinoi_debugger.story.paths import expanded
 from tarinoi_debugger.story.phrases import harmless
 
 _CLONES = "git-v1"
@@ -53,7 +54,7 @@ def accept_address(typed: str) -> str:
     typed = re.sub(r"^\w+://", lambda scheme: scheme[0].lower(), typed.strip().strip('"'))
     address = without_password(typed)
     if address.startswith("~/"):
-        return str(Path(address).expanduser())
+        return str(expanded(Path(address)))
     is_known = _URL.fullmatch(address) or _SSH_SHORTHAND.fullmatch(address) or Path(address).is_absolute()
     if not (is_known and address.isprintable()):
         # Not quoted: there is no telling which part of it is a password.

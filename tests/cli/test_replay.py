@@ -177,3 +177,13 @@ def test_a_run_that_is_killed_has_its_log(run, edit, log):
         process.stdout.readline()
         process.kill()
     assert records(log, "said") == ["hub"]
+
+
+def test_a_file_whose_name_begins_with_a_tilde_is_no_home_folder(run, edit, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert run("play", edit(), "--json", "--record", "~new run.playlog", typed=RUN).status == 0
+    assert (
+        run("replay", edit(), "~new run.playlog", "--report", "~new reports", "--junit", "~new junit.xml").status == 0
+    )
+    assert run("bindings", edit(), "--out", "~new bindings").status == 0
+    assert len(list(tmp_path.glob("~new *"))) == 4

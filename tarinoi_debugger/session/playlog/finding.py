@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from tarinoi_debugger.session.playlog.reading import is_log
+from tarinoi_debugger.story.paths import expanded
 
 SUFFIX = ".playlog"
 ORIGINAL = ".original"
@@ -12,7 +13,7 @@ ORIGINAL = ".original"
 def find_logs(paths: Iterable[Path], interrupt: Callable[[], None] = lambda: None) -> list[Path]:
     """Each log once. A folder with none is listed itself, so that a wrong path in a CI job cannot pass."""
     found: dict[Path, Path] = {}
-    for path in map(Path.expanduser, paths):
+    for path in map(expanded, paths):
         inside = []
         for each in path.rglob("*") if path.is_dir() else ():
             interrupt()
