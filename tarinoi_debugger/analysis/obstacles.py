@@ -42,7 +42,7 @@ def loose_ends(story: Story, above: Sequence[str], starts: Sequence[str]) -> tup
     card = above[0]
     if starts:
         names = " or ".join(quote_card(story, start) for start in starts)
-        return (Obstacle(card, None, f"No wire or jump leads from {names} to {quote_card(story, card)}."),)
+        return (Obstacle(card, None, full_stop(f"No wire or jump leads from {names} to {quote_card(story, card)}")),)
     unwired = [each for each in above if each not in story.usage.sources]
     circle = f"{quote_card(story, card)} is wired only from a circle of cards that no start card leads to."
     return tuple(

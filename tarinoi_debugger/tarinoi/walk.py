@@ -35,7 +35,7 @@ from tarinoi_debugger.tarinoi.exits import Exits
 
 _ENDINGS = {
     Cause.FLOW_END: "The dialogue ends here, as written.",
-    Cause.NO_CONNECTIONS: "No wire leaves {card}. Wire it to another card, or to the end.",
+    Cause.NO_CONNECTIONS: "No wire leaves {card}, so play stops there. Wire it to another card, or to the end.",
     Cause.NO_TARGET: "No wire from {card} leads to a card that can be played.",
     Cause.CONDITIONS_FALSE: "Every way on from {card} has a condition that is false.",
     Cause.SPENT: "Every way on from {card} is spent or ruled out.",

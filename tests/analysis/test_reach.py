@@ -113,7 +113,7 @@ def test_other_causes():
     ]
     assert causes(reach(tale, "behind")) == ["Nothing is wired to “Line loose.”, and it is no start card."]
     assert "circle" in causes(reach(tale, "ring"))[0]
-    assert causes(reach(tale, "behind", "s")) == ["No wire or jump leads from “Start” to “Line behind.”."]
+    assert causes(reach(tale, "behind", "s")) == ["No wire or jump leads from “Start” to “Line behind.”"]
 
 
 def test_spent_and_unselected():

@@ -34,7 +34,7 @@ def test_each_command_gets_one_line_of_public_events(play):
         {"card": "leave", "text": "Goodbye.", "available": True, "visited": False},
     ]
     assert [event["card"] for event in chosen] == ["shut"]
-    assert "Mind the step." in ended.pop("message")
+    assert ended.pop("message").startswith("No wire leaves “Mind the step.”, so play stops there. Wire")
     assert ended == {"kind": "ended", "card": "shut", "cause": "no_connections", "stalled": False}
 
 

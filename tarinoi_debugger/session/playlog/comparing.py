@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from tarinoi_debugger.session.playlog import records
 from tarinoi_debugger.story.events import Asked, Cause, Ended, Halted, Option, PinNeeded, Prompt, Said
-from tarinoi_debugger.story.phrases import leaf, quote_card, shorten
+from tarinoi_debugger.story.phrases import full_stop, leaf, quote_card, shorten
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import show
 
@@ -62,21 +62,21 @@ def changes(recorded: records.Stop, actual: Prompt | None) -> Iterator[str]:
     match recorded, actual:
         case records.Said(), Said():
             if recorded.text not in (None, actual.text):
-                yield _reworded(actual.card, recorded.text or "", actual.text)
+                yield _reworded(f"Card {actual.card}", recorded.text or "", actual.text)
             if recorded.speaker not in (None, actual.speaker):
                 yield f"Card {actual.card} was said by {recorded.speaker}, and is now by {actual.speaker or 'nobody'}."
         case records.Asked(), Asked() if _by_pin(recorded):
             pairs = paired_options(recorded, actual)
             for old, new in pairs:
                 if old.text not in (None, new.text):
-                    yield f"An option was reworded: {_quoted(old.text or '')} is now {_quoted(new.text)}."
+                    yield _reworded("An option", old.text or "", new.text)
             if [new for _, new in pairs] != (now := [option for option in actual.options if option.available]):
-                yield f"The options now come in the order {', '.join(_quoted(option.text) for option in now)}."
+                yield full_stop(f"The options now come in the order {', '.join(_quoted(each.text) for each in now)}")
         case records.Asked(), Asked():
             texts = {option.card: option.text for option in actual.options if option.available}
             for option in recorded.options:
                 if option.card in texts and option.text not in (None, texts[option.card]):
-                    yield _reworded(option.card, option.text or "", texts[option.card])
+                    yield _reworded(f"Card {option.card}", option.text or "", texts[option.card])
             if offered(recorded) != list(texts):
                 yield f"The options {', '.join(offered(recorded))} now come in the order {', '.join(texts)}."
         case records.Ended(), Ended() if recorded.card not in (None, actual.card):
@@ -112,8 +112,8 @@ def name_card(story: Story, card: str, text: str | None = None) -> str:
     return f"{quote_card(story, card)} (card {card})" if story.card(card) else f"card {card}"
 
 
-def _reworded(card: str, old: str, new: str) -> str:
-    return f"Card {card} was reworded: {_quoted(old)} is now {_quoted(new)}."
+def _reworded(what: str, old: str, new: str) -> str:
+    return full_stop(f"{what} was reworded: {_quoted(old)} is now {_quoted(new)}")
 
 
 def _quoted(text: str) -> str:

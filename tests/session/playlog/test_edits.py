@@ -83,7 +83,7 @@ def test_a_change_of_flow_is_a_difference(after, edit, actual):
 @pytest.mark.parametrize(
     ("edits", "note"),
     [
-        ([npc("bye", "flow:end", text="Farewell.")], "Card bye was reworded: “Line bye.” is now “Farewell.”."),
+        ([npc("bye", "flow:end", text="Farewell.")], "Card bye was reworded: “Line bye.” is now “Farewell.”"),
         ([player("a", "bye", when=KEY, y=9)], "The options a, b now come in the order b, a."),
         ([player("b", "bye", y=1)], "A recorded call of Wave is no longer made."),
         ([npc("bye", "flow:end", do="Fn.game.Wave(1)")], "Card bye calls Wave, which the log does not have there."),
