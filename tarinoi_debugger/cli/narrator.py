@@ -1,7 +1,8 @@
 """Events and explanations as a person reads them in a terminal."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
+from msgspec.structs import replace
 from rich.console import Console
 from rich.padding import Padding
 from rich.style import Style
@@ -84,7 +85,12 @@ class Narrator:
     def numbered(self, items: Iterable[str]) -> None:
         self.table((words(f"{number}.", "bold cyan"), words(item)) for number, item in enumerate(items, 1))
 
-    def tell(self, events: Iterable[Event]) -> None:
+    def tell(self, events: Sequence[Event]) -> None:
+        match [event for event in events if isinstance(event, Chosen | Said)]:
+            case [Chosen() as option, Said() as line] if option.pin and option.text == line.text:
+                # An option that is only words often leads to a line that says them, and one row tells both.
+                rest = [event for event in events if event is not option and event is not line]
+                events = [replace(option, speaker=line.speaker, runs=line.runs), *rest]
         for event in events:
             self._tell(event)
         state = self._session.now.state
@@ -108,7 +114,8 @@ class Narrator:
     def _tell(self, event: Event) -> None:
         match event:
             case Chosen() if event.pin:
-                self._console.print(Text.assemble(words("› ", "bold cyan"), speech(event.runs)))
+                mark = f"› {event.speaker}: " if event.speaker else "› "
+                self._console.print(Text.assemble(words(mark, "bold cyan"), speech(event.runs)))
             case Said() | Chosen():
                 colour = "cyan" if self._story[event.card].role == "player" else "yellow"
                 speaker = words(f"{event.speaker}: " if event.speaker else "", f"bold {colour}")

@@ -10,10 +10,19 @@ from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.session.why import Explanation, explain
 from tarinoi_debugger.session.world import World
 from tarinoi_debugger.story.commands import Choose, Next, PickPin, Start
-from tarinoi_debugger.story.events import AnswerNeeded, Asked, Called, Cause, Ended, PinNeeded, Said
+from tarinoi_debugger.story.events import AnswerNeeded, Asked, Called, Cause, Chosen, Ended, PinNeeded, Said
 from tarinoi_debugger.story.expressions import Call, Trace, Variable, walk
 from tarinoi_debugger.story.graph import END
-from tarinoi_debugger.story.phrases import VERDICT_LABELS, call_text, card_title, count, phrase_node, shorten
+from tarinoi_debugger.story.phrases import (
+    VERDICT_LABELS,
+    call_text,
+    card_title,
+    count,
+    phrase_node,
+    rules_note,
+    shorten,
+    start_title,
+)
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import same, show
@@ -35,7 +44,7 @@ def bug_report(session: Session, difference: str = "") -> str:
         "Why": "\n\n".join(map(writer.reason, explanations)),
         "Values that mattered": _bullets([*dict.fromkeys(v for each in explanations for v in writer.values(each))]),
     }
-    facts = f"{escape(story.title)}, under the {story.rules} rules, after {count(session.now.number, 'step')}."
+    facts = f"{escape(story.title)}{rules_note(story)}, after {count(session.now.number, 'step')}."
     body = [f"## {heading}\n\n{text}" for heading, text in sections.items() if text]
     return "\n\n".join([f"# {writer.title()}", facts, *body]) + "\n"
 
@@ -134,7 +143,9 @@ class _Writer:
                 stall = " The game is not told that the dialogue is over." if stalled else ""
                 return f"Play ends at {where}, with the cause {code(cause)}. {escape(message)}{stall}"
             case Asked(options):
-                rows = [self._card(each.card) + ("" if each.available else ": ruled out") for each in options]
+                rows = [
+                    self._card(each.card, each.text) + ("" if each.available else ": ruled out") for each in options
+                ]
                 return f"A menu opens after {where}:\n\n{_bullets(rows)}"
             case Said():
                 return f"The line {where} is shown."
@@ -147,7 +158,8 @@ class _Writer:
     def reason(self, explanation: Explanation) -> str:
         when = "Next, from" if explanation.forecast else f"At step {explanation.step}, from"
         ways = [
-            f"**{VERDICT_LABELS[way.verdict].capitalize()}:** {self._card(way.wire.target)}. {escape(way.sentence)}"
+            f"**{VERDICT_LABELS[way.verdict].capitalize()}:** {self._card(way.wire.target, way.title)}. "
+            + escape(way.sentence)
             for way in explanation.ways
         ]
         return f"{when} {self._card(explanation.card)}. {explanation.summary}\n\n{_bullets(ways)}".rstrip()
@@ -165,9 +177,11 @@ class _Writer:
     def _instruction(self, moment: Moment) -> str:
         match moment.command:
             case Start(card):
-                return f"Start {'the' if moment.visit == 1 else 'another'} dialogue at {self._card(card)}"
+                where = self._card(card, start_title(self._story, card))
+                return f"Start {'the' if moment.visit == 1 else 'another'} dialogue at {where}"
             case Choose(card):
-                return f"Choose {self._card(card)}"
+                words = next((event.text for event in moment.events if isinstance(event, Chosen)), "")
+                return f"Choose {self._card(card, words)}"
             case PickPin(pin):
                 return f"Leave by the pin {escape(show(pin))}"
             case SetVariable(name, value, by_game) if name in self._named or not by_game:
@@ -189,8 +203,9 @@ class _Writer:
                 asked = call_text(call.function, call.args, self._story)
                 yield f"Here {escape(asked)} returns {escape(show(call.result))}."
 
-    def _quote(self, card: str) -> str:
-        return escape(f"“{shorten(card_title(self._story, card), 100)}”")
+    def _quote(self, card: str, words: str = "") -> str:
+        return escape(f"“{shorten(words or card_title(self._story, card), 100)}”")
 
-    def _card(self, card: str) -> str:
-        return "the end of the dialogue" if card == END else f"{self._quote(card)} ({code(card)})"
+    def _card(self, card: str, words: str = "") -> str:
+        """A playbook's options and scenes have `words` that are not those of their card."""
+        return "the end of the dialogue" if card == END else f"{self._quote(card, words)} ({code(card)})"

@@ -4,16 +4,16 @@ from typing import Literal
 
 from tarinoi_debugger.export.markdown import escape, one_line
 from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.session.transcript import Entry, Kind, entries_of
-from tarinoi_debugger.story.phrases import harmless
+from tarinoi_debugger.session.transcript import Entry, Kind, whole_transcript
+from tarinoi_debugger.story.phrases import harmless, rules_note
 
 Format = Literal["text", "markdown"]
 
 
 def transcript_text(session: Session, format: Format = "text") -> str:
     story = session.story
-    entries = [entry for moment in session.moments[: session.now.number + 1] for entry in entries_of(story, moment)]
-    title = f"{story.title}, under the {story.rules} rules"
+    entries = whole_transcript(story, session.now)
+    title = story.title + rules_note(story)
     if format == "markdown":
         return "\n\n".join([f"# {escape(title)}", *map(_markdown, entries)]) + "\n"
     return "\n".join([one_line(title), *map(_plain, entries)]) + "\n"

@@ -1,12 +1,13 @@
 """Carries out a script's commands on a session."""
 
+import random
 from collections.abc import Callable
 
 from tarinoi_debugger.session.script import Action, Step, option_name
 from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.story.commands import Choose
+from tarinoi_debugger.story.commands import Answer, Choose
 from tarinoi_debugger.story.errors import InputError
-from tarinoi_debugger.story.events import Asked, Event, Refused
+from tarinoi_debugger.story.events import AnswerNeeded, Asked, Event, Refused
 from tarinoi_debugger.story.phrases import count, shorten
 from tarinoi_debugger.story.values import Value
 
@@ -22,6 +23,8 @@ class Player:
         action = request.action if isinstance(request, Step) else request
         if isinstance(action, Choose):
             action = self._option(action)
+        elif action == Answer(None) and isinstance(asks := self.session.now.state.prompt, AnswerNeeded) and asks.shares:
+            action = Answer(None, random.getrandbits(32))
         events = self.session.do(action, single=isinstance(request, Step))
         if events and isinstance(events[-1], Refused):
             raise InputError(events[-1].reason)

@@ -57,15 +57,26 @@ def transcript(story: Story, now: Moment, *, effects: bool = True, most: int = M
     latest_first: list[Entry] = []
     steps = most * _STEPS_FOR_AN_ENTRY
     for moment in islice(now.backward(), steps):
-        for entry in reversed(entries_of(story, moment, effects=effects)):
-            if latest_first and _repeats(story, entry, latest_first[-1]):
-                latest_first[-1] = replace(latest_first[-1], kind=Kind.CHOSEN)
-            else:
-                latest_first.append(entry)
+        _add_earlier(story, latest_first, entries_of(story, moment, effects=effects))
         if len(latest_first) > most:
             break
     complete = len(latest_first) <= most and now.number <= steps
     return Transcript(latest_first[:most][::-1], complete)
+
+
+def whole_transcript(story: Story, now: Moment) -> list[Entry]:
+    latest_first: list[Entry] = []
+    for moment in now.backward():
+        _add_earlier(story, latest_first, entries_of(story, moment))
+    return latest_first[::-1]
+
+
+def _add_earlier(story: Story, latest_first: list[Entry], entries: list[Entry]) -> None:
+    for entry in reversed(entries):
+        if latest_first and _repeats(story, entry, latest_first[-1]):
+            latest_first[-1] = replace(latest_first[-1], kind=Kind.CHOSEN)
+        else:
+            latest_first.append(entry)
 
 
 def _repeats(story: Story, option: Entry, line: Entry) -> bool:

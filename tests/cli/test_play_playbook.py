@@ -24,3 +24,21 @@ def test_scripts_get_pins_shares_and_runs(run, script):
     assert [option["pin"] for option in menu["options"]] == ["1", "2", "3"]
     assert draw["shares"] == [0.25, 0.75]
     assert said["runs"] == [{"text": "[red]Hi", "bold": True}]
+
+
+def test_a_draw_is_left_to_chance_unless_a_seed_is_given(run, script):
+    def arms(*flags, typed):
+        out = run("play", script, "--json", "--start", "n1", *flags, typed=typed * 100).out
+        events = [event for line in out.splitlines() for event in json.loads(line)["events"]]
+        return {event["result"] for event in events if event["kind"] == "called"}
+
+    assert arms(typed="answer null\nback\n") == {1, 2}
+    assert len(arms("--seed", 7, typed="back\nstart n1\n")) == 1
+
+
+def test_an_option_that_its_line_repeats_is_printed_once(run, tmp_path):
+    nodes = p.choice(p.option(1, "Hello"), p.option(1, "Wave")), p.line(p.command("Nod"), "Hello", to=2), p.end()
+    script = p.write_playbook(tmp_path, p.playbook(*nodes))
+    out = run("play", script, typed="1\nback\n2\n").out
+    told = [line.strip() for line in out.splitlines() if "›" in line or "Ada" in line]
+    assert told[1:] == ["› Ada: Hello", "› Wave", "Ada: Hello"]

@@ -3,6 +3,8 @@ from markdown_it import MarkdownIt
 
 from tarinoi_debugger.export.bug_report import bug_report
 from tarinoi_debugger.export.transcript import transcript_text
+from tarinoi_debugger.session.session import Session
+from tests import playbooks as p
 from tests.builders import function, npc, player, start, variable
 from tests.playing import send, session_of
 
@@ -93,3 +95,23 @@ def test_control_characters_and_line_breaks_cannot_forge_output(export):
     result = export(toll("Red\x1b[31m\n\n# Forged"))
     assert "\x1b" not in result
     assert "\n# Forged" not in result
+
+
+def door(*commands):
+    menu = p.choice(p.option(2, "Hello"), p.option(2, "Wave"))
+    session = Session(p.story_of(p.line("Who is it?", to=1), menu, p.line("Hello", to=1), anchors={"the-door": 0}))
+    send(session, "start the-door", "next", *commands)
+    return session
+
+
+def test_a_playbooks_report_names_scenes_and_options_by_their_own_words():
+    report = bug_report(door("choose 2", "next"))
+    assert "1. Start the dialogue at “the-door” (`n0`)." in report
+    assert "3. Choose “Wave” (`n2`)." in report
+    assert "- “Hello” (`n2`)\n- “Wave” (`n2`)" in report
+    assert "**Offered:** “Wave” (`n2`)." in report
+
+
+def test_an_option_that_its_line_repeats_is_in_the_transcript_once():
+    lines = transcript_text(door("choose 1", "next", "choose 2")).splitlines()
+    assert lines[3:] == ["Ada: Who is it?", "> Ada: Hello", "> Wave", "Ada: Hello"]
