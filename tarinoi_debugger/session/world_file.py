@@ -1,7 +1,7 @@
 """World files: a fake world as JSON that people also write by hand."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -105,13 +105,36 @@ def world_warnings(world: World, story: Story) -> list[str]:
         warnings.append(f"The world names {shorten(name, 80)}, which this project does not declare.{hint}")
     if len(unknown) > _MOST_WARNINGS:
         warnings.append(f"The world has {len(unknown) - _MOST_WARNINGS:,} more such names.")
-    mistyped = [
-        f"The world sets {name} to {shorten(show(value))}, but it is declared as a {wanted}."
-        for name, value in world.variables.items()
-        if name in story.variables and (wanted := story.variables[name].type) in ("boolean", "number", "string")
-        if type_of(value) != wanted
-    ]
-    return warnings + sorted(mistyped)[:_MOST_WARNINGS]
+    results = (
+        (name, result)
+        for name, stub in world.stubs.items()
+        for result in (stub.returns, *stub.sequence, *(case.returns for case in stub.cases))
+        if result is not UNSET
+    )
+    return warnings + mistyped("The world", story, world.variables.items(), results)
+
+
+def mistyped(
+    who: str, story: Story, values: Iterable[tuple[str, Value]], results: Iterable[tuple[str, Value]]
+) -> list[str]:
+    """Sentences about variables' values and functions' results of another type than was declared.
+
+    Play takes them as they are, and to it the text "false" is true.
+    """
+    sentences = {
+        f"{who} sets {name} to {shorten(show(value))}, but it is declared as a {story.variables[name].type}."
+        for name, value in values
+        if name in story.variables and _is_not(story.variables[name].type, value)
+    } | {
+        f"{who} has {name} return {shorten(show(value))}, but it is declared to return a {wanted}."
+        for name, value in results
+        if _is_not(wanted := story.function(name).returns, value)
+    }
+    return sorted(sentences)[:_MOST_WARNINGS]
+
+
+def _is_not(declared: str, value: Value) -> bool:
+    return value is not None and declared in ("boolean", "number", "string") and type_of(value) != declared
 
 
 class _Names:
@@ -156,7 +179,10 @@ class _Reader:
         seen = self._named(fields.get("seen"), "seen", None)
         return World(
             variables=HashTrieMap({name: self._value(each, place) for name, each, place in variables}),
-            stubs=HashTrieMap({name: self._stub(each, place) for name, each, place in stubs}),
+            # One that says nothing, such as {"unbound": false}, must not keep a core function from being computed.
+            stubs=HashTrieMap(
+                {name: stub for name, each, place in stubs if (stub := self._stub(each, place)) != Stub()}
+            ),
             seen=HashTrieMap({start: self._cards(each, place) for start, each, place in seen}),
         )
 

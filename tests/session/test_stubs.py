@@ -155,3 +155,10 @@ class TestSetUnderAMenu:
         session = session_of(*DECLARED, fork, player("p"), player("q"), player("r"), rules=rules, stubs=stubs)
         menu = "menu(p,q)" if rules == "guide" else "menu(p)"
         assert outline(send(session, "start s", "set v.met true")) == f"Roll() {menu} {menu}"
+
+
+@pytest.mark.parametrize("stub", [{}, {"unbound": False}, {"sequence": []}])
+def test_a_stub_that_says_nothing_leaves_a_core_function_computed(stub):
+    session = session_of(*DECLARED, start("s", do="Fn.tarinoi.SetFlag(Var.v.met)"), stubs={"tarinoi.SetFlag": stub})
+    send(session, "start s")
+    assert session.value("v.met") is True

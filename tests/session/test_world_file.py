@@ -89,6 +89,15 @@ def test_names_take_the_storys_spelling_and_unknown_ones_still_load(load):
     assert warnings[-1] == "The world sets v.coins to “5”, but it is declared as a number."
 
 
+@pytest.mark.parametrize(
+    "stub", [{"returns": "false"}, {"sequence": [None, "false"]}, {"cases": [{"returns": "false"}]}]
+)
+def test_a_stubs_result_of_the_wrong_type_gets_a_warning(stub):
+    assert world_warnings(world_from_json({"stubs": {"game.HasItem": stub}}, "w", STORY), STORY) == [
+        "The world has game.HasItem return “false”, but it is declared to return a boolean."
+    ]
+
+
 def test_names_that_differ_only_in_case_are_not_guessed_between():
     twins = story(variable("ab", 0), variable("AB", 0))
     world = world_from_json({"variables": {"v.AB": 1, "v.Ab": 2}}, "w", twins)

@@ -19,6 +19,7 @@ from tarinoi_debugger.session.save import Resumed, resume, resumed_from
 from tarinoi_debugger.session.script import format_command
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.session.world import World
+from tarinoi_debugger.session.world_file import mistyped
 from tarinoi_debugger.story.commands import Answer, Choose, Move, Next, PickPin, Reconsider, Start
 from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.events import OPEN_VERDICTS, AnswerNeeded, Asked, Called, Ended, Refused
@@ -64,6 +65,8 @@ def replay(story: Story, log: PlayLog, progress: Progress | None = None) -> Repl
     difference = replayer.play(log.entries, progress)
     if difference:
         _face_decision(replayer.session, difference)
+        for sentence in _mistyped(story, log):
+            replayer.note(sentence)
     last = log.entries[-1] if log.entries else Turn()
     if isinstance(last.command, Move) and not (last.stop or difference or log.cut_off):
         replayer.note(f"The log stops before the outcome of line {last.line}. It plays as far as it goes.")
@@ -269,6 +272,18 @@ class Replayer:
         place = f", at {name_card(self._story, card)}" if card else ""
         message = f"Step {step}{place}: the log has {recorded}, but now comes {actual}."
         return Difference(step, turn.stop_line if moments and turn.stop else turn.line, card, recorded, actual, message)
+
+
+def _mistyped(story: Story, log: PlayLog) -> list[str]:
+    """A recorder that writes every value as text makes a difference where the project has none."""
+    edits = (edit for turn in log.entries for edit in (turn.command, *turn.before, *(edit for _, edit in turn.after)))
+    calls = [call for turn in log.entries for call in turn.calls]
+    values = [
+        *log.world.variables.items(),
+        *((edit.name, edit.value) for edit in edits if isinstance(edit, SetVariable)),
+        *(write for call in calls for write in (call.writes or {}).items()),
+    ]
+    return mistyped("The log", story, values, ((call.function, call.result) for call in calls))
 
 
 def _face_decision(session: Session, difference: Difference) -> None:

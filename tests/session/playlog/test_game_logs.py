@@ -110,3 +110,10 @@ def test_a_log_that_stops_in_the_middle_of_a_command_says_so(replayed):
     result = replayed(START, said("hello"), NEXT, edits=[npc("poor", when="Fn.game.Has()")])
     assert (result.difference, result.session.now.state.phase) == (None, Phase.QUESTION)
     assert result.notes == ["The log stops before the outcome of line 4. It plays as far as it goes."]
+
+
+@pytest.mark.parametrize("record", [coins("read", "7"), coins("set", "7", by_game=True)])
+def test_a_difference_names_the_values_that_the_log_has_in_the_wrong_type(replayed, record):
+    result = replayed(START, said("hello"), record, said("rich"))
+    assert result.difference
+    assert result.notes == ["The log sets v.coins to “7”, but it is declared as a number."]
