@@ -1,5 +1,6 @@
 """A saved feed: the API's lines in a file."""
 
+import re
 from codecs import BOM_UTF8
 from functools import partial
 from pathlib import Path
@@ -8,6 +9,8 @@ from tarinoi_debugger.sources.progress import Progress
 from tarinoi_debugger.story import limits
 from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.tarinoi.documents import Documents
+
+_ARRAY_OR_INDENTED = re.compile(rb"\s*(\{\s*$|\[\s*(\{|$))")
 
 
 def read_feed(path: Path, progress: Progress) -> Documents:
@@ -20,6 +23,11 @@ def read_feed(path: Path, progress: Progress) -> Documents:
                 megabytes = limits.LINE_BYTES // limits.MEGABYTE
                 raise InputError(f"{path}, line {number}: it is over the limit of {megabytes} MB for one line.")
             line = line.removeprefix(BOM_UTF8)
+            if not (last or documents.problems) and _ARRAY_OR_INDENTED.match(line):
+                raise InputError(
+                    f"{path}, line {number}: this JSON is indented or is an array, and a saved feed has one whole "
+                    "document on each line. Save the API's answer as it comes, or open another source."
+                )
             if line and not line.isspace() and (document := documents.decode(line, name, number)):
                 documents.add(document)
                 last = document

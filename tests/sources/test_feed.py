@@ -58,6 +58,8 @@ def test_a_broken_line_is_listed_and_the_rest_opens(read, line, cause):
     ("content", "cause"),
     [
         (b"", "holds no Tarinoi documents"),
+        (json.dumps(npc("a"), indent=2).encode(), "line 1: this JSON is indented or is an array"),
+        (b"\n[" + A + b"," + B + b"]", "line 2: this JSON is indented or is an array"),
         (b"<html>", "line 1: .*not valid JSON"),
         (A.decode().encode("utf-16"), "not UTF-8"),
         (json.dumps(npc("a")).encode("utf-16-le"), "not UTF-8"),
