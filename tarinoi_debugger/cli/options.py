@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tarinoi_debugger.story.paths import expanded
 from tarinoi_debugger.story.phrases import harmless
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ def open_world(path: Path | None, story: "Story") -> "World":
     from tarinoi_debugger.session.world import EMPTY_WORLD
     from tarinoi_debugger.session.world_file import load_world, world_warnings
 
-    world = EMPTY_WORLD if path is None else load_world(path.expanduser(), story)
+    world = EMPTY_WORLD if path is None else load_world(expanded(path), story)
     for warning in world_warnings(world, story):
         print(harmless(f"warning: {path}: {warning}"), file=sys.stderr)
     return world

@@ -7,6 +7,7 @@ import typer
 
 from tarinoi_debugger.cli.bindings import BindingsFile
 from tarinoi_debugger.cli.options import SOURCE_HELP, CommittedOnly, Rules, StartCard, WorldFile
+from tarinoi_debugger.story.paths import expanded
 
 
 def open_window(
@@ -36,8 +37,8 @@ def open_window(
         rules=rules and rules.value,
         committed_only=committed_only,
         world=world,
-        replay=replay and replay.expanduser(),
+        replay=replay and expanded(replay),
         screenshot=screenshot,
-        bindings=bindings and bindings.expanduser(),
+        bindings=bindings and expanded(bindings),
     )
     raise SystemExit(status)

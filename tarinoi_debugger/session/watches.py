@@ -15,7 +15,7 @@ from tarinoi_debugger.story import limits
 from tarinoi_debugger.story.errors import InputError, did_you_mean
 from tarinoi_debugger.story.evaluation import Evaluator, Question
 from tarinoi_debugger.story.events import Called, Event, Warned
-from tarinoi_debugger.story.expressions import And, Call, Literal, Node, Not, Or, Variable, walk
+from tarinoi_debugger.story.expressions import And, Call, ListOption, Literal, Node, Not, Or, Variable, walk
 from tarinoi_debugger.story.phrases import call_text, leaf, shorten
 from tarinoi_debugger.story.runner import Choices
 from tarinoi_debugger.story.story import Story
@@ -156,7 +156,19 @@ class _PlainSpelling:
     def _named(self, name: str) -> Node:
         if name.casefold() in _WORDS:
             return Literal(_WORDS[name.casefold()])
-        return self._story.parse(name).tree or Variable(_full_name("variable", name, self._story.variables))
+        story = self._story
+        if own := story.parse(name).tree:
+            return own
+        variable = _full_name("variable", name, story.variables)
+        return Variable(variable) if variable in story.variables else self._option(name) or Variable(variable)
+
+    def _option(self, key: str) -> ListOption | None:
+        """Cards show a list's option by its bare key."""
+        meanings = {show(values[key]): name for name, values in self._story.lists.items() if key in values}
+        if len(meanings) > 1:
+            spelled = " or ".join(f"Ls.{name}.{key}" for name in sorted(meanings.values())[:3])
+            raise InputError(f"More than one list has an option {key}. Write {spelled}.")
+        return next((ListOption(name, key) for name in meanings.values()), None)
 
 
 def _full_name(noun: str, typed: str, known: Collection[str]) -> str:

@@ -15,7 +15,7 @@ class Usage:
     """
 
     def __init__(self, cards: Iterable[Card], functions: Mapping[str, Function]) -> None:
-        self.sources: dict[str, list[str]] = {}
+        sources: dict[str, list[str]] = {}
         self.reads: dict[str, list[str]] = {}
         self.writes: dict[str, list[str]] = {}
         self.calls: dict[str, list[str]] = {}
@@ -23,12 +23,14 @@ class Usage:
         self._functions = functions
         for card in cards:
             for target in card.targets():
-                _note(self.sources, target, card.id)
+                _note(sources, target, card.id)
             for variable in card.queries:
                 _note(self.reads, variable, card.id)
             for _, expression in card.expressions():
                 if expression.tree is not None:
                     self._visit(expression.tree, card.id)
+        # The garbage collector would walk a list for every card, but it leaves tuples of text alone.
+        self.sources = {target: tuple(sources.pop(target)) for target in list(sources)}
 
     def _visit(self, node: Node, card: str) -> None:
         if isinstance(node, Variable):

@@ -6,7 +6,17 @@ from msgspec.structs import replace
 
 from tarinoi_debugger.story.commands import Answer, Choose, Move, Next, PickPin, Reconsider, Start
 from tarinoi_debugger.story.evaluation import Question
-from tarinoi_debugger.story.events import Asked, Decision, Event, Invalidated, PinNeeded, Refused, Ruling, Verdict
+from tarinoi_debugger.story.events import (
+    Asked,
+    Decision,
+    Event,
+    Invalidated,
+    Option,
+    PinNeeded,
+    Refused,
+    Ruling,
+    Verdict,
+)
 from tarinoi_debugger.story.graph import DECORATIONS
 from tarinoi_debugger.story.runner import Host, Pending, Phase, Runner, State, refusal
 from tarinoi_debugger.story.story import Story
@@ -25,6 +35,7 @@ class TarinoiRunner(Runner):
         self._story = story
         self._exits = Exits(story)
         self._walk: type[Walk] = PluginWalk if story.rules == "plugin" else GuideWalk
+        self._menu: tuple[Asked | None, dict[str, Option]] = None, {}
 
     def step(self, state: State, move: Move, host: Host) -> tuple[State, list[Event]]:
         if reason := refusal(state, move) or self._objection(state, move):
@@ -91,12 +102,20 @@ class TarinoiRunner(Runner):
             if card.kind in DECORATIONS:
                 return f"Card {move.card} is a note or a backdrop, which is never played."
         elif isinstance(move, Choose) and isinstance(state.prompt, Asked):
-            option = next((option for option in state.prompt.options if option.card == move.card), None)
+            option = self._options(state.prompt).get(move.card)
             if option is None or not option.available:
                 return f"Card {move.card} is {'ruled out' if option else 'not among the options'}."
         elif isinstance(move, PickPin) and isinstance(state.prompt, PinNeeded) and move.pin not in state.prompt.pins:
             return f"There is no pin “{move.pin}”. Pick one of: {', '.join(state.prompt.pins)}."
         return ""
+
+    def _options(self, menu: Asked) -> dict[str, Option]:
+        """The last menu stays indexed, since a search tries each of its options in turn."""
+        indexed, options = self._menu
+        if indexed is not menu:
+            options = {option.card: option for option in reversed(menu.options)}
+            self._menu = menu, options
+        return options
 
 
 def _certain(high: Ruling, low: Ruling, note: str, walk: Walk) -> Ruling:

@@ -44,7 +44,7 @@ def test_a_source_alone_opens_the_window_however_it_is_spelled(run, monkeypatch)
 
 
 def test_unusable_input_is_one_message_and_status_2(run, ferry, tmp_path):
-    for arguments in ([tmp_path / "absent"], [ferry, "--world", tmp_path / "absent"]):
+    for arguments in ([tmp_path / "absent"], [ferry, "--world", tmp_path / "absent"], [ferry, "--world", "~absent"]):
         status, out, err = run("play", *arguments, "--json")
         assert (status, out, err.count("\n")) == (2, "", 1)
         assert "absent" in err

@@ -6,7 +6,7 @@ from tarinoi_debugger.session.history import History
 from tarinoi_debugger.session.watches import Watch
 from tarinoi_debugger.session.world_file import world_from_json
 from tarinoi_debugger.story.errors import InputError
-from tests.builders import card, function, npc, player, start, variable
+from tests.builders import card, function, npc, options, player, start, variable
 from tests.playing import RULES, send, session_of
 
 ADD = "Fn.tarinoi.IncrementCounter(Var.v.coins, 1)"
@@ -123,6 +123,15 @@ def test_mistakes_are_explained(text, message):
     with pytest.raises(InputError) as error:
         read(text)
     assert message in str(error.value)
+
+
+def test_a_lists_option_is_named_as_cards_show_it():
+    lists = options("trades", thief="thief", cook="chef", coins=0), options("jobs", thief="thief", cook="cook")
+    session = session_of(*DOCUMENTS, *lists)
+    assert read("class = thief", session) is True
+    assert read("coins", session) == 3
+    with pytest.raises(InputError, match=r"Write Ls\.lists\.jobs\.cook or Ls\.lists\.trades\.cook\."):
+        read("class = cook", session)
 
 
 def test_reading_never_moves_a_stub():

@@ -10,6 +10,19 @@ from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import show
 
 _QUOTED = 120
+_CAUSES: dict[str, str] = {
+    Cause.NO_CONNECTIONS: "no wires",
+    Cause.NO_TARGET: "no card to go to",
+    Cause.CONDITIONS_FALSE: "every condition false",
+    Cause.SPENT: "every way spent or ruled out",
+    Cause.MISSING_CARD: "a missing card",
+    Cause.SELECTOR_MISMATCH: "no pin for the selector's answer",
+    Cause.BAD_JUMP: "a jump to nowhere",
+    Cause.LOOP: "a silent loop",
+    Cause.LEADS_NOWHERE: "nothing to go on to",
+    Cause.KEY_NEEDED_BOTH_WAYS: "one key needed as two types",
+    Cause.INVALID_WEIGHT: "an unusable weight",
+}
 
 
 def same_flow(recorded: records.Stop, actual: Prompt | None) -> bool:
@@ -95,7 +108,7 @@ def in_words(story: Story, stop: records.Stop) -> str:
             return f"a pick of a pin{among}" + (f" at {name_card(story, card)}" if card else "")
         case records.Ended(card, cause, stalled):
             ending = "a stall" if stalled else "the end" if cause in (None, Cause.FLOW_END) else "a dead end"
-            because = "" if cause in (None, Cause.FLOW_END) else f" ({cause})"
+            because = f" ({_CAUSES.get(cause, cause)})" if cause and cause != Cause.FLOW_END else ""
             return ending + because + (f" at {name_card(story, card)}" if card else "")
         case records.Halted(card):
             return f"a failed effect at {name_card(story, card)}"

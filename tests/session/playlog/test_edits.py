@@ -71,7 +71,7 @@ def test_why_keeps_a_decision_that_took_an_answer_from_the_log(after):
     [
         (player("a", "bye", when="false"), "the line “Line b.”"),
         (player("c", "bye", y=2), "a menu of"),
-        (npc("bye"), "a dead end (no_connections)"),
+        (npc("bye"), "a dead end (no wires)"),
         (player("c", "bye", when='Fn.game.Has("rope")'), "a call of Has(“rope”), which the log has no answer for"),
         (card("s", kind="annotation"), "a refusal"),
     ],
