@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QAction, QActionGroup, QIcon, QKeySequence
-from PySide6.QtWidgets import QMenu, QMessageBox, QToolButton, QWidget
+from PySide6.QtGui import QAction, QActionGroup, QCursor, QIcon, QKeySequence, QMouseEvent
+from PySide6.QtWidgets import QDialogButtonBox, QInputDialog, QMenu, QMessageBox, QToolButton, QWidget
 
 from tarinoi_debugger.files import resource
 from tarinoi_debugger.gui.theme import plain_tooltip
@@ -78,9 +78,30 @@ class MenuButton(QToolButton):
         self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.setToolTip(plain_tooltip(tip))
 
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        # The menu has closed by now. Qt sends no leave event for a mouse that left while it was open.
+        self.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, self.rect().contains(self.mapFromGlobal(QCursor.pos())))
+        self.update()
+
     def show_setting(self, text: str) -> None:
         self.setText(f"{menu_text(text)} ▾")
         self.setAccessibleName(text)
+
+
+def ask_for_words(parent: QWidget, title: str, question: str, verb: str, take: Callable[[str], object]) -> None:
+    """Returns at once. The `verb` button waits until something is typed."""
+    dialog = QInputDialog(parent)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setWindowTitle(title)
+    dialog.setLabelText(question)
+    dialog.setOkButtonText(verb)
+    (buttons,) = dialog.findChildren(QDialogButtonBox)
+    done = buttons.button(QDialogButtonBox.StandardButton.Ok)
+    done.setEnabled(False)
+    dialog.textValueChanged.connect(lambda text: done.setEnabled(bool(text.strip())))
+    dialog.textValueSelected.connect(take)
+    dialog.open()
 
 
 def show_error(parent: QWidget, headline: str, message: str) -> None:

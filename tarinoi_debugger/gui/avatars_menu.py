@@ -82,7 +82,7 @@ class AvatarsMenu(QMenu):
         if key == self._key:
             self._use(self._avatars.folder or folder)
         written, skipped = outcome
-        lines = [f"Wrote {count(len(written), 'placeholder')} into {folder} and skipped {len(skipped):,}."]
+        lines = [f"Wrote {count(len(written), 'placeholder')} into {folder}."]
         for heading, names in (("Written", written), ("Skipped", skipped)):
             lines += ["", f"{heading}:", *names] if names else []
         dialog = QDialog(self._window)

@@ -120,7 +120,7 @@ class CoverageView(QObject):
 
     def _rows(self, coverage: Coverage) -> list[Row]:
         c, board = colors(), self._workspace.board or ""
-        whose = f"{count(self._logs, 'log')} in {shorten(self._folder.name)}" if self._folder else "this run"
+        whose = f"{count(self._logs, 'log')} in “{shorten(self._folder.name)}”" if self._folder else "this run"
         here = _share(coverage.lines[board], self._lines[board])
         shares = f"   Board: {here}  ·  Project: {_share(coverage.lines.total(), self._lines.total())}"
         key = [words("✓ played   ━ wire taken", c.good), words("   ▨ not played (faint from afar)   ", c.muted)]

@@ -72,8 +72,9 @@ class Dock(QDockWidget):
     def take_focus(self) -> None:
         self.bring_forward()
         self.panel.show()
-        self.panel.setFocus(Qt.FocusReason.TabFocusReason)
         holder = self.panel.focusProxy() or self.panel
+        holder.clearFocus()  # If it has the focus already, it would not show where.
+        self.panel.setFocus(Qt.FocusReason.TabFocusReason)
         if holder.hasFocus() and not holder.focusPolicy() & Qt.FocusPolicy.TabFocus:
             self.panel.focusNextChild()
 

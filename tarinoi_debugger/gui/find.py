@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 from shiboken6 import isValid
@@ -24,7 +24,12 @@ _KEYS = "↑ ↓ move  ·  Enter shows  ·  Esc closes"
 
 
 class FindBox(QLineEdit):
-    """The index is built in the background when Find is first used on a story."""
+    """The index is built in the background when Find is first used on a story.
+
+    `left`: Find is done with the keyboard, and has nothing to give it back to.
+    """
+
+    left = Signal()
 
     def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -130,6 +135,8 @@ class FindBox(QLineEdit):
         self.clearFocus()
         if self._came_from and isValid(self._came_from):
             self._came_from.setFocus()
+        else:
+            self.left.emit()
         self._came_from = None
 
     def event(self, event: QEvent) -> bool:

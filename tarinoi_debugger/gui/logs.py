@@ -14,7 +14,7 @@ from tarinoi_debugger.export.transcript import transcript_text
 from tarinoi_debugger.files import write_atomically
 from tarinoi_debugger.gui.actions import Entry, action, show_error
 from tarinoi_debugger.gui.logs_files import ask_to_open, ask_to_save
-from tarinoi_debugger.gui.logs_journal import Journal
+from tarinoi_debugger.gui.logs_journal import Journal, name_of
 from tarinoi_debugger.gui.logs_recorders import recorder_menu
 from tarinoi_debugger.gui.mishaps import show_failure
 from tarinoi_debugger.gui.opening import Carried, Opener
@@ -119,11 +119,11 @@ class Logs(QObject):
         layer = ", without drafts" if opened.committed_only else ""
         rules = f"Switched to the {opened.story.rules} rules{layer}, as the log was recorded." if switched else ""
         if result.difference:
-            self._show_difference(f"{path.name} differs", result, rules)
+            self._show_difference(f"{name_of(path)} differs", result, rules)
         else:
             steps = count(result.session.now.number, "step")
             self.strip.tell(
-                f"✓ {path.name} plays as recorded: {steps}",
+                f"✓ {name_of(path)} plays as recorded: {steps}",
                 rules,
                 notes=result.notes,
                 buttons={

@@ -1,6 +1,7 @@
 """Every run is logged into the data folder as it happens. A log whose lock outlives its window marks a crash."""
 
 import hashlib
+import re
 import secrets
 import time
 from contextlib import suppress
@@ -105,6 +106,12 @@ class Journal(QObject):
         task = Task(lambda _report: Recorder(path, session), self)
         task.succeeded.connect(take_over)
         task.failed.connect(lambda error: self._give_up(error) if path == self.path else None)
+
+
+def name_of(log: Path) -> str:
+    """What to call a log. The files kept here have names that the user never chose."""
+    kept = re.fullmatch(r"(\d{4}-\d\d-\d\d \d\d)\.(\d\d)\.\d\d [0-9a-f]{6}\.playlog", log.name)
+    return f"Your run of {kept[1]}:{kept[2]}" if kept else log.name
 
 
 def _close_quietly(recorder: Recorder) -> None:

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QAbstractItemView, QAbstractSpinBox, QApplication, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QLineEdit, QWidget
 from shiboken6 import isValid
 
 from tarinoi_debugger.gui.panels.panel import Panel
@@ -33,6 +33,11 @@ class PlayKeys(QObject):
         if isinstance(application := QApplication.instance(), QApplication):
             application.focusChanged.connect(self._watch)
 
+    def take_from_text_field(self) -> None:
+        """A dialogue has begun, so the next Space is meant for it."""
+        if isinstance(QApplication.focusWidget(), QLineEdit):
+            self._board.setFocus()
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QFocusEvent):
             self._browsing, self._playing = event.reason() in _BY_KEYBOARD, False
@@ -48,7 +53,7 @@ class PlayKeys(QObject):
                 return True  # On X11 a text field would take Export's key for "go to the end of the line".
             if event.key() in _ARROW_KEYS and not event.modifiers() & Qt.KeyboardModifier.AltModifier:
                 self._browsing = True
-            elif event.key() in _PRESS_KEYS and (self._browsing or isinstance(watched, QLineEdit | QAbstractSpinBox)):
+            elif event.key() in _PRESS_KEYS and (self._browsing or isinstance(watched, QLineEdit)):
                 event.accept()
                 return True
             elif event.key() in _PRESS_KEYS and isinstance(watched, QAbstractItemView):

@@ -62,7 +62,7 @@ class RunActions(QObject):
 
     def _finish(self, outcome: str) -> None:
         self._workspace.announce_move()
-        self._workspace.notice.emit(outcome)
+        self._workspace.remark.emit(outcome)
 
     def _moved(self) -> None:
         if not self._announcing:

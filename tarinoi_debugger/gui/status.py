@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar, QTo
 from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.theme import isolate_quotes, plain_tooltip
 from tarinoi_debugger.gui.workspace import Workspace
+from tarinoi_debugger.session.moment import Moment
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, Cause, Ended, Halted, PinNeeded, Said
 from tarinoi_debugger.story.phrases import call_text, shorten
 from tarinoi_debugger.story.runner import Phase, State
@@ -31,6 +32,7 @@ class StatusBar(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self._workspace = workspace
         self._task: Task | None = None
+        self._remarked_on: Moment | None = None
         self.waiting, self._work = (QLabel(textFormat=Qt.TextFormat.PlainText, indent=_INDENT) for _ in range(2))
         self.notice = _Notice(textFormat=Qt.TextFormat.PlainText)
         self.waiting.setForegroundRole(QPalette.ColorRole.PlaceholderText)
@@ -48,6 +50,7 @@ class StatusBar(QStatusBar):
         self._expiry = QTimer(self, singleShot=True, interval=_NOTICE_MILLISECONDS)
         self._expiry.timeout.connect(lambda: self._show_notice(""))
         workspace.notice.connect(self._show_notice)
+        workspace.remark.connect(self._show_remark)
         workspace.moved.connect(self._show_play)
         self._show_play()
         self._show_task(None)
@@ -73,7 +76,12 @@ class StatusBar(QStatusBar):
         self._bar.setMaximum(1000 if total else 0)
         self._bar.setValue(1000 * done // total if total else 0)
 
+    def _show_remark(self, text: str) -> None:
+        self._show_notice(text)
+        self._remarked_on = self._workspace.session.now
+
     def _show_notice(self, text: str) -> None:
+        self._remarked_on = None
         self.notice.setText(" ".join(text.split()))
         self.notice.setToolTip(plain_tooltip(text))
         if text:
@@ -81,6 +89,8 @@ class StatusBar(QStatusBar):
 
     def _show_play(self) -> None:
         now = self._workspace.session.now
+        if self._remarked_on and self._remarked_on is not now:
+            self._show_notice("")
         place = f"  ·  visit {now.visit}  ·  step {now.number:,}" if now.visit else ""
         self.waiting.setText(_waiting_for(self._workspace.story, now.state) + place)
 

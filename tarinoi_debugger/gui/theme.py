@@ -10,6 +10,7 @@ from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetrics, QGuiApplication, QPainter, QPalette, QPen
 from PySide6.QtWidgets import QApplication
 
+from tarinoi_debugger.files import resource
 from tarinoi_debugger.story.events import Verdict
 from tarinoi_debugger.story.graph import Card
 
@@ -189,10 +190,11 @@ def _style_values(c: Colors) -> dict[str, str]:
         "hover": mix(c.panel, c.text, 0.08).name(),
         "disabled": mix(c.muted, c.window, 0.35).name(),
         "handle": mix(c.border, c.muted, 0.3).name(),
+        "arrow": resource("icons", "drop-down.svg").as_posix(),
+        "tick": resource("icons", "tick.svg").as_posix(),
     }
 
 
-# Combo and spin boxes are left to Fusion: styling their frames would take away their arrows.
 _STYLE_SHEET = """
 QMainWindow::separator { background: %(border)s; width: 1px; height: 1px; }
 QMainWindow::separator:hover, QSplitter::handle:hover { background: %(accent)s; }
@@ -205,6 +207,7 @@ QToolButton:pressed, QToolButton:checked { background: %(selection)s; }
 QToolButton::menu-indicator { image: none; width: 0; }
 QToolButton#qt_toolbar_ext_button, QLineEdit QToolButton, QTabBar QToolButton { padding: 0; }
 QTabBar QToolButton { background: %(window)s; border-radius: 0; }
+QFileDialog QToolButton:!hover:!checked { background: %(handle)s; }
 QPushButton { background: %(card)s; border: 1px solid %(border)s; border-radius: 6px; padding: 5px 12px; }
 QPushButton:hover { background: %(hover)s; border-color: %(handle)s; }
 QPushButton:pressed, QPushButton:checked, QPushButton:default { background: %(selection)s; border-color: %(accent)s; }
@@ -219,10 +222,15 @@ QTabBar::tab { background: transparent; color: %(muted)s; border: 0; border-bott
 QTabBar::tab:hover { color: %(text)s; }
 QTabBar::tab:selected { color: %(text)s; border-bottom-color: %(accent)s; }
 QTabBar::tab:selected:focus { background: %(selection)s; }
-QLineEdit { background: %(card)s; border: 1px solid %(border)s; border-radius: 6px; padding: 4px 8px; }
-QLineEdit:focus { border-color: %(accent)s; }
-QAbstractItemView QLineEdit { border-radius: 3px; padding: 0 3px; }
-QAbstractSpinBox QLineEdit, QComboBox QLineEdit { background: transparent; border: 0; padding: 0; }
+QLineEdit, QComboBox { background: %(card)s; border: 1px solid %(border)s; border-radius: 6px; padding: 4px 8px; }
+QComboBox { padding-right: 0; combobox-popup: 0; }
+QComboBox:hover { border-color: %(handle)s; }
+QLineEdit:focus, QComboBox:focus { border-color: %(accent)s; }
+QLineEdit:disabled, QComboBox:disabled { background: transparent; }
+QComboBox::drop-down { border: 0; width: 18px; }
+QComboBox::down-arrow { image: url("%(arrow)s"); width: 14px; height: 14px; }
+QAbstractItemView QLineEdit, QAbstractItemView QComboBox { border-radius: 3px; padding: 0 3px; }
+QComboBox QLineEdit { background: transparent; border: 0; padding: 0; }
 QAbstractItemView, QTextEdit, QPlainTextEdit { background: %(panel)s; border: 0; }
 QAbstractItemView, QTextBrowser { border: 1px solid %(panel)s; }
 QAbstractItemView:focus, QTextBrowser:focus { border-color: %(accent)s; }
@@ -235,8 +243,11 @@ QTreeView::item:hover, QListView::item:hover { background: %(hover)s; }
 QTreeView::item:selected, QListView::item:selected, QTableView::item:selected {
     background: %(selection)s; color: %(text)s; }
 QTableView { gridline-color: %(border)s; }
-QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {
+QCheckBox::indicator, QAbstractItemView::indicator {
     width: 12px; height: 12px; background: %(card)s; border: 1px solid %(muted)s; border-radius: 3px; }
+QCheckBox::indicator:checked, QAbstractItemView::indicator:checked { image: url("%(tick)s"); }
+QCheckBox::indicator:focus { border-color: %(accent)s; }
+QCheckBox::indicator:disabled { background: transparent; border-color: %(border)s; }
 QHeaderView::section { background: %(panel)s; color: %(muted)s; border: 0; border-bottom: 1px solid %(border)s;
     padding: 4px 6px; }
 QMenuBar { background: %(window)s; }

@@ -146,7 +146,7 @@ class TimeActions(QObject):
             if step := workspace.history.write_before(name, workspace.session.now.number):
                 workspace.go_to(step)
             else:
-                workspace.notice.emit(f"No earlier step wrote {name}.")
+                workspace.remark.emit(f"No earlier step wrote {name}.")
 
     def _show_history(self, name: str) -> None:
         if name:

@@ -30,6 +30,7 @@ class Workspace(QObject):
 
     `story_changed`: a new story and session. `moved`: the session stands at another step (also after
     `story_changed`). `reveal_requested`: bring this card into view. `notice`: a sentence for the status bar.
+    `remark`: a notice about the current step, which the next move takes away.
     `find_requested`: look for this text; a variable's or function's full name lists where it is used.
     `way_requested`: find a way to this card.
     """
@@ -40,6 +41,7 @@ class Workspace(QObject):
     board_changed = Signal()
     reveal_requested = Signal(str)
     notice = Signal(str)
+    remark = Signal(str)
     find_requested = Signal(str)
     way_requested = Signal(str)
     breakpoints_changed = Signal()
@@ -112,7 +114,7 @@ class Workspace(QObject):
         events = self.session.do(*commands, single=single, until=self.hit)
         self._assumed.discard(self.session.now)  # The user may make the very edit that a route made here.
         if events and isinstance(events[-1], Refused):
-            self.notice.emit(events[-1].reason)
+            self.remark.emit(events[-1].reason)
         while not single and events and isinstance(asked := events[-1], PinNeeded) and asked.card in self.standing_pins:
             if self.hit():
                 break

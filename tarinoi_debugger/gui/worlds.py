@@ -8,10 +8,10 @@ from urllib.parse import quote, unquote
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QFileDialog, QInputDialog, QMenu, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QWidget
 
 from tarinoi_debugger.files import data_folder
-from tarinoi_debugger.gui.actions import menu_text, show_error
+from tarinoi_debugger.gui.actions import ask_for_words, menu_text, show_error
 from tarinoi_debugger.gui.settings import settings
 from tarinoi_debugger.gui.theme import plain_tooltip
 from tarinoi_debugger.gui.workspace import Workspace
@@ -128,13 +128,8 @@ class WorldsMenu(QMenu):
         self._workspace.notice.emit(f"Saved the world “{self.name}” in {path.parent}")
 
     def _ask_for_name(self) -> None:
-        dialog = QInputDialog(self._window)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setWindowTitle("Save world as")
-        dialog.setLabelText("A name for these variables, stubs and seen sets:")
-        dialog.setOkButtonText("Save")
-        dialog.textValueSelected.connect(self._save_as)
-        dialog.open()
+        question = "A name for these variables, stubs and seen sets:"
+        ask_for_words(self._window, "Save world as", question, "Save", self._save_as)
 
     def _save_as(self, name: str) -> None:
         name = " ".join(name.split())

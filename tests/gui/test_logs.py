@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -308,6 +309,7 @@ def test_a_run_is_offered_once_after_a_crash(qtbot, feed):
     with qtbot.waitSignal(window.opener.changed):
         click(qtbot, window.logs.strip.button("Return to that run"))
     assert place(window) == "hub"
+    assert re.fullmatch(r"✓ Your run of [\d-]+ \d\d:\d\d plays as recorded: .*", window.logs.strip.headline.text())
     window.close()
     assert not show(qtbot, first_window(None, None, None, False, None, interactive=True)).logs.strip.isVisible()
 

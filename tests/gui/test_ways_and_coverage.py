@@ -169,5 +169,5 @@ def test_coverage_of_a_folder_lists_bad_logs(qtbot, window, tmp_path):
     assert window.coverage.coverage.cards == ["s", "gate", "hub", "wave", "aboard"]
     assert ("aboard", "flow:end") in window.coverage.coverage.wires
     click(qtbot, window.coverage.legend.control("List 2 bad logs"))
-    for part in ("2 logs in logs", "3 of 5 lines", "Counted in part: old.playlog", "Left out: torn.playlog"):
+    for part in ("2 logs in “logs”", "3 of 5 lines", "Counted in part: old.playlog", "Left out: torn.playlog"):
         assert part in window.coverage.legend.text()

@@ -13,7 +13,7 @@ from tarinoi_debugger.gui.board.overlay import Overlay
 from tarinoi_debugger.gui.board.scene import Scene
 
 _READABLE_ZOOM = 0.6
-_WHOLE_MENU_ZOOM = 0.52  # Smaller words are better than an option out of sight.
+_WHOLE_MENU_ZOOM = 0.48  # Smaller words are better than an option out of sight.
 _MOST_TARGETS = 40
 _OPENING_STEPS = 2
 _LOOK_AHEAD = 150

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QRect, QRectF, Qt, Signal
@@ -16,6 +17,16 @@ from tarinoi_debugger.gui.theme import colors, faded, plain_tooltip
 MARGIN = 8
 _SPARE_SHAPES = 150  # Of the rows shown last, since play keeps coming back to a hub.
 PRESSING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
+
+
+class _Spot(NamedTuple):
+    """Where a row, or a link within one, can be clicked."""
+
+    rect: QRect
+    name: str
+    deed: Deed
+    tip: str
+    is_link: bool
 
 
 class Control(QAbstractButton):
@@ -38,7 +49,8 @@ class Control(QAbstractButton):
         if self.hasFocus() or (self.underMouse() and self.rect().contains(self.mapFromGlobal(QCursor.pos()))):
             with QPainter(self) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.setPen(QPen(colors().accent, 2) if self.hasFocus() else Qt.PenStyle.NoPen)
+                # Not the accent, in which options and buttons are outlined already.
+                painter.setPen(QPen(colors().text, 1.5) if self.hasFocus() else Qt.PenStyle.NoPen)
                 painter.setBrush(faded(colors().accent, 0.18 if self.isDown() else 0.08))
                 painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), RADIUS - 1, RADIUS - 1)
 
@@ -79,7 +91,7 @@ class Page(QAbstractScrollArea):
         self._measured_for: object = None
         self._placed: list[tuple[int, Shape]] = []
         self._boxes: list[tuple[QRect, int]] = []
-        self._spots: list[tuple[QRect, str, Deed, str]] = []
+        self._spots: list[_Spot] = []
         self._controls: dict[int, Control] = {}
         self._spare: list[Control] = []
         self._anchor: tuple[int, int] | None = None
@@ -90,18 +102,18 @@ class Page(QAbstractScrollArea):
 
     def control(self, words: str) -> Control:
         """The last control whose name holds these words, scrolled into view."""
-        return self._bring_up(max(index for index, spot in enumerate(self._spots) if words in spot[1]))
+        return self._bring_up(max(index for index, spot in enumerate(self._spots) if words in spot.name))
 
     def show_rows(self, rows: Sequence[Row], keep_in_view: tuple[int, int] | None = None) -> None:
         """`keep_in_view` is the first and last index of the rows that matter. If they do not fit, the first wins."""
         focused = self._focused()
-        deed = None if focused is None else self._spots[focused][2]
+        deed = None if focused is None else self._spots[focused].deed
         if focused is not None:
             self.setFocus()
         self._rows, self._anchor = rows, keep_in_view
         self._arrange()
         self.setAccessibleDescription(self.text())
-        again = next((index for index, spot in enumerate(self._spots) if spot[2] == deed), None) if deed else None
+        again = next((index for index, spot in enumerate(self._spots) if spot.deed == deed), None) if deed else None
         if again is not None and again in self._controls:
             self._controls[again].setFocus()
 
@@ -136,7 +148,9 @@ class Page(QAbstractScrollArea):
                     top, y = y, y + 4
                 self._placed.append((y, shape))
                 for rect, name, deed in shape.controls:
-                    self._spots.append((rect.translated(MARGIN, y), name, deed, row.tip if deed is row.deed else ""))
+                    is_link = deed is not row.deed
+                    tip = "" if is_link else row.tip
+                    self._spots.append(_Spot(rect.translated(MARGIN, y), name, deed, tip, is_link))
                 y += shape.height
             if top is not None and tint is not None:
                 y += 8
@@ -165,13 +179,15 @@ class Page(QAbstractScrollArea):
         kept: dict[Deed | None, list[Control]] = defaultdict(list)
         for control in reversed(self._controls.values()):
             kept[control.deed].append(control)
-        found = {index: same.pop() for index in wanted if (same := kept.get(self._spots[index][2]))}
+        found = {index: same.pop() for index in wanted if (same := kept.get(self._spots[index].deed))}
         idle = [control for same in kept.values() for control in same]
         self._controls = {}
         for index in wanted:
-            rect, name, deed, tip = self._spots[index]
+            rect, name, deed, tip, is_link = self._spots[index]
             pool = idle or self._spare
             control = self._controls[index] = found.get(index) or (pool.pop() if pool else Control(self.viewport()))
+            if index not in found:  # A link must lie over its row, whatever each control was before.
+                (control.raise_ if is_link else control.lower)()
             control.deed = deed
             control.setAccessibleName(name)
             control.setToolTip(plain_tooltip(tip))
@@ -193,7 +209,7 @@ class Page(QAbstractScrollArea):
         return next((index for index, control in self._controls.items() if control is focus), None)
 
     def _bring_up(self, index: int) -> Control:
-        rect, bar = self._spots[index][0], self.verticalScrollBar()
+        rect, bar = self._spots[index].rect, self.verticalScrollBar()
         least = rect.bottom() + MARGIN - self.viewport().height()
         bar.setValue(min(max(bar.value(), least), rect.top() - MARGIN - self._head))
         return self._controls[index]
@@ -208,7 +224,7 @@ class Page(QAbstractScrollArea):
     def focusInEvent(self, event: QFocusEvent) -> None:
         if self._controls and event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
             top = self._placed[self._anchor[0]][0] if self._anchor else 0
-            below = (index for index in self._controls if self._spots[index][0].top() >= top)
+            below = (index for index in self._controls if self._spots[index].rect.top() >= top)
             self._controls[next(below, min(self._controls))].setFocus()
 
     def focusNextPrevChild(self, next: bool) -> bool:

@@ -68,7 +68,7 @@ class PlayPanel(Panel):
         elif isinstance(prompt, PinNeeded | AnswerNeeded) and 1 <= number <= len(_answers(prompt)):
             self.question.answer(_answers(prompt)[number - 1])
             return
-        self.workspace.notice.emit(f"There is no option {number} to choose now.")
+        self.workspace.remark.emit(f"There is no option {number} to choose now.")
 
     def reset(self) -> None:
         self._rows = {}

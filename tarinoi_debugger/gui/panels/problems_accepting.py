@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QInputDialog, QWidget
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
 
 from tarinoi_debugger.analysis.baseline import Baseline, entry_for, read_baseline, write_baseline
 from tarinoi_debugger.analysis.findings import Finding
-from tarinoi_debugger.gui.actions import action, show_error
+from tarinoi_debugger.gui.actions import action, ask_for_words, show_error
 from tarinoi_debugger.gui.checking import Checking
 from tarinoi_debugger.gui.logs_files import ask_to_open, ask_to_save
 from tarinoi_debugger.gui.settings import settings
@@ -48,19 +48,12 @@ class Accepting(QObject):
             self._workspace.notice.emit(f"Accepted problems are listed too. {error}")
 
     def ask(self, *findings: Finding) -> None:
-        dialog = QInputDialog(self._parent)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setWindowTitle("Accept this problem")
-        dialog.setLabelText("Why is it fine as it is? Your team will read this in the baseline file.")
-        dialog.setOkButtonText("Accept")
-        dialog.textValueSelected.connect(partial(self._take_reason, findings))
-        dialog.open()
+        question = "Why is it fine as it is? Your team will read this in the baseline file."
+        ask_for_words(self._parent, "Accept this problem", question, "Accept", partial(self._take_reason, findings))
 
     def _take_reason(self, findings: Sequence[Finding], reason: str) -> None:
         add: Callable[[Path], None] = partial(self._add, findings, reason.strip())
-        if not reason.strip():
-            show_error(self._parent, "The problem was not accepted", "Give a reason.")
-        elif self._path:
+        if self._path:
             add(self._path)
         else:
             ask_to_save(self._parent, "Keep accepted problems in", "baseline", {"json": "Baseline file"}, add)

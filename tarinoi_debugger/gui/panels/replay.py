@@ -7,13 +7,13 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QToolButton, QVBoxLayout, QWidget
 
 from tarinoi_debugger.gui.actions import menu_text
-from tarinoi_debugger.gui.panels.page import MARGIN, Page
+from tarinoi_debugger.gui.panels.page import Page
 from tarinoi_debugger.gui.panels.rows import Row, note, words
 from tarinoi_debugger.gui.theme import colors, isolate_quotes, mix, plain_tooltip
 from tarinoi_debugger.story.phrases import count, shorten
 
 _MOST_NOTES = 200
-_NOTE_LINES = 3
+_HIGHEST_NOTES = 76
 _LONGEST_SIDE = 260
 
 
@@ -30,6 +30,7 @@ class ReplayStrip(QFrame):
         self.headline, self.detail, self.recorded, self.actual = (_label() for _ in range(4))
         self.headline.setStyleSheet("font-weight: bold")
         self.notes = Page("Notes on the replay")
+        self.notes.arranged.connect(lambda height: self.notes.setFixedHeight(min(height, _HIGHEST_NOTES)))
         self._buttons = QHBoxLayout()
         close = QToolButton()
         close.setText("×")
@@ -107,8 +108,6 @@ class ReplayStrip(QFrame):
         rows = [Row(runs=(words(text, c.text),), mark=words("•", c.muted)) for text in self._notes[:_MOST_NOTES]]
         if (rest := len(self._notes) - _MOST_NOTES) > 0:
             rows.append(note(f"And {count(rest, 'more note')}."))
-        lines = min(len(rows) + 1, _NOTE_LINES)
-        self.notes.setFixedHeight(lines * (self.fontMetrics().height() + 2) + 2 * MARGIN)
         self.notes.show_rows(rows)
 
 

@@ -240,7 +240,8 @@ class _Text:
             line = self.layout.lineForTextPosition(start)
             if line.isValid():
                 left, right = sorted(line.cursorToX(position)[0] for position in (start, end))  # type: ignore[index]
-                found.append((QRectF(left - 2, line.y(), right - left + 4, line.height()).toRect(), text, deed))
+                area = QRectF(left, line.y(), right - left, line.height()).adjusted(-4, -1, 4, 2)
+                found.append((area.toRect(), text, deed))
         return found
 
 

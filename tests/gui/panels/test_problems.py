@@ -3,7 +3,7 @@ import multiprocessing
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QLineEdit
 
 from tarinoi_debugger.analysis import checking
 from tarinoi_debugger.analysis.findings import Finding
@@ -164,10 +164,10 @@ def test_accepting_needs_a_reason_and_is_remembered(qtbot, checked, tmp_path):
     window, panel = checked(*DRY_HUB)
     click_row(qtbot, panel, 0)
     click(qtbot, panel.accept_button)
-    answer(qtbot, window, QInputDialog, " ")
-    assert "Give a reason" in QApplication.activeModalWidget().text()
-    window.findChild(QMessageBox).accept()
-    click(qtbot, panel.accept_button)
+    dialog = window.findChild(QInputDialog)
+    qtbot.keyClicks(dialog.findChild(QLineEdit), " ")
+    qtbot.keyClick(dialog.findChild(QLineEdit), Qt.Key.Key_Return)
+    assert dialog.isVisible()
     answer(qtbot, window, QInputDialog, "She slams the door")
     answer(qtbot, window, QFileDialog, tmp_path / "known.json")
     assert json.loads((tmp_path / "known.json").read_text())["accepted"][0]["reason"] == "She slams the door"
