@@ -190,6 +190,8 @@ def _style_values(c: Colors) -> dict[str, str]:
         "hover": mix(c.panel, c.text, 0.08).name(),
         "disabled": mix(c.muted, c.window, 0.35).name(),
         "handle": mix(c.border, c.muted, 0.3).name(),
+        # The arrows of Qt's own file dialog are black in either theme.
+        "behind_black": (mix(c.border, c.muted, 0.5) if c is DARK else c.window).name(),
         "arrow": resource("icons", "drop-down.svg").as_posix(),
         "tick": resource("icons", "tick.svg").as_posix(),
     }
@@ -207,7 +209,7 @@ QToolButton:pressed, QToolButton:checked { background: %(selection)s; }
 QToolButton::menu-indicator { image: none; width: 0; }
 QToolButton#qt_toolbar_ext_button, QLineEdit QToolButton, QTabBar QToolButton { padding: 0; }
 QTabBar QToolButton { background: %(window)s; border-radius: 0; }
-QFileDialog QToolButton:!hover:!checked { background: %(handle)s; }
+QFileDialog QToolButton:!hover:!checked { background: %(behind_black)s; }
 QPushButton { background: %(card)s; border: 1px solid %(border)s; border-radius: 6px; padding: 5px 12px; }
 QPushButton:hover { background: %(hover)s; border-color: %(handle)s; }
 QPushButton:pressed, QPushButton:checked, QPushButton:default { background: %(selection)s; border-color: %(accent)s; }
