@@ -48,12 +48,18 @@ class Reasons:
         self._since = since
 
     def because(self, trace: Trace, *, failed: bool) -> Spans:
-        """A clause for each deciding part. If the condition `failed`, each also says what it needed."""
+        """A clause for each deciding part. If the condition `failed`, also what one of them must become."""
         parts = list(deciding_parts(trace))
         spans: Spans = []
         for part in parts[:_MOST_CLAUSES]:
-            spans += [Span("; and "), *self._clause(part, failed)] if spans else self._clause(part, failed)
-        return spans + ([Span(f"; and {len(parts) - _MOST_CLAUSES} more")] if parts[_MOST_CLAUSES:] else [])
+            spans += [Span("; and "), *self._clause(part)] if spans else self._clause(part)
+        if parts[_MOST_CLAUSES:]:
+            return [*spans, Span(f"; and {len(parts) - _MOST_CLAUSES} more")]
+        needs = [need for part in parts if failed and (need := self._need(part))]
+        if needs and len(parts) == 1:
+            return [*spans, Span(f", but must be {needs[0][1]}")]
+        either = " or ".join(f"{name} must be {wanted}" for name, wanted in needs)
+        return [*spans, Span(f", but {either}")] if needs else spans
 
     def hint(self, trace: Trace) -> str:
         """A few words on what a failed condition needs."""
@@ -68,23 +74,30 @@ class Reasons:
                 needs.append(f"{'not ' if is_true(part.value) else ''}{self._name(self._flag(part))}")
         return f"needs {' or '.join(needs)}"
 
-    def _clause(self, part: Trace, failed: bool) -> Spans:
+    def _clause(self, part: Trace) -> Spans:
         if comparison := self._comparison(part):
-            subject, sign, other = comparison
-            if not failed:
-                return self._is(subject)
-            bound = f"{self._name(other)} ({show(other.value)})" if _varies(other) else self._constant(other)
-            return [*self._is(subject), Span(f", but must be {_BOUNDS[sign]}{bound}")]
+            return self._is(comparison[0])
         subject = self._flag(part)
         if subject.origin == "unbound":
             return [Span(f"the game has not bound {self._name(subject)}, so it counts as false")]
         if not _varies(subject):
             return [Span(f"the condition says {self._constant(subject)}, whatever happens")]
+        return self._is(subject)
+
+    def _need(self, part: Trace) -> tuple[str, str] | None:
+        """The name of what decided, and what would reverse the outcome, if anything could."""
+        if comparison := self._comparison(part):
+            subject, sign, other = comparison
+            bound = f"{self._name(other)} ({show(other.value)})" if _varies(other) else self._constant(other)
+            return self._name(subject), _BOUNDS[sign] + bound
+        subject = self._flag(part)
+        if subject.origin == "unbound" or not _varies(subject):
+            return None
         wanted = "false" if is_true(part.value) else "true"
         if subject is part and isinstance(part.value, int | float | str) and not isinstance(part.value, bool):
             zero = show(type(part.value)())
             wanted = zero if is_true(part.value) else f"anything but {zero}"
-        return self._is(subject) + ([Span(f", but must be {wanted}")] if failed else [])
+        return self._name(subject), wanted
 
     def _comparison(self, part: Trace) -> tuple[Trace, str, Trace] | None:
         """The side that can change, the sign that would reverse the outcome, and the other side."""
