@@ -43,10 +43,12 @@ class Checking(QObject):
     """Keeps `workspace.problems` up to date. Until `begin`, that is only the documents that did not load.
 
     `world` is the one that the listed dead ends begin in. `finished`: nothing is running any more.
+    `linted`: lint is done, so every card has been decoded.
     """
 
     progressed = Signal()
     finished = Signal()
+    linted = Signal()
 
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
         super().__init__(parent)
@@ -157,6 +159,7 @@ class Checking(QObject):
 
     def _note_linted(self) -> None:
         self._lint_done = True
+        self.linted.emit()
 
     def _start(self, name: str, work: Callable[[Callable[[], None]], object]) -> Task:
         task = self._tasks[name] = Task(lambda report: work(partial(report, "", 0, 0)), self)

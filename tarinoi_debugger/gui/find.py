@@ -24,7 +24,7 @@ _KEYS = "↑ ↓ move  ·  Enter shows  ·  Esc closes"
 
 
 class FindBox(QLineEdit):
-    """The index is built in the background when Find is first used on a story.
+    """The index is built in the background, on `prepare` or when Find is first used on a story.
 
     `left`: Find is done with the keyboard, and has nothing to give it back to.
     """
@@ -60,13 +60,16 @@ class FindBox(QLineEdit):
         self.selectAll()
         self._open()
 
-    def _open(self) -> None:
+    def prepare(self) -> None:
         if self._index is None and self._task is None:
             story = self.workspace.story
             self._task = Task(lambda report: FindIndex(story, partial(report, "Reading the project")), self)
             self._task.progressed.connect(self._show_progress)
             self._task.succeeded.connect(self._use_index)
             self._task.failed.connect(self._show_failure)
+
+    def _open(self) -> None:
+        self.prepare()
         if self._searched != self.text():
             self._search()
         window = self.window()

@@ -69,6 +69,7 @@ class MainWindow(QMainWindow):
         self.find_box = FindBox(workspace)
         self.find_box.setMaximumWidth(400)
         self._add_panels()
+        self.problems.checking.linted.connect(self.find_box.prepare)
         self.logs = Logs(self.opener, workspace, self.console, self)
         self.logs.started.connect(self.status.watch)
         self.logs.explaining.connect(self._why.bring_forward)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialog, QTabBar
 from tarinoi_debugger.analysis.findings import DEAD_END, Finding
 from tarinoi_debugger.gui.problem_list import ProblemList, listed
 from tarinoi_debugger.gui.projects import SAMPLE, SAMPLE_PLAYBOOK
+from tarinoi_debugger.gui.tasks import Task
 from tests import playbooks as p
 from tests.builders import npc, player, start, story, write_feed
 from tests.gui.windows import click, dock, open_window, pick, press
@@ -121,3 +122,12 @@ def test_dead_ends_are_listed_by_place_whichever_is_found_first():
     told = story(start("s", "a", "b"), npc("a"), npc("b"))
     found = [listed(told, Finding(DEAD_END, "error", card, "Stuck.")) for card in "ba"]
     assert [row.finding.card for row in ProblemList(found).rows] == ["a", "b"]
+
+
+def test_find_answers_its_first_key_once_the_project_has_been_checked(qtbot):
+    window = open_window(qtbot, SAMPLE)
+    with qtbot.waitSignal(window.problems.checking.finished):
+        window.problems.checking.begin(0)
+    qtbot.waitUntil(lambda: not any(task.running for task in window.find_box.findChildren(Task)))
+    qtbot.keyClicks(window.find_box, "t")
+    assert window.find_box.results.list.count()
