@@ -15,6 +15,7 @@ from tarinoi_debugger.sources import api, open_project
 from tarinoi_debugger.sources.api_errors import DamagedCopy
 from tarinoi_debugger.sources.progress import Progress
 from tarinoi_debugger.sources.stamp import content_path, copy_stamp, stamp
+from tarinoi_debugger.story.paths import expanded
 from tarinoi_debugger.story.phrases import count
 from tarinoi_debugger.story.story import Project, Story
 
@@ -66,7 +67,7 @@ def load(source: str | Path, rules: str | None, committed_only: bool | None, rep
         label = f"Opening {api.project_name(source)}"
         project, before, synced_at = _read_copy(source, label, report)
     else:
-        path = Path(source).expanduser().absolute()
+        path = expanded(Path(source)).absolute()
         source, label = str(path.resolve()), f"Opening {path.name}"
         report(label, 0, 0)
         content = content_path(path)

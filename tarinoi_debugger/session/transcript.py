@@ -164,4 +164,4 @@ def edit_text(story: Story, edit: SetStub | SetSeen | ForgetSeen | LoadWorld) ->
         case ForgetSeen(start):
             return f"You emptied the seen set of {quote_card(story, start)}" if start else "You emptied every seen set"
         case LoadWorld(_, name):
-            return f"You loaded the world {show(name)}" if name else "You loaded a world"
+            return f"You switched to the world {show(name)}" if name else "You loaded a world"

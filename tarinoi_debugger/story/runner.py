@@ -124,7 +124,7 @@ _WAITING_FOR = {
     Phase.LINE: "A line is showing: go on with next.",
     Phase.MENU: "A menu is open: choose an option.",
     Phase.PIN: "Play waits for a pin to be picked.",
-    Phase.QUESTION: "Play waits for a function's answer.",
+    Phase.QUESTION: "Play waits for an answer.",
     Phase.HALTED: "An effect has failed: try it again with next.",
     Phase.ENDED: "The dialogue has ended: start another.",
 }

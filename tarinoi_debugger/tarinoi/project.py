@@ -1,7 +1,6 @@
 """A Tarinoi project's documents, as a story under either rule set."""
 
 import hashlib
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
@@ -14,6 +13,7 @@ from tarinoi_debugger.story.declarations import Function, Speaker, VariableDecla
 from tarinoi_debugger.story.errors import InputError, Problem
 from tarinoi_debugger.story.expressions import Call, Expression, ListOption, Variable, walk
 from tarinoi_debugger.story.graph import Board, Card, CardDetails
+from tarinoi_debugger.story.sorting import reading_key
 from tarinoi_debugger.story.story import Project, Story
 from tarinoi_debugger.story.values import Value
 from tarinoi_debugger.tarinoi.cards import TarinoiCard, read_card, read_details
@@ -206,6 +206,4 @@ class _ExcerptStory(TarinoiStory):
 
 
 def _reading_order(board: Board) -> list[str]:
-    """Scene 2 before Scene 10."""
-    labels = (*board.folder, board.label, board.id)
-    return [re.sub(r"[0-9]+", lambda digits: digits[0].zfill(12), label.casefold()) for label in labels]
+    return [reading_key(label) for label in (*board.folder, board.label, board.id)]

@@ -76,11 +76,14 @@ class WorldPanel(NamesPanel):
     def value_type(self, name: str) -> ValueType:
         story = self.workspace.story
         declared = story.variables.get(name)
-        options = (declared and declared.list) or (self.usage and self.usage.lists.get(name)) or ""
+        used_with = self.usage.lists.get(name) if self.usage else None
+        options = (declared and declared.list) or used_with or ""
         kind = declared.type if declared else "any"
         if kind == "boolean" or (kind == "any" and not options):
             return ValueType(kind, FLAGS if kind == "boolean" else {**FLAGS, "unset": None})
-        return ValueType(kind, story.lists.get(options, {}))
+        choices = story.lists.get(options, {})
+        # A list reference holds a key, but cards that use it with an option compare it with that option's value.
+        return ValueType(kind, {key: key for key in choices} if kind == "list-reference" and not used_with else choices)
 
     def set_value(self, name: str, value: Value) -> None:
         if not same(value, self.workspace.session.value(name)):

@@ -12,6 +12,7 @@ from tarinoi_debugger.gui.panels.panel import Panel
 from tarinoi_debugger.gui.panels.world_rows import RowList
 from tarinoi_debugger.gui.tasks import Report, Task
 from tarinoi_debugger.gui.workspace import Workspace
+from tarinoi_debugger.story.sorting import reading_key
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.usage import Usage
 
@@ -70,7 +71,7 @@ class NamesPanel(Panel):
     def used(self, usage: Usage) -> Collection[str]: ...
 
     def ordered(self, names: Iterable[str]) -> list[str]:
-        return sorted(names, key=str.casefold)
+        return sorted(names, key=reading_key)
 
     def reset(self) -> None:
         story = self.workspace.story

@@ -69,7 +69,9 @@ def replay(story: Story, log: PlayLog, progress: Progress | None = None) -> Repl
             replayer.note(sentence)
     last = log.entries[-1] if log.entries else Turn()
     if isinstance(last.command, Move) and not (last.stop or difference or log.cut_off):
-        replayer.note(f"The log stops before the outcome of line {last.line}. It plays as far as it goes.")
+        replayer.note(
+            f"The log does not say how its last step (line {last.line}) ended. It plays as far as it goes."
+        )
     return Replay(replayer.session, difference, list(replayer.notes))
 
 

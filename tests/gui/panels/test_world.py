@@ -10,7 +10,7 @@ from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.story.commands import Next, Start
 from tarinoi_debugger.story.values import same
-from tests.builders import card, npc, options, start, story, variable, write_feed
+from tests.builders import card, document, npc, options, start, story, variable, write_feed
 from tests.gui.panels.world_driving import click, click_row, pick_in_menu, press, show, text
 from tests.gui.windows import open_window, place
 
@@ -89,6 +89,21 @@ def test_a_list_reference_offers_keys_and_stores_their_values(panel, qtbot):
     qtbot.waitUntil(lambda: QApplication.activePopupWidget() is not None)
     press(Key.Key_Down, Key.Key_Return)
     assert (value(panel, "v.mood"), text(panel, "v.mood")) == ("C", "◆ v.mood cross ▾")
+
+
+def test_a_list_reference_that_only_the_game_reads_holds_the_key(qtbot):
+    mood = document("variable-declaration", "v", "c-v", "mood", data_type="list-reference", list_ref="moods")
+    mood["payload"]["default_value"] = "wary"
+    panel = show(qtbot, WorldPanel(Workspace(story(*MEET, mood, options("moods", wary=1, cross=2)))))
+    click_row(panel, "v.mood")
+    qtbot.waitUntil(lambda: QApplication.activePopupWidget() is not None)
+    press(Key.Key_Down, Key.Key_Return)
+    assert (value(panel, "v.mood"), text(panel, "v.mood")) == ("cross", "◆ v.mood cross ▾")
+
+
+def test_numbered_names_are_listed_by_their_numbers(qtbot):
+    panel = show(qtbot, WorldPanel(Workspace(story(variable("clue10", 0), variable("Clue2", 0), npc("a")))))
+    assert panel.rows.keys == ["v.Clue2", "v.clue10"]
 
 
 def test_a_change_on_a_silent_card_is_marked_as_the_last_and_then_as_earlier(panel):

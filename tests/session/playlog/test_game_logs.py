@@ -109,7 +109,7 @@ def test_an_unbound_function_asks_for_a_pin(replayed):
 def test_a_log_that_stops_in_the_middle_of_a_command_says_so(replayed):
     result = replayed(START, said("hello"), NEXT, edits=[npc("poor", when="Fn.game.Has()")])
     assert (result.difference, result.session.now.state.phase) == (None, Phase.QUESTION)
-    assert result.notes == ["The log stops before the outcome of line 4. It plays as far as it goes."]
+    assert result.notes == ["The log does not say how its last step (line 4) ended. It plays as far as it goes."]
 
 
 @pytest.mark.parametrize("record", [coins("read", "7"), coins("set", "7", by_game=True)])
