@@ -1,6 +1,7 @@
 """The values worth trying: for a variable that the search may set, for an open function, and for a proof."""
 
 from collections.abc import Iterable
+from fractions import Fraction
 from functools import cache, cached_property
 from itertools import pairwise, product
 from typing import TypeVar
@@ -37,6 +38,26 @@ class Domains:
     def tries(self, variable: str, current: Value) -> list[Value]:
         """The current value comes first, so that a search changes nothing until it has to."""
         return distinct([current, *self.telling(("variable", variable))])
+
+    def seeds(self, variable: str) -> list[Value]:
+        """What it can hold without any core function having written it."""
+        scope, first = self.scope, self.scope.starting_value(variable)
+        return self.tries(variable, first) if variable in scope.inputs or variable in scope.exposed else [first]
+
+    def thresholds(self, variable: str) -> list[float]:
+        return self._thresholds(self._uses(("variable", variable)))
+
+    def additions(self, variable: str) -> list[float]:
+        """The constants that are added to it."""
+        writes = self.scope.writes.get(variable, ())
+        added = (self.scope.constant(operand) for write, operand in writes if write.sign == "+=")
+        return [constant[0] for constant in added if constant and is_number(constant[0])]
+
+    def adds_exactly(self, counter: str, value: float) -> bool:
+        """Whether a double counts from this value to the limit with no rounding. Halves do, but tenths do not."""
+        numbers = [value, *self.additions(counter)]
+        furthest = abs(self.limits[counter][1]) + sum(map(abs, numbers))
+        return furthest < 2**52 / max(Fraction(number).denominator for number in numbers)
 
     def answers(self, function: str) -> list[Value]:
         return self.telling(("function", function)) or [True]
@@ -90,7 +111,7 @@ class Domains:
         """Whether storing a result here makes more of it matter than how it compares with constants."""
         uses = self._uses(("variable", variable))
         adds = any(write.sign == "+=" for write, _ in self.scope.writes[variable])
-        return variable in self.scope.relevant and (adds or bool(uses.feeds) or self._entangled(uses))
+        return adds or bool(uses.feeds) or self._entangled(uses)
 
     def _thresholds(self, uses: Uses) -> list[float]:
         constants = [self._landmark(other, "number") for kind, other in uses.compared if kind == "number"]
@@ -100,6 +121,14 @@ class Domains:
         if isinstance(other, Variable):
             return read_as(kind, self.scope.starting_value(other.name))
         return read_as(kind, (self.scope.constant(other) or (None,))[0])
+
+    def _borrowed(self, variable: str, kind: str) -> list[Value]:
+        """What tells for a variable tells for one that is compared with it: `gold > 100 && price > gold` can hold."""
+        nodes = [other for compared_as, other in self._uses(("variable", variable)).compared if compared_as == kind]
+        nodes += [operand for _, operand in self.scope.writes.get(variable, ())]
+        values = [constant[0] for node in nodes if (constant := self.scope.constant(node))]
+        values = [value for value in values if type_of(value) == kind]
+        return _around([value for value in values if is_number(value)]) if values and kind == "number" else values
 
     def _telling(self, subject: Subject) -> list[Value]:
         scope, (kind, name) = self.scope, subject
@@ -111,6 +140,8 @@ class Domains:
         for uses, through in self._downstream(subject):
             for compared_as, other in uses.compared:
                 constants.setdefault(compared_as, []).append(self._landmark(other, compared_as))
+                if isinstance(other, Variable) and not scope.constant(other):
+                    constants[compared_as] += self._borrowed(other.name, compared_as)
                 if declared and declared.type == "list-reference" and isinstance(other, ListOption):
                     lists.append(other.list)
             if through or uses.tested:
@@ -143,13 +174,9 @@ class Domains:
 
     def _direction(self, variable: str) -> int:
         """1 for a counter that is only ever added to, -1 for one only subtracted from. Setting it does not count."""
-        steps = []
-        for builtin, operand in self.scope.writes.get(variable, ()):
-            constant = self.scope.constant(operand)
-            if constant is None:
-                return 0
-            if builtin.sign == "+=" and is_number(constant[0]):
-                steps.append(constant[0])
+        if not all(self.scope.constant(operand) for _, operand in self.scope.writes.get(variable, ())):
+            return 0
+        steps = self.additions(variable)
         return 1 if min(steps, default=0) >= 0 else -1 if max(steps) <= 0 else 0
 
     def _limit(self, variable: str) -> tuple[int, float] | None:
@@ -165,8 +192,7 @@ class Domains:
         scope = self.scope
         found: dict[str, dict[tuple[bool, Value], Value]] = {}
         for name in scope.relevant:
-            free = name in scope.inputs or name in scope.exposed
-            seeds = self.tries(name, scope.starting_value(name)) if free else [scope.starting_value(name)]
+            seeds = self.seeds(name)
             found[name] = {identity(value): value for value in (self.saturate(name, seed) for seed in seeds)}
         cut: set[str] = set()
         growing = sorted(scope.relevant & scope.writes.keys())

@@ -15,7 +15,7 @@ def enumerate_states(explorer: Explorer, goals: Collection[Goal], clock: Clock, 
     """Returns when every goal is met or no state is left. Then the goals not in `explorer.met` cannot be met."""
     waiting = {goal for goal in goals if goal not in explorer.met}
     queue, known, steps = deque([explorer.root]), set(), 0
-    key = _Keys(explorer)
+    key = StateKeys(explorer)
     while queue and waiting:
         node = queue.popleft()
         for move in explorer.moves(node):
@@ -31,20 +31,22 @@ def enumerate_states(explorer: Explorer, goals: Collection[Goal], clock: Clock, 
                     queue.append(after)
 
 
-class _Keys:
+class StateKeys:
     """Everything about a node that can affect what follows, and little else."""
 
     def __init__(self, explorer: Explorer) -> None:
         self._explorer = explorer
         self._once = NOTHING_SEEN.update(explorer.scope.once)
 
-    def __call__(self, node: Node) -> Hashable:
+    def __call__(self, node: Node, ignoring: Collection[str] = ()) -> Hashable:
         explorer, world, state = self._explorer, node.world, node.state
         scope, saturate = explorer.scope, explorer.domains.saturate
         changed = (
             (name, identity(saturate(name, value)))
             for name, value in world.variables.items()
-            if name in scope.relevant and identity(value) != identity(scope.starting_value(name))
+            if name in scope.relevant
+            and name not in ignoring
+            and identity(value) != identity(scope.starting_value(name))
         )
         saved = world.seen.get(scope.seen_as, NOTHING_SEEN) if node.visit < explorer.visits else NOTHING_SEEN
         return (

@@ -1,6 +1,6 @@
 """Plays the real runner with nobody at the keys, and remembers how each goal was first met."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
 
 from msgspec import Struct
@@ -32,10 +32,19 @@ def input_slot(variable: str) -> Slot:
     return "", "", 0, variable
 
 
+class Leap(Struct, frozen=True):
+    """The lap that began at `since` is gone round `times` more, unplayed, which leaves the counters at `values`."""
+
+    since: "Node"
+    times: int
+    values: Mapping[str, Value]
+
+
 class Node(Struct, eq=False):
     """A place in play, and the way there. A leg runs from one card to the next, through any menu or pin prompt.
 
     `picks` are those of the leg so far. An input is `settled` once this visit has read it.
+    A node is reached by a `move` or else by a `leap`, whose steps count toward `depth`.
     """
 
     state: State
@@ -46,13 +55,14 @@ class Node(Struct, eq=False):
     move: Move | None = None
     picks: Picks = {}
     depth: int = 0
+    leap: Leap | None = None
 
     def __repr__(self) -> str:
         return f"<Node {self.depth}: {self.move}>"
 
-    def route(self) -> list["Node"]:
+    def route(self, since: "Node | None" = None) -> list["Node"]:
         nodes, node = [], self
-        while node.parent is not None:
+        while node.parent is not None and node is not since:
             nodes.append(node)
             node = node.parent
         return nodes[::-1]

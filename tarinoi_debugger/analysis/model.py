@@ -3,7 +3,7 @@
 Nothing is reported on this model's word alone except a proof, and a property test holds it to the real runner.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from msgspec import Struct
 
@@ -46,9 +46,17 @@ class Model:
     """`steps` and `exits` cover every place that the guards let play reach, depth first.
 
     Only the cards in `cyclic` are watched for `loop`. `attempts` holds each (card, next card) that play tries.
+    In a slice of the dialogue, `stand_ins` gives the places that play goes to instead of each one.
     """
 
-    def __init__(self, setting: Setting, visits: int, cyclic: Collection[str], clock: Clock) -> None:
+    def __init__(
+        self,
+        setting: Setting,
+        visits: int,
+        cyclic: Collection[str],
+        clock: Clock,
+        stand_ins: Callable[[Place], Sequence[Place]] | None = None,
+    ) -> None:
         self.setting = setting
         self.steps: dict[Place, Step] = {}
         self.exits: dict[Place, list[Exit]] = {}
@@ -60,8 +68,11 @@ class Model:
             if place not in self.steps:
                 clock.check()
                 self.steps[place] = step = Step(setting)
-                self.exits[place] = rules(step, place, visits, cyclic, self.attempts).exits()
-                stack += [exit.to for exit in reversed(self.exits[place])]
+                exits = rules(step, place, visits, cyclic, self.attempts).exits()
+                if stand_ins:
+                    exits = [Exit(to, exit.when) for exit in exits for to in stand_ins(exit.to)]
+                self.exits[place] = exits
+                stack += [exit.to for exit in reversed(exits)]
 
 
 class _Rules:
@@ -141,11 +152,13 @@ class _Rules:
 
     def _begin(self) -> None:
         step = self.step
-        picks = {name: step.unsettle(name, self.true) for name in sorted(self.scope.inputs)}
+        picks = {
+            name: step.unsettle(name, self.true) for name in sorted(step.concerning("variable", self.scope.inputs))
+        }
         step.open_calls.append(OpenCall(self.true, "", "", picks))
         step.reset("answer", UNASKED, self.true)
         step.reset("trail", False, self.true)
-        for card in self.scope.once if self.STALLS and self._visits > 2 else ():
+        for card in step.concerning("saved", self.scope.once) if self.STALLS and self._visits > 2 else ():
             step.carrier = card
             step.write(("saved", card), step.read(("seen", card)), self.true)
         self.go("open", self.scope.start, self.true)
@@ -154,7 +167,7 @@ class _Rules:
         step = self.step
         if self._visits == 1:
             return
-        for card in self.scope.once if self.place.cause in self.STALLS else ():
+        for card in step.concerning("seen", self.scope.once) if self.place.cause in self.STALLS else ():
             # With two visits only the first is followed by another, and it began with the world's own seen set.
             first = step.sure(possible(step.domains, ("seen", card))[0])
             step.carrier = card

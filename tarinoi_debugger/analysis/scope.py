@@ -47,6 +47,8 @@ class Scope:
         self.once = frozenset(card.id for card in self.cards.values() if card.once)
         self.relevant = self._relevant()
         self.exposed &= self.relevant
+        for uses in self.uses.values():
+            uses.feeds = {feed: None for feed in uses.feeds if feed[1] in self.relevant}
         unwritten = self.relevant - self.writes.keys() - self.exposed
         self.inputs = {"fixed": set(), "inputs": unwritten, "any": self.relevant}[mode]
         self._constant = unwritten - self.inputs
@@ -62,8 +64,10 @@ class Scope:
         stub = self.world.stubs.get(function)
         if stub is None:
             return []
+        if stub.unbound or stub.fails:
+            return [False if stub.unbound else None]
         fixed = [] if stub.returns is UNSET else [stub.returns]
-        return [False] if stub.unbound else [*(case.returns for case in stub.cases), *stub.sequence, *fixed]
+        return [*(case.returns for case in stub.cases), *stub.sequence, *fixed]
 
     def computed_as(self, function: str) -> str | None:
         """The core function that answers when no stub does."""
@@ -93,7 +97,7 @@ class Scope:
 
     def _fully_stubbed(self, function: str) -> bool:
         stub = self.world.stubs.get(function)
-        return stub is not None and (stub.unbound or bool(stub.sequence) or stub.returns is not UNSET)
+        return stub is not None and (stub.unbound or bool(stub.fails or stub.sequence) or stub.returns is not UNSET)
 
     def _scan_condition(self, node: Node) -> None:
         if isinstance(node, Not | And | Or):

@@ -1,6 +1,6 @@
 """Searches one start card. Each question ends as found (and replayed), proved, or unknown with the reason."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 
 from msgspec import Struct
@@ -9,14 +9,16 @@ from oxidd.util import DDMemoryError
 from tarinoi_debugger.analysis.domains import SMALL_DOMAIN, Domains
 from tarinoi_debugger.analysis.enumeration import enumerate_states
 from tarinoi_debugger.analysis.explorer import Explorer
+from tarinoi_debugger.analysis.folding import Fold, fold_counters
 from tarinoi_debugger.analysis.goals import Clock, GaveUp, Goal, Settings
+from tarinoi_debugger.analysis.laps import Laps
 from tarinoi_debugger.analysis.model import Model
 from tarinoi_debugger.analysis.scope import Scope
 from tarinoi_debugger.analysis.sketch import Sketch
 from tarinoi_debugger.analysis.space import Key, Space
 from tarinoi_debugger.analysis.symbolic import Setting, possible
 from tarinoi_debugger.analysis.walks import Walker
-from tarinoi_debugger.analysis.witness import Witness, play_legs, witness
+from tarinoi_debugger.analysis.witness import Witness, witness
 from tarinoi_debugger.playbook.story import PlaybookStory
 from tarinoi_debugger.session.world import World
 from tarinoi_debugger.story.events import Cause, Ended
@@ -26,6 +28,7 @@ from tarinoi_debugger.story.story import Story
 NO_REPLAY = "a way that the search found did not replay"
 _FEW_STEPS = 1500
 _LARGE_DOMAIN = 4096
+_FOLD_MARGINS = (4, 4, 4, SMALL_DOMAIN)
 
 
 class DeadEnd(Struct, frozen=True):
@@ -81,6 +84,7 @@ class Search:
         self.scope = Scope(story, world, start, settings.variables)
         self._domains = Domains(self.scope)
         self.explorer = Explorer(self._domains, settings.visits)
+        self._laps = Laps(self.explorer)
         self.reason = NO_REPLAY
         self._curable = False
         self._open: list[Goal] = []
@@ -110,12 +114,14 @@ class Search:
             attempts.append(lambda: Walker(self.explorer, self._clock.share(0.25)).pursue(self.undecided))
             attempts.append(lambda: self._enumerate(_FEW_STEPS))
         if sketch:
+            attempts.append(lambda: self._bound_slices(sketch))
             attempts.append(lambda: self._bound_nearby(sketch))
             attempts.append(lambda: self._bound(sketch, sketch.keys, share=0.7))
             attempts.append(lambda: self._count_exactly(sketch, SMALL_DOMAIN))
         if method is None:
-            attempts.append(lambda: Walker(self.explorer, self._clock.share(0.4)).count_up(self.undecided))
+            attempts.append(lambda: Walker(self.explorer, self._clock.share(0.4)).count_up(self.undecided, self._laps))
         if sketch:
+            attempts.append(lambda: self._bound_folded(sketch))
             attempts.append(lambda: self._count_exactly(sketch, _LARGE_DOMAIN))
         if method != "bdd":
             attempts.append(self._enumerate)
@@ -137,16 +143,40 @@ class Search:
         enumerate_states(self.explorer, self.undecided, self._clock, *most_steps)
         self._rule_out(self.undecided, exact=True)
 
+    def _bound_slices(self, sketch: Sketch) -> None:
+        from tarinoi_debugger.analysis.slices import Slicer  # It imports networkx, which is slow.
+
+        slicer = Slicer(self._domains, sketch, self.explorer.visits, self._clock.share(0.6))
+        for goals in slicer.impossible(self.undecided):
+            self._rule_out(goals, exact=False)
+
     def _bound_nearby(self, sketch: Sketch) -> None:
-        keys = sketch.near(set(self.undecided))
+        keys, _ = sketch.deciding(self.undecided)
         if len(keys) < len(sketch.keys):
             self._bound(sketch, keys, share=0.2)
 
     def _bound(self, sketch: Sketch, keys: Collection[Key], share: float) -> None:
         """Track some of the state and let the rest be anything. What is still out of reach is out of reach for good."""
-        narrow = (key for key in keys if key[0] != "variable" or key[1] not in self._domains.wide)
-        setting = Setting(self._domains, Space({key: possible(self._domains, key) for key in narrow}, sketch.order))
+        setting = Setting(self._domains, Space(self._narrow(keys), sketch.order))
         self._rule_out(self._unreachable(setting, sketch, self._clock.share(share))[0], exact=False)
+
+    def _bound_folded(self, sketch: Sketch) -> None:
+        """A way that does not replay shows up laps that the folds did not allow for, so the next try is finer."""
+        domains, clock = self._domains, self._clock.share(0.6)
+        counters = [name for name in sorted(domains.wide & domains.limits.keys()) if ("variable", name) in sketch.keys]
+        folds: dict[str, Fold] = {}
+        for margin in _FOLD_MARGINS:
+            finer = fold_counters(domains, counters, self._laps.gains, margin) if self.undecided else {}
+            if finer and finer != folds:
+                folds = finer
+                tracked = self._narrow(sketch.keys)
+                tracked.update((("variable", name), fold.values) for name, fold in folds.items())
+                setting = Setting(domains, Space(tracked, sketch.order), folds=folds)
+                self._rule_out(self._unreachable(setting, sketch, clock)[0], exact=False)
+
+    def _narrow(self, keys: Collection[Key]) -> dict[Key, Sequence[object]]:
+        domains = self._domains
+        return {key: possible(domains, key) for key in keys if key[0] != "variable" or key[1] not in domains.wide}
 
     def _count_exactly(self, sketch: Sketch, size: int) -> None:
         """Track the wide counters too, each over its first values. That is exact unless play takes one beyond them."""
@@ -172,7 +202,7 @@ class Search:
         for place in reachability.explore():
             unreached.discard(place.goal)
             if place.goal not in explorer.met:
-                play_legs(explorer, reachability.legs_to(place), explorer.root)
+                self._laps.follow(reachability.legs_to(place), setting.folds, clock)
             if not unreached:
                 break
         return unreached, reachability.out_of_range() if unreached else set()

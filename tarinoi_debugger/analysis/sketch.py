@@ -3,6 +3,7 @@
 That closes most questions (a hub with a repeatable exit cannot run dry), and maps out the rest for the exact method.
 """
 
+import math
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -37,7 +38,7 @@ class Sketch:
 
     def __init__(self, domains: Domains, visits: int, clock: Clock) -> None:
         self._space = Space(manager=_reused.manager)
-        self._model = model = Model(Setting(domains, self._space), visits, (), clock)
+        self.model = model = Model(Setting(domains, self._space), visits, (), clock)
         self.cyclic = _silent_cycles(model)
         goals = (place.goal for place in model.steps)
         self.goals = [*dict.fromkeys(filter(None, goals)), *(Goal(card, Cause.LOOP) for card in sorted(self.cyclic))]
@@ -47,29 +48,41 @@ class Sketch:
             self.keys |= {("trail", card) for card in self.cyclic}
             self.keys |= {key for key in model.steps[BEGIN].writes if key[0] == "saved"}
 
-    def near(self, goals: Collection[Goal]) -> set[Key]:
-        """The state that decides the goals, and whatever decides the writes to that state."""
-        steps = self._model.steps
-        writers: defaultdict[Key, list[Place]] = defaultdict(list)
-        for place, step in steps.items():
-            for key in step.writes:
-                writers[key].append(place)
-        looped = {goal.card for goal in goals if goal.cause is Cause.LOOP}
-        waiting = [place for place in steps if place.goal in goals or (looped and place.card in self.cyclic)]
-        keys: set[Key] = {("trail", card) for card in self.cyclic if looped}
-        done = set(waiting)
-        while waiting:
+    def deciding(self, goals: Collection[Goal], most_places: float = math.inf) -> tuple[set[Key], set[Place]]:
+        """The state that decides the goals and whatever decides the writes to it, and the places where that happens.
+
+        It stops short once it has more than `most_places`.
+        """
+        steps = self.model.steps
+        waiting = [place for goal in goals for place in _places_of(goal) if place in steps]
+        keys: set[Key] = set()
+        if any(goal.cause is Cause.LOOP for goal in goals):
+            waiting += [place for place in steps if place.card in self.cyclic]
+            keys = {("trail", card) for card in self.cyclic}
+        done, places = set(waiting), set(waiting)
+        while waiting and len(places) <= most_places:
             place = waiting.pop()
             # What decides a card that has one way in lies further back.
-            behind = [] if place.stage == "begin" else self._sources[place]
-            certain = [each for each in behind if len(self._model.exits[each]) == 1 and len(behind) == 1]
+            behind = self.sources[place]
+            certain = [each for each in behind if len(self.model.exits[each]) == 1 and len(behind) == 1]
             fresh = {key for each in (place, *behind) for key in steps[each].reads} - keys
             keys |= fresh
-            for other in (*certain, *(writer for key in fresh for writer in writers[key])):
-                if other not in done and other.stage not in ("begin", "end"):
+            places.update(each for each in behind if each != BEGIN)
+            for other in (*certain, *(writer for key in fresh for writer in self.writers[key])):
+                if other not in done and other != BEGIN:
                     done.add(other)
+                    places.add(other)
                     waiting.append(other)
-        return keys
+        return keys, places
+
+    @cached_property
+    def writers(self) -> defaultdict[Key, list[Place]]:
+        """Leaves out what happens between visits."""
+        writers = defaultdict(list)
+        for place, step in self.model.steps.items():
+            for key in () if place.stage in ("begin", "end") else step.writes:
+                writers[key].append(place)
+        return writers
 
     @cached_property
     def order(self) -> dict[Key, int]:
@@ -99,18 +112,18 @@ class Sketch:
         return {key: self._space.choices_used.get(key, 0) for key in every}
 
     @cached_property
-    def _sources(self) -> defaultdict[Place, list[Place]]:
+    def sources(self) -> defaultdict[Place, list[Place]]:
         sources = defaultdict(list)
-        for place, exits in self._model.exits.items():
+        for place, exits in self.model.exits.items():
             for target in {exit.to for exit in exits}:
                 sources[target].append(place)
         return sources
 
     def _groups(self) -> list[list[Key]]:
         """What each card touches. A card with one way in joins the card before it, as a reply joins its topic."""
-        scope = self._model.setting.domains.scope
+        scope = self.model.setting.domains.scope
         touched: dict[str, dict[Key, None]] = {card: {} for card in scope.cards}
-        for step in self._model.steps.values():
+        for step in self.model.steps.values():
             for card, keys in step.touched.items():
                 touched.get(card, {}).update(keys)
         for card in self.cyclic:
@@ -127,6 +140,12 @@ class Sketch:
             if keys:
                 groups.append(list(before | keys if len(before) + len(keys) <= _CROWD else keys))
         return groups
+
+
+def _places_of(goal: Goal) -> list[Place]:
+    return (
+        [Place("end", goal.card, goal.cause)] if goal.cause else [Place("enter", goal.card), Place("choose", goal.card)]
+    )
 
 
 def _silent_cycles(model: Model) -> set[str]:

@@ -1,15 +1,18 @@
 """Evaluates expressions for all states at once. It mirrors `story.evaluation` and the fake host."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import reduce
 from itertools import product
 from math import prod
+from operator import or_
 from typing import Any
 
 import msgspec
-from msgspec import UNSET, Struct
+from msgspec import UNSET, Struct, field
 
 from tarinoi_debugger.analysis.domains import ANY, Domains, distinct
+from tarinoi_debugger.analysis.folding import LEAP, Fold
 from tarinoi_debugger.analysis.goals import GaveUp
 from tarinoi_debugger.analysis.space import Cases, Guard, Key, Space, merge, width
 from tarinoi_debugger.story.expressions import And, Call, CurrentCard, Entity, Node, Not, Or, Variable, is_true
@@ -32,11 +35,16 @@ class OpenCall(Struct, frozen=True):
 
 
 class Setting(Struct):
-    """What all steps of one model share. If `bounding`, a vague function's result may be anything at all."""
+    """What all steps of one model share. If `bounding`, a vague function's result may be anything at all.
+
+    A model that is `sliced` covers part of the dialogue, and yields no ways.
+    """
 
     domains: Domains
     space: Space
     bounding: bool = True
+    sliced: bool = False
+    folds: dict[str, Fold] = field(default_factory=dict)
 
 
 def possible(domains: Domains, key: Key) -> Sequence[Any]:
@@ -64,7 +72,7 @@ class Step:
 
     def __init__(self, setting: Setting) -> None:
         self.domains, self.space, self.scope = setting.domains, setting.space, setting.domains.scope
-        self._bounding = setting.bounding
+        self._setting = setting
         self.reads: set[Key] = set()
         self.writes: dict[Key, Cases] = {}
         self.touched: dict[str, dict[Key, None]] = {}
@@ -77,6 +85,12 @@ class Step:
 
     def sure(self, value: object) -> Cases:
         return [(value, self.space.true)]
+
+    def concerning(self, kind: str, names: Collection[str]) -> Collection[str]:
+        """Of the names of a whole dialogue, those that this model has to go through."""
+        if not self._setting.sliced:
+            return names
+        return [str(key[1]) for key in self.space.tracked_by_kind[kind] if key[1] in names]
 
     def choose(self, owner: Key, values: Sequence[Any]) -> Cases:
         offset = self.choices[owner]
@@ -119,12 +133,15 @@ class Step:
         return picked
 
     def truth(self, cases: Cases) -> Guard:
-        result = self.space.false
+        result = unknown = self.space.false
         for value, guard in cases:
             if value is ANY:
-                result |= guard & self.choose(("card", self.carrier), (True, False))[0][1]
+                unknown |= guard
             elif is_true(value):
                 result |= guard
+        if unknown.satisfiable():
+            # The cases exclude each other, so one choice serves all. One for each would make the BDD exponential.
+            result |= unknown & self.choose(("card", self.carrier), (True, False))[0][1]
         return result
 
     def holds(self, node: Node, when: Guard) -> Guard:
@@ -153,7 +170,7 @@ class Step:
         args = [self._argument(arg, when, remembered or bool(stub and stub.cases)) for arg in call.args]
         results: list[tuple[Any, Guard]] = []
         left = when
-        for case in stub.cases if stub else ():
+        for case in stub.cases if stub and not stub.fails else ():
             matches = left if len(case.args) == len(args) else self.space.false
             for expected, arg in zip(case.args, args, strict=False):
                 matches &= self.truth([(ANY if value is ANY else same(value, expected), g) for value, g in arg])
@@ -188,6 +205,8 @@ class Step:
 
     def _uncomputed(self, call: Call, args: list[Cases], when: Guard, pins: Sequence[Value], used: bool) -> Cases:
         function, stub = call.function, self.scope.world.stubs.get(call.function)
+        if stub and stub.fails:
+            return [(None, when)]
         if stub and stub.sequence:
             key = "position", function
             places = self.read(key)
@@ -206,7 +225,7 @@ class Step:
 
     def _answer(self, function: str, args: list[Cases], when: Guard, pins: Sequence[Value], pure: bool) -> Cases:
         domains = self.domains
-        if self._bounding and function in domains.vague:
+        if self._setting.bounding and function in domains.vague:
             return self.sure(ANY)
         fresh = self.choose(("card", self.carrier), pins or domains.answers(function))
         if not pure:
@@ -242,9 +261,22 @@ class Step:
             passes = self.truth(results)
             return [(True, when & passes), (False, when & ~passes)]
         if target in self.scope.relevant and target is not None:
-            self._store(target, results, when)
+            self._store(target, self._folded(target, results, when) if builtin.sign == "+=" else results, when)
         self.reset("answer", UNASKED, when)
         return [(None, when)]
+
+    def _folded(self, counter: str, sums: Cases, when: Guard) -> Cases:
+        if (fold := self._setting.folds.get(counter)) is None:
+            return sums
+        (_, stays), (_, leaves) = self.choose(("fold", counter), (False, True))
+        kept, left = [], []
+        for value, guard in sums:
+            near, *far = fold.stand_ins(value)
+            kept.append((near, guard & stays if far else guard))
+            left += [(each, guard & leaves) for each in far]
+        leaps = reduce(or_, (guard for _, guard in left), self.space.false)
+        self.open_calls.append(OpenCall(when & leaps, LEAP, self.carrier, {counter: left}))
+        return [*kept, *left]
 
     def _store(self, variable: str, new: Cases, when: Guard) -> None:
         key, domains = ("variable", variable), self.domains

@@ -3,12 +3,12 @@
 import random
 from bisect import bisect_right
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice
 
 from tarinoi_debugger.analysis.explorer import Explorer, Node, Slot
 from tarinoi_debugger.analysis.goals import Clock, Goal
-from tarinoi_debugger.session.host import FakeHost
+from tarinoi_debugger.analysis.laps import Laps
 from tarinoi_debugger.story.commands import Choose, Move, PickPin
 from tarinoi_debugger.story.expressions import Variable, walk
 from tarinoi_debugger.story.graph import Card
@@ -18,7 +18,7 @@ _NEIGHBOURHOOD = 200
 _TRIES_FOR_A_GOAL = 8
 _IDLE_ROUNDS = 2
 _WIDE_MENU = 50
-_LONGEST_COUNT = 500_000
+_MOST_LAPS = 200_000
 
 
 class Walker:
@@ -44,34 +44,35 @@ class Walker:
             idle = 0 if len(met) > before else idle + 1
             self._adventurous = True
 
-    def count_up(self, goals: Sequence[Goal]) -> None:
+    def count_up(self, goals: Sequence[Goal], laps: Laps) -> None:
         """Go round each loop that moves a one-way counter, and try for the goals whenever it nears a threshold."""
         explorer, domains = self._explorer, self._explorer.domains
+        counters = domains.wide & domains.limits.keys()
         for card in explorer.scope.cards.values():
-            counters = sorted(
-                name for name in _variables_of_effects(card) if name in domains.wide & domains.limits.keys()
-            )
-            if counters and (node := explorer.met.get(Goal(card.id))):
-                self._count(counters[0], node, goals)
+            if (moved := counters & _variables_of_effects(card)) and (node := explorer.met.get(Goal(card.id))):
+                self._count(min(moved), node, goals, laps)
 
-    def _count(self, counter: str, node: Node, goals: Sequence[Goal]) -> None:
+    def _count(self, counter: str, node: Node, goals: Sequence[Goal], laps: Laps) -> None:
         explorer, (direction, limit) = self._explorer, self._explorer.domains.limits[counter]
-        card, host = node.state.card or "", FakeHost(explorer.scope.story, node.world)
+        card, story = node.state.card or "", explorer.scope.story
         thresholds = sorted(value * direction for value in explorer.domains.bounding(counter) if is_number(value))
         distances, stage = self._distances(card), -1
-        while node.depth < _LONGEST_COUNT and any(goal not in explorer.met for goal in goals):
+        passed: dict[Hashable, Node] = {}
+        for _ in range(_MOST_LAPS):
             self._clock.check()
-            host.world = node.world
-            value = host.read(counter)
-            lap = next((each for each in islice(self._toward(node, distances), 100) if each.goal == Goal(card)), None)
-            if lap is None or not is_number(value) or (value - limit) * direction > 0:
+            value = node.world.value(counter, story)
+            if not is_number(value) or (value - limit) * direction > 0 or all(goal in explorer.met for goal in goals):
                 return
-            host.world, node = lap.world, lap
-            if not is_number(after := host.read(counter)) or after == value:
+            back = next((each for each in islice(self._toward(node, distances), 100) if each.goal == Goal(card)), None)
+            if back is None or not is_number(after := back.world.value(counter, story)) or after == value:
                 return
             if stage != (stage := bisect_right(thresholds, after * direction)):
                 for goal in goals:
-                    self._head_for(goal, node, self._distances(goal.card), 100)
+                    self._head_for(goal, back, self._distances(goal.card), 100)
+            place = laps.place(back)
+            lap = laps.between(passed[place], back) if place in passed else None
+            # The last laps are played, so that the goals are tried on both sides of the threshold.
+            node = passed[place] = laps.repeat(lap, lap.room - 2) if lap else back
 
     def _wander(self) -> None:
         """From the start, always taking the least tried way."""

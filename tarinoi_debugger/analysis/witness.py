@@ -17,6 +17,8 @@ from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.values import Value, same, show
 
 _SHORTENING_STEPS = 8000
+_LONGEST_WRITTEN_OUT = 20_000
+"""A way of more steps than this sets its counters, where it would go round and round to raise them."""
 
 
 class Leg(Struct, frozen=True):
@@ -78,6 +80,11 @@ def witness(explorer: Explorer, goal: Goal) -> Witness | None:
             assumptions[f"{variable} is {show(value)} {when}"] = None
 
     for node in route:
+        if node.leap:
+            laps = f"{node.leap.times:,} more laps through {quote_card(story, node.state.card or '')}"
+            for variable, value in node.leap.values.items():
+                assume(variable, value, f"after {laps} (too many to write out, so the replay sets it)")
+            continue
         assert node.move is not None
         if session.now.state.phase not in MID_LEG:
             turns.clear()
@@ -127,11 +134,15 @@ def _inputs_by_visit(route: list[Node]) -> dict[int, Picks]:
     return inputs
 
 
-def _legs(route: list[Node]) -> list[Leg]:
-    inputs, legs, pin = _inputs_by_visit(route), [], None
+def legs_of(route: list[Node]) -> list[Leg]:
+    """The laps of a leap are written out."""
+    legs: list[Leg] = []
+    inputs, pin = _inputs_by_visit(route), None
     for node in route:
         pin = node.move.pin if isinstance(node.move, PickPin) else pin
-        if node.state.phase not in MID_LEG:
+        if node.leap and node.parent:
+            legs += legs[-len(legs_of(node.parent.route(node.leap.since))) :] * node.leap.times
+        elif node.state.phase not in MID_LEG:
             to = None if node.state.phase is Phase.ENDED else node.state.card
             legs.append(Leg(to, inputs[node.visit] | node.picks, pin))
             pin = None
@@ -140,12 +151,17 @@ def _legs(route: list[Node]) -> list[Leg]:
 
 def _shorten(explorer: Explorer, goal: Goal) -> Node:
     """Cut out each round trip, and drop each change to a variable, that the goal can do without."""
-    legs = _legs(explorer.met[goal].route())
-    if len(legs) > _SHORTENING_STEPS:
-        return explorer.met[goal]
-    nodes = [explorer.root, *play_legs(explorer, legs, explorer.root)]
+    met = explorer.met[goal]
+    leaps = [node for node in met.route() if node.leap]
+    first = leaps[-1] if leaps and met.depth > _LONGEST_WRITTEN_OUT else explorer.root
+    legs = legs_of(met.route(first))
+    if len(legs) > _LONGEST_WRITTEN_OUT:
+        return met
+    nodes = [first, *play_legs(explorer, legs, first)]
     if len(nodes) <= len(legs):
-        return explorer.met[goal]
+        return met
+    if len(legs) > _SHORTENING_STEPS:
+        return nodes[-1]
     effort = 0
 
     def attempt(index: int, rest: list[Leg]) -> bool:

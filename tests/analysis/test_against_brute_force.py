@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from tarinoi_debugger.analysis import slices
 from tarinoi_debugger.analysis.goals import VARIABLE_MODES, Goal, Settings
 from tarinoi_debugger.analysis.search import search
 from tarinoi_debugger.session.session import Session
@@ -43,3 +44,12 @@ def compare(seed, rules, variables, most_states=600):
 @given(seed=st.integers(0, 10**6))
 def test_every_method_agrees_with_brute_force(seed, rules, variables):
     compare(seed, rules, variables)
+
+
+@pytest.mark.parametrize("rules", ["guide", "plugin"])
+@settings(max_examples=25)
+@given(seed=st.integers(0, 10**6), variables=st.sampled_from(VARIABLE_MODES))
+def test_slices_agree_with_brute_force(seed, rules, variables):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(slices, "LARGEST_SHARE", 1)
+        compare(seed, rules, variables)

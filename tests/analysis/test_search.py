@@ -84,10 +84,62 @@ def test_a_threshold_that_the_topics_cannot_add_up_to_is_ruled_out():
     assert dead_ends(outcome) == set()
 
 
-def test_a_threshold_out_of_practical_reach_is_unknown_not_proved():
-    outcome = searched(*counting(1, 10**9), budget=0.5)
+def test_a_far_threshold_with_rounding_on_the_way_is_unknown_not_proved():
+    outcome = searched(*counting(0.1, 10**9), budget=0.5)
     assert not outcome.complete
     assert Goal("secret") in outcome.undecided
+
+
+def hubs(count, *, short=None, first=()):
+    """A chain of hubs, each left once its three topics are counted. The exit of hub `short` needs a fourth."""
+    yield start("s", "h0", do=first)
+    for h in range(count):
+        yield from (variable(f"n{h}", 0), npc(f"h{h}", *(f"t{h}-{i}" for i in range(3)), f"x{h}"))
+        yield player(f"x{h}", f"h{h + 1}" if h + 1 < count else END, when=at_least(3 + (h == short), f"n{h}"))
+        for i in range(3):
+            yield from (player(f"t{h}-{i}", f"r{h}-{i}", once=True), npc(f"r{h}-{i}", f"h{h}", do=add(1, f"n{h}")))
+
+
+@pytest.mark.parametrize("rules", ["guide", "plugin"])
+def test_many_hubs_are_proved_one_by_one(rules):
+    assert dead_ends(searched(*hubs(20), rules=rules)) == set()
+    assert dead_ends(searched(*hubs(20, short=17), rules=rules, method="bdd")) == {("h17", "spent")}
+
+
+@pytest.mark.parametrize(("visits", "expected"), [(1, set()), (2, {("h15", "spent")})])
+def test_a_hub_is_not_proved_without_a_far_card_that_resets_its_counter(visits, expected):
+    documents = hubs(20, first="Fn.tarinoi.SetCounter(Var.v.n15, 0)")
+    assert dead_ends(searched(*documents, visits=visits, method="bdd")) == expected
+
+
+@every_method
+def test_an_input_is_tried_around_what_its_rival_is_compared_with(method):
+    secret = npc("secret", y=-1, when=f"{at_least(100)} && Fn.tarinoi.NumberGreaterThan(Var.v.price, Var.v.n)")
+    documents = variable("n", 0), variable("price", 0), start("s", "secret", "bye"), secret, npc("bye", END)
+    assert dead_ends(searched(*documents, method=method)) == {("secret", "no_connections")}
+
+
+def test_an_endless_counter_compared_with_an_input_of_many_values():
+    sale = " || ".join(f"Fn.tarinoi.NumberEquals(Var.v.price, {10 * i})" for i in range(12))
+    documents = (
+        *(variable("n", 0), variable("price", 0), variable("done", False)),
+        start("s", "sale", "work"),
+        player("sale", "work", when=sale),
+        player("work", "work", "buy", do=add(1)),
+        player("buy", "paid", when="Fn.tarinoi.NumberAtLeast(Var.v.n, Var.v.price)"),
+        npc("paid", "bye", do="Fn.tarinoi.SetFlag(Var.v.done)"),
+        npc("bye", END, when="Var.v.done"),
+    )
+    assert dead_ends(searched(*documents, method="bdd")) == set()
+
+
+@every_method
+def test_a_stub_that_fails_gives_no_result_and_sets_nothing(method):
+    documents = variable("n", 0), start("s", "a", do="Fn.game.Pay(Var.v.n)"), npc("a", "secret", "bye")
+    secret = npc("secret", y=-1, when=f"Fn.game.Has() || {at_least(1)}")
+    stubs = {"game.Pay": {"fails": "no purse"}, "game.Has": {"fails": "no bag"}}
+    outcome = searched(*documents, secret, npc("bye", END), world={"stubs": stubs}, variables="fixed", method=method)
+    assert dead_ends(outcome) == set()
 
 
 @every_method
