@@ -2,13 +2,13 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
 from tarinoi_debugger.analysis.baseline import Entry
 from tarinoi_debugger.analysis.checking import limits_in_words
-from tarinoi_debugger.analysis.findings import SEVERITIES, Finding
+from tarinoi_debugger.analysis.findings import DEAD_END, SEVERITIES, Finding
 from tarinoi_debugger.cli.check_run import Report
 from tarinoi_debugger.cli.junit import Case, Outcome, write_junit
 from tarinoi_debugger.cli.streams import print_json
@@ -79,13 +79,16 @@ def _as_json(report: Report) -> dict[str, object]:
 
 def _as_text(report: Report) -> Iterator[str]:
     story = report.story
-    new = [finding for finding in report.findings if not report.accepted(finding)]
-    for board, findings in groupby(new, lambda finding: _board_of(story, finding.card)):
+    new = _merged(finding for finding in report.findings if not report.accepted(finding))
+    for board, problems in groupby(new, lambda alike: _board_of(story, alike[0].card)):
         yield f"In {board}:"
-        for finding in findings:
+        for finding, *others in problems:
             where = f"card {finding.card}" if finding.card else finding.place
             yield f"  {finding.severity}: {finding.code}" + (f", {where}" if where else "")
             yield from (f"    {line}" for line in _details(report, finding))
+            for twin in others:
+                yield f"    Also from {quote_start(story, twin.start or '')}:"
+                yield from (f"      {line}" for line in _details(report, twin) if line != finding.message)
         yield ""
     remarks = [f"Unknown: {_unknown(report, start)}" for start in report.unknown if start in report.searched]
     for entry in report.stale():
@@ -93,9 +96,9 @@ def _as_text(report: Report) -> Iterator[str]:
         remarks.append(f"Stale: the baseline lists {name}, which is no longer found. --update-baseline drops it.")
     yield from [*remarks, ""] if remarks else []
 
-    totals = Counter(finding.severity for finding in new)
+    totals = Counter(alike[0].severity for alike in new)
     tally = ", ".join(count(totals[severity], severity) for severity in SEVERITIES if totals[severity])
-    accepted = len(report.findings) - len(new)
+    accepted = len(_merged(filter(report.accepted, report.findings)))
     if accepted:
         yield f"{tally or 'Nothing new'}; {count(accepted, 'finding')} accepted by the baseline."
     else:
@@ -113,6 +116,14 @@ def _as_text(report: Report) -> Iterator[str]:
         yield "No search is complete, so there may be dead ends that were not found."
     if report.interrupted:
         yield f"Interrupted, with {count(starts - len(report.searched), 'start')} not searched."
+
+
+def _merged(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """A dead end that several starts lead to is one thing to mend, as it is one row in the window."""
+    problems: dict[object, list[Finding]] = {}
+    for index, finding in enumerate(findings):
+        problems.setdefault((finding.card, finding.cause) if finding.code == DEAD_END else index, []).append(finding)
+    return list(problems.values())
 
 
 def _details(report: Report, finding: Finding) -> Iterator[str]:

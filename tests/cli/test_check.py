@@ -56,6 +56,15 @@ def test_a_dead_end_is_told_with_the_way_there(run, feed):
     assert "Proved for 2 of 2 starts: no other dead end" in out
 
 
+def test_a_dead_end_that_two_starts_lead_to_is_told_once_but_listed_for_each(run, check, feed):
+    source = feed(*CARDS, start("u", "hub", label="Back door"))
+    _, out, _ = run("check", source, "--no-lint")
+    assert out.count("dead_end, card hub") == 1
+    assert "    Also from “Back door”:\n      Way there: start “Back door” → " in out
+    assert "\n1 error.\n" in out
+    assert [each["start"] for each in check(source, "--no-lint")[1]["findings"]] == ["s", "u"]
+
+
 def test_json_names_findings_starts_and_lines(check, feed):
     _, report = check(feed(*CARDS), "--no-lint")
     assert [(f["severity"], f["card"], f["cause"], f["start"]) for f in report["findings"]] == [
