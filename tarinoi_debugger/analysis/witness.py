@@ -17,7 +17,7 @@ from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.values import Value, same, show
 
 _SHORTENING_STEPS = 8000
-_LONGEST_WRITTEN_OUT = 20_000
+_LONGEST_WRITTEN_OUT = 50_000
 """A way of more steps than this sets its counters, where it would go round and round to raise them."""
 
 
