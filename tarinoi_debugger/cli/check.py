@@ -9,6 +9,7 @@ import typer
 from tarinoi_debugger.cli.options import AsJson, CommittedOnly, Rules, Source, WorldFile, open_world
 from tarinoi_debugger.cli.search_options import Budget, VariableMode, Variables, Visits, search_settings
 from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.story.paths import expanded
 
 INTERRUPTED = 130
 
@@ -59,7 +60,7 @@ def check(
     from tarinoi_debugger.sources import open_project
 
     settings = search_settings(variables, visits, budget)
-    junit, witnesses, baseline = (path and path.expanduser() for path in (junit, witnesses, baseline))
+    junit, witnesses, baseline = (path and expanded(path) for path in (junit, witnesses, baseline))
     if update_baseline and not baseline:
         raise InputError("--update-baseline needs --baseline FILE.")
     if reason and not update_baseline:

@@ -33,7 +33,8 @@ def test_problems_and_ways(qtbot, tmp_path):
     window = open_window(qtbot, write_playbook(tmp_path, document))
     with qtbot.waitSignal(window.problems.checking.finished):
         window.problems.checking.begin(0)
-    assert [(row.kind, row.finding.card) for row in window.workspace.problems.rows] == [("dead end", "n1")]
+    listed = [(row.kind, row.finding.card) for row in window.workspace.problems.rows]
+    assert listed == [("dead end", "n1"), ("note", "n0")]
     with qtbot.waitSignal(window.ways.answered):
         window.ways.find("n2")
     assert place(window) == "n2"

@@ -35,6 +35,7 @@ CODES = {
     "key_needed_both_ways": "error",
     "fall_through_never_taken": "warning",
     "arm_never_drawn": "warning",
+    "menu_may_be_skipped": "note",
 } | dict.fromkeys(WORDINGS, "warning")
 
 

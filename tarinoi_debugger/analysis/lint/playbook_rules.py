@@ -29,6 +29,13 @@ class PlaybookRules(Rules):
         for number, why in _undrawable(node).items():
             message = f"Arm {number} is never drawn: {why}. Give it a share, or delete it."
             yield finding("arm_never_drawn", card.id, message, str(number))
+        beyond = [wire.target for wire in card.wires if wire.pin == FALL_THROUGH]
+        if card.kind == "choice" and beyond and self._can_fall_through(card):
+            message = (
+                "Every option here has a condition. If none holds, no menu appears and play goes straight on to "
+                f"{quote_card(self.story, beyond[0])}. Unless that is meant, add an option with no condition."
+            )
+            yield finding("menu_may_be_skipped", card.id, message)
 
     def of_story(self, played: dict[str, Card]) -> Iterator[Finding]:
         # The compiler writes an end whether or not the script comes to it.

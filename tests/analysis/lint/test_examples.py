@@ -95,6 +95,10 @@ def read_playbook_example(example, sign):
         if kind == "random":
             nodes.append(playbooks.random_choice(*(playbooks.chance(*each) for each in arms), to=on))
             continue
+        if kind == "choice":
+            options = (playbooks.option(target, "Go on.", when=when) for target, _, when in arms)
+            nodes.append(playbooks.choice(*options, to=on))
+            continue
         jump = playbooks.divert(arms[0][0], when=arms[0][2]) if arms else None
         parts = re.split(r"\{(.*?)\}", words[0]) if kind == "line" else []
         speech = [playbooks.query(part) if index % 2 else part for index, part in enumerate(parts)]
