@@ -203,9 +203,8 @@ class Opener(QObject):
         self.opened = opened
         self._workspace.select(None)
         self._workspace.use(Session(opened.story))
-        boards = opened.story.boards.values()
-        cards = count(sum(len(board.cards) for board in boards), "card")
-        self._workspace.notice.emit(f"Opened {opened.title}: {cards} on {count(len(boards), 'board')}.")
+        cards, boards = count(opened.story.card_count, "card"), count(len(opened.story.boards), "board")
+        self._workspace.notice.emit(f"Opened {opened.title}: {cards} on {boards}.")
         self.resume(projects.recall(opened.source))
         self.remember()
         self.changed.emit()

@@ -33,8 +33,7 @@ class Pauses(QObject):
 
     def _follow_project(self) -> None:
         left, self._opened = self._opened, self._opener.opened
-        cards = sum(len(board.cards) for board in left.story.boards.values())
-        if left.project is not self._opened.project and cards > _MOST_CARDS_LEFT_BEHIND:
+        if left.project is not self._opened.project and left.story.card_count > _MOST_CARDS_LEFT_BEHIND:
             self._letting_go.start()
 
 

@@ -87,7 +87,7 @@ class FindIndex:
         self.story = story
         self._ids: list[str] = []
         self._said, self._beside = Texts(), Texts()
-        total = sum(len(board.cards) for board in story.boards.values())
+        total = story.card_count
         for done, card in enumerate(story.cards()):
             if done % 500 == 0:
                 progress(done, total)

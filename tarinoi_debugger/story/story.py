@@ -95,6 +95,10 @@ class Story(ABC):
         for each in self.boards.values() if board is None else [self.boards[board]]:
             yield from map(self.__getitem__, each.cards)
 
+    @property
+    def card_count(self) -> int:
+        return sum(len(board.cards) for board in self.boards.values())
+
     @cached_property
     def starts(self) -> tuple[str, ...]:
         return tuple(start for board in self.boards.values() for start in board.starts)
@@ -136,7 +140,7 @@ class Story(ABC):
     def start_is_near(self, card_id: str, most_cards: int) -> bool:
         """Whether `nearest_start` can answer by decoding at most so many cards."""
         card = self.card(card_id)
-        if card is None or card.is_start or sum(len(board.cards) for board in self.boards.values()) <= most_cards:
+        if card is None or card.is_start or self.card_count <= most_cards:
             return True
         return len(self.boards[card.board].cards) <= most_cards and self._start_on_board(card) is not None
 

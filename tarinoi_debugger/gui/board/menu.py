@@ -67,7 +67,7 @@ def _plain(text: str) -> str:
 
 def _starts_reaching(story: Story, card: Card) -> list[str]:
     """Nearest first. In a large project only the card's own board is searched, to spare decoding the others."""
-    small = sum(len(board.cards) for board in story.boards.values()) <= QUICK_TO_DECODE
+    small = story.card_count <= QUICK_TO_DECODE
     sources = (story.usage if small else Usage(story.cards(card.board), story.functions)).sources
     queue, visited = [card.id], {card.id}
     for each in queue:

@@ -90,7 +90,7 @@ class Recorder:
         self._session = session
         self._scribe = Scribe(session.moments[0])
         story = session.story
-        small = sum(len(board.cards) for board in story.boards.values()) <= _CARDS_HASHED_AT_ONCE
+        small = story.card_count <= _CARDS_HASHED_AT_ONCE
         with file_errors(path, "write"):
             self._file = path.open("wb")
         self._hashing: Timer | None = None
