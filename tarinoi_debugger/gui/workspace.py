@@ -18,7 +18,7 @@ from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.session.why import Explanation, explain
 from tarinoi_debugger.session.world import EMPTY_WORLD, World
 from tarinoi_debugger.story.commands import Answer, PickPin, Start
-from tarinoi_debugger.story.events import PinNeeded, Refused
+from tarinoi_debugger.story.events import PinNeeded, refusal_in
 from tarinoi_debugger.story.story import Story
 
 ROUTE_STRETCH = 500
@@ -113,8 +113,8 @@ class Workspace(QObject):
         """One action of the user's. With `single`, play pauses at the next card, even a silent one."""
         events = self.session.do(*commands, single=single, until=self.hit)
         self._assumed.discard(self.session.now)  # The user may make the very edit that a route made here.
-        if events and isinstance(events[-1], Refused):
-            self.remark.emit(events[-1].reason)
+        if reason := refusal_in(events):
+            self.remark.emit(reason)
         while not single and events and isinstance(asked := events[-1], PinNeeded) and asked.card in self.standing_pins:
             if self.hit():
                 break
@@ -187,8 +187,8 @@ class Workspace(QObject):
             session.change_game(None)
         for command in commands:
             events = session.step(command)
-            if events and isinstance(events[-1], Refused):
-                self.notice.emit(f"This route no longer holds after step {session.now.number:,}. {events[-1].reason}")
+            if reason := refusal_in(events):
+                self.notice.emit(f"This route no longer holds after step {session.now.number:,}. {reason}")
                 held = False
                 break
             if isinstance(command, Edit):

@@ -26,7 +26,7 @@ from tarinoi_debugger.session.drivers_world import AsyncWorld, World
 from tarinoi_debugger.sources import open_project
 from tarinoi_debugger.story.commands import Choose, Next, PickPin, Start
 from tarinoi_debugger.story.errors import InputError
-from tarinoi_debugger.story.events import Asked, Ended, Event, Invalidated, PinNeeded, Refused, Said, Warned
+from tarinoi_debugger.story.events import Asked, Ended, Event, Invalidated, PinNeeded, Said, Warned, refusal_in
 from tarinoi_debugger.story.story import Story
 
 T = TypeVar("T")
@@ -125,8 +125,8 @@ class _Errands:
         return shown
 
     def _take(self, events: list[Event | Request], *, afresh: bool = False) -> None:
-        if events and isinstance(events[-1], Refused):
-            raise InputError(events[-1].reason)
+        if reason := refusal_in(events):
+            raise InputError(reason)
         if afresh:
             self._shown = []
         self._shown += [event for event in events if isinstance(event, Shown)]

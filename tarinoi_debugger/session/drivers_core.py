@@ -23,7 +23,7 @@ from tarinoi_debugger.session.moment import Moment
 from tarinoi_debugger.session.reasons import Reasons
 from tarinoi_debugger.session.world import Stub, World
 from tarinoi_debugger.story.commands import Choose, Move, Next, Reconsider, Start
-from tarinoi_debugger.story.events import Decision, Event, Refused, Ruling, Verdict
+from tarinoi_debugger.story.events import Decision, Event, Refused, Ruling, Verdict, refusal_in
 from tarinoi_debugger.story.graph import END
 from tarinoi_debugger.story.phrases import card_title
 from tarinoi_debugger.story.runner import Phase, State
@@ -116,7 +116,7 @@ class Stepper:
         except StopIteration:
             request = None
         events, self._events = self._events, []
-        if reply is None and events and isinstance(events[-1], Refused):
+        if reply is None and refusal_in(events):
             return [*events]
         if isinstance(request, Perform):
             # Counted when it is asked for: an effect that is given up must not pass its number to another.
@@ -150,7 +150,7 @@ class Stepper:
         self._asked, self._version, self._stale = False, None, False
         state, events, world = yield from asking(attempt)
         self._events += events
-        if events and isinstance(events[-1], Refused):
+        if refusal_in(events):
             self._asked, self._version, self._stale = before
             return False
         self.state, self.world = state, world

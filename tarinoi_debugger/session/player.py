@@ -7,7 +7,7 @@ from tarinoi_debugger.session.script import Action, Step, option_name
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.story.commands import Answer, Choose
 from tarinoi_debugger.story.errors import InputError
-from tarinoi_debugger.story.events import AnswerNeeded, Asked, Event, Refused
+from tarinoi_debugger.story.events import AnswerNeeded, Asked, Event, refusal_in
 from tarinoi_debugger.story.phrases import count, shorten
 from tarinoi_debugger.story.values import Value
 
@@ -26,8 +26,8 @@ class Player:
         elif action == Answer(None) and isinstance(asks := self.session.now.state.prompt, AnswerNeeded) and asks.shares:
             action = Answer(None, random.getrandbits(32))
         events = self.session.do(action, single=isinstance(request, Step))
-        if events and isinstance(events[-1], Refused):
-            raise InputError(events[-1].reason)
+        if reason := refusal_in(events):
+            raise InputError(reason)
         self._moved()
         return events
 

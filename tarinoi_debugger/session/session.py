@@ -13,7 +13,7 @@ from tarinoi_debugger.session.timeline import Timeline
 from tarinoi_debugger.session.world import EMPTY_WORLD, World
 from tarinoi_debugger.story.commands import Answer, Move, Next, Reconsider, Start
 from tarinoi_debugger.story.errors import did_you_mean
-from tarinoi_debugger.story.events import AnswerNeeded, Decision, Event, Refused
+from tarinoi_debugger.story.events import AnswerNeeded, Decision, Event, Refused, refusal_in
 from tarinoi_debugger.story.runner import NOTHING_SEEN, Phase, Seen, State
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import Value, is_value
@@ -62,7 +62,7 @@ class Session(Timeline):
         events: list[Event] = []
         for command in commands:
             events += self.step(command)
-            if events and isinstance(events[-1], Refused):
+            if refusal_in(events):
                 break
         else:
             if commands and self.unsettles(commands[-1]):
@@ -92,7 +92,7 @@ class Session(Timeline):
             return [Refused(objection)]
         else:
             state, events = _edit(command, now.state, host)
-        if events and isinstance(events[-1], Refused):
+        if refusal_in(events):
             return events
         self.add(now.then(self.story, command, state, host.world, events))
         return self.now.events

@@ -1,5 +1,6 @@
 """What a runner reports, its decisions included."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 
 from msgspec import Struct
@@ -177,3 +178,8 @@ class Refused(Struct, frozen=True):
 
 Prompt = Said | Asked | PinNeeded | AnswerNeeded | Halted | Ended
 Event = Prompt | Decision | Write | Called | Chosen | Invalidated | Warned | Refused
+
+
+def refusal_in(events: Sequence[object]) -> str:
+    """Why the command that gave these events was refused, or nothing."""
+    return events[-1].reason if events and isinstance(events[-1], Refused) else ""

@@ -21,7 +21,7 @@ from tarinoi_debugger.session.save import read_place
 from tarinoi_debugger.session.saved_state import SavedState, load_state, save_state
 from tarinoi_debugger.session.world import Stub, World
 from tarinoi_debugger.story.commands import Choose, Next, PickPin, Start
-from tarinoi_debugger.story.events import Asked, Ended, Event, Refused, Verdict
+from tarinoi_debugger.story.events import Asked, Ended, Event, Verdict, refusal_in
 from tarinoi_debugger.story.graph import END, JUMP_PIN, Wire
 from tarinoi_debugger.story.runner import Phase, State
 from tarinoi_debugger.story.story import Story
@@ -75,8 +75,8 @@ class ProjectRun:
             stepper.world = replace(stepper.world, seen=stepper.world.seen.update(sets))
         elif name != "failed":
             events = stepper.send(self._message(name, payload))
-            if events and isinstance(events[-1], Refused):
-                raise Refusal(_REFUSED_AS.get(name, "misplaced"), events[-1].reason)
+            if reason := refusal_in(events):
+                raise Refusal(_REFUSED_AS.get(name, "misplaced"), reason)
         self._forecast = None
         return self._messages(events + self._skip_versions())
 

@@ -22,7 +22,7 @@ from tarinoi_debugger.session.world import World
 from tarinoi_debugger.session.world_file import mistyped
 from tarinoi_debugger.story.commands import Answer, Choose, Move, Next, PickPin, Reconsider, Start
 from tarinoi_debugger.story.errors import InputError
-from tarinoi_debugger.story.events import OPEN_VERDICTS, AnswerNeeded, Asked, Called, Ended, Refused
+from tarinoi_debugger.story.events import OPEN_VERDICTS, AnswerNeeded, Asked, Called, Ended, refusal_in
 from tarinoi_debugger.story.phrases import call_text, leaf
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.story import Story
@@ -69,9 +69,7 @@ def replay(story: Story, log: PlayLog, progress: Progress | None = None) -> Repl
             replayer.note(sentence)
     last = log.entries[-1] if log.entries else Turn()
     if isinstance(last.command, Move) and not (last.stop or difference or log.cut_off):
-        replayer.note(
-            f"The log does not say how its last step (line {last.line}) ended. It plays as far as it goes."
-        )
+        replayer.note(f"The log does not say how its last step (line {last.line}) ended. It plays as far as it goes.")
     return Replay(replayer.session, difference, list(replayer.notes))
 
 
@@ -239,7 +237,7 @@ class Replayer:
             for event in events:
                 if isinstance(event, Called) and event.origin != "builtin":
                     self._answers.take(event.function, event.args)
-        return events[-1].reason if events and isinstance(events[-1], Refused) else ""
+        return refusal_in(events)
 
     def _compare(self, stop: records.Stop | None) -> None:
         actual = self.session.now.state.prompt
