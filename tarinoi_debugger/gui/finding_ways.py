@@ -76,8 +76,7 @@ class Ways(QObject):
 
     def _moved(self) -> None:
         """What the banner says of a route holds only on its branch."""
-        arrival = self._arrival
-        if arrival and arrival not in self._workspace.session.moments[arrival.number : arrival.number + 1]:
+        if self._arrival and not self._workspace.session.is_on_branch(self._arrival):
             self._arrival = None
             self.banner.hide()
 

@@ -80,16 +80,6 @@ def _written_in(moment: Moment) -> set[str]:
     return {write.variable for write in moment.writes()}
 
 
-def fork(timeline: Timeline, branch: Moment) -> Moment:
-    """The first step of another branch that the current one does not share."""
-    current, first = timeline.moments, branch
-    for moment in branch.backward():
-        if moment.number < len(current) and current[moment.number] is moment:
-            break
-        first = moment
-    return first
-
-
 class Summary(Struct, frozen=True):
     """A step in one line. `kind` is a word or two; `changes` are its writes and effects."""
 

@@ -32,9 +32,8 @@ class Player:
         return events
 
     def back(self) -> None:
-        if self.session.now.parent is None:
+        if not self.session.back():
             raise InputError("There is nothing to undo.")
-        self.session.back()
         self._moved()
 
     def variables(self) -> dict[str, Value]:

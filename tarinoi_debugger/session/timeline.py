@@ -1,5 +1,7 @@
 """The steps of a run and the place in it. Acting in the past starts a branch, and the old one is kept."""
 
+from itertools import takewhile
+
 from tarinoi_debugger.session.moment import Moment
 
 
@@ -16,6 +18,13 @@ class Timeline:
         step = self.now.number + 1
         return self.moments[step] if step < len(self.moments) else None
 
+    def is_on_branch(self, moment: Moment) -> bool:
+        return moment.number < len(self.moments) and self.moments[moment.number] is moment
+
+    def unshared(self, branch: Moment) -> list[Moment]:
+        """The steps of another branch since it parted from the current one, in order."""
+        return [*takewhile(lambda moment: not self.is_on_branch(moment), branch.backward())][::-1]
+
     def add(self, moment: Moment) -> None:
         if self.following:
             self.branches.append(self.moments[-1])
@@ -28,7 +37,7 @@ class Timeline:
 
     def stand_at(self, moment: Moment) -> None:
         """Go to a moment of any branch."""
-        if moment not in self.moments[moment.number : moment.number + 1]:
+        if not self.is_on_branch(moment):
             for branch in reversed(self.branches):
                 if next(each for each in branch.backward() if each.number <= moment.number) is moment:
                     self.switch_to(branch)
@@ -45,10 +54,6 @@ class Timeline:
     def switch_to(self, branch: Moment) -> None:
         """Make one of `branches` the current one, and stand at its end."""
         self.branches[self.branches.index(branch)] = self.moments[-1]
-        own = []
-        for moment in branch.backward():
-            if moment.number < len(self.moments) and self.moments[moment.number] is moment:
-                break
-            own.append(moment)
-        self.moments[branch.number + 1 - len(own) :] = reversed(own)
+        own = self.unshared(branch)
+        self.moments[branch.number + 1 - len(own) :] = own
         self.now = branch

@@ -10,7 +10,7 @@ from tarinoi_debugger.gui.panels.panel import Panel
 from tarinoi_debugger.gui.panels.timeline_steps import StepList
 from tarinoi_debugger.gui.theme import isolated
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.history import fork, summarize
+from tarinoi_debugger.session.history import summarize
 from tarinoi_debugger.session.moment import Moment
 from tarinoi_debugger.story.phrases import count, shorten
 from tarinoi_debugger.story.values import show
@@ -78,7 +78,7 @@ class TimelinePanel(Panel):
         current.setChecked(True)
         current.triggered.connect(lambda: self.workspace.go_to(len(session.moments)))
         for branch in reversed(session.branches):
-            first = fork(session, branch)
+            first = next(iter(session.unshared(branch)), branch)
             label = (
                 f"From step {first.number:,}: {self._words(first)}  →  step {branch.number:,}: {self._words(branch)}"
             )
