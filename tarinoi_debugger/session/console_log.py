@@ -8,11 +8,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from tarinoi_debugger.session.console_wording import Level, Meaning, meaning_of
+from tarinoi_debugger.sources.progress import Progress, no_progress
 from tarinoi_debugger.story import limits
 from tarinoi_debugger.story.errors import InputError, file_errors
 from tarinoi_debugger.story.story import Story
-
-Progress = Callable[[int, int], None]
 
 _LONGEST_LINE = 4000
 _REPORT_EVERY = 5000
@@ -44,7 +43,7 @@ def looks_like_console(text: str) -> bool:
     return not text.lstrip("\ufeff \r\n").startswith('{"') and bool(_PLUGIN.search(text))
 
 
-def read_console_file(path: Path, story: Story, progress: Progress = lambda *_: None) -> list[ConsoleMessage]:
+def read_console_file(path: Path, story: Story, progress: Progress = no_progress) -> list[ConsoleMessage]:
     size = limits.check_size(path, limits.CONSOLE_BYTES)
     # Other parts of an engine write to the same file in any encoding.
     with file_errors(path), path.open(encoding="utf-8-sig", errors="replace") as file:
@@ -54,7 +53,7 @@ def read_console_file(path: Path, story: Story, progress: Progress = lambda *_: 
         return _fold(_messages(file, story, lambda done: progress(min(done, size), size)), str(path))
 
 
-def read_console_text(text: str, story: Story, progress: Progress = lambda *_: None) -> list[ConsoleMessage]:
+def read_console_text(text: str, story: Story, progress: Progress = no_progress) -> list[ConsoleMessage]:
     if len(text) > limits.CONSOLE_BYTES:
         raise InputError(f"The pasted text is over the limit of {limits.CONSOLE_BYTES // limits.MEGABYTE:,} MB.")
     lines = (match[0] for match in re.finditer(r"[^\r\n]*(?:\r\n?|\n|\Z)", text))

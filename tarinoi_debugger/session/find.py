@@ -12,6 +12,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from tarinoi_debugger.session.find_texts import Texts
+from tarinoi_debugger.sources.progress import Progress, no_progress
 from tarinoi_debugger.story.expressions import Call, Variable, walk
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.phrases import card_title, count, phrase
@@ -83,7 +84,7 @@ class _Picked(Sequence[str]):
 class FindIndex:
     """Building one decodes every card. `progress` hears of cards done and in all, and cancels by raising."""
 
-    def __init__(self, story: Story, progress: Callable[[int, int], None] = lambda _done, _total: None) -> None:
+    def __init__(self, story: Story, progress: Progress = no_progress) -> None:
         self.story = story
         self._ids: list[str] = []
         self._said, self._beside = Texts(), Texts()

@@ -15,8 +15,9 @@ from tarinoi_debugger.gui.panels.rows import Deed, Lead, Row, link, note, words
 from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.theme import colors
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.console_log import ConsoleMessage, Progress, read_console_file, read_console_text
+from tarinoi_debugger.session.console_log import ConsoleMessage, read_console_file, read_console_text
 from tarinoi_debugger.session.console_wording import Level
+from tarinoi_debugger.sources.progress import Progress
 from tarinoi_debugger.story.phrases import card_title, count, quote_card, shorten
 
 MESSAGES_AT_ONCE = 100

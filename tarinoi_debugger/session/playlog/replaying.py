@@ -1,6 +1,6 @@
 """Playing a log's turns on a story, up to the first difference in flow."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
 
 from msgspec import Struct
@@ -20,6 +20,7 @@ from tarinoi_debugger.session.script import format_command
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.session.world import World
 from tarinoi_debugger.session.world_file import mistyped
+from tarinoi_debugger.sources.progress import Progress, no_progress
 from tarinoi_debugger.story.commands import Answer, Choose, Move, Next, PickPin, Reconsider, Start
 from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.events import OPEN_VERDICTS, AnswerNeeded, Asked, Called, Ended, refusal_in
@@ -27,8 +28,6 @@ from tarinoi_debugger.story.phrases import call_text, leaf
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import same, show, tidy_value
-
-Progress = Callable[[int, int], None]
 
 _NEXT = Next()
 _TURNS_A_REPORT = 256
@@ -54,7 +53,7 @@ class Replay(Struct, frozen=True):
     notes: list[str]
 
 
-def replay(story: Story, log: PlayLog, progress: Progress | None = None) -> Replay:
+def replay(story: Story, log: PlayLog, progress: Progress = no_progress) -> Replay:
     """`progress` is told the turns done and their total, and cancels by raising."""
     log = relocated(story, log)
     replayer = Replayer(story, log.world, log.resumed, str(log.path))
@@ -73,7 +72,7 @@ def replay(story: Story, log: PlayLog, progress: Progress | None = None) -> Repl
     return Replay(replayer.session, difference, list(replayer.notes))
 
 
-def carry_over(session: Session, story: Story, progress: Progress | None = None) -> Replay:
+def carry_over(session: Session, story: Story, progress: Progress = no_progress) -> Replay:
     """The current branch on another story, standing at the same place or at the first step that no longer holds.
 
     The steps after the place come along as far as they hold.
@@ -121,12 +120,12 @@ class Replayer:
     def note(self, sentence: str) -> None:
         self.notes[sentence if len(self.notes) < _MOST_NOTES else "Further changes are not listed."] = None
 
-    def play(self, turns: Sequence[Turn], progress: Progress | None) -> Difference | None:
+    def play(self, turns: Sequence[Turn], progress: Progress) -> Difference | None:
         session = self.session
         session.game = self._answers
         try:
             for done, turn in enumerate(turns):
-                if progress and done % _TURNS_A_REPORT == 0:
+                if done % _TURNS_A_REPORT == 0:
                     progress(done, len(turns))
                 began = session.now
                 try:
