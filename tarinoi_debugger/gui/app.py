@@ -101,6 +101,7 @@ def first_window(
         opened = opened or read(SAMPLE)
     if opened is None:
         return None
+    start = start and opened.story.card_id(start)
     if start and not opened.story.card(start):
         raise InputError(f"{opened.source}: it has no card {start}.{did_you_mean(start, opened.story.starts)}")
     replayed = _wait_for("Replaying the log…", partial(replay_file, replay, opened)) if replay else None

@@ -5,6 +5,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from tarinoi_debugger.gui.app import first_window
 from tarinoi_debugger.gui.panels.rows import LONGEST_TEXT
 from tarinoi_debugger.gui.panels.speech import speech
 from tarinoi_debugger.gui.projects import SAMPLE, SAMPLE_PLAYBOOK
@@ -12,7 +13,7 @@ from tarinoi_debugger.gui.theme import colors
 from tarinoi_debugger.session.find import FindIndex
 from tarinoi_debugger.story.events import Cause
 from tests import playbooks as p
-from tests.gui.windows import button, click, dock, open_window, pick, place, press
+from tests.gui.windows import button, click, dock, open_window, pick, place, press, show
 
 
 @pytest.fixture
@@ -255,3 +256,9 @@ def test_draws_differ_from_start_to_start_and_step_repeats_one(qtbot, opened):
         if len(drawn) == 2:
             break
     assert drawn == {"n1", "n2"}
+
+
+@pytest.mark.parametrize("start", ["the-crossing", "#the-crossing", "The Crossing", "n9"])
+def test_the_window_starts_at_an_anchor_named_on_the_command_line(qtbot, start):
+    window = show(qtbot, first_window(SAMPLE_PLAYBOOK, start, None, False, None, interactive=False))
+    assert window.workspace.session.now.state.start == "n9"
