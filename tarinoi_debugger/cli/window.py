@@ -36,9 +36,9 @@ def open_window(
         start=start,
         rules=rules and rules.value,
         committed_only=committed_only,
-        world=world,
+        world=world and expanded(world),
         replay=replay and expanded(replay),
-        screenshot=screenshot,
+        screenshot=screenshot and expanded(screenshot),
         bindings=bindings and expanded(bindings),
     )
     raise SystemExit(status)

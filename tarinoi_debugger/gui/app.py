@@ -27,6 +27,7 @@ from tarinoi_debugger.session.bound_game import load_bindings
 from tarinoi_debugger.session.playlog import is_log
 from tarinoi_debugger.sources import SeveralProjects, api
 from tarinoi_debugger.story.errors import InputError, did_you_mean, file_errors
+from tarinoi_debugger.story.paths import expanded
 
 _SETTLE_MILLISECONDS = 400
 _FINDINGS_MILLISECONDS = 3000
@@ -87,8 +88,10 @@ def first_window(
             choice = ask_which_project(several, None)
             return read(choice) if choice else None
 
-    if source and not replay and not api.is_address(source) and Path(source).is_file() and is_log(Path(source)):
-        replay, source = Path(source), None
+    if source and not replay and not api.is_address(source):
+        file = expanded(Path(source))
+        if file.is_file() and is_log(file):
+            replay, source = file, None
     notice = ""
     if source:
         opened = read(source)

@@ -54,3 +54,12 @@ def test_a_screenshot_needs_no_display_and_remembers_nothing(tmp_path, private_h
     assert (result.returncode, result.stderr) == (0, "")
     assert QImage(str(tmp_path / "window.png")).size().toTuple() == (1600, 940)
     assert not any("tale" in file.read_text() for file in private_home.glob("*.ini"))
+
+
+def test_every_path_may_begin_with_the_home_folder(tmp_path):
+    write_feed(tmp_path / "tale.ndjson", start("s", "a"), npc("a", "flow:end", x=300))
+    (tmp_path / "world.json").write_text("{}")
+    home = {"HOME": str(tmp_path), "USERPROFILE": str(tmp_path)}
+    result = run("~/tale.ndjson", "--world=~/world.json", "--screenshot=~/window.png", **home)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert (tmp_path / "window.png").is_file()

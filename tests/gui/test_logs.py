@@ -355,3 +355,10 @@ def test_a_full_disk_is_told_once_and_play_goes_on(qtbot, window, monkeypatch):
     assert place(window) == "end"
     assert len(notices) == 1
     assert "No space left" in notices[0]
+
+
+def test_a_log_named_from_the_home_folder_is_replayed_on_the_last_project(qtbot, feed, log, monkeypatch):
+    show(qtbot, first_window(feed, None, None, False, None, interactive=True)).close()
+    for variable_name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable_name, str(log.parent))
+    assert place(show(qtbot, first_window(f"~/{log.name}", None, None, False, None, interactive=True))) == "end"
