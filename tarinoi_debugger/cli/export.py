@@ -9,7 +9,7 @@ import typer
 from tarinoi_debugger.cli.options import CommittedOnly, Rules, Source, WorldFile, list_problems, open_world
 from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.paths import expanded
-from tarinoi_debugger.story.phrases import harmless, shorten
+from tarinoi_debugger.story.phrases import harmless
 
 if TYPE_CHECKING:
     from tarinoi_debugger.session.playlog import PlayLog
@@ -43,11 +43,11 @@ def export(
     run = read_log(expanded(log)) if log else None
     project = open_project(source)
     check_destination(out, None if is_address(source) else content_path(expanded(Path(source))))
-    if run and not rules and run.rules not in project.rule_sets:
-        raise InputError(f"{log}, line 1: this project has no rule set “{shorten(run.rules)}”.")
-    story = project.story(
-        rules.value if rules else run.rules if run else None,
-        committed_only=committed_only or bool(run and run.committed_only),
+    chosen = rules and rules.value
+    story = (
+        run.story_in(project, chosen, committed_only=committed_only)
+        if run
+        else project.story(chosen, committed_only=committed_only)
     )
     list_problems(story)
     open_world(world, story)  # Every command takes a world, and refuses a bad one alike.

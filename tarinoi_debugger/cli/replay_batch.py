@@ -61,7 +61,7 @@ class Batch:
         self._project = open_project(source)
         self._rules = rules
         self._committed_only = committed_only
-        self._stories: dict[tuple[str, bool], Story] = {}
+        self._problems_listed = False
         self._taken = {log.resolve() for log in logs}
 
     def run(self, path: Path, *, accept: bool, shorten_into: Path | None, report_into: Path | None) -> Result:
@@ -70,7 +70,7 @@ class Batch:
             if path.is_dir():
                 raise InputError(f"{path}: there is no play log in this folder.")
             log = read_log(path)
-            outcome = replay(self._story(path, log), log)
+            outcome = replay(self._story(log), log)
             session = _take_in(result, log, outcome)
             if accept and outcome.difference:
                 session = self._accept(path, log, session.story, result)
@@ -87,16 +87,12 @@ class Batch:
             result.status, result.error = "unusable", str(error)
         return result
 
-    def _story(self, path: Path, log: PlayLog) -> Story:
-        key = rules, committed_only = self._rules or log.rules, self._committed_only or bool(log.committed_only)
-        # Where there is only one way to play, --rules changes nothing.
-        if rules not in self._project.rule_sets and not (self._rules and len(self._project.rule_sets) == 1):
-            raise InputError(f"{path}, line 1: this project has no rule set “{phrases.shorten(rules)}”.")
-        if key not in self._stories:
-            self._stories[key] = self._project.story(rules, committed_only=committed_only)
-            if len(self._stories) == 1:
-                list_problems(self._stories[key])
-        return self._stories[key]
+    def _story(self, log: PlayLog) -> Story:
+        story = log.story_in(self._project, self._rules, committed_only=self._committed_only)
+        if not self._problems_listed:
+            self._problems_listed = True
+            list_problems(story)
+        return story
 
     def _accept(self, path: Path, log: PlayLog, story: Story, result: Result) -> Session:
         accepted = accept_changes(story, log)

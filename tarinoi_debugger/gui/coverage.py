@@ -1,7 +1,7 @@
 """Coverage in the window: whose play is shaded on the board, and the legend beneath it."""
 
 from collections import Counter
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QRectF, Signal
@@ -19,7 +19,6 @@ from tarinoi_debugger.gui.tasks import Report, Task
 from tarinoi_debugger.gui.theme import colors
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.playlog import PlayLog
-from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.phrases import count, shorten
 from tarinoi_debugger.story.story import Project, Story
@@ -159,14 +158,7 @@ def _measure(project: Project, story: Story, folder: Path | None, report: Report
     if folder is None:
         return lines, Coverage(story), 0, []
 
-    @cache
-    def story_under(rules: str, committed_only: bool) -> Story:
-        same = (rules, committed_only) == (story.rules, story.committed_only)
-        return story if same else project.story(rules, committed_only=committed_only)
-
     def story_for(log: PlayLog) -> Story:
-        if log.rules not in project.rule_sets:
-            raise InputError(f"{log.path}, line 1: this project has no rule set “{shorten(log.rules)}”.")
-        return story_under(log.rules, story.committed_only or bool(log.committed_only))
+        return log.story_in(project, committed_only=story.committed_only)
 
     return lines, *cover_logs(story, folder, story_for, report)

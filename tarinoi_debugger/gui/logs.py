@@ -45,18 +45,19 @@ def replay_file(path: Path, opened: OpenProject, report: Report) -> Carried:
     """The log played under its own rules. Slow, so call it in a task."""
     report(f"Reading {path.name}", 0, 0)
     log = read_log(path)
-    if (log.rules, log.committed_only) != (opened.story.rules, opened.committed_only):
+    if log.rules in opened.project.rule_sets:
         opened = opened.under(log.rules, log.committed_only)
     if (cards := log.cards) and not any(map(opened.story.card, relocated(opened.story, log).cards)):
         raise InputError(
             f"{path}: it names no card of “{opened.title}”, so it is another project's. Open that project first. "
             f"Its first card is {cards[0]}."
         )
+    recorded_on = log.story_in(opened.project)
 
     def play(story: Story, progress: Progress) -> Replay:
         return replay(story, log, progress)
 
-    return Carried(opened, play(opened.story, partial(report, f"Replaying {path.name}")), play)
+    return Carried(opened, play(recorded_on, partial(report, f"Replaying {path.name}")), play)
 
 
 class Logs(QObject):

@@ -150,8 +150,10 @@ def test_a_log_plays_under_its_own_rules_and_as_far_as_it_goes(qtbot, window, tm
         (lambda lines: [json.dumps(json.loads(lines[0]) | {"version": 99}), *lines[1:]], "line 1"),
         (lambda _: ['{"some": "other file"}'], "line 1"),
         (lambda lines: [lines[0], '{"kind":"start","card":"elsewhere"}', '{"kind":"said","card":"x"}'], "elsewhere"),
+        (lambda lines: [lines[0].replace("plugin", "playbook"), '{"kind":"start","card":"n0"}'], "another project's"),
+        (lambda lines: [lines[0].replace("plugin", "house"), *lines[1:]], "bad.playlog, line 1"),
     ],
-    ids=["damaged", "newer", "no log", "another project's"],
+    ids=["damaged", "newer", "no log", "another project's", "a playbook's", "unknown rules"],
 )
 def test_an_unusable_log_gets_a_message_and_leaves_the_run_alone(qtbot, window, tmp_path, spoil, where):
     log = record(tmp_path / "bad.playlog", "plugin")

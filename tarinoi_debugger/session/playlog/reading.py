@@ -19,6 +19,7 @@ from tarinoi_debugger.story.commands import Choose, Start
 from tarinoi_debugger.story.errors import CR_ENDINGS, InputError, did_you_mean, file_errors
 from tarinoi_debugger.story.outline import Outline
 from tarinoi_debugger.story.phrases import shorten
+from tarinoi_debugger.story.story import Project, Story
 
 _KINDS = [record.__struct_config__.tag for record in get_args(records.Record)]
 _decode = msgspec.json.Decoder(records.Record).decode
@@ -47,6 +48,12 @@ class PlayLog(Struct, frozen=True, kw_only=True):
             for part in (turn.command if isinstance(turn.command, commands) else None, turn.stop)
         )
         return list(dict.fromkeys(filter(None, named)))
+
+    def story_in(self, project: Project, rules: str | None = None, *, committed_only: bool = False) -> Story:
+        """The story to replay it on: as it was recorded, unless other `rules` are named or drafts are left out."""
+        if not rules and self.rules not in project.rule_sets:
+            raise InputError(f"{self.path}, line 1: this project has no rule set “{shorten(self.rules)}”.")
+        return project.story(rules or self.rules, committed_only=committed_only or self.committed_only)
 
 
 def is_log(path: Path) -> bool:
