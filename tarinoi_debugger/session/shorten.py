@@ -23,6 +23,7 @@ def shorten(session: Session, progress: Progress = no_progress) -> Session:
     origin, *rest = [*_Shortener(session, progress).run().backward()][::-1]
     short = Session(session.story, origin.world)
     short.now, short.moments = origin, [origin]
+    short.effects_before = session.effects_before
     for moment in rest:
         short.add(moment)
     return short

@@ -3,6 +3,7 @@ import pytest
 from tarinoi_debugger.session.edits import SetVariable
 from tarinoi_debugger.session.host import Reply
 from tarinoi_debugger.session.retrace import place
+from tarinoi_debugger.session.save import read_save, resumed_from, write_save
 from tarinoi_debugger.session.script import Action, format_command
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.session.shorten import shorten
@@ -131,3 +132,11 @@ def test_progress_cancels_by_raising():
 
     with pytest.raises(KeyboardInterrupt):
         shorten(played("start s; next; choose chat; next; choose gate"), cancel)
+
+
+def test_a_shortened_run_counts_the_effects_before_its_save(tmp_path):
+    before = played("start s; next; choose work")
+    write_save(tmp_path / "place.playsave", before)
+    session = read_save(tmp_path / "place.playsave", before.story)
+    send(session, "next", "choose chat", "next", "choose gate")
+    assert resumed_from(shorten(session)).effect_ordinal == 1
