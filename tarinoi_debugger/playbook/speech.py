@@ -1,4 +1,4 @@
-"""Fragments of speech: cutting a line at its commands, filling its queries, and reading it as plain text."""
+"""Fragments of speech: cutting a line at its commands, and filling its queries."""
 
 from collections.abc import Iterator, Mapping
 
@@ -102,19 +102,3 @@ def fill(speech: Speech, answers: Mapping[str, object]) -> Speech:
             case _:
                 filled.append(fragment)
     return tuple(filled)
-
-
-def plain(speech: Speech) -> str:
-    return "".join(map(_plain, speech))
-
-
-def _plain(fragment: Fragment) -> str:
-    match fragment:
-        case Text(text):
-            return text
-        case Query(key):
-            return f"{{{key}}}"
-        case Break():
-            return " "
-        case _:
-            return plain(inside(fragment))

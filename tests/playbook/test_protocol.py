@@ -3,7 +3,9 @@ import json
 import pytest
 
 from tarinoi_debugger.playbook import speech
+from tarinoi_debugger.playbook.cards import to_runs
 from tarinoi_debugger.playbook.protocol import Position, step
+from tarinoi_debugger.story.runs import plain_text
 from tests.playbooks import (
     BREAK,
     arm,
@@ -191,7 +193,7 @@ def test_filling_keeps_every_other_fragment_and_field():
 
 def test_plain_text():
     words = link("t", "a"), BREAK, image("s", "b"), tag("t"), BOW, styled("bold", query("k"))
-    assert speech.plain(Run(line(*words, to=0)).playbook.nodes[0].speech) == "a b{k}"
+    assert plain_text(to_runs(Run(line(*words, to=0)).playbook.nodes[0].speech)) == "a b{k}"
 
 
 def test_a_nameless_speaker_is_left_out():

@@ -1,12 +1,9 @@
 import json
 import random
 
-import msgspec
 import pytest
 
-from tarinoi_debugger.playbook import document as doc
 from tarinoi_debugger.playbook import protocol
-from tarinoi_debugger.playbook.speech import plain
 from tarinoi_debugger.session.edits import SetStub, SetVariable
 from tarinoi_debugger.session.remedy import remedy
 from tarinoi_debugger.session.session import Session
@@ -81,7 +78,18 @@ def test_a_draw_that_can_only_go_round_ends_as_a_loop():
 
 
 def words(speech):
-    return plain(msgspec.convert(speech, doc.Speech))
+    return "".join(map(words_of, speech))
+
+
+def words_of(fragment):
+    match fragment["kind"]:
+        case "text":
+            return fragment["text"]
+        case "query":
+            return f"{{{fragment['key']}}}"
+        case "break":
+            return " "
+    return words(fragment.get("children") or fragment.get("label") or fragment.get("alt") or ())
 
 
 def protocol_says(playbook, answers, decisions):
