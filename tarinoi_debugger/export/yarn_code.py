@@ -22,12 +22,11 @@ from tarinoi_debugger.story.expressions import (
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.phrases import harmless, quote_card
 from tarinoi_debugger.story.story import Story
-from tarinoi_debugger.story.values import ZEROS, Value, read_as, tidy, type_of
+from tarinoi_debugger.story.values import PLAIN_TYPES, ZEROS, Value, read_as, tidy, type_of
 
 _SPECIAL = re.compile(r"[\\<>{}#\[\]]|/(?=/)|(?<=/)/")
 _PLAIN_ARGUMENT = re.compile(r"[\w .,!?'-]*")
 _OPERATORS = {"=": "==", "≥": ">=", "≤": "<=", ">": ">", "<": "<"}
-_TYPES = {"boolean": "boolean", "number": "number", "string": "string", "list-reference": "string"}
 _MOST_NAMED = 5
 
 
@@ -157,7 +156,7 @@ class Code:
         name, declared = "$" + self._variable_names.of(variable, variable), self._story.variables.get(variable)
         if name not in self._declared:
             default = declared.default if declared else None
-            kind = _TYPES.get(declared.type if declared else "") or _TYPES.get(type_of(default), expected)
+            kind = PLAIN_TYPES.get(declared.type if declared else "") or PLAIN_TYPES.get(type_of(default), expected)
             self._declared[name] = read_as(kind, default)
             if default is None:
                 self.lose(card, "A variable that has no default begins as false, 0 or empty text.")
@@ -173,7 +172,7 @@ class Code:
             if builtin.sign in _OPERATORS:
                 return f"({parts[0]} {_OPERATORS[builtin.sign]} {parts[1]})", "boolean"
         arguments = ", ".join(self.value(argument, card)[0] for argument in call.args)
-        return f"{self._function(call, card, 'function')}({arguments})", _TYPES.get(function.returns, expected)
+        return f"{self._function(call, card, 'function')}({arguments})", PLAIN_TYPES.get(function.returns, expected)
 
     def _assignment(self, call: Call, builtin: Builtin, card: Card) -> str | None:
         if not (builtin.writes and len(call.args) == len(builtin.types) and isinstance(call.args[0], Variable)):

@@ -36,12 +36,11 @@ from tarinoi_debugger.story.graph import END, Card, Wire
 from tarinoi_debugger.story.phrases import percent, quote_card
 from tarinoi_debugger.story.runner import NOTHING_SEEN, Host, Phase, Seen, State
 from tarinoi_debugger.story.runs import Run, Runs, plain_text
-from tarinoi_debugger.story.values import Value, same, show, tidy, type_of
+from tarinoi_debugger.story.values import TYPE_NAMES, Value, same, show, tidy, type_of
 
 if TYPE_CHECKING:
     from tarinoi_debugger.playbook.story import PlaybookStory
 
-_TYPE_NAMES = {"boolean": "true or false", "string": "text", "number": "a number"}
 _ENDINGS = {
     Cause.FLOW_END: "The dialogue ends here, as written.",
     Cause.LOOP: "Play came back to {card} without showing anything, and would go round for ever.",
@@ -269,7 +268,7 @@ class Walk:
         answer = answer_as(kind, key, value)
         if value is not None and type_of(value) != kind:
             message = (
-                f"{key} is needed as {_TYPE_NAMES[kind]} here, so {show(value)} reads as {show(answer)}. "
+                f"{key} is needed as {TYPE_NAMES[kind]} here, so {show(value)} reads as {show(answer)}. "
                 "A game that answered so would be refused."
             )
             self.events.append(Warned(card or self._card.id, message))

@@ -9,15 +9,24 @@ from tarinoi_debugger.session.host import FakeHost
 from tarinoi_debugger.story.errors import did_you_mean
 from tarinoi_debugger.story.phrases import leaf, shorten
 from tarinoi_debugger.story.story import Story
-from tarinoi_debugger.story.values import Argument, CardRef, EntityRef, Value, VariableRef, is_value, tidy, type_of
+from tarinoi_debugger.story.values import (
+    PLAIN_TYPES,
+    Argument,
+    CardRef,
+    EntityRef,
+    Value,
+    VariableRef,
+    is_value,
+    tidy,
+    type_of,
+)
 
-_TYPES = {"boolean": "boolean", "number": "number", "string": "string", "list-reference": "string"}
 _WANTED = {"boolean": "True or False", "number": "a finite number", "string": "a str"}
 
 
 def checked(thing: object, declared: str, subject: str) -> Value:
     """The thing as a plain value that a log can hold. Raises `TypeError` unless it is of the declared type."""
-    expected = _TYPES.get(declared)
+    expected = PLAIN_TYPES.get(declared)
     if not is_value(thing) or (expected and type_of(thing) != expected) or (declared == "void" and thing is not None):
         wanted = "None" if declared == "void" else _WANTED.get(expected or "", "a bool, a finite number, a str or None")
         raise TypeError(f"{subject} must be {wanted}, not {shorten(repr(thing))}")

@@ -14,9 +14,7 @@ from tarinoi_debugger.story.events import Called, Write
 from tarinoi_debugger.story.phrases import count, leaf
 from tarinoi_debugger.story.runner import NOTHING_SEEN, Choices, Seen
 from tarinoi_debugger.story.story import Story
-from tarinoi_debugger.story.values import Argument, Value, VariableRef, is_number, read_as, same, show
-
-_TYPE_NAMES = {"boolean": "true or false", "number": "a number", "string": "text"}
+from tarinoi_debugger.story.values import TYPE_NAMES, Argument, Value, VariableRef, is_number, read_as, same, show
 
 
 class Reply(Struct, frozen=True, gc=False):
@@ -147,7 +145,7 @@ class FakeHost:
             operands.append(read_as(expected, value))
             if value is not None and operands[-1] is not value:
                 given = show(value) if value is args[position] else f"{show(args[position])}, {show(value)},"
-                warning = f"{leaf(name)} needs {_TYPE_NAMES[expected]}, so {given} reads as {show(operands[-1])}."
+                warning = f"{leaf(name)} needs {TYPE_NAMES[expected]}, so {given} reads as {show(operands[-1])}."
         result = builtin.compute(*operands)
         if not builtin.writes:
             return Reply(result, "builtin", name, warning)

@@ -19,7 +19,7 @@ from tarinoi_debugger.story.expressions import And, Call, ListOption, Literal, N
 from tarinoi_debugger.story.phrases import call_text, leaf, shorten
 from tarinoi_debugger.story.runner import Choices
 from tarinoi_debugger.story.story import Story
-from tarinoi_debugger.story.values import Argument, Value, VariableRef, is_number, is_value, same, show
+from tarinoi_debugger.story.values import VALUE_WORDS, Argument, Value, VariableRef, is_number, is_value, same, show
 
 _SIGNS = {ast.Eq: "=", ast.NotEq: "≠", ast.Lt: "<", ast.LtE: "≤", ast.Gt: ">", ast.GtE: "≥"}
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
@@ -28,7 +28,6 @@ _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     ">": operator.gt,
     "≥": operator.ge,
 }
-_WORDS: dict[str, Value] = {"true": True, "false": False, "unset": None, "null": None}
 _RESPELLED = {"≥": ">=", "≤": "<=", "≠": "!=", "=": "==", "&&": " and ", "||": " or ", "!": " not "}
 _PIECE = re.compile(r"""["“](?P<text>[^"”]*)["”]|'[^']*'|[<>!=]=|&&|\|\||[≥≤≠=!]|(?P<name>[^\W\d][\w.]*|`[^`]+`)""")
 
@@ -154,8 +153,8 @@ class _PlainSpelling:
         return tuple(self.node(part, depth + 1) for part in parts)
 
     def _named(self, name: str) -> Node:
-        if name.casefold() in _WORDS:
-            return Literal(_WORDS[name.casefold()])
+        if name.casefold() in VALUE_WORDS:
+            return Literal(VALUE_WORDS[name.casefold()])
         story = self._story
         if own := story.parse(name).tree:
             return own

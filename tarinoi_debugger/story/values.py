@@ -10,7 +10,10 @@ Value = bool | int | float | str | None
 
 ZEROS: dict[str, Value] = {"boolean": False, "number": 0, "string": "", "list-reference": ""}
 
-_WORDS: dict[str, Value] = {"true": True, "false": False, "unset": None, "null": None}
+PLAIN_TYPES = {"boolean": "boolean", "number": "number", "string": "string", "list-reference": "string"}
+"""The `type_of` the values that each declared type holds."""
+TYPE_NAMES = {"boolean": "true or false", "number": "a number", "string": "text"}
+VALUE_WORDS: dict[str, Value] = {"true": True, "false": False, "unset": None, "null": None}
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 
 
@@ -70,7 +73,7 @@ def bare_value(text: str) -> Value:
     digits = text.replace("−", "-")
     if _NUMBER.fullmatch(digits) and is_number(number := float(digits)):
         return tidy(number)
-    return _WORDS.get(text.casefold(), text)
+    return VALUE_WORDS.get(text.casefold(), text)
 
 
 def tidy_value(value: Value) -> Value:

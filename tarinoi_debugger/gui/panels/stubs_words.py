@@ -11,12 +11,12 @@ from tarinoi_debugger.story.expressions import Call, CurrentCard, Entity, ListOp
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.phrases import card_title, count, leaf, shorten
 from tarinoi_debugger.story.story import Story
-from tarinoi_debugger.story.values import Argument, CardRef, EntityRef, Value, VariableRef, show
+from tarinoi_debugger.story.values import TYPE_NAMES, Argument, CardRef, EntityRef, Value, VariableRef, show
 
 Arguments = tuple[Argument, ...]
 
 _EFFECTS = {"pure": "only reads", "side-effect": "acts in the game", "mutation": "changes variables"}
-_RESULTS = {"boolean": "true or false", "number": "a number", "string": "text", "void": "nothing"}
+_RESULTS = {**TYPE_NAMES, "void": "nothing"}
 _PLAIN = ValueType("any")
 
 
