@@ -2,15 +2,11 @@
 
 import re
 
-from tarinoi_debugger.story.phrases import harmless
+from tarinoi_debugger.story.phrases import one_line
 
 # Inline markup; what trackers turn into links, mentions, emoji and formulas; and what opens a block.
 _MARKUP = re.compile(r"[\\`*\[\]<>&|~#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=]")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])")
-
-
-def one_line(text: str) -> str:
-    return harmless(" ".join(text.split()))
 
 
 def escape(text: str) -> str:

@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from tarinoi_debugger.export.markdown import escape, one_line
+from tarinoi_debugger.export.markdown import escape
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.session.transcript import Entry, Kind, whole_transcript
-from tarinoi_debugger.story.phrases import harmless, rules_note
+from tarinoi_debugger.story.phrases import harmless, one_line, rules_note
 
 Format = Literal["text", "markdown"]
 

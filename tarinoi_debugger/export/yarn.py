@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from tarinoi_debugger.export.yarn_arms import ArmFlow
-from tarinoi_debugger.export.yarn_code import Code, Names, one_line
+from tarinoi_debugger.export.yarn_code import Code, Names
 from tarinoi_debugger.export.yarn_flow import Flow, Passage, Row, gist
 from tarinoi_debugger.story.graph import DECORATIONS, Card
-from tarinoi_debugger.story.phrases import count
+from tarinoi_debugger.story.phrases import count, one_line
 from tarinoi_debugger.story.story import Story
 
 _INDENT = "    "

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
-from tarinoi_debugger.export.yarn_code import literal, one_line, words
+from tarinoi_debugger.export.yarn_code import literal, words
 from tarinoi_debugger.export.yarn_flow import Flow, Passage, Row, bare, first_that_passes, guarded, provided
 from tarinoi_debugger.story.expressions import Variable
 from tarinoi_debugger.story.graph import END, Card, Wire
-from tarinoi_debugger.story.phrases import harmless
+from tarinoi_debugger.story.phrases import harmless, one_line
 from tarinoi_debugger.story.runs import Run
 
 _FALL_THROUGH = "default"

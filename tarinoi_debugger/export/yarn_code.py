@@ -20,7 +20,7 @@ from tarinoi_debugger.story.expressions import (
     Variable,
 )
 from tarinoi_debugger.story.graph import Card
-from tarinoi_debugger.story.phrases import harmless, quote_card
+from tarinoi_debugger.story.phrases import harmless, one_line, quote_card
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import PLAIN_TYPES, ZEROS, Value, read_as, tidy, type_of
 
@@ -28,10 +28,6 @@ _SPECIAL = re.compile(r"[\\<>{}#\[\]]|/(?=/)|(?<=/)/")
 _PLAIN_ARGUMENT = re.compile(r"[\w .,!?'-]*")
 _OPERATORS = {"=": "==", "≥": ">=", "≤": "<=", ">": ">", "<": "<"}
 _MOST_NAMED = 5
-
-
-def one_line(text: str) -> str:
-    return harmless(" ".join(text.split()))
 
 
 def words(text: str) -> str:

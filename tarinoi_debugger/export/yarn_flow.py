@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from math import inf
 from typing import NamedTuple
 
-from tarinoi_debugger.export.yarn_code import Code, literal, one_line, words
+from tarinoi_debugger.export.yarn_code import Code, literal, words
 from tarinoi_debugger.story.graph import DECORATIONS, END, JUMP_PIN, Card, Wire
-from tarinoi_debugger.story.phrases import card_title, shorten
+from tarinoi_debugger.story.phrases import card_title, one_line, shorten
 from tarinoi_debugger.story.story import Story
 
 

@@ -11,7 +11,7 @@ from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.story.commands import Answer, Move, Next, Start
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, PinNeeded
 from tarinoi_debugger.story.graph import DECORATIONS
-from tarinoi_debugger.story.phrases import percent, shorten, start_title
+from tarinoi_debugger.story.phrases import percent, quote_start, shorten
 from tarinoi_debugger.story.runner import Phase, State, refusal
 from tarinoi_debugger.story.values import show
 
@@ -85,10 +85,10 @@ class PlayActions(QObject):
         workspace, story, now = self._workspace, self._workspace.story, self._workspace.session.now
         start, again = self._start_card(), now.state.start
         self.start.setEnabled(start is not None)
-        afresh = f"Play “{shorten(start_title(story, start))}” afresh, in the world as you set it up" if start else ""
+        afresh = f"Play {quote_start(story, start)} afresh, in the world as you set it up" if start else ""
         set_tip(self.start, afresh or "This project has no start card. Select any card and play from there")
         self.talk_again.setEnabled(again is not None)
-        dialogue = f"“{shorten(start_title(story, again))}”" if again else "the dialogue"
+        dialogue = quote_start(story, again) if again else "the dialogue"
         set_tip(self.talk_again, f"Visit {dialogue} again, keeping all that has changed and been seen")
         self.from_selected.setEnabled(bool(workspace.selected and story[workspace.selected].kind not in DECORATIONS))
         self.back.setEnabled(now.parent is not None)

@@ -12,7 +12,7 @@ from tarinoi_debugger.session.moment import Moment
 from tarinoi_debugger.story.commands import Answer, PickPin, Start
 from tarinoi_debugger.story.declarations import DRAW
 from tarinoi_debugger.story.events import Called, Cause, Chosen, Ended, Said, Warned, Write
-from tarinoi_debugger.story.phrases import call_text, leaf, percent, quote_card, shorten, start_title
+from tarinoi_debugger.story.phrases import call_text, leaf, percent, quote_card, quote_start
 from tarinoi_debugger.story.runs import Runs
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import show
@@ -102,7 +102,7 @@ def _line_first(entries: list[Entry]) -> list[Entry]:
 def _entries(story: Story, moment: Moment, effects: bool) -> Iterator[Entry]:
     command = moment.command
     if isinstance(command, Start):
-        yield Entry(Kind.VISIT, f"Visit {moment.visit} · “{shorten(start_title(story, command.card))}”", command.card)
+        yield Entry(Kind.VISIT, f"Visit {moment.visit} · {quote_start(story, command.card)}", command.card)
     elif isinstance(command, PickPin) and moment.parent:
         yield Entry(Kind.PIN, f"You picked pin {show(command.pin)}", moment.parent.state.card)
     elif effects and isinstance(command, SetStub | SetSeen | ForgetSeen | LoadWorld):

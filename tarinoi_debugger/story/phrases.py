@@ -32,6 +32,10 @@ def harmless(text: str) -> str:
     return _CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text.replace("\r\n", "\n"))
 
 
+def one_line(text: str) -> str:
+    return harmless(" ".join(text.split()))
+
+
 def shorten(text: str, limit: int = 48) -> str:
     """One line of about `limit` characters, cut between words where there are any and never inside a character."""
     text = " ".join(text[: limit * 4].split())

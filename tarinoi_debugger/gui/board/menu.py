@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu
 
+from tarinoi_debugger.gui.actions import menu_text
 from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.workspace import QUICK_TO_DECODE, Workspace
 from tarinoi_debugger.story.graph import DECORATIONS, Card
@@ -62,7 +63,7 @@ def _list_starts(choices: QMenu, story: Story, play: Play, starts: list[str]) ->
 
 
 def _plain(text: str) -> str:
-    return shorten(text, 70).replace("&", "&&")
+    return menu_text(shorten(text, 70))
 
 
 def _starts_reaching(story: Story, card: Card) -> list[str]:
