@@ -81,7 +81,8 @@ class BoundGame:
             if name not in story.functions
         ]
 
-    def _bind(self, own: Any, base: Any) -> None:
+    def bind(self, own: Any, base: Any) -> None:
+        """Take what the user's class `own` overrides in the generated class `base`."""
         if base.GENERATED == "variables":
             values = own()
             for name, member in base.NAMES.items():
@@ -115,7 +116,7 @@ def load_bindings(path: Path) -> BoundGame:
             exec(compile(source, path, "exec", dont_inherit=True), vars(module))
             classes = _derived_classes(module)
             for base, own in classes.items():
-                game._bind(own, base)
+                game.bind(own, base)
     except KeyboardInterrupt:
         raise
     except BaseException as error:

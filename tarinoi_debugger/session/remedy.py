@@ -16,6 +16,7 @@ from tarinoi_debugger.story.evaluation import Evaluator, Question
 from tarinoi_debugger.story.events import OPEN_VERDICTS, Verdict
 from tarinoi_debugger.story.expressions import And, Call, Node, Not, Or, Trace, Variable, is_true
 from tarinoi_debugger.story.phrases import leaf
+from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import CardRef, Value, VariableRef, is_number, is_value, show, tidy
 
@@ -35,7 +36,7 @@ def remedy(session: Session, explanation: Explanation, way: Way) -> Remedy | Non
     selector = explanation.selector and explanation.selector.expression.tree
     if way.verdict is Verdict.NOT_SELECTED and isinstance(selector, Call):
         # Under an open menu the selector's answer stands, so a new stub would change nothing.
-        if explanation.step == session.now.number and session.now.state.phase == "menu":
+        if explanation.step == session.now.number and session.now.state.phase is Phase.MENU:
             return None
         changes: list[_Change] = [SetStub(selector.function, Stub(returns=way.wire.pin))]
     elif way.verdict in (Verdict.CONDITION_FALSE, Verdict.SKIPPED):
@@ -105,7 +106,7 @@ class _Solver:
 
     def _changes(self, node: Node, wanted: bool, world: World) -> Iterator[_Change]:
         if isinstance(node, Variable):
-            current = FakeHost(self._story, world).read(node.name)
+            current = world.value(node.name, self._story)
             value: Value = int(wanted) if is_number(current) else wanted
             yield SetVariable(node.name, ("yes" if wanted else "") if isinstance(current, str) else value)
         elif isinstance(node, Call):

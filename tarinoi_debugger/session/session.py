@@ -38,7 +38,7 @@ class Session(Timeline):
             self._outdated.update(takewhile(lambda moment: moment not in self._outdated, branch.backward()))
 
     def value(self, variable: str) -> Value:
-        return FakeHost(self.story, self.now.world).read(variable)
+        return self.now.world.value(variable, self.story)
 
     def seen(self, start: str) -> Seen:
         """The start card's seen set, with what the visit in progress has added."""

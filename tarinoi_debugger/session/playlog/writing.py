@@ -8,7 +8,7 @@ import msgspec
 
 from tarinoi_debugger import __version__
 from tarinoi_debugger.files import write_atomically
-from tarinoi_debugger.session.edits import ForgetSeen, LoadWorld, SetSeen, SetStub, SetVariable
+from tarinoi_debugger.session.edits import Edit, ForgetSeen, LoadWorld, SetSeen, SetStub, SetVariable
 from tarinoi_debugger.session.moment import Moment
 from tarinoi_debugger.session.playlog import records
 from tarinoi_debugger.session.save import resumed_from
@@ -69,7 +69,7 @@ class Scribe:
         for event in moment.events:
             if isinstance(event, Called) and event.origin != "builtin":
                 yield _call(event)
-        if isinstance(command, SetVariable | SetStub | SetSeen | ForgetSeen | LoadWorld):
+        if isinstance(command, Edit):
             self._end_turn()
         elif state.prompt is None or isinstance(state.prompt, AnswerNeeded):
             self._passed.append(None if state.prompt else state.card)
