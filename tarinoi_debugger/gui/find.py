@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 from shiboken6 import isValid
 
 from tarinoi_debugger.gui.find_results import FindResults
+from tarinoi_debugger.gui.keys import ENTER, keeps_key
 from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.find import FindIndex, Hit, words
 from tarinoi_debugger.story.phrases import shorten
 
 _CURSOR_MOVES: dict[int, int] = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1, Qt.Key.Key_PageDown: 8, Qt.Key.Key_PageUp: -8}
-_OWN_KEYS = {*_CURSOR_MOVES, Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape}
+_OWN_KEYS = {*_CURSOR_MOVES, *ENTER, Qt.Key.Key_Escape}
 _WIDTH, _HEIGHT, _MARGIN = 600, 560, 8
 _INVITATION = (
     "Type words from a line, a speaker, a board or a card id; put a phrase in quotes. "
@@ -143,10 +144,7 @@ class FindBox(QLineEdit):
         self._came_from = None
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event.key() in _OWN_KEYS:
-            event.accept()
-            return True
-        return super().event(event)
+        return keeps_key(event, _OWN_KEYS) or super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = event.key()

@@ -5,13 +5,13 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QLineEdit, QWidget
 from shiboken6 import isValid
 
+from tarinoi_debugger.gui.keys import PRESSING
 from tarinoi_debugger.gui.panels.panel import Panel
 from tarinoi_debugger.gui.panels.world_rows import RowList
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.edits import Edit
 
 Key = Qt.Key
-_PRESS_KEYS = (Key.Key_Space, Key.Key_Return, Key.Key_Enter)
 _ARROW_KEYS = (Key.Key_Up, Key.Key_Down, Key.Key_Left, Key.Key_Right)
 _BY_KEYBOARD = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
 
@@ -43,7 +43,7 @@ class PlayKeys(QObject):
             self._browsing, self._playing = event.reason() in _BY_KEYBOARD, False
         elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
             # At a menu Next is disabled, and one Space too many would flip the variable that was last clicked.
-            stray = self._playing and not self._browsing and event.key() in _PRESS_KEYS
+            stray = self._playing and not self._browsing and event.key() in PRESSING
             return stray and isinstance(watched, RowList)
         elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
             # A drop-down picks its entry on this very event.
@@ -53,10 +53,10 @@ class PlayKeys(QObject):
                 return True  # On X11 a text field would take Export's key for "go to the end of the line".
             if event.key() in _ARROW_KEYS and not event.modifiers() & Qt.KeyboardModifier.AltModifier:
                 self._browsing = True
-            elif event.key() in _PRESS_KEYS and (self._browsing or isinstance(watched, QLineEdit)):
+            elif event.key() in PRESSING and (self._browsing or isinstance(watched, QLineEdit)):
                 event.accept()
                 return True
-            elif event.key() in _PRESS_KEYS and isinstance(watched, QAbstractItemView):
+            elif event.key() in PRESSING and isinstance(watched, QAbstractItemView):
                 return True  # Unaccepted, so that the shortcut wins.
         return False
 

@@ -16,6 +16,7 @@ from tarinoi_debugger.gui.board.picks import pick
 from tarinoi_debugger.gui.board.scene import Scene, box_of
 from tarinoi_debugger.gui.board.scenes import Scenes
 from tarinoi_debugger.gui.board.tips import card_tip, wire_tip
+from tarinoi_debugger.gui.keys import ENTER
 from tarinoi_debugger.gui.theme import colors, faded, isolated, plain_tooltip
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.story.graph import DECORATIONS, Card, Wire
@@ -32,7 +33,6 @@ _ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Up: (0, -1),
     Qt.Key.Key_Down: (0, 1),
 }
-_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _KEY_PAN = 120
 _WIRE_REACH = 6
 
@@ -191,7 +191,7 @@ class BoardView(Canvas):
         """Enter and Escape belong to the window's own commands unless a card is selected."""
         if event.modifiers() & ~(Qt.KeyboardModifier.KeypadModifier | Qt.KeyboardModifier.ShiftModifier):
             return False
-        return event.key() in _ARROWS or (self._selected is not None and event.key() in (*_ENTER, Qt.Key.Key_Escape))
+        return event.key() in _ARROWS or (self._selected is not None and event.key() in (*ENTER, Qt.Key.Key_Escape))
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and self._takes(event):
@@ -212,7 +212,7 @@ class BoardView(Canvas):
         elif card := self.workspace.story.card(self.workspace.selected or ""):
             # With the selection gone, a second Enter goes on instead of starting over.
             self.workspace.select(None)
-            if event.key() in _ENTER and card.kind not in DECORATIONS:
+            if event.key() in ENTER and card.kind not in DECORATIONS:
                 self.workspace.restart(card.id)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

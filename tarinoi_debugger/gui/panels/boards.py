@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
+from tarinoi_debugger.gui.keys import ENTER
 from tarinoi_debugger.gui.panels.panel import EmptyHint, Panel
 from tarinoi_debugger.gui.problem_marks import COUNT_ROLE, CountDelegate
 from tarinoi_debugger.gui.theme import colors, isolated, plain_tooltip
@@ -16,7 +17,6 @@ from tarinoi_debugger.story.phrases import count, shorten, start_title
 
 _MOST_BOARDS_UNFOLDED = 12
 _BOARDS_AT_ONCE = 100
-_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 class _Row(QTreeWidgetItem):
@@ -244,7 +244,7 @@ class BoardsPanel(Panel):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent) or event.type() == QEvent.Type.KeyRelease:
             return False
-        keys = (*_ENTER, Qt.Key.Key_Down, Qt.Key.Key_Escape) if watched is self.filter else _ENTER
+        keys = (*ENTER, Qt.Key.Key_Down, Qt.Key.Key_Escape) if watched is self.filter else ENTER
         if event.key() not in keys or event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier:
             return False
         # Accepting the override keeps the key from the window's shortcuts.

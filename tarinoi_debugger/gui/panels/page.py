@@ -11,12 +11,12 @@ from PySide6.QtGui import QColor, QCursor, QFocusEvent, QKeyEvent, QPainter, QPa
 from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QWidget
 
 from tarinoi_debugger.gui.focus_ring import FocusRing
+from tarinoi_debugger.gui.keys import PRESSING
 from tarinoi_debugger.gui.panels.rows import RADIUS, Deed, Look, Row, Shape
 from tarinoi_debugger.gui.theme import colors, faded, plain_tooltip
 
 MARGIN = 8
 _SPARE_SHAPES = 150  # Of the rows shown last, since play keeps coming back to a hub.
-PRESSING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
 
 
 class _Spot(NamedTuple):

@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QColor, QKeyEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from tarinoi_debugger.gui.panels.page import PRESSING, Page
+from tarinoi_debugger.gui.keys import PRESSING
+from tarinoi_debugger.gui.panels.page import Page
 from tarinoi_debugger.gui.panels.panel import Panel
 from tarinoi_debugger.gui.panels.play_effects import halted_rows, latest_effects
 from tarinoi_debugger.gui.panels.play_question import QuestionBar

@@ -15,6 +15,7 @@ from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QTableView
 
 from tarinoi_debugger.analysis.findings import Identity
+from tarinoi_debugger.gui.keys import ENTER, keeps_key
 from tarinoi_debugger.gui.problem_list import Listed
 from tarinoi_debugger.gui.problem_marks import SIGNS, kind_color
 from tarinoi_debugger.gui.theme import isolate_quotes, isolated, plain_tooltip
@@ -22,8 +23,7 @@ from tarinoi_debugger.story.phrases import shorten
 
 _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
-_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-_OURS = (*_ENTER, Qt.Key.Key_Escape)
+_OURS = (*ENTER, Qt.Key.Key_Escape)
 
 
 def _holds(row: Listed, identity: Identity) -> bool:
@@ -131,13 +131,10 @@ class ProblemsTable(QTableView):
 
     def event(self, event: QEvent) -> bool:
         # The window has shortcuts for these keys too.
-        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event.key() in _OURS:
-            event.accept()
-            return True
-        return super().event(event)
+        return keeps_key(event, _OURS) or super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _ENTER:
+        if event.key() in ENTER:
             self.opened.emit()
         elif event.key() == Qt.Key.Key_Down and self.rows and not self.current:
             self._choose(0)

@@ -10,13 +10,12 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPalette
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QLineEdit, QPushButton, QToolButton, QVBoxLayout, QWidget
 
+from tarinoi_debugger.gui.keys import ENTER, keeps_key
 from tarinoi_debugger.gui.panels.stubs_words import ArgumentChoices, Arguments, fallback, result_type
 from tarinoi_debugger.gui.panels.world_rows import small_font
 from tarinoi_debugger.gui.panels.world_values import (
-    ENTER,
     ValueBox,
     ValueLine,
-    keeps_enter,
     line_of,
     read_seed,
     split_items,
@@ -129,7 +128,7 @@ class StubEditor(QWidget):
         self._show_kind()
 
     def event(self, event: QEvent) -> bool:
-        return keeps_enter(event) or super().event(event)
+        return keeps_key(event, ENTER) or super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ENTER:

@@ -16,13 +16,14 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
 )
 
+from tarinoi_debugger.gui.keys import PRESSING
 from tarinoi_debugger.gui.panels.panel import EmptyHint
 from tarinoi_debugger.gui.theme import colors, draw_pill, isolate_quotes, mix, mono_font, pill_size, plain_tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 
 _ROOT = QModelIndex()
-_ENTER_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2)
+_TRIGGER_KEYS = (*PRESSING, Qt.Key.Key_F2)
 _GAP = 6
 _BOX = 12
 
@@ -224,7 +225,7 @@ class RowList(QTableView):
 
     def _acts_on(self, event: QKeyEvent) -> bool:
         plain = event.modifiers() in (Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.KeypadModifier)
-        return plain and event.key() in _ENTER_KEYS and self.hasFocus() and self.current_key is not None
+        return plain and event.key() in _TRIGGER_KEYS and self.hasFocus() and self.current_key is not None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)

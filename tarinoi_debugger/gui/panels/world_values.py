@@ -8,12 +8,12 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
+from tarinoi_debugger.gui.keys import ENTER, keeps_key
 from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.values import Value, bare_value, is_number, same, show
 
 FLAGS: dict[str, Value] = {"true": True, "false": False}
-ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 _QUOTES = '"“”'
 # A comma inside quotes, where a backslash keeps the next character, separates nothing.
@@ -112,15 +112,7 @@ class ValueBox(QComboBox):
             self.line.selectAll()
 
     def event(self, event: QEvent) -> bool:
-        return keeps_enter(event) or super().event(event)
-
-
-def keeps_enter(event: QEvent) -> bool:
-    """Enter is the window's key for Next, but in a form it confirms. True if the event asked, and was told so."""
-    asks = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event.key() in ENTER
-    if asks:
-        event.accept()
-    return asks
+        return keeps_key(event, ENTER) or super().event(event)
 
 
 def value_field(value_type: ValueType) -> ValueLine | ValueBox:
