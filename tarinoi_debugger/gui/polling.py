@@ -5,10 +5,10 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QApplication, QLabel, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from tarinoi_debugger.gui import projects
-from tarinoi_debugger.gui.actions import Entry, action
+from tarinoi_debugger.gui.actions import Entry, action, confirm
 from tarinoi_debugger.gui.connecting import ConnectDialog, want_polling, wants_polling
 from tarinoi_debugger.gui.mishaps import failure_text, show_failure
 from tarinoi_debugger.gui.opening import Opener
@@ -184,12 +184,7 @@ class LiveSync(QObject):
             f"Forget the token, the CA file and the local copy of {self._address}?\n\nNothing changes in Tarinoi. "
             "To open the project again, you will need a token."
         )
-        box = QMessageBox(QMessageBox.Icon.Question, "Disconnect and forget", words, parent=self._window)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.addButton("Forget", QMessageBox.ButtonRole.DestructiveRole).clicked.connect(self._forget)
-        box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
-        box.open()
+        confirm(self._window, "Disconnect and forget", words, "Forget", self._forget)
 
     def _forget(self) -> None:
         if address := self._address:

@@ -8,10 +8,10 @@ from urllib.parse import quote, unquote
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from tarinoi_debugger.files import data_folder
-from tarinoi_debugger.gui.actions import ask_for_words, menu_text, show_error
+from tarinoi_debugger.gui.actions import ask_for_words, confirm, menu_text, show_error
 from tarinoi_debugger.gui.settings import settings
 from tarinoi_debugger.gui.theme import plain_tooltip
 from tarinoi_debugger.gui.workspace import Workspace
@@ -141,12 +141,7 @@ class WorldsMenu(QMenu):
             self._save(path)
             return
         text = f"There is already a world called “{name}”. Replace it?"
-        question = QMessageBox(QMessageBox.Icon.Question, "Save world as", text, parent=self._window)
-        question.setTextFormat(Qt.TextFormat.PlainText)
-        question.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        question.addButton("Replace", QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: self._save(path))
-        question.setDefaultButton(question.addButton(QMessageBox.StandardButton.Cancel))
-        question.open()
+        confirm(self._window, "Save world as", text, "Replace", lambda: self._save(path))
 
     def _ask_for_file(self, *, saving: bool) -> None:
         folder = next((path.parent for path in self._recent()), Path.home())
