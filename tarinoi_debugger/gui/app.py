@@ -19,7 +19,7 @@ from tarinoi_debugger.gui.mishaps import failure_text
 from tarinoi_debugger.gui.opening import ask_which_project
 from tarinoi_debugger.gui.pauses import Pauses
 from tarinoi_debugger.gui.projects import SAMPLE, OpenProject, load, recall, recent_sources, sync_progress
-from tarinoi_debugger.gui.tasks import Report, Task
+from tarinoi_debugger.gui.tasks import Report, Task, show_progress
 from tarinoi_debugger.gui.theme import apply_theme, unstyled
 from tarinoi_debugger.gui.view_actions import remembered_theme
 from tarinoi_debugger.gui.window import NAME, MainWindow
@@ -151,13 +151,7 @@ def _wait_for(label: str, work: Callable[[Report], _Result]) -> _Result | None:
 def _progress_dialog(label: str, task: Task) -> QProgressDialog:
     dialog = QProgressDialog(label, "Cancel", 0, 0)
     dialog.setAutoReset(False)
-
-    def show_progress(_label: str, done: int, total: int) -> None:
-        # In thousandths, since a count of bytes can overflow Qt's integers.
-        dialog.setMaximum(1000 if total else 0)
-        dialog.setValue(1000 * done // total if total else 0)
-
-    task.progressed.connect(show_progress)
+    task.progressed.connect(lambda _label, done, total: show_progress(dialog, done, total))
     dialog.canceled.connect(task.cancel)
     dialog.show()
     return dialog

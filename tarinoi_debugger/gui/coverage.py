@@ -68,7 +68,7 @@ class CoverageView(QObject):
         self.started.emit(task)
 
     def hide(self) -> None:
-        if self._task and self._task.running:
+        if self._task:
             self._task.cancel()
         self.coverage = self._shading = self._task = None
         self.legend.hide()

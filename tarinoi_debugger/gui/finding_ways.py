@@ -69,7 +69,7 @@ class Ways(QObject):
             menu.insertAction(separator, action(menu, "Find a way here", lambda: self.find(card)))
 
     def _drop(self) -> None:
-        if self._task and self._task.running:
+        if self._task:
             self._task.cancel()
         self._task = self._arrival = None
         self.banner.hide()

@@ -184,7 +184,7 @@ class Opener(QObject):
         self, work: Callable[[Report], _Result], then: Callable[[_Result], None], failed: Callable[[Exception], None]
     ) -> None:
         """Start work whose result replaces the open run. Such work that is still going on is cancelled."""
-        if self._task and self._task.running:
+        if self._task:
             self._task.cancel()
         self._task = task = Task(work, self)
         task.succeeded.connect(then)

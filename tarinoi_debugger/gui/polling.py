@@ -77,7 +77,7 @@ class LiveSync(QObject):
         self._sync(asked=True)
 
     def stop(self) -> None:
-        if self._task and self._task.running:
+        if self._task:
             self._task.cancel()
         self._timer.stop()
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar, QToolButton
 
-from tarinoi_debugger.gui.tasks import Task
+from tarinoi_debugger.gui.tasks import Task, show_progress
 from tarinoi_debugger.gui.theme import isolate_quotes, plain_tooltip
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.moment import Moment
@@ -73,8 +73,7 @@ class StatusBar(QStatusBar):
 
     def _show_progress(self, label: str, done: int, total: int) -> None:
         self._work.setText(shorten(label))
-        self._bar.setMaximum(1000 if total else 0)
-        self._bar.setValue(1000 * done // total if total else 0)
+        show_progress(self._bar, done, total)
 
     def _show_remark(self, text: str) -> None:
         self._show_notice(text)

@@ -6,8 +6,11 @@ from collections.abc import Callable
 from queue import SimpleQueue
 
 from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QProgressBar, QProgressDialog
 
 from tarinoi_debugger.gui.mishaps import tell_if_unexpected
+from tarinoi_debugger.story.story import Story
+from tarinoi_debugger.story.usage import Usage
 
 Report = Callable[[str, int, int], None]
 """Takes what is being done, how much is done and the total (0 if unknown)."""
@@ -52,7 +55,7 @@ class Task(QObject):
         return not self.running
 
     def cancel(self) -> None:
-        """Finishes at once. The work itself stops when it next reports."""
+        """Finishes at once. The work itself stops when it next reports. A finished task is left alone."""
         if self.running:
             self._job.cancelled.set()
             self._stop()
@@ -105,3 +108,16 @@ class _Job:
         if self.cancelled.is_set():
             raise Cancelled
         self.progress = label, done, total
+
+
+def show_progress(bar: QProgressBar | QProgressDialog, done: int, total: int) -> None:
+    """In thousandths, since a count of bytes can overflow Qt's integers."""
+    bar.setMaximum(1000 if total else 0)
+    bar.setValue(1000 * done // total if total else 0)
+
+
+def read_usage(story: Story, report: Report) -> Usage:
+    """Decoding the cards is most of the work, and between them it can give way to the window or be cancelled."""
+    for _card in story.cards():
+        report("", 0, 0)
+    return story.usage

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from tarinoi_debugger.gui.mishaps import failure_text
-from tarinoi_debugger.gui.tasks import Report, Task
+from tarinoi_debugger.gui.tasks import Report, Task, show_progress
 from tarinoi_debugger.gui.theme import colors
 
 _WIDTH = 600
@@ -104,5 +104,4 @@ class WorkDialog(QDialog):
 
     def _show_progress(self, label: str, done: int, total: int) -> None:
         self.message.setText(label)
-        self._bar.setMaximum(1000 if total else 0)
-        self._bar.setValue(1000 * done // total if total else 0)
+        show_progress(self._bar, done, total)

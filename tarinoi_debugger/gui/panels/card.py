@@ -9,11 +9,10 @@ from PySide6.QtWidgets import QApplication, QGridLayout, QPushButton, QTextBrows
 from tarinoi_debugger.gui.avatars import initials_disc
 from tarinoi_debugger.gui.panels.card_page import AVATAR_SIDE, AVATAR_URL, CardPage
 from tarinoi_debugger.gui.panels.panel import EmptyHint, Panel
-from tarinoi_debugger.gui.tasks import Report, Task
+from tarinoi_debugger.gui.tasks import Task, read_usage
 from tarinoi_debugger.gui.theme import speaker_color
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.story.graph import Card
-from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.usage import Usage
 
 
@@ -71,7 +70,7 @@ class CardPanel(Panel):
             self._page = None
             return
         if self._usage is None and self._task is None:
-            self._task = Task(partial(_cross_reference, workspace.story), self)
+            self._task = Task(partial(read_usage, workspace.story), self)
             self._task.succeeded.connect(self._use)
             self._task.failed.connect(lambda error: workspace.notice.emit(f"Cannot tell what leads here: {error}"))
         self._show_avatar(card)
@@ -119,10 +118,3 @@ class CardPanel(Panel):
         if self._page:
             QApplication.clipboard().setText(self._page.card.id)
             self.workspace.notice.emit(f"Copied {self._page.card.id}.")
-
-
-def _cross_reference(story: Story, report: Report) -> Usage:
-    # Decoding is the slow part, and doing it here lets it be cancelled.
-    for _ in story.cards():
-        report("Reading cards", 0, 0)
-    return story.usage

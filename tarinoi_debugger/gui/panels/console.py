@@ -71,7 +71,7 @@ class ConsolePanel(Panel):
             self.open(file)
 
     def _read(self, source: str, read: Callable[[Progress], list[ConsoleMessage]]) -> None:
-        if self._task and self._task.running:
+        if self._task:
             self._task.cancel()
         self._task = task = Task(lambda report: read(lambda *done: report(f"Reading {source}", *done)), self)
         task.succeeded.connect(lambda messages: self._take(source, messages))

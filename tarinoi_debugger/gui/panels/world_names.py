@@ -10,10 +10,9 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QMenu
 
 from tarinoi_debugger.gui.panels.panel import Panel
 from tarinoi_debugger.gui.panels.world_rows import RowList
-from tarinoi_debugger.gui.tasks import Report, Task
+from tarinoi_debugger.gui.tasks import Task, read_usage
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.story.sorting import reading_key
-from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.usage import Usage
 
 
@@ -78,7 +77,7 @@ class NamesPanel(Panel):
         if self._task:
             self._task.cancel()
         self.usage, self._listed, self._names = None, set(), []
-        self._task = Task(partial(_read_usage, story), self)
+        self._task = Task(partial(read_usage, story), self)
         self._task.succeeded.connect(self._take_usage)
         self.include(self.declared())
         self._apply_filter()
@@ -113,10 +112,3 @@ class NamesPanel(Panel):
             names = [name for name in names if name in here]
             if_empty = f"No card on this board uses any {self.noun}. Switch off “Used here” to see them all."
         self.rows.show_keys(self.filter.matching(names), f"No {self.noun} match the filter." if names else if_empty)
-
-
-def _read_usage(story: Story, report: Report) -> Usage:
-    """Decoding the cards is most of the work, and between them it can give way to the window or be cancelled."""
-    for _card in story.cards():
-        report("", 0, 0)
-    return story.usage
