@@ -101,6 +101,12 @@ def mono_font() -> QFont:
     return font
 
 
+def small_font(font: QFont) -> QFont:
+    smaller = QFont(font)
+    smaller.setPointSizeF(max(font.pointSizeF() - 1, 7.5))
+    return smaller
+
+
 def plain_tooltip(text: str) -> str:
     """Qt guesses whether a tooltip is markup. This leaves it no doubt, and shows `text` as typed."""
     return f'<p style="white-space:pre-wrap">{html.escape(text)}</p>' if text else ""

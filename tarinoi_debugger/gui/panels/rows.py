@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QTextChar
 
 from tarinoi_debugger.gui.avatars import Picture
 from tarinoi_debugger.gui.highlight import qt_length
-from tarinoi_debugger.gui.theme import colors, draw_pill, faded, isolate_quotes, mix, mono_font, pill_size
+from tarinoi_debugger.gui.theme import colors, draw_pill, faded, isolate_quotes, mix, mono_font, pill_size, small_font
 from tarinoi_debugger.story.phrases import initials, shorten
 
 AVATAR = 30
@@ -251,6 +251,4 @@ def _font(run: Run, base: QFont) -> QFont:
     font.setItalic(run.italic)
     font.setStrikeOut(run.struck)
     font.setUnderline(run.underlined)
-    if run.small:
-        font.setPointSizeF(max(font.pointSizeF() - 1, 7.5))
-    return font
+    return small_font(font) if run.small else font

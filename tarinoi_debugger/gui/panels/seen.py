@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QMenu, QToolButton
 
 from tarinoi_debugger.gui.panels.panel import Panel
 from tarinoi_debugger.gui.panels.world_names import FilterField
-from tarinoi_debugger.gui.panels.world_rows import Row, RowList, small_font
-from tarinoi_debugger.gui.theme import colors, isolated
+from tarinoi_debugger.gui.panels.world_rows import Row, RowList
+from tarinoi_debugger.gui.theme import colors, isolated, small_font
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.edits import ForgetSeen, SetSeen
 from tarinoi_debugger.story.phrases import card_title, count, shorten

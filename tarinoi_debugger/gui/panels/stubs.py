@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QLabel, QMenu, QScrollArea, QStackedLayout, QToolB
 from tarinoi_debugger.gui.panels.stubs_editor import Note, StubEditor
 from tarinoi_debugger.gui.panels.stubs_words import about_function, signature, stub_summary, written_arguments
 from tarinoi_debugger.gui.panels.world_names import NamesPanel
-from tarinoi_debugger.gui.panels.world_rows import Row, RowList, small_font
-from tarinoi_debugger.gui.theme import colors, mono_font
+from tarinoi_debugger.gui.panels.world_rows import Row, RowList
+from tarinoi_debugger.gui.theme import colors, mono_font, small_font
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.bound_game import runs_code
 from tarinoi_debugger.session.edits import SetStub

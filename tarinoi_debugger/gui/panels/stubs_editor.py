@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QLineEdit, QPushBu
 
 from tarinoi_debugger.gui.keys import ENTER, keeps_key
 from tarinoi_debugger.gui.panels.stubs_words import ArgumentChoices, Arguments, fallback, result_type
-from tarinoi_debugger.gui.panels.world_rows import small_font
 from tarinoi_debugger.gui.panels.world_values import (
     ValueBox,
     ValueLine,
@@ -21,6 +20,7 @@ from tarinoi_debugger.gui.panels.world_values import (
     split_items,
     value_field,
 )
+from tarinoi_debugger.gui.theme import small_font
 from tarinoi_debugger.session.world import FAILS_AS_TOLD, Case, Stub
 from tarinoi_debugger.story.declarations import DRAW, Function
 from tarinoi_debugger.story.errors import InputError

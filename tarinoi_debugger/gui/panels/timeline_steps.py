@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QResi
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QVBoxLayout
 
 from tarinoi_debugger.gui.panels.panel import EmptyHint
-from tarinoi_debugger.gui.panels.world_rows import Index, small_font
-from tarinoi_debugger.gui.theme import colors, isolate_quotes, isolated, mix, mono_font, plain_tooltip
+from tarinoi_debugger.gui.panels.world_rows import Index
+from tarinoi_debugger.gui.theme import colors, isolate_quotes, isolated, mix, mono_font, plain_tooltip, small_font
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.history import Summary, summarize, write_text
 from tarinoi_debugger.session.moment import Moment

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QStyleOptionViewItem, 
 
 from tarinoi_debugger.gui.actions import menu_text
 from tarinoi_debugger.gui.panels.world_names import NamesPanel
-from tarinoi_debugger.gui.panels.world_rows import Index, Row, RowDelegate, RowList, small_font
+from tarinoi_debugger.gui.panels.world_rows import Index, Row, RowDelegate, RowList
 from tarinoi_debugger.gui.panels.world_values import FLAGS, ValueBox, ValueType, line_of, value_field
-from tarinoi_debugger.gui.theme import colors
+from tarinoi_debugger.gui.theme import colors, small_font
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.edits import SetVariable
 from tarinoi_debugger.session.moment import Moment

@@ -18,7 +18,16 @@ from PySide6.QtWidgets import (
 
 from tarinoi_debugger.gui.keys import PRESSING
 from tarinoi_debugger.gui.panels.panel import EmptyHint
-from tarinoi_debugger.gui.theme import colors, draw_pill, isolate_quotes, mix, mono_font, pill_size, plain_tooltip
+from tarinoi_debugger.gui.theme import (
+    colors,
+    draw_pill,
+    isolate_quotes,
+    mix,
+    mono_font,
+    pill_size,
+    plain_tooltip,
+    small_font,
+)
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -253,12 +262,6 @@ class RowList(QTableView):
             menu.deleteLater()
         else:
             menu.popup(event.globalPos() if by_mouse else self.viewport().mapToGlobal(self.visualRect(index).center()))
-
-
-def small_font(font: QFont) -> QFont:
-    smaller = QFont(font)
-    smaller.setPointSizeF(max(font.pointSizeF() - 1, 7.5))
-    return smaller
 
 
 def _draw_left(painter: QPainter, rect: QRect, text: str, color: QColor, elide: Qt.TextElideMode) -> None:
