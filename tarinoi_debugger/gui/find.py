@@ -32,8 +32,8 @@ class FindBox(QLineEdit):
 
     left = Signal()
 
-    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
         self.workspace = workspace
         self.results = FindResults(self)
         self._index: FindIndex | None = None

@@ -16,7 +16,7 @@ from tarinoi_debugger.session.history import History
 from tarinoi_debugger.session.moment import Moment
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.session.why import Explanation, explain
-from tarinoi_debugger.session.world import EMPTY_WORLD, World
+from tarinoi_debugger.session.world import World
 from tarinoi_debugger.story.commands import Answer, PickPin, Start
 from tarinoi_debugger.story.events import PinNeeded, refusal_in
 from tarinoi_debugger.story.story import Story
@@ -47,9 +47,9 @@ class Workspace(QObject):
     breakpoints_changed = Signal()
     problems_changed = Signal()
 
-    def __init__(self, story: Story, world: World = EMPTY_WORLD, parent: QObject | None = None) -> None:
+    def __init__(self, story: Story, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.session = Session(story, world)
+        self.session = Session(story)
         self.board = next(iter(story.boards), None)
         self.selected: str | None = None
         self.standing_pins: dict[str, str] = {}  # By card: the pin that the user said to pick always.

@@ -21,8 +21,8 @@ class Canvas(QWidget):
     clicked = Signal(QPointF)
     steered = Signal()
 
-    def __init__(self, scene: Scene, parent: QWidget | None) -> None:
-        super().__init__(parent)
+    def __init__(self, scene: Scene) -> None:
+        super().__init__()
         self.scene, self._tiles = scene, Tiles(scene)
         self.camera = Camera()
         self.minimap = Minimap(scene, self)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QMenu, QToolTip, QWidget
+from PySide6.QtWidgets import QMenu, QToolTip
 
 from tarinoi_debugger.gui.board.canvas import Canvas
 from tarinoi_debugger.gui.board.framing import frame_card, frame_opening, frame_play
@@ -46,8 +46,8 @@ class BoardView(Canvas):
     following_changed = Signal(bool)
     card_menu_opening = Signal(QMenu, str)
 
-    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
-        super().__init__(Scene(Layout(workspace.story, None)), parent)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(Scene(Layout(workspace.story, None)))
         self.workspace = workspace
         self.marks: list[Mark] = []
         self.grounds: list[Ground] = []

@@ -4,7 +4,7 @@ from collections import Counter
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QTreeWidget, QTreeWidgetItem, QVBoxLayout
 
 from tarinoi_debugger.gui.keys import ENTER
 from tarinoi_debugger.gui.panels.panel import EmptyHint, Panel
@@ -32,8 +32,8 @@ class _Row(QTreeWidgetItem):
 
 
 class BoardsPanel(Panel):
-    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
-        super().__init__(workspace, parent)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self._rows: list[_Row] = []
         self._folders: dict[tuple[str, ...], _Row] = {}
         self._boards: dict[str, _Row] = {}

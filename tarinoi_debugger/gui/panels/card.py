@@ -17,8 +17,8 @@ from tarinoi_debugger.story.usage import Usage
 
 
 class CardPanel(Panel):
-    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
-        super().__init__(workspace, parent)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self._page: CardPage | None = None
         self._usage: Usage | None = None
         self._task: Task | None = None

@@ -77,8 +77,8 @@ class Page(QAbstractScrollArea):
 
     arranged = Signal(int)
 
-    def __init__(self, name: str, parent: QWidget | None = None, *, headed: bool = False) -> None:
-        super().__init__(parent)
+    def __init__(self, name: str, *, headed: bool = False) -> None:
+        super().__init__()
         self._headed = headed
         self._head = 0  # The height of what stays in place.
         self.setAccessibleName(name)

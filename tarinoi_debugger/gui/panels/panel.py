@@ -10,8 +10,8 @@ from tarinoi_debugger.gui.workspace import Workspace
 class Panel(QWidget):
     """Neither `reset` nor `refresh` is called before the panel is first shown, so a subclass need not call them."""
 
-    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
         self.workspace = workspace
         self._needs_reset = self._needs_refresh = True
         workspace.story_changed.connect(self._note_new_story)
@@ -56,8 +56,8 @@ class Panel(QWidget):
 class EmptyHint(QLabel):
     """Says what would fill an empty panel."""
 
-    def __init__(self, text: str = "", parent: QWidget | None = None) -> None:
-        super().__init__(text, parent)
+    def __init__(self, text: str = "") -> None:
+        super().__init__(text)
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setForegroundRole(QPalette.ColorRole.PlaceholderText)

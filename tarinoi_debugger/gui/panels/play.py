@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QColor, QKeyEvent
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout
 
 from tarinoi_debugger.gui.keys import PRESSING
 from tarinoi_debugger.gui.panels.page import Page
@@ -33,8 +33,8 @@ _TEXT_INDENT = AVATAR + 10
 class PlayPanel(Panel):
     """`actions()` are its switches, for the View menu and its own context menu."""
 
-    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
-        super().__init__(workspace, parent)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.page = Page("Play")
         self.question = QuestionBar(workspace)
         self.effects = self._add_switch("Show &effects in Play", "play/effects", default=True)

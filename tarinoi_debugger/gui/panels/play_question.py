@@ -20,8 +20,8 @@ _PLACEHOLDERS = {"number": "A number", "string": "Some text"}
 class QuestionBar(QWidget):
     """The usual answers are options on the page. Any other is typed here."""
 
-    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
         self._workspace = workspace
         self._question: AnswerNeeded | PinNeeded | None = None
         self.field = QLineEdit()

@@ -6,7 +6,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout
 
 from tarinoi_debugger.analysis.disagreement import disagreement
 from tarinoi_debugger.gui.panels.page import Page
@@ -44,8 +44,8 @@ class WhyPanel(Panel):
 
     rules_requested = Signal(str)
 
-    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
-        super().__init__(workspace, parent)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.page = Page("Why", headed=True)
         self.setFocusProxy(self.page)
         layout = QVBoxLayout(self)
