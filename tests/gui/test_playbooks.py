@@ -3,9 +3,10 @@
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
 from tarinoi_debugger.gui.app import first_window
+from tarinoi_debugger.gui.board.menu import fill_card_menu
 from tarinoi_debugger.gui.panels.rows import LONGEST_TEXT
 from tarinoi_debugger.gui.panels.speech import speech
 from tarinoi_debugger.gui.projects import SAMPLE, SAMPLE_PLAYBOOK
@@ -262,3 +263,12 @@ def test_draws_differ_from_start_to_start_and_step_repeats_one(qtbot, opened):
 def test_the_window_starts_at_an_anchor_named_on_the_command_line(qtbot, start):
     window = show(qtbot, first_window(SAMPLE_PLAYBOOK, start, None, False, None, interactive=False))
     assert window.workspace.session.now.state.start == "n9"
+
+
+@pytest.mark.parametrize("quick_to_decode", [1, 3000], ids=["large", "small"])
+def test_a_cards_menu_offers_no_seen_sets(qtbot, monkeypatch, quick_to_decode):
+    monkeypatch.setattr("tarinoi_debugger.gui.board.menu.QUICK_TO_DECODE", quick_to_decode)
+    window = open_window(qtbot, SAMPLE_PLAYBOOK)
+    menu = QMenu(window)
+    fill_card_menu(menu, window.workspace, window.workspace.story["n9"])
+    assert [entry.text() for entry in menu.actions() if entry.text().startswith("Play")] == ["Play from here"]
