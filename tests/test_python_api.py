@@ -18,7 +18,7 @@ DRIVER = {
     "__init__": "(self, story, world=None, *, effects='perform')",
     "start": "(self, card)",
     "next": "(self)",
-    "choose": "(self, card)",
+    "choose": "(self, card, pin='')",
     "pick_pin": "(self, pin)",
     "invalidate": "(self)",
     "retry": "(self)",

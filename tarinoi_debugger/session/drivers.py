@@ -170,9 +170,9 @@ class Driver(_Errands):
     def next(self) -> list[Shown]:
         return _run(self._move(Next()))
 
-    def choose(self, card: str) -> list[Shown]:
+    def choose(self, card: str, pin: str = "") -> list[Shown]:
         """If the menu has gone stale, nothing is chosen: `Invalidated` comes back, and the menu as it is now."""
-        return _run(self._move(Choose(card)))
+        return _run(self._move(Choose(card, pin)))
 
     def pick_pin(self, pin: str) -> list[Shown]:
         return _run(self._move(PickPin(pin)))
@@ -202,8 +202,8 @@ class AsyncDriver(_Errands):
     async def next(self) -> list[Shown]:
         return await _run_awaiting(self._move(Next()))
 
-    async def choose(self, card: str) -> list[Shown]:
-        return await _run_awaiting(self._move(Choose(card)))
+    async def choose(self, card: str, pin: str = "") -> list[Shown]:
+        return await _run_awaiting(self._move(Choose(card, pin)))
 
     async def pick_pin(self, pin: str) -> list[Shown]:
         return await _run_awaiting(self._move(PickPin(pin)))

@@ -28,6 +28,7 @@ from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.session.why import describe
 from tarinoi_debugger.story.commands import Choose, Next, Start
 from tarinoi_debugger.story.events import Called, Refused
+from tests import playbooks as p
 from tests.builders import card, function, npc, player, start, story, variable
 from tests.generated import generate, sensible_move
 from tests.playing import RULES, outline
@@ -388,3 +389,17 @@ def test_bindings_are_a_world(tmp_path):
     world.variables["v.coins"] = 30
     assert outline(driver.retry()) == "thanks"
     assert world.variables == {"v.coins": 20}
+
+
+def test_a_playbook_is_played_from_its_keys_and_a_pin_tells_its_options_apart():
+    class Empty(World):
+        def read(self, names):
+            return dict.fromkeys(names, False)
+
+    options = p.option(1, "Pay.", when="rich"), p.option(1, "Beg."), p.option(1, "Sing.")
+    driver = Driver(p.story_of(p.choice(*options), p.line("In you get.", to=2), p.end()), Empty())
+    pay, _, sing = driver.start("n0")[-1].options
+    with pytest.raises(InputError):
+        driver.choose(pay.card, pay.pin)
+    assert driver.choose(sing.card, sing.pin)[-1].text == "In you get."
+    assert isinstance(driver.next()[-1], Ended)
