@@ -76,5 +76,6 @@ def _player(session: "Session", log: Path | None) -> Iterator["Player"]:
     with file_errors(log, "write"):
         if log.is_file() and log.stat().st_size and not is_log(log):
             raise InputError(f"{log}: this file is not a play log, so it is not replaced. Name another to record to.")
+        log.parent.mkdir(parents=True, exist_ok=True)
     with closing(Recorder(log, session)) as recorder:
         yield Player(session, recorder.sync)

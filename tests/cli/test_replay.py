@@ -187,3 +187,9 @@ def test_a_file_whose_name_begins_with_a_tilde_is_no_home_folder(run, edit, tmp_
     )
     assert run("bindings", edit(), "--out", "~new bindings").status == 0
     assert len(list(tmp_path.glob("~new *"))) == 4
+
+
+def test_a_log_is_recorded_into_a_folder_that_is_not_there_yet(run, edit, tmp_path):
+    log = tmp_path / "logs" / "today" / "run.playlog"
+    assert run("play", edit(), "--json", "--record", log, typed=RUN).status == 0
+    assert run("replay", edit(), log).status == 0
