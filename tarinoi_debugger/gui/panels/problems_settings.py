@@ -20,8 +20,9 @@ _VISITS = {"1": "Once", "2": "Up to twice", "3": "Up to 3 times", "5": "Up to 5 
 _BUDGETS = {"5.0": "5 seconds", "60.0": "1 minute", "300.0": "5 minutes", "1800.0": "30 minutes"}
 _ASSUMED = {
     "fixed": "Variables begin as they are in this world.",
-    "inputs": "Variables begin as in this world, but those that a dialogue reads and never sets may hold anything.",
-    "any": "Variables may hold anything when a visit begins.",
+    "inputs": "Variables begin as in this world, but those that a dialogue reads and never sets may hold any value "
+    "that its conditions test for.",
+    "any": "When a visit begins, variables may hold any value that the dialogue's conditions test for.",
 }
 
 
