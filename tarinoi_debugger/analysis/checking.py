@@ -86,7 +86,7 @@ class Checker:
         """
         workers = self._workers
         if workers is None:
-            workers = cores() if sum(len(board.cards) for board in story.boards.values()) > SMALL_PROJECT else 0
+            workers = cores() if story.card_count > SMALL_PROJECT else 0
         with closing(Pool(_work, workers, settings.budget * 1.5 + _GRACE_SECONDS)) as pool:
 
             def collect(seconds: float) -> list[Searched]:

@@ -9,12 +9,11 @@ from tarinoi_debugger.session.moment import Moment
 from tarinoi_debugger.session.playlog import PlayLog, read_log, replay
 from tarinoi_debugger.session.playlog.finding import find_logs
 from tarinoi_debugger.session.timeline import Timeline
+from tarinoi_debugger.sources.progress import Report
 from tarinoi_debugger.story.errors import InputError, file_errors
 from tarinoi_debugger.story.graph import END
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.story import Story
-
-Progress = Callable[[str, int, int], None]
 
 
 class Coverage:
@@ -51,7 +50,7 @@ class Coverage:
                     self.wires.append(wire)
 
 
-def count_lines(story: Story, progress: Progress) -> Counter[str]:
+def count_lines(story: Story, progress: Report) -> Counter[str]:
     """By board. This decodes every card."""
     lines: Counter[str] = Counter()
     for card in story.cards():
@@ -61,7 +60,7 @@ def count_lines(story: Story, progress: Progress) -> Counter[str]:
 
 
 def cover_logs(
-    story: Story, folder: Path, story_for: Callable[[PlayLog], Story], progress: Progress
+    story: Story, folder: Path, story_for: Callable[[PlayLog], Story], progress: Report
 ) -> tuple[Coverage, int, list[str]]:
     """The coverage, how many logs went into it, and a sentence for each log that is unusable or no longer holds."""
     coverage, used, troubles = Coverage(story), 0, []

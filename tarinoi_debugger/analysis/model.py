@@ -13,9 +13,9 @@ from tarinoi_debugger.analysis.space import Cases, Guard
 from tarinoi_debugger.analysis.symbolic import CONTEXT, UNASKED, OpenCall, Setting, Step, possible
 from tarinoi_debugger.story.events import Cause
 from tarinoi_debugger.story.expressions import Call, Expression
-from tarinoi_debugger.story.graph import DECORATIONS, END, JUMP_PIN, Card, Wire
+from tarinoi_debugger.story.graph import DECORATIONS, DEFAULT_PIN, END, JUMP_PIN, Card, Wire
 from tarinoi_debugger.tarinoi.cards import TarinoiCard
-from tarinoi_debugger.tarinoi.plugin import DEFAULT_PIN, PluginWalk, as_text
+from tarinoi_debugger.tarinoi.plugin import PluginWalk, as_text
 from tarinoi_debugger.tarinoi.walk import display_order
 
 

@@ -19,6 +19,7 @@ from tarinoi_debugger.analysis.search import Search
 from tarinoi_debugger.analysis.witness import Witness, witness
 from tarinoi_debugger.playbook.story import PlaybookStory
 from tarinoi_debugger.session.world import World
+from tarinoi_debugger.sources.progress import Report
 from tarinoi_debugger.story.commands import Move
 from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.graph import DECORATIONS
@@ -26,9 +27,6 @@ from tarinoi_debugger.story.phrases import quote_card, shorten
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.usage import Usage
 from tarinoi_debugger.story.values import Value
-
-Progress = Callable[[str, int, int], None]
-"""Takes what is being done, how much is done and the total (0 if unknown). It cancels by raising."""
 
 _NEAR_STEPS = 5000
 _STARTS_FOR_A_BETTER_WAY = 8
@@ -58,7 +56,7 @@ def find_way(
     card: str,
     settings: Settings,
     starts: Sequence[str] = (),
-    progress: Progress = lambda *_: None,
+    progress: Report = lambda *_: None,
 ) -> Reach:
     """From the nearest start that needs no assumption; failing that, by the way that needs fewest."""
     card = story.card_id(card)
@@ -112,7 +110,7 @@ def _cards_above(card: str, sources: Mapping[str, Sequence[str]]) -> Iterator[st
         queue += fresh
 
 
-def _starts_above(story: Story, card: str, only: Sequence[str], progress: Progress) -> Iterator[str]:
+def _starts_above(story: Story, card: str, only: Sequence[str], progress: Report) -> Iterator[str]:
     """The card's own board comes first, which mostly spares decoding the others."""
     left = set(only or story.starts)
     for board in (story[card].board, None):

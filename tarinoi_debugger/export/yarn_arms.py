@@ -7,11 +7,10 @@ from itertools import accumulate, pairwise
 from tarinoi_debugger.export.yarn_code import literal, words
 from tarinoi_debugger.export.yarn_flow import Flow, Passage, Row, bare, first_that_passes, guarded, provided
 from tarinoi_debugger.story.expressions import Variable
-from tarinoi_debugger.story.graph import END, Card, Wire
+from tarinoi_debugger.story.graph import DEFAULT_PIN, END, Card, Wire
 from tarinoi_debugger.story.phrases import harmless, one_line
 from tarinoi_debugger.story.runs import Run
 
-_FALL_THROUGH = "default"
 Branches = list[tuple[str | None, Passage]]
 
 
@@ -106,8 +105,8 @@ class ArmFlow(Flow):
 
 
 def _arms(card: Card) -> list[Wire]:
-    return [wire for wire in card.wires if wire.pin != _FALL_THROUGH]
+    return [wire for wire in card.wires if wire.pin != DEFAULT_PIN]
 
 
 def _fall_through(card: Card) -> Branches:
-    return [(None, Passage(wire.target)) for wire in card.wires if wire.pin == _FALL_THROUGH and wire.target != END]
+    return [(None, Passage(wire.target)) for wire in card.wires if wire.pin == DEFAULT_PIN and wire.target != END]

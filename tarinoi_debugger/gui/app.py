@@ -19,13 +19,14 @@ from tarinoi_debugger.gui.mishaps import failure_text
 from tarinoi_debugger.gui.opening import ask_which_project
 from tarinoi_debugger.gui.pauses import Pauses
 from tarinoi_debugger.gui.projects import SAMPLE, OpenProject, load, recall, recent_sources, sync_progress
-from tarinoi_debugger.gui.tasks import Report, Task, show_progress
+from tarinoi_debugger.gui.tasks import Task, show_progress
 from tarinoi_debugger.gui.theme import apply_theme, unstyled
 from tarinoi_debugger.gui.view_actions import remembered_theme
 from tarinoi_debugger.gui.window import NAME, MainWindow
 from tarinoi_debugger.session.bound_game import load_bindings
 from tarinoi_debugger.session.playlog import is_log
 from tarinoi_debugger.sources import SeveralProjects, api
+from tarinoi_debugger.sources.progress import Report
 from tarinoi_debugger.story.errors import InputError, did_you_mean, file_errors
 from tarinoi_debugger.story.paths import expanded
 

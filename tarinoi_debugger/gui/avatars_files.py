@@ -11,7 +11,7 @@ from urllib.parse import quote
 from PySide6.QtCore import QBuffer, QRect, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QImageReader, QPainter
 
-from tarinoi_debugger.gui.tasks import Report
+from tarinoi_debugger.sources.progress import Report
 from tarinoi_debugger.story.declarations import Speaker
 from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.phrases import initials, shorten

@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QHBoxLayout, QLabel, QLine
 
 from tarinoi_debugger.gui.projects import sync_progress
 from tarinoi_debugger.gui.settings import settings
-from tarinoi_debugger.gui.tasks import Report, Task
+from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.work_dialog import WorkDialog, note
 from tarinoi_debugger.sources import api, tokens
+from tarinoi_debugger.sources.progress import Report
 from tarinoi_debugger.story.errors import InputError
 
 _POLLING = "live/polling"

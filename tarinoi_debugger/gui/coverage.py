@@ -15,10 +15,11 @@ from tarinoi_debugger.gui.board.view import BoardView
 from tarinoi_debugger.gui.logs_files import ask_for_folder
 from tarinoi_debugger.gui.opening import Opener
 from tarinoi_debugger.gui.panels.rows import Row, link, note, words
-from tarinoi_debugger.gui.tasks import Report, Task
+from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.theme import colors
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.playlog import PlayLog
+from tarinoi_debugger.sources.progress import Report
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.phrases import count, shorten
 from tarinoi_debugger.story.story import Project, Story

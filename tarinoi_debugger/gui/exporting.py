@@ -18,9 +18,9 @@ from tarinoi_debugger.gui.actions import action
 from tarinoi_debugger.gui.opening import Opener
 from tarinoi_debugger.gui.pictures import Play, picture
 from tarinoi_debugger.gui.settings import settings
-from tarinoi_debugger.gui.tasks import Report
 from tarinoi_debugger.gui.work_dialog import WorkDialog, note
 from tarinoi_debugger.gui.workspace import Workspace
+from tarinoi_debugger.sources.progress import Report
 from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.phrases import shorten
 

@@ -11,11 +11,12 @@ from tarinoi_debugger.gui.actions import action
 from tarinoi_debugger.gui.banner import Banner
 from tarinoi_debugger.gui.board.view import BoardView
 from tarinoi_debugger.gui.panels.rows import Row, Run, link, note, words
-from tarinoi_debugger.gui.tasks import Report, Task
+from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.theme import colors
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.moment import Moment
 from tarinoi_debugger.session.world import World
+from tarinoi_debugger.sources.progress import Report
 from tarinoi_debugger.story.graph import DECORATIONS
 from tarinoi_debugger.story.phrases import count, quote_card, quote_start
 from tarinoi_debugger.story.story import Story

@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 from tarinoi_debugger.gui.actions import Entry, action
 from tarinoi_debugger.gui.mishaps import show_failure
 from tarinoi_debugger.gui.opening import Opener
-from tarinoi_debugger.gui.tasks import Report, Task
+from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.work_dialog import WorkDialog, note
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.sources import git
+from tarinoi_debugger.sources.progress import Report
 from tarinoi_debugger.story.errors import InputError
 
 

@@ -21,7 +21,7 @@ from tarinoi_debugger.gui.opening import Carried, Opener
 from tarinoi_debugger.gui.panels.console import ConsolePanel
 from tarinoi_debugger.gui.panels.replay import ReplayStrip
 from tarinoi_debugger.gui.projects import OpenProject
-from tarinoi_debugger.gui.tasks import Report, Task
+from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.console_log import looks_like_console
 from tarinoi_debugger.session.playlog import Replay, is_log, read_log, replay, write_log
@@ -30,7 +30,7 @@ from tarinoi_debugger.session.playlog.relocating import relocated
 from tarinoi_debugger.session.save import is_save, read_save, write_save
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.session.shorten import shorten
-from tarinoi_debugger.sources.progress import Progress
+from tarinoi_debugger.sources.progress import Progress, Report
 from tarinoi_debugger.story.errors import InputError, file_errors
 from tarinoi_debugger.story.phrases import count
 from tarinoi_debugger.story.story import Story

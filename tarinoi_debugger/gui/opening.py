@@ -14,14 +14,14 @@ from tarinoi_debugger.gui import projects
 from tarinoi_debugger.gui.actions import Entry, action, menu_text
 from tarinoi_debugger.gui.mishaps import failure_text, show_failure
 from tarinoi_debugger.gui.projects import SAMPLE, SAMPLE_PLAYBOOK, SAMPLES, OpenProject, Place
-from tarinoi_debugger.gui.tasks import Report, Task
+from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.gui.worlds import WorldsMenu
 from tarinoi_debugger.session.moment import Moment
 from tarinoi_debugger.session.playlog import Replay, carry_over
 from tarinoi_debugger.session.session import Session
 from tarinoi_debugger.sources import SeveralProjects, api
-from tarinoi_debugger.sources.progress import Progress
+from tarinoi_debugger.sources.progress import Progress, Report
 from tarinoi_debugger.story.errors import InputError, Problem
 from tarinoi_debugger.story.phrases import count
 from tarinoi_debugger.story.story import Story

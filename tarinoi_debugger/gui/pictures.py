@@ -14,10 +14,10 @@ from tarinoi_debugger.gui.board.faces import WORDS_ZOOM
 from tarinoi_debugger.gui.board.layout import DETOUR, TAG_WIDTH, Layout, Reach
 from tarinoi_debugger.gui.board.overlay import Overlay
 from tarinoi_debugger.gui.board.scene import Scene
-from tarinoi_debugger.gui.tasks import Report
 from tarinoi_debugger.gui.theme import colors
 from tarinoi_debugger.session.moment import Moment
 from tarinoi_debugger.session.why import Explanation
+from tarinoi_debugger.sources.progress import Report
 from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.story import Story

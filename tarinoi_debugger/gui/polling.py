@@ -12,11 +12,12 @@ from tarinoi_debugger.gui.actions import Entry, action, confirm
 from tarinoi_debugger.gui.connecting import ConnectDialog, want_polling, wants_polling
 from tarinoi_debugger.gui.mishaps import failure_text, show_failure
 from tarinoi_debugger.gui.opening import Opener
-from tarinoi_debugger.gui.tasks import Report, Task
+from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.theme import plain_tooltip
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.sources import api
 from tarinoi_debugger.sources.local_copy import remove_copy
+from tarinoi_debugger.sources.progress import Report
 from tarinoi_debugger.sources.stamp import copy_stamp
 
 POLL_MILLISECONDS = 3000

@@ -10,10 +10,9 @@ import msgspec
 
 from tarinoi_debugger.files import resource
 from tarinoi_debugger.gui.settings import settings
-from tarinoi_debugger.gui.tasks import Report
 from tarinoi_debugger.sources import api, open_project
 from tarinoi_debugger.sources.api_errors import DamagedCopy
-from tarinoi_debugger.sources.progress import Progress
+from tarinoi_debugger.sources.progress import Progress, Report
 from tarinoi_debugger.sources.stamp import content_path, copy_stamp, stamp
 from tarinoi_debugger.story.paths import expanded
 from tarinoi_debugger.story.phrases import count

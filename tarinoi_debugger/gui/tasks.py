@@ -9,11 +9,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QProgressDialog
 
 from tarinoi_debugger.gui.mishaps import tell_if_unexpected
+from tarinoi_debugger.sources.progress import Report
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.usage import Usage
-
-Report = Callable[[str, int, int], None]
-"""Takes what is being done, how much is done and the total (0 if unknown)."""
 
 _POLL_MILLISECONDS = 15
 _LATE_SECONDS = 0.02

@@ -17,8 +17,9 @@ from PySide6.QtWidgets import (
 )
 
 from tarinoi_debugger.gui.mishaps import failure_text
-from tarinoi_debugger.gui.tasks import Report, Task, show_progress
+from tarinoi_debugger.gui.tasks import Task, show_progress
 from tarinoi_debugger.gui.theme import colors
+from tarinoi_debugger.sources.progress import Report
 
 _WIDTH = 600
 _Result = TypeVar("_Result")

@@ -8,13 +8,13 @@ from tarinoi_debugger.playbook import document as doc
 from tarinoi_debugger.playbook.speech import label_words, line_segments, query_keys
 from tarinoi_debugger.story.declarations import Speaker
 from tarinoi_debugger.story.expressions import Call, Expression, Literal, Variable
-from tarinoi_debugger.story.graph import END, Card, Wire
+from tarinoi_debugger.story.graph import DEFAULT_PIN, END, Card, Wire
 from tarinoi_debugger.story.phrases import call_text
 from tarinoi_debugger.story.runs import Run, Runs, plain_text
 from tarinoi_debugger.story.values import show
 
 BOARD = "playbook"
-FALL_THROUGH = "default"
+FALL_THROUGH = DEFAULT_PIN
 DIVERT = "divert"
 DEFAULT_COMMAND = "do"
 

@@ -10,6 +10,8 @@ from tarinoi_debugger.story.runs import Runs
 
 END = "flow:end"
 JUMP_PIN = "jump"
+DEFAULT_PIN = "default"
+"""A Tarinoi card's ordinary way out, and a playbook node's fall-through."""
 DECORATIONS = frozenset({"annotation", "backdrop"})
 
 

@@ -2,7 +2,7 @@
 
 from tarinoi_debugger.story.events import Asked, Cause, PinNeeded, Ruling, Verdict, Warned
 from tarinoi_debugger.story.expressions import Check
-from tarinoi_debugger.story.graph import END, JUMP_PIN, Card, Wire
+from tarinoi_debugger.story.graph import DEFAULT_PIN, END, JUMP_PIN, Card, Wire
 from tarinoi_debugger.story.phrases import quote_card
 from tarinoi_debugger.story.values import Argument, show
 from tarinoi_debugger.tarinoi.cards import TarinoiCard
@@ -16,8 +16,6 @@ from tarinoi_debugger.tarinoi.walk import (
     nothing_survives,
     overrule,
 )
-
-DEFAULT_PIN = "default"
 
 _PREEMPTED = "The plugins end the dialogue at once when any wire of a card leads to the end."
 _BESIDE_NAMED_PINS = "The plugins ignore default wires on a card that has named pins."

@@ -23,11 +23,10 @@ from tarinoi_debugger.story.expressions import (
     Variable,
     walk,
 )
-from tarinoi_debugger.story.graph import DECORATIONS, END, JUMP_PIN, Card, Wire
+from tarinoi_debugger.story.graph import DECORATIONS, DEFAULT_PIN, END, JUMP_PIN, Card, Wire
 from tarinoi_debugger.story.phrases import phrase, quote_card, shorten
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.tarinoi.cards import TarinoiCard
-from tarinoi_debugger.tarinoi.plugin import DEFAULT_PIN
 
 _NOT_ONLY_TEXT = re.compile(r"|true|false|-?[0-9]+(\.[0-9]+)?")
 

@@ -12,12 +12,11 @@ from tarinoi_debugger.story.expressions import Call, Entity, Expression, ListOpt
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.phrases import count, flaw_text, leaf, phrase_node, shorten
 from tarinoi_debugger.story.story import Story
-from tarinoi_debugger.story.values import type_of
+from tarinoi_debugger.story.values import TYPE_NAMES, type_of
 
 _PLACES = {"entry": "The entry condition", "pin": "A pin's condition", "selector": "The selector", "effect": "A call"}
 _IF_UNREADABLE = {"entry": "always passes", "pin": "always passes", "selector": "names no pin", "effect": "is skipped"}
-_PLAIN_TYPES = {"boolean": "true or false", "number": "a number", "string": "text"}
-_TYPES = _PLAIN_TYPES | {"entity": "an entity", "card": "a card", "void": "a call that returns nothing"}
+_TYPES = TYPE_NAMES | {"entity": "an entity", "card": "a card", "void": "a call that returns nothing"}
 
 
 class ExpressionRules:
@@ -97,7 +96,7 @@ class ExpressionRules:
             if builtin and builtin.writes and position == 1 and not isinstance(arg, Variable):
                 trouble = "is no variable, so nothing is changed. Give it the variable to change"
                 wanted = "a variable"
-            elif expected in _PLAIN_TYPES and given in _TYPES and given != expected:
+            elif expected in TYPE_NAMES and given in _TYPES and given != expected:
                 trouble = f"is {_TYPES[given]}. Give it another value, or use another function"
                 wanted = _TYPES[expected]
             else:

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from tarinoi_debugger.story.expressions import Expression
-from tarinoi_debugger.story.graph import Card
+from tarinoi_debugger.story.graph import DEFAULT_PIN, Card
 
 ROW = 18
 WAY_GAP = 6
@@ -15,7 +15,6 @@ _TOP = 27
 _LETTERS_IN_ROW = 30
 _MOST_TEXT_ROWS, _MOST_LABEL_ROWS, _MOST_EFFECTS, _MOST_WAYS = 6, 3, 6, 40
 _LISTED_KINDS = frozenset({"choice", "random", "branch", "control"})
-_FALL_THROUGH = "default"
 
 Style = Literal["text", "way", "aside", "if", "+"]
 
@@ -63,7 +62,7 @@ def entries(card: Card) -> list[Entry]:
         if number == _MOST_WAYS < len(card.pins):
             add("aside", f"{len(card.pins) - number + 1:,} more ways", pin=pin)
         elif label := way_label(card, pin):
-            add("aside" if pin == _FALL_THROUGH else "way", label, _MOST_LABEL_ROWS, pin)
+            add("aside" if pin == DEFAULT_PIN else "way", label, _MOST_LABEL_ROWS, pin)
             if condition:
                 add("if", condition)
         elif condition:
@@ -74,7 +73,7 @@ def entries(card: Card) -> list[Entry]:
 def way_label(card: Card, pin: str) -> str:
     """Empty where the way's condition says it all, or it is the only way on."""
     label = card.labels.get(pin, "")
-    if pin == _FALL_THROUGH:
+    if pin == DEFAULT_PIN:
         return "otherwise" if len(card.pins) > 1 else ""
     if card.kind in ("line", "control"):
         return f"→ {label or 'go on'}"
