@@ -15,6 +15,7 @@ from benchmarks.generator import write_project
 from benchmarks.measure import Figure, ratio
 from tarinoi_debugger.gui import projects
 from tarinoi_debugger.gui.app import create_application
+from tarinoi_debugger.gui.pauses import Pauses
 from tarinoi_debugger.gui.window import MainWindow
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.breakpoints import On
@@ -46,6 +47,7 @@ def open_window(source: Path) -> MainWindow:
     opened = projects.load(source, None, None, lambda *_: None)
     _ = opened.story.usage, opened.story.fingerprint
     window = MainWindow(opened)
+    Pauses(window.opener)  # As in a launched window.
     window.show()
     window.workspace.toggle_breakpoint(On.DEAD_END)
     window.time.watch.set_texts(list(opened.story.variables)[:2])

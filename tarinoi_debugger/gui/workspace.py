@@ -21,7 +21,7 @@ from tarinoi_debugger.story.commands import Answer, PickPin, Start
 from tarinoi_debugger.story.events import PinNeeded, refusal_in
 from tarinoi_debugger.story.story import Story
 
-ROUTE_STRETCH = 500
+ROUTE_STRETCH = 250
 QUICK_TO_DECODE = 3000
 
 
