@@ -111,7 +111,7 @@ LONG_ROUTE = [Start("s"), Next(), Next(), Next()] * 300
 def test_a_long_route_is_played_while_the_window_goes_on(qtbot, window):
     with qtbot.waitCallback() as arrived:
         window.workspace.play_route(LONG_ROUTE, arrived)
-        assert "500 of 1,200 steps" in window.status.notice.text()
+        assert "250 of 1,200 steps" in window.status.notice.text()
     assert arrived.args == [True] and window.workspace.session.now.number == 1200
 
 
@@ -120,7 +120,7 @@ def test_back_stops_a_long_route(qtbot, window):
     window.workspace.play_route(LONG_ROUTE, told.append)
     window.play_actions.back.trigger()
     QApplication.processEvents()
-    assert not told and window.workspace.session.now.number == 499
+    assert not told and window.workspace.session.now.number == 248  # 249 is the silent start card.
 
 
 def test_a_start_on_another_board_of_a_large_project_is_found_in_the_background(qtbot, tmp_path):
