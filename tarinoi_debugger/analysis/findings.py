@@ -47,6 +47,11 @@ class Finding(Struct, frozen=True):
         return hashlib.sha256(msgspec.json.encode(self.identity)).hexdigest()[:12]
 
 
+def same_dead_end(finding: Finding) -> tuple[str | None, str | None, str]:
+    """Equal for the findings that differ only in their start."""
+    return finding.card, finding.cause, finding.detail
+
+
 def from_problem(problem: Problem) -> Finding:
     """A document that did not load. Its place is no part of its identity: that differs between two checkouts."""
     detail = "" if problem.card else problem.message

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tarinoi_debugger.analysis.baseline import Entry
 from tarinoi_debugger.analysis.checking import limits_in_words
-from tarinoi_debugger.analysis.findings import DEAD_END, SEVERITIES, Finding
+from tarinoi_debugger.analysis.findings import DEAD_END, SEVERITIES, Finding, same_dead_end
 from tarinoi_debugger.cli.check_run import Report
 from tarinoi_debugger.cli.junit import Case, Outcome, write_junit
 from tarinoi_debugger.cli.streams import print_json
@@ -122,7 +122,7 @@ def _merged(findings: Iterable[Finding]) -> list[list[Finding]]:
     """A dead end that several starts lead to is one thing to mend, as it is one row in the window."""
     problems: dict[object, list[Finding]] = {}
     for index, finding in enumerate(findings):
-        problems.setdefault((finding.card, finding.cause) if finding.code == DEAD_END else index, []).append(finding)
+        problems.setdefault(same_dead_end(finding) if finding.code == DEAD_END else index, []).append(finding)
     return list(problems.values())
 
 

@@ -9,10 +9,10 @@ import msgspec
 from msgspec import Struct
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from tarinoi_debugger.analysis.findings import DEAD_END, Identity, from_problem
+from tarinoi_debugger.analysis.findings import DEAD_END, Identity, from_problem, same_dead_end
 from tarinoi_debugger.analysis.goals import VARIABLE_MODES, Settings
 from tarinoi_debugger.analysis.lint import lint
-from tarinoi_debugger.gui.problem_list import Listed, ProblemList, listed, same_dead_end, unknown
+from tarinoi_debugger.gui.problem_list import Listed, ProblemList, listed, unknown
 from tarinoi_debugger.gui.settings import settings
 from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.workspace import Workspace

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tarinoi_debugger.analysis.findings import DEAD_END, Finding
+from tarinoi_debugger.analysis.findings import DEAD_END, Finding, same_dead_end
 from tarinoi_debugger.session.find import fold
 from tarinoi_debugger.story.phrases import card_title, quote_start, shorten
 from tarinoi_debugger.story.story import Story
@@ -51,11 +51,6 @@ def listed(story: Story, finding: Finding) -> Listed:
 def unknown(start: str, reason: str) -> Finding:
     message = f"Not fully searched, because {reason}. This dialogue may have dead ends that are not listed."
     return Finding(UNKNOWN, UNKNOWN, start, message)
-
-
-def same_dead_end(finding: Finding) -> tuple[str | None, str | None, str]:
-    """Equal for the findings that differ only in their start."""
-    return finding.card, finding.cause, finding.detail
 
 
 def _merged(rows: Iterable[Listed]) -> Iterator[Listed]:
