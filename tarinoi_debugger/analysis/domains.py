@@ -120,7 +120,7 @@ class Domains:
     def _landmark(self, other: Node | None, kind: str) -> Value:
         if isinstance(other, Variable):
             return read_as(kind, self.scope.starting_value(other.name))
-        return read_as(kind, (self.scope.constant(other) or (None,))[0])
+        return read_as(kind, self.scope.constant_or_unset(other))
 
     def _borrowed(self, variable: str, kind: str) -> list[Value]:
         """What tells for a variable tells for one that is compared with it: `gold > 100 && price > gold` can hold."""

@@ -57,7 +57,7 @@ def _fold(domains: Domains, name: str, gains: Collection[float], margin: int) ->
     seeds = domains.seeds(name)
     for builtin, operand in scope.writes[name]:
         if builtin.sign == "←":
-            seeds.append(read_as(builtin.types[1], (scope.constant(operand) or (None,))[0]))
+            seeds.append(read_as(builtin.types[1], scope.constant_or_unset(operand)))
         elif builtin.sign != "+=":
             return None
     additions, numbers = domains.additions(name), [seed if is_number(seed) else 0 for seed in seeds]
@@ -87,6 +87,6 @@ def _added_by_all_cards(domains: Domains, name: str) -> float:
     scope = domains.scope
     calls = (effect.tree for card in scope.cards.values() for effect in card.effects if isinstance(effect.tree, Call))
     operands = (call.args[1] for call in calls if len(call.args) > 1 and call.args[0] == Variable(name))
-    amounts = ((scope.constant(operand) or (None,))[0] for operand in operands)
+    amounts = (scope.constant_or_unset(operand) for operand in operands)
     additions = domains.additions(name)
     return sum(abs(amount) for amount in amounts if is_number(amount) and amount in additions)

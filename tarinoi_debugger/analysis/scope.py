@@ -95,6 +95,9 @@ class Scope:
             case _:
                 return (None,)
 
+    def constant_or_unset(self, node: Node | None) -> Value:
+        return (self.constant(node) or (None,))[0]
+
     def _fully_stubbed(self, function: str) -> bool:
         stub = self.world.stubs.get(function)
         return stub is not None and (stub.unbound or bool(stub.fails or stub.sequence) or stub.returns is not UNSET)

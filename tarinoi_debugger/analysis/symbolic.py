@@ -196,7 +196,7 @@ class Step:
             return [(CardRef(card), guard) for card, guard in cards]
         if isinstance(node, Entity):
             return self.sure(EntityRef(node.name))
-        return self.sure((self.scope.constant(node) or (None,))[0])
+        return self.sure(self.scope.constant_or_unset(node))
 
     def _argument(self, node: Node, when: Guard, matters: bool) -> Cases:
         if isinstance(node, Variable):
