@@ -14,7 +14,6 @@ from tarinoi_debugger.story.runs import Run, Runs, plain_text
 from tarinoi_debugger.story.values import show
 
 BOARD = "playbook"
-FALL_THROUGH = DEFAULT_PIN
 DIVERT = "divert"
 DEFAULT_COMMAND = "do"
 
@@ -30,7 +29,7 @@ def read_card(playbook: doc.Playbook, node: doc.Node, scene: str, *, opens: bool
     wires = [Wire(pin, card_id(edge.target)) for pin, edge in edges.items()]
     conditions = {pin: None if isinstance(edge, doc.Succession) else edge.condition for pin, edge in edges.items()}
     if isinstance(node, doc.End):
-        wires, conditions = [Wire(FALL_THROUGH, END)], {FALL_THROUGH: None}
+        wires, conditions = [Wire(DEFAULT_PIN, END)], {DEFAULT_PIN: None}
     runs = to_runs(node.speech) if isinstance(node, doc.Line) else ()
     speaker = read_speaker(playbook, node.speaker) if isinstance(node, doc.Line) else None
     return Card(
@@ -63,7 +62,7 @@ def pinned_edges(node: doc.Node) -> Iterator[tuple[str, doc.Edge]]:
     number = 0
     for edge in node.out:
         if isinstance(edge, doc.Succession):
-            yield FALL_THROUGH, edge
+            yield DEFAULT_PIN, edge
         else:
             number += 1
             yield DIVERT if isinstance(edge, doc.Divert) else str(number), edge

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from tarinoi_debugger.playbook import cards, rules
 from tarinoi_debugger.playbook import document as doc
-from tarinoi_debugger.playbook.cards import FALL_THROUGH
 from tarinoi_debugger.playbook.keys import answer_as
 from tarinoi_debugger.playbook.rules import Refusal
 from tarinoi_debugger.playbook.speech import Segment, line_segments, query_keys, says_something
@@ -32,7 +31,7 @@ from tarinoi_debugger.story.events import (
     Warned,
 )
 from tarinoi_debugger.story.expressions import Check, Expression, Trace, Variable
-from tarinoi_debugger.story.graph import END, Card, Wire
+from tarinoi_debugger.story.graph import DEFAULT_PIN, END, Card, Wire
 from tarinoi_debugger.story.phrases import percent, quote_card
 from tarinoi_debugger.story.runner import NOTHING_SEEN, Host, Phase, Seen, State
 from tarinoi_debugger.story.runs import Run, Runs, plain_text
@@ -167,9 +166,9 @@ class Walk:
         node, card = self._node, self._card
         if self.state.skipped:
             note = "Its card is skipped, and a skipped card's jump is never taken."
-            arms = [Ruling(wire, Verdict.NOT_SELECTED, note=note) for wire in card.wires if wire.pin != FALL_THROUGH]
+            arms = [Ruling(wire, Verdict.NOT_SELECTED, note=note) for wire in card.wires if wire.pin != DEFAULT_PIN]
         else:
-            arms = [self._tested(wire) for wire in card.wires if wire.pin != FALL_THROUGH]
+            arms = [self._tested(wire) for wire in card.wires if wire.pin != DEFAULT_PIN]
             if isinstance(node, doc.RandomChoice):
                 arms = self._drawn(node, arms) if draw else self._weighed(node, arms)[0]
             elif not isinstance(node, doc.Choice):

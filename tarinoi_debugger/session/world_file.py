@@ -18,6 +18,7 @@ from tarinoi_debugger.story.phrases import leaf, shorten
 from tarinoi_debugger.story.runner import Seen
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import (
+    TYPE_NAMES,
     Argument,
     CardRef,
     EntityRef,
@@ -134,7 +135,7 @@ def mistyped(
 
 
 def _is_not(declared: str, value: Value) -> bool:
-    return value is not None and declared in ("boolean", "number", "string") and type_of(value) != declared
+    return value is not None and declared in TYPE_NAMES and type_of(value) != declared
 
 
 class _Names:

@@ -8,9 +8,8 @@ from tarinoi_debugger.analysis.lint.flow import cycles, unreachable
 from tarinoi_debugger.analysis.lint.rules import Rules
 from tarinoi_debugger.playbook import document as doc
 from tarinoi_debugger.playbook import rules
-from tarinoi_debugger.playbook.cards import FALL_THROUGH
 from tarinoi_debugger.playbook.story import PlaybookStory
-from tarinoi_debugger.story.graph import Card
+from tarinoi_debugger.story.graph import DEFAULT_PIN, Card
 from tarinoi_debugger.story.phrases import count, quote_card
 
 
@@ -29,7 +28,7 @@ class PlaybookRules(Rules):
         for number, why in _undrawable(node).items():
             message = f"Arm {number} is never drawn: {why}. Give it a share, or delete it."
             yield finding("arm_never_drawn", card.id, message, str(number))
-        beyond = [wire.target for wire in card.wires if wire.pin == FALL_THROUGH]
+        beyond = [wire.target for wire in card.wires if wire.pin == DEFAULT_PIN]
         if card.kind == "choice" and beyond and self._can_fall_through(card):
             message = (
                 "Every option here has a condition. If none holds, no menu appears and play goes straight on to "
@@ -47,7 +46,7 @@ class PlaybookRules(Rules):
         yield from self._silent_loops(played, ways)
 
     def _open_targets(self, card: Card) -> list[str]:
-        return [wire.target for wire in card.wires if wire.pin != FALL_THROUGH or self._can_fall_through(card)]
+        return [wire.target for wire in card.wires if wire.pin != DEFAULT_PIN or self._can_fall_through(card)]
 
     def _can_fall_through(self, card: Card) -> bool:
         node = self.story.nodes[card.id]

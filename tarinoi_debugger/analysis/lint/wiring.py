@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from tarinoi_debugger.analysis.findings import Finding
 from tarinoi_debugger.analysis.lint.catalogue import finding
-from tarinoi_debugger.story.graph import DECORATIONS, END, Card
+from tarinoi_debugger.story.graph import DECORATIONS, DEFAULT_PIN, END, Card
 from tarinoi_debugger.story.phrases import quote_card, shorten
 from tarinoi_debugger.story.story import Story
 
-_PLAIN_PINS = ("default", "")
+_PLAIN_PINS = (DEFAULT_PIN, "")
 
 
 def leads_nowhere(story: Story, card: Card) -> Iterator[Finding]:

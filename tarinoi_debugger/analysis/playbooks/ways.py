@@ -11,10 +11,11 @@ from tarinoi_debugger.analysis.playbooks.keys import WHOLE, Keys
 from tarinoi_debugger.analysis.space import Cases, Guard, merge
 from tarinoi_debugger.playbook import document as doc
 from tarinoi_debugger.playbook import rules
-from tarinoi_debugger.playbook.cards import FALL_THROUGH, card_id, pinned_edges
+from tarinoi_debugger.playbook.cards import card_id, pinned_edges
 from tarinoi_debugger.playbook.story import PlaybookStory
 from tarinoi_debugger.session.world import World
 from tarinoi_debugger.story.events import Cause
+from tarinoi_debugger.story.graph import DEFAULT_PIN
 
 
 class Stage(NamedTuple):
@@ -74,15 +75,15 @@ class Ways:
         yield Way(arriving, skipped, ~holds, ~holds, mask)
         targets = {pin: Stage(card_id(edge.target), "arriving") for pin, edge in pinned_edges(node)}
         if own:
-            yield Way(skipped, targets[FALL_THROUGH], keys.true, keys.true, 0)
+            yield Way(skipped, targets[DEFAULT_PIN], keys.true, keys.true, 0)
         mask = keys.mask([*(arm.condition.key for arm in node.arms if arm.condition), *weights])
         guards, invalid, loud = self._arms(node)
-        for pin, guard in zip((pin for pin in targets if pin != FALL_THROUGH), guards, strict=True):
+        for pin, guard in zip((pin for pin in targets if pin != DEFAULT_PIN), guards, strict=True):
             yield Way(played, targets[pin], guard, guard & ~loud, mask, pin)
         yield Way(played, Goal(card.id, Cause.INVALID_WEIGHT), invalid, keys.false, mask)
         if not isinstance(node, doc.End):
             none = ~keys.any_of([*guards, invalid])
-            yield Way(played, targets.get(FALL_THROUGH) or Goal(card.id, Cause.LEADS_NOWHERE), none, none, mask)
+            yield Way(played, targets.get(DEFAULT_PIN) or Goal(card.id, Cause.LEADS_NOWHERE), none, none, mask)
 
     def _arms(self, node: doc.Node) -> tuple[list[Guard], Guard, Guard]:
         """When each arm can be taken, when a weight is invalid, and when the player or a draw has a say."""

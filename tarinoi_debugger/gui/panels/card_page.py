@@ -10,7 +10,7 @@ from tarinoi_debugger.gui.panels.card_changes import changes_html
 from tarinoi_debugger.gui.panels.speech import pin_name, speech
 from tarinoi_debugger.gui.theme import colors, isolate_quotes, isolated, mono_font, speaker_color
 from tarinoi_debugger.story.expressions import Call, Expression, Variable, walk
-from tarinoi_debugger.story.graph import DECORATIONS, END, Card
+from tarinoi_debugger.story.graph import DECORATIONS, DEFAULT_PIN, END, Card
 from tarinoi_debugger.story.phrases import card_title, flaw_text, phrase, shorten
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.usage import Usage
@@ -81,7 +81,7 @@ class CardPage:
         card, current = self.card, colors()
         rows = [f"{_tinted('jump', current.muted)} {self._card_link(card.jump)}"] if card.jump else []
         for pin, condition in card.pins.items():
-            name = "" if list(card.pins) == ["default"] else f"{_tinted(_plain(pin_name(card, pin)), current.muted)} "
+            name = "" if list(card.pins) == [DEFAULT_PIN] else f"{_tinted(_plain(pin_name(card, pin)), current.muted)} "
             targets = [self._card_link(wire.target) for wire in card.wires if wire.pin == pin]
             if condition:
                 rows.append(f"{name}if {self._expression(condition)}")

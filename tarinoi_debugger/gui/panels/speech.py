@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor
 
 from tarinoi_debugger.gui.panels.rows import LONGEST_TEXT, Run, words
 from tarinoi_debugger.gui.theme import colors
-from tarinoi_debugger.story.graph import Card
+from tarinoi_debugger.story.graph import DEFAULT_PIN, Card
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.runs import Runs
 
@@ -47,7 +47,7 @@ def pin_name(card: Card, pin: str) -> str:
     """A way out as the script words it. Where a card's pins have names of their own, that is the name."""
     if not has_arms(card):
         return pin
-    return card.labels.get(pin) or {"default": "otherwise", "divert": "jump"}.get(pin, f"arm {pin}")
+    return card.labels.get(pin) or {DEFAULT_PIN: "otherwise", "divert": "jump"}.get(pin, f"arm {pin}")
 
 
 def _pieces(runs: Runs, color: QColor, remarks: bool) -> Iterator[Run]:
