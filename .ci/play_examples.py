@@ -4,10 +4,10 @@ import random
 import sys
 from collections import Counter
 
-from tarinoi_debugger.session.edits import SetVariable
-from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.session.why import explain
-from tarinoi_debugger.session.world import EMPTY_WORLD, seeded
+from tarinoi_debugger.session.explain.why import explain
+from tarinoi_debugger.session.run.edits import SetVariable
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD, seeded
 from tarinoi_debugger.sources import open_project
 from tarinoi_debugger.story.commands import Next, Start
 from tarinoi_debugger.story.events import Asked, Cause, Ended

@@ -6,13 +6,13 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from tarinoi_debugger.session.player import Player
+from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.session.playlog import Recorder, read_log, replay
-from tarinoi_debugger.session.script import Action, Back, parse_command
-from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.session.world_file import world_from_json
+from tarinoi_debugger.session.run.script import Action, Back, parse_command
+from tarinoi_debugger.session.run.script_player import Player
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.world.world_file import world_from_json
 from tarinoi_debugger.sources import open_project
-from tarinoi_debugger.story.errors import InputError
 
 
 def replays_alike(case: dict, folder: Path) -> bool:

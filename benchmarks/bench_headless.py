@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.measure import Figure
-from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.sources import open_project
 from tarinoi_debugger.story.commands import Choose, Next, Start
 from tarinoi_debugger.story.events import Chosen, Said

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from benchmarks.generator import CARDS_AT_A_HUB, Generated, write_project
 from benchmarks.measure import Figure
-from tarinoi_debugger.analysis.goals import Settings
-from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.analysis.search.goals import Settings
+from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.sources import open_project
 from tarinoi_debugger.story.commands import Choose, Next, Start
 from tarinoi_debugger.story.events import Cause

@@ -18,7 +18,7 @@ from tarinoi_debugger.gui.app import create_application
 from tarinoi_debugger.gui.pauses import Pauses
 from tarinoi_debugger.gui.window import MainWindow
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.breakpoints import On
+from tarinoi_debugger.session.debug.breakpoints import On
 from tarinoi_debugger.story.commands import Answer, Choose, Move, Next, PickPin
 from tarinoi_debugger.story.events import AnswerNeeded, PinNeeded
 from tarinoi_debugger.story.runner import State

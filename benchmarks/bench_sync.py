@@ -11,8 +11,8 @@ import httpx
 
 from benchmarks.generator import write_project
 from benchmarks.measure import Figure, ratio
-from tarinoi_debugger.sources import api
-from tarinoi_debugger.sources.local_copy import copy_path
+from tarinoi_debugger.sources.api import sync as api
+from tarinoi_debugger.sources.api.local_copy import copy_path
 from tests.api_server import TOKEN, ApiServer
 
 CARDS, ROUNDS = 120_000, 3

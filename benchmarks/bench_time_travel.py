@@ -17,9 +17,9 @@ from tarinoi_debugger.gui import projects
 from tarinoi_debugger.gui.app import create_application
 from tarinoi_debugger.gui.logs_journal import STEPS_AT_ONCE
 from tarinoi_debugger.gui.window import MainWindow
-from tarinoi_debugger.session.breakpoints import On
+from tarinoi_debugger.session.debug.breakpoints import On
 from tarinoi_debugger.session.playlog import write_log
-from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.sources import open_project
 from tarinoi_debugger.story.commands import Choose, Next, Start
 from tarinoi_debugger.story.story import Story

@@ -34,7 +34,7 @@ import csv, json, pathlib, random, sqlite3, statistics, subprocess, xml.etree.El
 from importlib.metadata import entry_points
 
 from generated.functions import GameFunctions
-from tarinoi_debugger.sources.api_trust import tls_context
+from tarinoi_debugger.sources.api.certificates import tls_context
 
 class Game(GameFunctions):
     def CheckSkill(self, card):
@@ -46,7 +46,7 @@ pathlib.Path("inside.json").write_text(json.dumps({
 }))
 """
 RUN_GIT = """
-from tarinoi_debugger.sources.git_process import run_git
+from tarinoi_debugger.sources.git.process import run_git
 pathlib.Path("git.txt").write_text(run_git("-c", "alias.show-env=!/usr/bin/env", "show-env", progress=lambda *_: None))
 """
 

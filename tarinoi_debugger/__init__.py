@@ -22,11 +22,11 @@ __all__ = [
 
 TYPE_CHECKING = False  # Type checkers know the name, and importing `typing` would slow every command's start.
 if TYPE_CHECKING:
-    from tarinoi_debugger.session.drivers import AsyncDriver, Driver, EffectFailed, bound_world, load
-    from tarinoi_debugger.session.drivers_core import WayOut
-    from tarinoi_debugger.session.drivers_protocol import Call
-    from tarinoi_debugger.session.drivers_world import AsyncWorld, World
-    from tarinoi_debugger.story.errors import InputError
+    from tarinoi_debugger.api.drivers import AsyncDriver, Driver, EffectFailed, bound_world, load
+    from tarinoi_debugger.api.messages import Call
+    from tarinoi_debugger.api.stepper import WayOut
+    from tarinoi_debugger.api.worlds import AsyncWorld, World
+    from tarinoi_debugger.base.errors import InputError
     from tarinoi_debugger.story.events import Asked, Ended, Invalidated, PinNeeded, Said
     from tarinoi_debugger.story.story import Story
 else:
@@ -34,7 +34,7 @@ else:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from tarinoi_debugger.session import drivers
+        from tarinoi_debugger.api import drivers
 
         return getattr(drivers, name)
 

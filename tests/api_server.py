@@ -13,7 +13,7 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
-from tarinoi_debugger.tarinoi.documents import COMMITTED, UNCOMMITTED
+from tarinoi_debugger.formats.tarinoi.documents import COMMITTED, UNCOMMITTED
 
 TOKEN = "made-up-token-0123456789"
 PATH = "/api/v1/studio/ferry/documents"

@@ -2,8 +2,8 @@
 
 import json
 
-from tarinoi_debugger.tarinoi.documents import Documents
-from tarinoi_debugger.tarinoi.project import TarinoiProject
+from tarinoi_debugger.formats.tarinoi.documents import Documents
+from tarinoi_debugger.formats.tarinoi.project import TarinoiProject
 
 TYPES = {bool: "boolean", int: "number", float: "number", str: "string"}
 

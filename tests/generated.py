@@ -3,10 +3,10 @@
 import random
 from typing import NamedTuple
 
-from tarinoi_debugger.session.edits import ForgetSeen, SetSeen, SetStub, SetVariable
-from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.session.world import Stub
-from tarinoi_debugger.session.world_file import world_from_json
+from tarinoi_debugger.session.run.edits import ForgetSeen, SetSeen, SetStub, SetVariable
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.world.fake_world import Stub
+from tarinoi_debugger.session.world.world_file import world_from_json
 from tarinoi_debugger.story.commands import Answer, Choose, Next, PickPin, Start
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, PinNeeded
 from tests import builders

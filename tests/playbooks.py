@@ -3,8 +3,8 @@
 import json
 import random
 
-from tarinoi_debugger.playbook.reader import read_playbook
-from tarinoi_debugger.playbook.story import PlaybookProject
+from tarinoi_debugger.formats.playbook.reader import read_playbook
+from tarinoi_debugger.formats.playbook.story import PlaybookProject
 
 SPEAKERS = [{"default": True}, {"id": "ada", "name": "Ada", "tags": [{"name": "calm"}]}, {"name": "Bo"}]
 

@@ -1,9 +1,9 @@
 """Playing a test's project with the commands of `play`, and reading what came of it."""
 
-from tarinoi_debugger.session.player import Player
-from tarinoi_debugger.session.script import parse_command
-from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.session.world_file import world_from_json
+from tarinoi_debugger.session.run.script import parse_command
+from tarinoi_debugger.session.run.script_player import Player
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.world.world_file import world_from_json
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, Called, Ended, PinNeeded, Said, Warned
 from tarinoi_debugger.story.phrases import leaf
 from tests.builders import story

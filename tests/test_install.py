@@ -15,7 +15,7 @@ pytestmark = pytest.mark.skipif(
 )
 
 LOCATE_SAMPLE = """
-from tarinoi_debugger.files import resource
+from tarinoi_debugger.base.files import resource
 from tarinoi_debugger.sources import open_project
 print(resource("sample"))
 print(open_project(str(resource("sample"))).story().starts[0])

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tarinoi_debugger.session.edits import SetVariable
-from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.session.run.edits import SetVariable
+from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.sources import open_project
 from tarinoi_debugger.story import expressions
 from tarinoi_debugger.story.commands import Answer, Choose, Next, Start

@@ -9,10 +9,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.findings import Finding, Identity
-from tarinoi_debugger.files import write_atomically
-from tarinoi_debugger.session.stored import check_version, flaw_in
-from tarinoi_debugger.story.errors import InputError, file_errors, mistyped_json
-from tarinoi_debugger.story.limits import BASELINE_BYTES, check_size
+from tarinoi_debugger.base.errors import InputError, file_errors, mistyped_json
+from tarinoi_debugger.base.files import write_atomically
+from tarinoi_debugger.base.limits import BASELINE_BYTES, check_size
+from tarinoi_debugger.session.playlog.stored import check_version, flaw_in
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.story import Story
 

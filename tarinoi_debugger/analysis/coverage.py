@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable
 from itertools import takewhile
 from pathlib import Path
 
-from tarinoi_debugger.session.moment import Moment
+from tarinoi_debugger.base.errors import InputError, file_errors
+from tarinoi_debugger.base.progress import Report
 from tarinoi_debugger.session.playlog import PlayLog, read_log, replay
 from tarinoi_debugger.session.playlog.finding import find_logs
-from tarinoi_debugger.session.timeline import Timeline
-from tarinoi_debugger.sources.progress import Report
-from tarinoi_debugger.story.errors import InputError, file_errors
+from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.run.timeline import Timeline
 from tarinoi_debugger.story.graph import END
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.story import Story

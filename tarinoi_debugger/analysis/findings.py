@@ -5,8 +5,8 @@ import hashlib
 import msgspec
 from msgspec import Struct
 
-from tarinoi_debugger.analysis.witness import Witness
-from tarinoi_debugger.story.errors import Problem
+from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
+from tarinoi_debugger.base.errors import Problem
 
 SEVERITIES = ("error", "warning", "note")
 """From the gravest down."""

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.cli.options import CommittedOnly, Rules, Source, WorldFile, open_story, open_world
-from tarinoi_debugger.story.paths import expanded
 from tarinoi_debugger.story.phrases import harmless
 
 if TYPE_CHECKING:
-    from tarinoi_debugger.session.session import Session
+    from tarinoi_debugger.session.run.session import Session
 
 BindingsFile = Annotated[
     Path | None, typer.Option("--bindings", metavar="FILE", help="Run this Python file, and play with its functions.")
@@ -27,7 +27,7 @@ def bindings(
     world: WorldFile = None,
 ) -> None:
     """Generate typed Python for the functions, variables, lists and entities."""
-    from tarinoi_debugger.export.bindings import drift, write_bindings
+    from tarinoi_debugger.export.bindings.folder import drift, write_bindings
 
     story = open_story(source, rules, committed_only)
     open_world(world, story)  # Every command takes a world, and refuses a bad one alike.
@@ -40,8 +40,8 @@ def bindings(
 
 def bound(session: "Session", path: Path) -> "Session":
     """A run that begins with the file's variables in its world, so that Back cannot undo them."""
-    from tarinoi_debugger.session.bound_game import load_bindings
-    from tarinoi_debugger.session.session import Session
+    from tarinoi_debugger.session.run.session import Session
+    from tarinoi_debugger.session.world.bound_game import load_bindings
 
     game = load_bindings(expanded(path))
     for warning in game.warnings(session.story):

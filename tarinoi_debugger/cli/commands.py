@@ -6,7 +6,11 @@ from typing import Annotated
 import typer
 
 from tarinoi_debugger import __version__
-from tarinoi_debugger.cli import bindings, check, export, play, reach, replay, serve, sync, window
+from tarinoi_debugger.cli import bindings, export, reach, sync, window
+from tarinoi_debugger.cli.check import command as check
+from tarinoi_debugger.cli.play import command as play
+from tarinoi_debugger.cli.replay import command as replay
+from tarinoi_debugger.cli.serve import command as serve
 
 PROGRAM = "tarinoi-debugger"
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.cli.options import CommittedOnly, Rules, Source, WorldFile, list_problems, open_world
-from tarinoi_debugger.story.errors import InputError
-from tarinoi_debugger.story.paths import expanded
 from tarinoi_debugger.story.phrases import harmless
 
 if TYPE_CHECKING:
@@ -61,8 +61,8 @@ def export(
 
 def _draw(story: "Story", board: str, suffix: str, log: "PlayLog | None") -> tuple[bytes, list[str]]:
     from tarinoi_debugger.gui.launch import start_offscreen
+    from tarinoi_debugger.session.explain.why import explain
     from tarinoi_debugger.session.playlog import replay
-    from tarinoi_debugger.session.why import explain
 
     start_offscreen()
     from tarinoi_debugger.gui.pictures import Play, picture

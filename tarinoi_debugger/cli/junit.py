@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 
 from msgspec import Struct
 
-from tarinoi_debugger.files import write_atomically
-from tarinoi_debugger.story.errors import file_errors
+from tarinoi_debugger.base.errors import file_errors
+from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.story.phrases import harmless
 
 Outcome = Literal["passed", "failure", "error", "skipped"]

@@ -2,8 +2,8 @@
 
 import sys
 
+from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.cli.streams import use_utf8
-from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.phrases import harmless
 
 UNUSABLE_INPUT = 2

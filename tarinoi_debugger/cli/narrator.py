@@ -9,9 +9,9 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from tarinoi_debugger.analysis.disagreement import disagreement
-from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.session.why import Explanation, Way, describe, explain
+from tarinoi_debugger.analysis.compare.disagreement import disagreement
+from tarinoi_debugger.session.explain.why import Explanation, Way, describe, explain
+from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.declarations import DRAW
 from tarinoi_debugger.story.events import (
     OPEN_VERDICTS,
@@ -40,7 +40,7 @@ from tarinoi_debugger.story.phrases import (
     quote_card,
 )
 from tarinoi_debugger.story.runner import Phase
-from tarinoi_debugger.story.runs import Run, Runs
+from tarinoi_debugger.story.styled_text import Run, Runs
 from tarinoi_debugger.story.values import Value, show
 
 _LONGEST = 20_000

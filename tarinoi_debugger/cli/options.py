@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tarinoi_debugger.story.paths import expanded
+from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.story.phrases import harmless
 
 if TYPE_CHECKING:
-    from tarinoi_debugger.session.world import World
+    from tarinoi_debugger.session.world.fake_world import World
     from tarinoi_debugger.story.story import Story
 
 SOURCE_HELP = (
@@ -61,8 +61,8 @@ def list_problems(story: "Story") -> None:
 
 
 def open_world(path: Path | None, story: "Story") -> "World":
-    from tarinoi_debugger.session.world import EMPTY_WORLD
-    from tarinoi_debugger.session.world_file import load_world, world_warnings
+    from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD
+    from tarinoi_debugger.session.world.world_file import load_world, world_warnings
 
     world = EMPTY_WORLD if path is None else load_world(expanded(path), story)
     for warning in world_warnings(world, story):

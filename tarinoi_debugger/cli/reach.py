@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tarinoi_debugger.cli.check.search_options import Budget, VariableMode, Variables, Visits, search_settings
 from tarinoi_debugger.cli.options import AsJson, CommittedOnly, Rules, Source, WorldFile, open_story, open_world
-from tarinoi_debugger.cli.search_options import Budget, VariableMode, Variables, Visits, search_settings
 from tarinoi_debugger.story.phrases import count, harmless, quote_card, quote_start, shorten
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from tarinoi_debugger.analysis.goals import Settings
-    from tarinoi_debugger.analysis.reach import Reach
-    from tarinoi_debugger.session.script import Action, Step
-    from tarinoi_debugger.session.session import Session
+    from tarinoi_debugger.analysis.search.goals import Settings
+    from tarinoi_debugger.analysis.search.route import Reach
+    from tarinoi_debugger.session.run.script import Action, Step
+    from tarinoi_debugger.session.run.session import Session
 
 
 def reach(
@@ -36,10 +36,10 @@ def reach(
 
     The status is 0 if a way was found, and 1 if there is none or the search could not tell.
     """
-    from tarinoi_debugger.analysis.reach import find_way
-    from tarinoi_debugger.cli.check_run import select
-    from tarinoi_debugger.session.script import format_command, script_for
-    from tarinoi_debugger.session.session import Session
+    from tarinoi_debugger.analysis.search.route import find_way
+    from tarinoi_debugger.cli.check.run import select
+    from tarinoi_debugger.session.run.script import format_command, script_for
+    from tarinoi_debugger.session.run.session import Session
 
     settings = search_settings(variables, visits, budget)
     story = open_story(source, rules, committed_only)
@@ -65,9 +65,9 @@ def reach(
 def _in_words(
     session: "Session", found: "Reach", script: "list[Action | Step]", settings: "Settings"
 ) -> "Iterator[str]":
-    from tarinoi_debugger.session.history import summarize
-    from tarinoi_debugger.session.player import Player
-    from tarinoi_debugger.session.script import format_command
+    from tarinoi_debugger.session.run.history import summarize
+    from tarinoi_debugger.session.run.script import format_command
+    from tarinoi_debugger.session.run.script_player import Player
     from tarinoi_debugger.story.events import Chosen
 
     story = session.story

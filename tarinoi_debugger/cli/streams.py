@@ -5,7 +5,7 @@ import sys
 
 import msgspec
 
-from tarinoi_debugger.story import limits
+from tarinoi_debugger.base import limits
 from tarinoi_debugger.story.phrases import harmless
 
 

@@ -10,7 +10,7 @@ import typer
 from tarinoi_debugger.story.phrases import count, harmless
 
 if TYPE_CHECKING:
-    from tarinoi_debugger.sources.api import SyncResult
+    from tarinoi_debugger.sources.api.sync import SyncResult
 
 
 def sync(
@@ -28,7 +28,7 @@ def sync(
 
     The token comes from the system's keyring or TARINOI_API_TOKEN. In a terminal, it asks for one if it must.
     """
-    from tarinoi_debugger.sources import api
+    from tarinoi_debugger.sources.api import sync as api
 
     address = api.clean_address(address)
     if forget:
@@ -54,7 +54,7 @@ def sync(
 
 def _sync_with_new_token(address: str) -> "SyncResult":
     """A token is kept only once the server has taken it."""
-    from tarinoi_debugger.sources import tokens
+    from tarinoi_debugger.sources.api import tokens
 
     token = tokens.clean_token(getpass.getpass("API token (not shown as you type): "))
     result = _sync(address, token)
@@ -69,7 +69,7 @@ def _sync(address: str, token: str | None = None) -> "SyncResult":
     from rich.console import Console
     from rich.progress import Progress, SpinnerColumn, TextColumn
 
-    from tarinoi_debugger.sources import api
+    from tarinoi_debugger.sources.api import sync as api
 
     columns = SpinnerColumn(), TextColumn("Syncing: {task.completed:,} documents (Ctrl+C stops)")
     with Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as display:

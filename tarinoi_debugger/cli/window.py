@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.cli.bindings import BindingsFile
 from tarinoi_debugger.cli.options import SOURCE_HELP, CommittedOnly, Rules, StartCard, WorldFile
-from tarinoi_debugger.story.paths import expanded
 
 
 def open_window(

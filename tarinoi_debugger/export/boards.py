@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
+from tarinoi_debugger.base.errors import InputError, did_you_mean, file_errors
+from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.export.dot import dot
 from tarinoi_debugger.export.mermaid import mermaid
-from tarinoi_debugger.export.yarn import yarn
-from tarinoi_debugger.files import write_atomically
-from tarinoi_debugger.story.errors import InputError, did_you_mean, file_errors
+from tarinoi_debugger.export.yarn.script import yarn
 from tarinoi_debugger.story.graph import Board
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.story import Story

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from tarinoi_debugger.export.markdown import code, escape
-from tarinoi_debugger.session.edits import ForgetSeen, LoadWorld, SetSeen, SetVariable
-from tarinoi_debugger.session.moment import Moment
-from tarinoi_debugger.session.reasons import deciding_parts
-from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.session.why import Explanation, explain
-from tarinoi_debugger.session.world import World
+from tarinoi_debugger.session.explain.reasons import deciding_parts
+from tarinoi_debugger.session.explain.why import Explanation, explain
+from tarinoi_debugger.session.run.edits import ForgetSeen, LoadWorld, SetSeen, SetVariable
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.world.fake_world import World
 from tarinoi_debugger.story.commands import Choose, Next, PickPin, Start
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, Called, Cause, Chosen, Ended, PinNeeded, Said
 from tarinoi_debugger.story.expressions import Call, Trace, Variable, walk

@@ -3,8 +3,8 @@
 from typing import Literal
 
 from tarinoi_debugger.export.markdown import escape
-from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.session.transcript import Entry, Kind, whole_transcript
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.run.transcript import Entry, Kind, whole_transcript
 from tarinoi_debugger.story.phrases import harmless, one_line, rules_note
 
 Format = Literal["text", "markdown"]

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup, QCursor, QIcon, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QDialogButtonBox, QInputDialog, QMenu, QMessageBox, QToolButton, QWidget
 
-from tarinoi_debugger.files import resource
+from tarinoi_debugger.base.files import resource
 from tarinoi_debugger.gui.theme import plain_tooltip
 
 Entry = QAction | QMenu | None

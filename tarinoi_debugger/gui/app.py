@@ -11,7 +11,10 @@ from typing import TypeVar
 from PySide6.QtCore import QBuffer, QEventLoop, QLibraryInfo, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QProgressDialog
 
-from tarinoi_debugger.files import write_atomically
+from tarinoi_debugger.base.errors import InputError, did_you_mean, file_errors
+from tarinoi_debugger.base.files import write_atomically
+from tarinoi_debugger.base.paths import expanded
+from tarinoi_debugger.base.progress import Report
 from tarinoi_debugger.gui.actions import icon
 from tarinoi_debugger.gui.connecting import ConnectDialog
 from tarinoi_debugger.gui.logs import replay_file
@@ -23,12 +26,10 @@ from tarinoi_debugger.gui.tasks import Task, show_progress
 from tarinoi_debugger.gui.theme import apply_theme, unstyled
 from tarinoi_debugger.gui.view_actions import remembered_theme
 from tarinoi_debugger.gui.window import NAME, MainWindow
-from tarinoi_debugger.session.bound_game import load_bindings
 from tarinoi_debugger.session.playlog import is_log
-from tarinoi_debugger.sources import SeveralProjects, api
-from tarinoi_debugger.sources.progress import Report
-from tarinoi_debugger.story.errors import InputError, did_you_mean, file_errors
-from tarinoi_debugger.story.paths import expanded
+from tarinoi_debugger.session.world.bound_game import load_bindings
+from tarinoi_debugger.sources import SeveralProjects
+from tarinoi_debugger.sources.api import sync as api
 
 _SETTLE_MILLISECONDS = 400
 _FINDINGS_MILLISECONDS = 3000
@@ -169,8 +170,8 @@ def show_and_check(window: MainWindow) -> None:
 
 def _load_search(_report: Report) -> int:
     """Gives the number of workers to use. On the window's thread, these imports would be felt as a freeze."""
-    import tarinoi_debugger.analysis.checking  # noqa: F401
-    from tarinoi_debugger.analysis.pool import cores
+    import tarinoi_debugger.analysis.search.all_starts  # noqa: F401
+    from tarinoi_debugger.analysis.search.workers import cores
 
     return cores()
 

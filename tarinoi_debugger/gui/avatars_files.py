@@ -11,9 +11,9 @@ from urllib.parse import quote
 from PySide6.QtCore import QBuffer, QRect, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QImageReader, QPainter
 
-from tarinoi_debugger.sources.progress import Report
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.base.progress import Report
 from tarinoi_debugger.story.declarations import Speaker
-from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.phrases import initials, shorten
 
 PLACEHOLDER_SIDE = 320

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from tarinoi_debugger.export.bindings import write_bindings
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.export.bindings.folder import write_bindings
 from tarinoi_debugger.gui.actions import action, fill, show_error
 from tarinoi_debugger.gui.opening import Opener
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.bound_game import BoundGame, load_bindings, runs_code
+from tarinoi_debugger.session.world.bound_game import BoundGame, load_bindings, runs_code
 from tarinoi_debugger.story.commands import Reconsider
-from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.events import AnswerNeeded
 from tarinoi_debugger.story.phrases import count
 

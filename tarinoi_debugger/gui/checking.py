@@ -10,18 +10,18 @@ from msgspec import Struct
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from tarinoi_debugger.analysis.findings import DEAD_END, Identity, from_problem, same_dead_end
-from tarinoi_debugger.analysis.goals import VARIABLE_MODES, Settings
 from tarinoi_debugger.analysis.lint import lint
+from tarinoi_debugger.analysis.search.goals import VARIABLE_MODES, Settings
 from tarinoi_debugger.gui.problem_list import Listed, ProblemList, listed, unknown
 from tarinoi_debugger.gui.settings import settings
 from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.world import World
+from tarinoi_debugger.session.world.fake_world import World
 from tarinoi_debugger.story.phrases import count
 from tarinoi_debugger.story.story import Story
 
 if TYPE_CHECKING:  # The search loads after the window is up.
-    from tarinoi_debugger.analysis.checking import Checker
+    from tarinoi_debugger.analysis.search.all_starts import Checker
 
 _SETTINGS_KEY = "search/settings"
 _QUIET_MILLISECONDS = 400
@@ -102,7 +102,7 @@ class Checking(QObject):
 
     def begin(self, workers: int | None) -> None:
         """Call once the window is shown. `workers` is as for `Checker`."""
-        from tarinoi_debugger.analysis.checking import Checker
+        from tarinoi_debugger.analysis.search.all_starts import Checker
 
         self._checker = Checker(workers)
         self._run()
@@ -210,7 +210,7 @@ def _search(
     tally: Tally,
     interrupt: Callable[[], None],
 ) -> None:
-    from tarinoi_debugger.analysis.checking import never_shown
+    from tarinoi_debugger.analysis.search.all_starts import never_shown
 
     results = []
     with closing(checker.check(story, world, chosen, starts, interrupt)) as stream:

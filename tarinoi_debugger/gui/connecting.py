@@ -6,13 +6,14 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QHBoxLayout, QLabel, QLineEdit, QPushButton, QWidget
 
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.base.progress import Report
 from tarinoi_debugger.gui.projects import sync_progress
 from tarinoi_debugger.gui.settings import settings
 from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.work_dialog import WorkDialog, note
-from tarinoi_debugger.sources import api, tokens
-from tarinoi_debugger.sources.progress import Report
-from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.sources.api import sync as api
+from tarinoi_debugger.sources.api import tokens
 
 _POLLING = "live/polling"
 _IN_KEYRING = "It will be kept in your system's keyring, never in the debugger's files."

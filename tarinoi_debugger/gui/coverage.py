@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QRectF, Signal
 from PySide6.QtGui import QPainter
 
 from tarinoi_debugger.analysis.coverage import Coverage, count_lines, cover_logs
+from tarinoi_debugger.base.progress import Report
 from tarinoi_debugger.gui.actions import ChoiceMenu
 from tarinoi_debugger.gui.banner import Banner
 from tarinoi_debugger.gui.board.shading import Shading
@@ -19,7 +20,6 @@ from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.theme import colors
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.playlog import PlayLog
-from tarinoi_debugger.sources.progress import Report
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.phrases import count, shorten
 from tarinoi_debugger.story.story import Project, Story

@@ -13,6 +13,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.base.progress import Report
 from tarinoi_debugger.export.boards import FORMATS, WRITERS, check_destination, format_of, is_within, save
 from tarinoi_debugger.gui.actions import action
 from tarinoi_debugger.gui.opening import Opener
@@ -20,8 +22,6 @@ from tarinoi_debugger.gui.pictures import Play, picture
 from tarinoi_debugger.gui.settings import settings
 from tarinoi_debugger.gui.work_dialog import WorkDialog, note
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.sources.progress import Report
-from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.phrases import shorten
 
 _PURPOSES = {

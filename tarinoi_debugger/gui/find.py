@@ -7,11 +7,11 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 from shiboken6 import isValid
 
+from tarinoi_debugger.analysis.find.index import FindIndex, Hit, words
 from tarinoi_debugger.gui.find_results import FindResults
 from tarinoi_debugger.gui.keys import ENTER, keeps_key
 from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.find import FindIndex, Hit, words
 from tarinoi_debugger.story.phrases import shorten
 
 _CURSOR_MOVES: dict[int, int] = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1, Qt.Key.Key_PageDown: 8, Qt.Key.Key_PageUp: -8}

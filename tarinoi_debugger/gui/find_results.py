@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from tarinoi_debugger.analysis.find.index import Group, Hit, matched_spans
 from tarinoi_debugger.gui.highlight import qt_length
 from tarinoi_debugger.gui.theme import colors, faded, isolated
-from tarinoi_debugger.session.find import Group, Hit, matched_spans
 from tarinoi_debugger.story.phrases import shorten
 
 _NAMES_AT_FIRST = 5

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu
 
-from tarinoi_debugger.analysis.goals import Settings
+from tarinoi_debugger.analysis.search.goals import Settings
+from tarinoi_debugger.base.progress import Report
 from tarinoi_debugger.gui.actions import action
 from tarinoi_debugger.gui.banner import Banner
 from tarinoi_debugger.gui.board.view import BoardView
@@ -14,15 +15,14 @@ from tarinoi_debugger.gui.panels.rows import Row, Run, link, note, words
 from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.theme import colors
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.moment import Moment
-from tarinoi_debugger.session.world import World
-from tarinoi_debugger.sources.progress import Report
+from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.world.fake_world import World
 from tarinoi_debugger.story.graph import DECORATIONS
 from tarinoi_debugger.story.phrases import count, quote_card, quote_start
 from tarinoi_debugger.story.story import Story
 
 if TYPE_CHECKING:
-    from tarinoi_debugger.analysis.reach import Reach
+    from tarinoi_debugger.analysis.search.route import Reach
 
 _MOST_LISTED = 50
 _USUAL = Settings()
@@ -161,6 +161,6 @@ def _bullets(items: list[tuple[Run, ...]]) -> list[Row]:
 
 
 def _search(story: Story, world: World, card: str, settings: Settings, report: Report) -> "Reach":
-    from tarinoi_debugger.analysis.reach import find_way  # Kept out of the window's start-up.
+    from tarinoi_debugger.analysis.search.route import find_way  # Kept out of the window's start-up.
 
     return find_way(story, world, card, settings, progress=report)

@@ -7,15 +7,15 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.base.progress import Report
 from tarinoi_debugger.gui.actions import Entry, action
 from tarinoi_debugger.gui.mishaps import show_failure
 from tarinoi_debugger.gui.opening import Opener
 from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.work_dialog import WorkDialog, note
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.sources import git
-from tarinoi_debugger.sources.progress import Report
-from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.sources.git import clones as git
 
 
 class CloneDialog(WorkDialog):

@@ -6,7 +6,7 @@ import os
 import sys
 from pathlib import Path
 
-from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.base.errors import InputError
 
 _WITHOUT_A_WINDOW = "Without a window you can still use `tarinoi-debugger play SOURCE`"
 _INSTALL_LIBRARIES = """\

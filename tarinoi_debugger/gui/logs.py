@@ -9,9 +9,11 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from tarinoi_debugger.base.errors import InputError, file_errors
+from tarinoi_debugger.base.files import write_atomically
+from tarinoi_debugger.base.progress import Progress, Report
 from tarinoi_debugger.export.bug_report import bug_report
 from tarinoi_debugger.export.transcript import transcript_text
-from tarinoi_debugger.files import write_atomically
 from tarinoi_debugger.gui.actions import Entry, action, show_error
 from tarinoi_debugger.gui.logs_files import ask_to_open, ask_to_save
 from tarinoi_debugger.gui.logs_journal import Journal, name_of
@@ -23,15 +25,13 @@ from tarinoi_debugger.gui.panels.replay import ReplayStrip
 from tarinoi_debugger.gui.projects import OpenProject
 from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.console_log import looks_like_console
+from tarinoi_debugger.session.console.reading import looks_like_console
+from tarinoi_debugger.session.debug.shorten import shorten
 from tarinoi_debugger.session.playlog import Replay, is_log, read_log, replay, write_log
 from tarinoi_debugger.session.playlog.comparing import name_card
 from tarinoi_debugger.session.playlog.relocating import relocated
-from tarinoi_debugger.session.save import is_save, read_save, write_save
-from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.session.shorten import shorten
-from tarinoi_debugger.sources.progress import Progress, Report
-from tarinoi_debugger.story.errors import InputError, file_errors
+from tarinoi_debugger.session.playlog.save import is_save, read_save, write_save
+from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.phrases import count
 from tarinoi_debugger.story.story import Story
 

@@ -10,14 +10,14 @@ from threading import Thread
 
 from PySide6.QtCore import QLockFile, QObject, Signal
 
-from tarinoi_debugger.files import data_folder
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.base.files import data_folder
+from tarinoi_debugger.base.limits import MEGABYTE
 from tarinoi_debugger.gui.opening import Opener
 from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.session.playlog import Recorder
-from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.story.errors import InputError
-from tarinoi_debugger.story.limits import MEGABYTE
+from tarinoi_debugger.session.run.session import Session
 
 MOST_RUNS = 100
 MOST_BYTES = 200 * MEGABYTE

@@ -7,11 +7,11 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QMenu, QPlainTextEdit, QVBoxLayout, QWidget
 
-from tarinoi_debugger.files import resource, write_atomically
+from tarinoi_debugger.base.errors import InputError, file_errors
+from tarinoi_debugger.base.files import resource, write_atomically
 from tarinoi_debugger.gui.actions import action, fill, show_error
 from tarinoi_debugger.gui.logs_files import ask_to_save
 from tarinoi_debugger.gui.theme import mono_font
-from tarinoi_debugger.story.errors import InputError, file_errors
 
 _RECORDERS = {"Godot": "tarinoi_play_log.gd", "Unity": "TarinoiPlayLog.cs"}
 

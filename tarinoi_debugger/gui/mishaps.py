@@ -11,10 +11,10 @@ from PySide6.QtCore import QObject, Qt, Signal, qVersion
 from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QLabel, QPlainTextEdit, QVBoxLayout, QWidget
 
 from tarinoi_debugger import __version__
+from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.gui.actions import show_error
 from tarinoi_debugger.gui.theme import mono_font
-from tarinoi_debugger.sources.tokens import without_tokens
-from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.sources.api.tokens import without_tokens
 
 MOST_KINDS = 20
 _MOST_FRAMES = 40

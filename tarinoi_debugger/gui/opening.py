@@ -10,6 +10,8 @@ from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMenu, QWidget
 
+from tarinoi_debugger.base.errors import InputError, Problem
+from tarinoi_debugger.base.progress import Progress, Report
 from tarinoi_debugger.gui import projects
 from tarinoi_debugger.gui.actions import Entry, action, menu_text
 from tarinoi_debugger.gui.mishaps import failure_text, show_failure
@@ -17,12 +19,11 @@ from tarinoi_debugger.gui.projects import SAMPLE, SAMPLE_PLAYBOOK, SAMPLES, Open
 from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.gui.worlds import WorldsMenu
-from tarinoi_debugger.session.moment import Moment
 from tarinoi_debugger.session.playlog import Replay, carry_over
-from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.sources import SeveralProjects, api
-from tarinoi_debugger.sources.progress import Progress, Report
-from tarinoi_debugger.story.errors import InputError, Problem
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.sources import SeveralProjects
+from tarinoi_debugger.sources.api import sync as api
 from tarinoi_debugger.story.phrases import count
 from tarinoi_debugger.story.story import Story
 

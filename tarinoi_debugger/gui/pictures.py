@@ -10,15 +10,15 @@ from PySide6.QtCore import QBuffer, QRect, QRectF, QSize
 from PySide6.QtGui import QImage, QImageWriter, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.base.progress import Report
 from tarinoi_debugger.gui.board.faces import WORDS_ZOOM
 from tarinoi_debugger.gui.board.layout import DETOUR, TAG_WIDTH, Layout, Reach
 from tarinoi_debugger.gui.board.overlay import Overlay
 from tarinoi_debugger.gui.board.scene import Scene
 from tarinoi_debugger.gui.theme import colors
-from tarinoi_debugger.session.moment import Moment
-from tarinoi_debugger.session.why import Explanation
-from tarinoi_debugger.sources.progress import Report
-from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.session.explain.why import Explanation
+from tarinoi_debugger.session.run.step import Moment
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.story import Story
 

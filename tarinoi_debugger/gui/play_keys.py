@@ -9,7 +9,7 @@ from tarinoi_debugger.gui.keys import PRESSING
 from tarinoi_debugger.gui.panels.panel import Panel
 from tarinoi_debugger.gui.panels.world_rows import RowList
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.edits import Edit
+from tarinoi_debugger.session.run.edits import Edit
 
 Key = Qt.Key
 _ARROW_KEYS = (Key.Key_Up, Key.Key_Down, Key.Key_Left, Key.Key_Right)

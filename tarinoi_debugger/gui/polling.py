@@ -7,6 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
+from tarinoi_debugger.base.progress import Report
 from tarinoi_debugger.gui import projects
 from tarinoi_debugger.gui.actions import Entry, action, confirm
 from tarinoi_debugger.gui.connecting import ConnectDialog, want_polling, wants_polling
@@ -15,9 +16,8 @@ from tarinoi_debugger.gui.opening import Opener
 from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.theme import plain_tooltip
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.sources import api
-from tarinoi_debugger.sources.local_copy import remove_copy
-from tarinoi_debugger.sources.progress import Report
+from tarinoi_debugger.sources.api import sync as api
+from tarinoi_debugger.sources.api.local_copy import remove_copy
 from tarinoi_debugger.sources.stamp import copy_stamp
 
 POLL_MILLISECONDS = 3000

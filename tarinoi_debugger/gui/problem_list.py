@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tarinoi_debugger.analysis.find.index import fold
 from tarinoi_debugger.analysis.findings import DEAD_END, Finding, same_dead_end
-from tarinoi_debugger.session.find import fold
 from tarinoi_debugger.story.phrases import card_title, quote_start, shorten
 from tarinoi_debugger.story.story import Story
 

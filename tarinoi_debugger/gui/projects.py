@@ -8,13 +8,14 @@ from pathlib import Path
 
 import msgspec
 
-from tarinoi_debugger.files import resource
+from tarinoi_debugger.base.files import resource
+from tarinoi_debugger.base.paths import expanded
+from tarinoi_debugger.base.progress import Progress, Report
 from tarinoi_debugger.gui.settings import settings
-from tarinoi_debugger.sources import api, open_project
-from tarinoi_debugger.sources.api_errors import DamagedCopy
-from tarinoi_debugger.sources.progress import Progress, Report
+from tarinoi_debugger.sources import open_project
+from tarinoi_debugger.sources.api import sync as api
+from tarinoi_debugger.sources.api.errors import DamagedCopy
 from tarinoi_debugger.sources.stamp import content_path, copy_stamp, stamp
-from tarinoi_debugger.story.paths import expanded
 from tarinoi_debugger.story.phrases import count
 from tarinoi_debugger.story.story import Project, Story
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction
 
 from tarinoi_debugger.gui.actions import action, set_tip
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.breakpoints import run_backward, run_forward
+from tarinoi_debugger.session.debug.breakpoints import run_backward, run_forward
 from tarinoi_debugger.story.commands import Next
 from tarinoi_debugger.story.runner import Phase, refusal
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSettings
 
-from tarinoi_debugger.files import data_folder
+from tarinoi_debugger.base.files import data_folder
 
 
 def settings() -> QSettings:

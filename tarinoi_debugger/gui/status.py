@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar, QTo
 from tarinoi_debugger.gui.tasks import Task, show_progress
 from tarinoi_debugger.gui.theme import isolate_quotes, plain_tooltip
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.moment import Moment
+from tarinoi_debugger.session.run.step import Moment
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, Cause, Ended, Halted, PinNeeded, Said
 from tarinoi_debugger.story.phrases import call_text, shorten
 from tarinoi_debugger.story.runner import Phase, State

@@ -8,8 +8,8 @@ from queue import SimpleQueue
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QProgressDialog
 
+from tarinoi_debugger.base.progress import Report
 from tarinoi_debugger.gui.mishaps import tell_if_unexpected
-from tarinoi_debugger.sources.progress import Report
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.usage import Usage
 

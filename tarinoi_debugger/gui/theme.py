@@ -10,7 +10,7 @@ from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetrics, QGuiApplication, QPainter, QPalette, QPen
 from PySide6.QtWidgets import QApplication
 
-from tarinoi_debugger.files import resource
+from tarinoi_debugger.base.files import resource
 from tarinoi_debugger.story.events import Verdict
 from tarinoi_debugger.story.graph import Card
 

@@ -18,7 +18,7 @@ from tarinoi_debugger.gui.panels.world_rows import RowList
 from tarinoi_debugger.gui.settings import settings
 from tarinoi_debugger.gui.theme import colors, plain_tooltip
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.breakpoints import Breakpoint, Breakpoints, On
+from tarinoi_debugger.session.debug.breakpoints import Breakpoint, Breakpoints, On
 from tarinoi_debugger.story.graph import DECORATIONS, Card
 from tarinoi_debugger.story.phrases import shorten
 

@@ -16,7 +16,7 @@ from tarinoi_debugger.gui.projects import SAMPLE
 from tarinoi_debugger.gui.settings import settings
 from tarinoi_debugger.gui.theme import colors
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.events import Asked, Cause, Ended
 
 _BELL = "is37hp3C-AhSMftdYF3Ar"

@@ -16,10 +16,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from tarinoi_debugger.base.progress import Report
 from tarinoi_debugger.gui.mishaps import failure_text
 from tarinoi_debugger.gui.tasks import Task, show_progress
 from tarinoi_debugger.gui.theme import colors
-from tarinoi_debugger.sources.progress import Report
 
 _WIDTH = 600
 _Result = TypeVar("_Result")

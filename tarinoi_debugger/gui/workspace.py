@@ -10,13 +10,13 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from tarinoi_debugger.gui.avatars import Avatars
 from tarinoi_debugger.gui.problem_list import ProblemList
 from tarinoi_debugger.gui.tasks import Task
-from tarinoi_debugger.session.breakpoints import Breakpoints, Hit, On
-from tarinoi_debugger.session.edits import Command, Edit
-from tarinoi_debugger.session.history import History
-from tarinoi_debugger.session.moment import Moment
-from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.session.why import Explanation, explain
-from tarinoi_debugger.session.world import World
+from tarinoi_debugger.session.debug.breakpoints import Breakpoints, Hit, On
+from tarinoi_debugger.session.explain.why import Explanation, explain
+from tarinoi_debugger.session.run.edits import Command, Edit
+from tarinoi_debugger.session.run.history import History
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.world.fake_world import World
 from tarinoi_debugger.story.commands import Answer, PickPin, Start
 from tarinoi_debugger.story.events import PinNeeded, refusal_in
 from tarinoi_debugger.story.story import Story

@@ -10,15 +10,15 @@ from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from tarinoi_debugger.files import data_folder
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.base.files import data_folder
 from tarinoi_debugger.gui.actions import ask_for_words, confirm, menu_text, show_error
 from tarinoi_debugger.gui.settings import settings
 from tarinoi_debugger.gui.theme import plain_tooltip
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.edits import LoadWorld
-from tarinoi_debugger.session.world import EMPTY_WORLD, World
-from tarinoi_debugger.session.world_file import load_world, save_world, world_warnings
-from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.session.run.edits import LoadWorld
+from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD, World
+from tarinoi_debugger.session.world.world_file import load_world, save_world, world_warnings
 from tarinoi_debugger.story.phrases import shorten
 
 DEFAULT_NAME = "Default"

@@ -2,18 +2,18 @@
 
 from pathlib import Path
 
-from tarinoi_debugger.files import resource
-from tarinoi_debugger.sources.api import is_address, open_address
+from tarinoi_debugger.base.errors import InputError, file_errors
+from tarinoi_debugger.base.files import resource
+from tarinoi_debugger.base.paths import expanded
+from tarinoi_debugger.base.progress import Progress, no_progress
+from tarinoi_debugger.formats.tarinoi.documents import Documents
+from tarinoi_debugger.formats.tarinoi.project import TarinoiProject
+from tarinoi_debugger.sources.api.sync import is_address, open_address
 from tarinoi_debugger.sources.feed import read_feed
 from tarinoi_debugger.sources.folder import SeveralProjects, find_root, is_checkout_file, read_folder
 from tarinoi_debugger.sources.playbook import is_playbook, open_playbook, refuse_script
-from tarinoi_debugger.sources.progress import Progress, no_progress
 from tarinoi_debugger.sources.snapshot import SQLITE_HEADER, read_snapshot
-from tarinoi_debugger.story.errors import InputError, file_errors
-from tarinoi_debugger.story.paths import expanded
 from tarinoi_debugger.story.story import Project
-from tarinoi_debugger.tarinoi.documents import Documents
-from tarinoi_debugger.tarinoi.project import TarinoiProject
 
 __all__ = ["SeveralProjects", "is_address", "open_project"]
 

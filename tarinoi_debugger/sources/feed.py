@@ -5,10 +5,10 @@ from codecs import BOM_UTF8
 from functools import partial
 from pathlib import Path
 
-from tarinoi_debugger.sources.progress import Progress
-from tarinoi_debugger.story import limits
-from tarinoi_debugger.story.errors import InputError
-from tarinoi_debugger.tarinoi.documents import Documents
+from tarinoi_debugger.base import limits
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.base.progress import Progress
+from tarinoi_debugger.formats.tarinoi.documents import Documents
 
 _ARRAY_OR_INDENTED = re.compile(rb"\s*(\{\s*$|\[\s*(\{|$))")
 

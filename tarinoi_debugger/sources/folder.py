@@ -11,11 +11,11 @@ from pathlib import Path
 
 import msgspec
 
-from tarinoi_debugger.sources.progress import Progress
-from tarinoi_debugger.story import limits
-from tarinoi_debugger.story.errors import InputError, file_errors
+from tarinoi_debugger.base import limits
+from tarinoi_debugger.base.errors import InputError, file_errors
+from tarinoi_debugger.base.progress import Progress
+from tarinoi_debugger.formats.tarinoi.documents import MANIFEST, Documents, place
 from tarinoi_debugger.story.phrases import count
-from tarinoi_debugger.tarinoi.documents import MANIFEST, Documents, place
 
 _BUCKET = re.compile(r"b-\d+\.json", re.IGNORECASE)
 _MEMBER = re.compile(r'"([\w-]+)"\s*:\s*(?=\{)')

@@ -7,10 +7,10 @@ from pathlib import Path
 import msgspec
 from msgspec import Raw
 
-from tarinoi_debugger.playbook.reader import read_playbook
-from tarinoi_debugger.playbook.story import PlaybookProject
-from tarinoi_debugger.story import limits
-from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.base import limits
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.formats.playbook.reader import read_playbook
+from tarinoi_debugger.formats.playbook.story import PlaybookProject
 
 _FIRST_KEY = re.compile(rb'(?m)^ *\{\s*"(\$schema|format|script|entry|anchors|speakers|nodes)"')
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import msgspec
 
-from tarinoi_debugger.sources.progress import Progress
-from tarinoi_debugger.story import limits
-from tarinoi_debugger.story.errors import InputError
-from tarinoi_debugger.tarinoi.documents import MANIFEST, Document, Documents
+from tarinoi_debugger.base import limits
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.base.progress import Progress
+from tarinoi_debugger.formats.tarinoi.documents import MANIFEST, Document, Documents
 
 SQLITE_HEADER = b"SQLite format 3\0"
 

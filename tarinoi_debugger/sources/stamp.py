@@ -4,9 +4,9 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from tarinoi_debugger.base.errors import file_errors
+from tarinoi_debugger.sources.api.local_copy import local_copy
 from tarinoi_debugger.sources.folder import find_root, is_checkout_file
-from tarinoi_debugger.sources.local_copy import local_copy
-from tarinoi_debugger.story.errors import file_errors
 
 
 def content_path(source: Path) -> Path:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from tarinoi_debugger.story.commands import Choose
 from tarinoi_debugger.story.expressions import Check
 from tarinoi_debugger.story.graph import Wire
-from tarinoi_debugger.story.runs import Runs
+from tarinoi_debugger.story.styled_text import Runs
 from tarinoi_debugger.story.values import Argument, Value
 
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from tarinoi_debugger.story.declarations import Speaker
 from tarinoi_debugger.story.expressions import Expression, Variable
-from tarinoi_debugger.story.runs import Runs
+from tarinoi_debugger.story.styled_text import Runs
 
 END = "flow:end"
 JUMP_PIN = "jump"

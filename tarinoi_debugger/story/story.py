@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Protocol
 
+from tarinoi_debugger.base.errors import Problem
 from tarinoi_debugger.story.declarations import Function, Speaker, VariableDeclaration
-from tarinoi_debugger.story.errors import Problem
 from tarinoi_debugger.story.expressions import Expression
 from tarinoi_debugger.story.graph import Board, Card, CardDetails
 from tarinoi_debugger.story.outline import Places

@@ -5,10 +5,10 @@ from itertools import product
 
 from msgspec.structs import replace
 
-from tarinoi_debugger.analysis.domains import Domains
-from tarinoi_debugger.analysis.goals import Goal
-from tarinoi_debugger.analysis.scope import Scope
-from tarinoi_debugger.session.host import FakeHost, Reply
+from tarinoi_debugger.analysis.search.goals import Goal
+from tarinoi_debugger.analysis.search.tarinoi.scope import Scope
+from tarinoi_debugger.analysis.search.tarinoi.values_to_try import Domains
+from tarinoi_debugger.session.world.host import FakeHost, Reply
 from tarinoi_debugger.story.commands import Answer, Choose, Next, PickPin, Start
 from tarinoi_debugger.story.events import AnswerNeeded, Called, Cause, Chosen, Ended, PinNeeded, Said
 

@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from tarinoi_debugger.analysis import slices
-from tarinoi_debugger.analysis.goals import VARIABLE_MODES, Goal, Settings
-from tarinoi_debugger.analysis.search import search
-from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.analysis.search.goals import VARIABLE_MODES, Goal, Settings
+from tarinoi_debugger.analysis.search.tarinoi import slices
+from tarinoi_debugger.analysis.search.tarinoi.one_start import search
+from tarinoi_debugger.session.run.session import Session
 from tests.analysis.brute_force import brute_force
 from tests.generated import generate
 

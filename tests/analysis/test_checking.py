@@ -3,15 +3,15 @@ import multiprocessing
 import pytest
 from msgspec.structs import replace
 
-from tarinoi_debugger.analysis import checking
-from tarinoi_debugger.analysis.checking import Checker
-from tarinoi_debugger.analysis.goals import Settings
-from tarinoi_debugger.analysis.search import search
-from tarinoi_debugger.session.player import Player
-from tarinoi_debugger.session.script import format_command, parse_command, script_for
-from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.session.world import EMPTY_WORLD
-from tarinoi_debugger.session.world_file import world_from_json
+from tarinoi_debugger.analysis.search import all_starts as checking
+from tarinoi_debugger.analysis.search.all_starts import Checker
+from tarinoi_debugger.analysis.search.goals import Settings
+from tarinoi_debugger.analysis.search.tarinoi.one_start import search
+from tarinoi_debugger.session.run.script import format_command, parse_command, script_for
+from tarinoi_debugger.session.run.script_player import Player
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD
+from tarinoi_debugger.session.world.world_file import world_from_json
 from tests.builders import function, npc, start, story, variable
 from tests.generated import generate
 

@@ -2,12 +2,12 @@
 
 import pytest
 
-from tarinoi_debugger.analysis.goals import Goal, Settings
-from tarinoi_debugger.analysis.search import search
-from tarinoi_debugger.session.player import Player
-from tarinoi_debugger.session.script import format_command, parse_command, script_for
-from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.session.world import EMPTY_WORLD
+from tarinoi_debugger.analysis.search.goals import Goal, Settings
+from tarinoi_debugger.analysis.search.tarinoi.one_start import search
+from tarinoi_debugger.session.run.script import format_command, parse_command, script_for
+from tarinoi_debugger.session.run.script_player import Player
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD
 from tests.analysis.test_search import END, add, at_least, dead_ends, hub
 from tests.builders import player, story, variable
 

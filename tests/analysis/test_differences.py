@@ -4,11 +4,11 @@ import random
 
 import pytest
 
-from tarinoi_debugger.analysis.disagreement import disagreement
+from tarinoi_debugger.analysis.compare.disagreement import disagreement
 from tarinoi_debugger.analysis.lint import lint
 from tarinoi_debugger.analysis.lint.differences import plugin_differences
 from tarinoi_debugger.analysis.lint.differences_words import WORDINGS
-from tarinoi_debugger.session.why import explain
+from tarinoi_debugger.session.explain.why import explain
 from tarinoi_debugger.story.commands import Choose, Next, Start
 from tarinoi_debugger.story.events import Called, Cause, Chosen, Ended, Said
 from tarinoi_debugger.story.runner import Phase

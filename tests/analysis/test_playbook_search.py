@@ -5,15 +5,15 @@ import pytest
 from msgspec.structs import replace
 from rpds import HashTrieMap
 
-from tarinoi_debugger.analysis.checking import Checker, never_shown
-from tarinoi_debugger.analysis.goals import Goal, Settings
-from tarinoi_debugger.analysis.playbooks.search import PlaybookSearch
-from tarinoi_debugger.analysis.reach import find_way
-from tarinoi_debugger.session.host import FakeHost
-from tarinoi_debugger.session.player import Player
-from tarinoi_debugger.session.script import format_command, parse_command, script_for
-from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.session.world import EMPTY_WORLD, Stub, World
+from tarinoi_debugger.analysis.search.all_starts import Checker, never_shown
+from tarinoi_debugger.analysis.search.goals import Goal, Settings
+from tarinoi_debugger.analysis.search.playbook.one_start import PlaybookSearch
+from tarinoi_debugger.analysis.search.route import find_way
+from tarinoi_debugger.session.run.script import format_command, parse_command, script_for
+from tarinoi_debugger.session.run.script_player import Player
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD, Stub, World
+from tarinoi_debugger.session.world.host import FakeHost
 from tarinoi_debugger.story.commands import Answer, Next, Start
 from tarinoi_debugger.story.declarations import DRAW
 from tarinoi_debugger.story.events import Called, Cause

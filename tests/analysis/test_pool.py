@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from tarinoi_debugger.analysis.pool import Failure, Pool
+from tarinoi_debugger.analysis.search.workers import Failure, Pool
 
 
 def results(jobs, patience=60):
@@ -33,13 +33,13 @@ def test_a_job_that_hangs_is_stopped():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no niceness")
 def test_a_worker_has_a_low_priority_and_no_qt():
-    loaded = "__import__('tarinoi_debugger.analysis.checking') and 'PySide6' in __import__('sys').modules"
+    loaded = "__import__('tarinoi_debugger.analysis.search.all_starts') and 'PySide6' in __import__('sys').modules"
     assert results(["__import__('os').nice(0)", loaded]) == [min(os.nice(0) + 10, 19), False]
 
 
 def test_a_busy_worker_dies_with_its_parent():
     program = """
-from tarinoi_debugger.analysis.pool import Pool
+from tarinoi_debugger.analysis.search.workers import Pool
 pool = Pool(exec, 1, 600)
 pool.submit("print('busy', flush=True)\\nwhile True: pass")
 while True: pool.collect(1)

@@ -2,14 +2,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tarinoi_debugger.analysis.goals import Goal, Settings
-from tarinoi_debugger.analysis.reach import find_way
-from tarinoi_debugger.files import resource
-from tarinoi_debugger.session.edits import SetSeen, SetStub
-from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.session.world import EMPTY_WORLD, Stub
+from tarinoi_debugger.analysis.search.goals import Goal, Settings
+from tarinoi_debugger.analysis.search.route import find_way
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.base.files import resource
+from tarinoi_debugger.session.run.edits import SetSeen, SetStub
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD, Stub
 from tarinoi_debugger.sources import open_project
-from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.graph import DECORATIONS
 from tests.analysis.brute_force import brute_force
 from tests.builders import card, function, jump, npc, player, start, story, variable

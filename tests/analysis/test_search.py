@@ -2,9 +2,9 @@
 
 import pytest
 
-from tarinoi_debugger.analysis.goals import Goal, Settings
-from tarinoi_debugger.analysis.search import search
-from tarinoi_debugger.session.world_file import world_from_json
+from tarinoi_debugger.analysis.search.goals import Goal, Settings
+from tarinoi_debugger.analysis.search.tarinoi.one_start import search
+from tarinoi_debugger.session.world.world_file import world_from_json
 from tarinoi_debugger.story.commands import Start
 from tests.builders import card, function, npc, options, player, start, story, variable
 

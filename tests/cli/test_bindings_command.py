@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tarinoi_debugger.files import resource
+from tarinoi_debugger.base.files import resource
 
 SAMPLE = resource("sample")
 CHECK, PASSED, FAILED = "jDRk5KOG0JyhvDQCsS3iB", "r_lbB01zN9dKbKDceH8qg", "J3o2VRLj05M2kntLRKLRX"

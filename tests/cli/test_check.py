@@ -4,8 +4,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tarinoi_debugger.analysis import checking
-from tarinoi_debugger.analysis.search import Outcome
+from tarinoi_debugger.analysis.search import all_starts as checking
+from tarinoi_debugger.analysis.search.tarinoi.one_start import Outcome
 from tests.builders import card, function, jump, npc, player, start, variable, write_feed
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "baseline-v1.json"

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tarinoi_debugger.files import resource
+from tarinoi_debugger.base.files import resource
 from tests.builders import document, npc, write_feed
 
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from tarinoi_debugger.session.console_log import read_console_file
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.session.console.reading import read_console_file
+from tarinoi_debugger.session.explain.why import explain
 from tarinoi_debugger.session.playlog import write_log
-from tarinoi_debugger.session.save import read_save, write_save
-from tarinoi_debugger.session.why import explain
+from tarinoi_debugger.session.playlog.save import read_save, write_save
 from tarinoi_debugger.sources import open_project
-from tarinoi_debugger.story.errors import InputError
 from tests import playbooks
 from tests.builders import card, function, jump, npc, options, player, start, variable, write_feed
 from tests.fuzzing import damage_bytes, damage_json, damage_lines

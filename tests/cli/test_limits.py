@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tarinoi_debugger.story import limits
+from tarinoi_debugger.base import limits
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces a cap on address space.")
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from tarinoi_debugger.session.edits import SetVariable
-from tarinoi_debugger.session.save import write_save
-from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.base import limits
+from tarinoi_debugger.session.playlog.save import write_save
+from tarinoi_debugger.session.run.edits import SetVariable
+from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.sources import open_project
-from tarinoi_debugger.story import limits
 from tarinoi_debugger.story.commands import Next, Start
 from tests import playbooks as pb
 from tests.builders import card, function, npc, player, start, variable, write_feed

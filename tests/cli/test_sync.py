@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from tarinoi_debugger.cli.main import main
-from tarinoi_debugger.sources import api
+from tarinoi_debugger.sources.api import sync as api
 from tests.api_server import TOKEN, ApiServer
 from tests.builders import complete, npc, start
 
@@ -76,7 +76,7 @@ def test_a_terminal_is_asked_for_the_token_without_echo(server):
 
 def test_httpx_and_keyring_are_imported_only_for_an_address():
     code = (
-        "import sys, tarinoi_debugger.cli.commands, tarinoi_debugger.sources as s, tarinoi_debugger.files as f;"
+        "import sys, tarinoi_debugger.cli.commands, tarinoi_debugger.sources as s, tarinoi_debugger.base.files as f;"
         "s.open_project(f.resource('sample')); print({'httpx', 'keyring'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from tarinoi_debugger.export.bug_report import bug_report
 from tarinoi_debugger.export.transcript import transcript_text
+from tarinoi_debugger.session.debug.shorten import shorten
+from tarinoi_debugger.session.debug.variations import place
 from tarinoi_debugger.session.playlog import read_log, replay, write_log
 from tarinoi_debugger.session.playlog.accepting import accept_changes
-from tarinoi_debugger.session.retrace import place
-from tarinoi_debugger.session.shorten import shorten
 from tests.generated import any_command, generate
 from tests.playing import RULES
 

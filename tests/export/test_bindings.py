@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tarinoi_debugger.export.bindings import drift, write_bindings
-from tarinoi_debugger.export.bindings_code import package
-from tarinoi_debugger.files import resource
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.base.files import resource
+from tarinoi_debugger.export.bindings.code import package
+from tarinoi_debugger.export.bindings.folder import drift, write_bindings
 from tarinoi_debugger.sources import open_project
-from tarinoi_debugger.story.errors import InputError
 from tests.builders import document, function, options, story, variable
 
 TRAP = "'''\"\"\"\nraise SystemExit(3) #\\"

@@ -3,7 +3,7 @@ from markdown_it import MarkdownIt
 
 from tarinoi_debugger.export.bug_report import bug_report
 from tarinoi_debugger.export.transcript import transcript_text
-from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.session.run.session import Session
 from tests import playbooks as p
 from tests.builders import function, npc, player, start, variable
 from tests.playing import send, session_of

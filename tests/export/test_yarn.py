@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from tarinoi_debugger.export.yarn import yarn
-from tarinoi_debugger.files import resource
-from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.base.files import resource
+from tarinoi_debugger.export.yarn.script import yarn
+from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.sources import open_project
 from tarinoi_debugger.story.commands import Choose, Next, Start
 from tarinoi_debugger.story.events import Asked, Ended

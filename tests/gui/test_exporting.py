@@ -5,12 +5,12 @@ import pytest
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog
 
+from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.gui import exporting, pictures
 from tarinoi_debugger.gui.exporting import ExportDialog
 from tarinoi_debugger.gui.pictures import Play, picture
-from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.commands import Next, Start
-from tarinoi_debugger.story.errors import InputError
 from tests.builders import document, npc, player, start, story, write_feed
 from tests.export.awkward import CONTROLS, LINES, cards
 from tests.gui.windows import click, open_window, pick

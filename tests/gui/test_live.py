@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from tarinoi_debugger.gui import app, polling, projects
 from tarinoi_debugger.gui.connecting import ConnectDialog, want_polling, wants_polling
-from tarinoi_debugger.sources import api
+from tarinoi_debugger.sources.api import sync as api
 from tests.api_server import ApiServer, stall
 from tests.builders import complete, npc, start
 from tests.gui.windows import click, open_window, pick, place, press, show

@@ -11,13 +11,13 @@ from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QMessageBox, QPlainTextEdit
 
-from tarinoi_debugger.files import resource
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.base.files import resource
 from tarinoi_debugger.gui import logs, logs_journal
 from tarinoi_debugger.gui.app import first_window
 from tarinoi_debugger.session.playlog import read_log, replay, write_log
-from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.commands import Choose, Next, Start
-from tarinoi_debugger.story.errors import InputError
 from tests.builders import npc, player, start, story, variable, write_feed
 from tests.gui.windows import click, dock, open_window, pick, place, press, show
 

@@ -10,7 +10,7 @@ from shiboken6 import delete
 from tarinoi_debugger.gui import projects
 from tarinoi_debugger.gui.mishaps import Mishaps
 from tarinoi_debugger.gui.tasks import Task
-from tarinoi_debugger.sources.tokens import clean_token
+from tarinoi_debugger.sources.api.tokens import clean_token
 from tests.builders import npc, start, write_feed
 from tests.gui.windows import button, click, open_window, place
 

@@ -7,10 +7,10 @@ from PySide6.QtCore import QMimeData, QPoint, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QProgressDialog, QPushButton
 
+from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.gui import projects
 from tarinoi_debugger.gui.app import first_window
 from tarinoi_debugger.gui.projects import SAMPLE
-from tarinoi_debugger.story.errors import InputError
 from tests.builders import draft, npc, start, variable, write_feed
 from tests.gui.windows import click, dock, open_window, pick, place, press, show
 

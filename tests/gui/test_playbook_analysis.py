@@ -1,5 +1,5 @@
 from tarinoi_debugger.gui import watching
-from tarinoi_debugger.session.breakpoints import On
+from tarinoi_debugger.session.debug.breakpoints import On
 from tests.gui.windows import open_window, place, press
 from tests.playbooks import chance, choice, end, line, option, playbook, random_choice, write_playbook
 

@@ -5,13 +5,13 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
+from tarinoi_debugger.analysis.find.index import FindIndex
 from tarinoi_debugger.gui.app import first_window
 from tarinoi_debugger.gui.board.menu import fill_card_menu
 from tarinoi_debugger.gui.panels.rows import LONGEST_TEXT
 from tarinoi_debugger.gui.panels.speech import speech
 from tarinoi_debugger.gui.projects import SAMPLE, SAMPLE_PLAYBOOK
 from tarinoi_debugger.gui.theme import colors
-from tarinoi_debugger.session.find import FindIndex
 from tarinoi_debugger.story.events import Cause
 from tests import playbooks as p
 from tests.gui.windows import button, click, dock, open_window, pick, place, press, show

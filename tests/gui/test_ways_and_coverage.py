@@ -4,9 +4,9 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from tarinoi_debugger.gui.workspace import QUICK_TO_DECODE
-from tarinoi_debugger.session.edits import SetSeen, SetVariable
 from tarinoi_debugger.session.playlog import write_log
-from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.session.run.edits import SetSeen, SetVariable
+from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.commands import Choose, Next, Start
 from tests.builders import card, jump, npc, player, start, story, variable, write_feed
 from tests.gui.windows import button, click, dock, open_window, pick, place, press

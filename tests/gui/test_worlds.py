@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox, QWidget
 
 from tarinoi_debugger.gui.workspace import Workspace
 from tarinoi_debugger.gui.worlds import WorldsMenu
-from tarinoi_debugger.session.edits import SetVariable
-from tarinoi_debugger.session.world_file import load_world
+from tarinoi_debugger.session.run.edits import SetVariable
+from tarinoi_debugger.session.world.world_file import load_world
 from tarinoi_debugger.story.commands import Start
 from tests.builders import npc, start, story, variable
 from tests.gui.panels.world_driving import click, pick, show

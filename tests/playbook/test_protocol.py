@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from tarinoi_debugger.playbook import speech
-from tarinoi_debugger.playbook.cards import to_runs
-from tarinoi_debugger.playbook.protocol import Position, step
-from tarinoi_debugger.story.runs import plain_text
+from tarinoi_debugger.formats.playbook import speech
+from tarinoi_debugger.formats.playbook.cards import to_runs
+from tarinoi_debugger.formats.playbook.protocol import Position, step
+from tarinoi_debugger.story.styled_text import plain_text
 from tests.playbooks import (
     BREAK,
     arm,

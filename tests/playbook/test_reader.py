@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from tarinoi_debugger.playbook.reader import read_playbook
-from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.formats.playbook.reader import read_playbook
 from tests.playbooks import arm, branch, chance, choice, control, divert, end, line, option, playbook, random_choice
 
 ON = {"kind": "succession", "target": 1}

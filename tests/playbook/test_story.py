@@ -3,17 +3,17 @@ import random
 
 import pytest
 
-from tarinoi_debugger.playbook import protocol
-from tarinoi_debugger.session.edits import SetStub, SetVariable
-from tarinoi_debugger.session.remedy import remedy
-from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.session.watches import Watch
-from tarinoi_debugger.session.why import explain
-from tarinoi_debugger.session.world import EMPTY_WORLD, seeded
-from tarinoi_debugger.session.world_file import world_from_json, world_to_json
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.formats.playbook import protocol
+from tarinoi_debugger.session.debug.watches import Watch
+from tarinoi_debugger.session.explain.remedy import remedy
+from tarinoi_debugger.session.explain.why import explain
+from tarinoi_debugger.session.run.edits import SetStub, SetVariable
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD, seeded
+from tarinoi_debugger.session.world.world_file import world_from_json, world_to_json
 from tarinoi_debugger.sources import open_project
 from tarinoi_debugger.story.commands import Answer, Next, Start
-from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, Called, Ended, Halted, Refused, Said
 from tests import playbooks as p
 

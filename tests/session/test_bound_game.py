@@ -1,15 +1,15 @@
 import pytest
 
-from tarinoi_debugger.analysis.disagreement import disagreement
-from tarinoi_debugger.export.bindings import write_bindings
-from tarinoi_debugger.session.bound_game import load_bindings
+from tarinoi_debugger.analysis.compare.disagreement import disagreement
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.export.bindings.folder import write_bindings
+from tarinoi_debugger.session.debug.shorten import shorten
+from tarinoi_debugger.session.debug.watches import Watch
+from tarinoi_debugger.session.explain.remedy import remedy
+from tarinoi_debugger.session.explain.why import explain
 from tarinoi_debugger.session.playlog import carry_over, read_log, replay, write_log
-from tarinoi_debugger.session.remedy import remedy
-from tarinoi_debugger.session.shorten import shorten
-from tarinoi_debugger.session.transcript import Kind, transcript
-from tarinoi_debugger.session.watches import Watch
-from tarinoi_debugger.session.why import explain
-from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.session.run.transcript import Kind, transcript
+from tarinoi_debugger.session.world.bound_game import load_bindings
 from tarinoi_debugger.story.events import Verdict
 from tests.builders import function, npc, start, variable
 from tests.playing import outline, send, session_of

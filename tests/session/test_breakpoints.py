@@ -1,11 +1,11 @@
 import pytest
 
-from tarinoi_debugger.session.breakpoints import Breakpoint, Breakpoints, On, run_backward, run_forward
-from tarinoi_debugger.session.edits import LoadWorld
-from tarinoi_debugger.session.history import History
-from tarinoi_debugger.session.watches import Watch
-from tarinoi_debugger.session.world_file import world_from_json
-from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.session.debug.breakpoints import Breakpoint, Breakpoints, On, run_backward, run_forward
+from tarinoi_debugger.session.debug.watches import Watch
+from tarinoi_debugger.session.run.edits import LoadWorld
+from tarinoi_debugger.session.run.history import History
+from tarinoi_debugger.session.world.world_file import world_from_json
 from tests.builders import card, function, npc, options, player, start, variable
 from tests.playing import RULES, send, session_of
 

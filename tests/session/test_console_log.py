@@ -1,8 +1,8 @@
 import pytest
 
-from tarinoi_debugger.session.console_log import looks_like_console, read_console_file, read_console_text
-from tarinoi_debugger.story import limits
-from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.base import limits
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.session.console.reading import looks_like_console, read_console_file, read_console_text
 from tests.builders import npc, start, story
 
 LONG = "-Zq3_longCardId-0001-"

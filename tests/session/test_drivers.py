@@ -20,12 +20,12 @@ from tarinoi_debugger import (
     World,
     bound_world,
 )
-from tarinoi_debugger.export.bindings import write_bindings
-from tarinoi_debugger.session.drivers_core import Stepper
-from tarinoi_debugger.session.drivers_protocol import Done, Failed, Resolve, Supply
-from tarinoi_debugger.session.host import Reply
-from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.session.why import describe
+from tarinoi_debugger.api.messages import Done, Failed, Resolve, Supply
+from tarinoi_debugger.api.stepper import Stepper
+from tarinoi_debugger.export.bindings.folder import write_bindings
+from tarinoi_debugger.session.explain.why import describe
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.world.host import Reply
 from tarinoi_debugger.story.commands import Choose, Next, Start
 from tarinoi_debugger.story.events import Called, Refused
 from tests import playbooks as p

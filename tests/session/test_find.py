@@ -1,6 +1,6 @@
 import pytest
 
-from tarinoi_debugger.session.find import FindIndex, matched_spans, words
+from tarinoi_debugger.analysis.find.index import FindIndex, matched_spans, words
 from tests.builders import card, function, npc, player, start, story, variable
 
 PAY = "Fn.tarinoi.NumberAtLeast(Var.v.coins, 5)"

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tarinoi_debugger.session.find_texts import Texts
+from tarinoi_debugger.analysis.find.card_texts import Texts
 
 LETTERS = "ab ÿ語😀\0"
 

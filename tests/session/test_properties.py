@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tarinoi_debugger.session.why import describe, explain
+from tarinoi_debugger.session.explain.why import describe, explain
 from tarinoi_debugger.story.commands import Answer, Next
 from tarinoi_debugger.story.events import Asked, Called, Cause, Decision, Ended, Refused, Verdict
 from tarinoi_debugger.story.runner import Phase

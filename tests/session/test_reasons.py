@@ -2,7 +2,7 @@
 
 import pytest
 
-from tarinoi_debugger.session.why import explain
+from tarinoi_debugger.session.explain.why import explain
 from tests.builders import function, player, start, variable
 from tests.playing import RULES, send, session_of
 

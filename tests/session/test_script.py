@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tarinoi_debugger.session.edits import SetVariable
-from tarinoi_debugger.session.script import Back, Step, format_command, parse_command
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.session.run.edits import SetVariable
+from tarinoi_debugger.session.run.script import Back, Step, format_command, parse_command
 from tarinoi_debugger.story.commands import Answer, Choose, Next, PickPin, Start
-from tarinoi_debugger.story.errors import InputError
 
 names = st.text(max_size=8) | st.sampled_from(["-a_B", " padded ", '"quoted"', "two words", "a\\"])
 values = st.none() | st.booleans() | st.integers(-(10**9), 10**9) | st.floats(-1e300, 1e300) | st.text(max_size=8)

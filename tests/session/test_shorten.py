@@ -1,12 +1,12 @@
 import pytest
 
-from tarinoi_debugger.session.edits import SetVariable
-from tarinoi_debugger.session.host import Reply
-from tarinoi_debugger.session.retrace import place
-from tarinoi_debugger.session.save import read_save, resumed_from, write_save
-from tarinoi_debugger.session.script import Action, format_command
-from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.session.shorten import shorten
+from tarinoi_debugger.session.debug.shorten import shorten
+from tarinoi_debugger.session.debug.variations import place
+from tarinoi_debugger.session.playlog.save import read_save, resumed_from, write_save
+from tarinoi_debugger.session.run.edits import SetVariable
+from tarinoi_debugger.session.run.script import Action, format_command
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.world.host import Reply
 from tests.builders import card, function, npc, player, start, variable
 from tests.playing import RULES, send, session_of
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tarinoi_debugger.session.edits import SetStub, SetVariable
-from tarinoi_debugger.session.why import describe
-from tarinoi_debugger.session.world import Stub
+from tarinoi_debugger.session.explain.why import describe
+from tarinoi_debugger.session.run.edits import SetStub, SetVariable
+from tarinoi_debugger.session.world.fake_world import Stub
 from tarinoi_debugger.story.events import Called, Invalidated
 from tests.builders import function, npc, player, start, variable
 from tests.playing import RULES, outline, send, session_of, warnings

@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rpds import HashTrieMap, HashTrieSet
 
-from tarinoi_debugger.session import world_file
-from tarinoi_debugger.session.world import EMPTY_WORLD, Case, Stub, World
-from tarinoi_debugger.session.world_file import (
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.session.world import world_file
+from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD, Case, Stub, World
+from tarinoi_debugger.session.world.world_file import (
     load_world,
     save_world,
     unknown_names,
@@ -15,7 +16,6 @@ from tarinoi_debugger.session.world_file import (
     world_to_json,
     world_warnings,
 )
-from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.values import CardRef, EntityRef, VariableRef
 from tests.builders import function, npc, start, story, variable
 

@@ -12,10 +12,12 @@ from email.utils import formatdate
 import httpx
 import pytest
 
-from tarinoi_debugger.sources import api, api_client, open_project
-from tarinoi_debugger.sources.local_copy import copy_path
-from tarinoi_debugger.story import limits
-from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.base import limits
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.sources import open_project
+from tarinoi_debugger.sources.api import client as api_client
+from tarinoi_debugger.sources.api import sync as api
+from tarinoi_debugger.sources.api.local_copy import copy_path
 from tests.api_server import TOKEN, ApiServer, cut_off, reply, stall
 from tests.builders import complete, npc, start
 

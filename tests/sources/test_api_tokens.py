@@ -10,8 +10,10 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from tarinoi_debugger.sources import api, api_client, open_project
-from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.sources import open_project
+from tarinoi_debugger.sources.api import client as api_client
+from tarinoi_debugger.sources.api import sync as api
 from tests.api_server import PATH, TOKEN, ApiServer, reply
 from tests.builders import complete, npc, start
 

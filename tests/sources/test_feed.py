@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from tarinoi_debugger.base import limits
+from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.sources import open_project
-from tarinoi_debugger.story import limits
-from tarinoi_debugger.story.errors import InputError
 from tests.builders import npc
 
 A, B = (json.dumps(npc(id, text="Café"), ensure_ascii=False).encode() for id in "ab")

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from tarinoi_debugger.base import limits
+from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.sources import SeveralProjects, open_project
-from tarinoi_debugger.story import limits
-from tarinoi_debugger.story.errors import InputError
 from tests.builders import complete, npc
 from tests.sources.writers import as_folder
 

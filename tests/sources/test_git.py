@@ -6,8 +6,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from tarinoi_debugger.sources import git, git_process
-from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.sources.git import clones as git
+from tarinoi_debugger.sources.git import process as git_process
 from tests.sources import repositories
 from tests.sources.repositories import commit, make_remote
 

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from tarinoi_debugger.files import resource
-from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.base import limits
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.base.files import resource
+from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.sources import open_project
-from tarinoi_debugger.story import limits
 from tarinoi_debugger.story.commands import Answer, Choose, Next, PickPin, Start
-from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.runner import Phase
 from tests.builders import complete, draft, npc
 from tests.sources.writers import as_feed, as_folder, as_snapshot

@@ -4,8 +4,8 @@ from contextlib import closing
 
 import pytest
 
+from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.sources import open_project
-from tarinoi_debugger.story.errors import InputError
 from tests.builders import complete, npc, variable
 from tests.sources.writers import as_snapshot, fill
 

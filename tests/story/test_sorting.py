@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from tarinoi_debugger.story.sorting import sorted_gently
+from tarinoi_debugger.base.sorting import sorted_gently
 
 
 @pytest.mark.parametrize("size", [0, 1, 12_345])

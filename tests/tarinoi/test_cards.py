@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.commands import Start
 from tarinoi_debugger.story.events import Warned
 from tarinoi_debugger.story.graph import Wire

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.base.errors import InputError
 from tests.builders import document, draft, npc, project, story, variable
 
 FLAGS = ["is_tombstone", "is_archived", "is_moved"]

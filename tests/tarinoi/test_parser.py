@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tarinoi_debugger.story import limits
+from tarinoi_debugger.base import limits
+from tarinoi_debugger.formats.tarinoi.parser import parse_call, parse_condition
 from tarinoi_debugger.story.expressions import And, Call, CurrentCard, Entity, ListOption, Literal, Not, Or, Variable
-from tarinoi_debugger.tarinoi.parser import parse_call, parse_condition
 
 A, B, C = (Variable(f"v.{name}") for name in "abc")
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pytest
 
-from tarinoi_debugger.session.why import describe, explain
+from tarinoi_debugger.session.explain.why import describe, explain
 from tarinoi_debugger.story.events import Verdict
 from tests.builders import card, function, jump, npc, player, start, variable
 from tests.playing import RULES, send, session_of

@@ -6,9 +6,9 @@ from tarinoi_debugger.analysis.findings import Finding, Identity
 from tarinoi_debugger.analysis.lint.playbook_rules import PlaybookRules
 from tarinoi_debugger.analysis.lint.rules import Rules
 from tarinoi_debugger.analysis.lint.tarinoi_rules import TarinoiRules
-from tarinoi_debugger.playbook.story import PlaybookStory
+from tarinoi_debugger.formats.playbook.story import PlaybookStory
+from tarinoi_debugger.formats.tarinoi.project import TarinoiStory
 from tarinoi_debugger.story.story import Story
-from tarinoi_debugger.tarinoi.project import TarinoiStory
 
 _RULES_OF_FORMAT: dict[type[Story], type[Rules]] = {TarinoiStory: TarinoiRules, PlaybookStory: PlaybookRules}
 

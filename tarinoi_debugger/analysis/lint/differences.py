@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from tarinoi_debugger.analysis.findings import Finding
 from tarinoi_debugger.analysis.lint.differences_words import WORDINGS
+from tarinoi_debugger.formats.tarinoi.cards import TarinoiCard
 from tarinoi_debugger.story.events import OPEN_VERDICTS, Decision, Verdict
 from tarinoi_debugger.story.expressions import (
     And,
@@ -26,7 +27,6 @@ from tarinoi_debugger.story.expressions import (
 from tarinoi_debugger.story.graph import DECORATIONS, DEFAULT_PIN, END, JUMP_PIN, Card, Wire
 from tarinoi_debugger.story.phrases import phrase, quote_card, shorten
 from tarinoi_debugger.story.story import Story
-from tarinoi_debugger.tarinoi.cards import TarinoiCard
 
 _NOT_ONLY_TEXT = re.compile(r"|true|false|-?[0-9]+(\.[0-9]+)?")
 

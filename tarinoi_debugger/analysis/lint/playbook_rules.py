@@ -6,9 +6,9 @@ from tarinoi_debugger.analysis.findings import Finding
 from tarinoi_debugger.analysis.lint.catalogue import finding
 from tarinoi_debugger.analysis.lint.flow import cycles, unreachable
 from tarinoi_debugger.analysis.lint.rules import Rules
-from tarinoi_debugger.playbook import document as doc
-from tarinoi_debugger.playbook import rules
-from tarinoi_debugger.playbook.story import PlaybookStory
+from tarinoi_debugger.formats.playbook import document as doc
+from tarinoi_debugger.formats.playbook import rules
+from tarinoi_debugger.formats.playbook.story import PlaybookStory
 from tarinoi_debugger.story.graph import DEFAULT_PIN, Card
 from tarinoi_debugger.story.phrases import count, quote_card
 

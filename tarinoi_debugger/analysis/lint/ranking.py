@@ -5,11 +5,11 @@ from itertools import groupby, pairwise
 
 from tarinoi_debugger.analysis.findings import Finding
 from tarinoi_debugger.analysis.lint.catalogue import finding
+from tarinoi_debugger.formats.tarinoi.rules.traversal import display_order
 from tarinoi_debugger.story.expressions import And, Call, CurrentCard, Expression, Literal, Node, Not, walk
 from tarinoi_debugger.story.graph import DECORATIONS, DEFAULT_PIN, Card, Wire
 from tarinoi_debugger.story.phrases import quote_card
 from tarinoi_debugger.story.story import Story
-from tarinoi_debugger.tarinoi.walk import display_order
 
 Needs = frozenset[Node]
 """The parts of a condition that must all hold."""

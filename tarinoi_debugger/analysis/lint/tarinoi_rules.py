@@ -11,12 +11,12 @@ from tarinoi_debugger.analysis.lint.ranking import ranking
 from tarinoi_debugger.analysis.lint.rules import Rules
 from tarinoi_debugger.analysis.lint.spelling import Speller
 from tarinoi_debugger.analysis.lint.wiring import misleading_pins
+from tarinoi_debugger.formats.tarinoi.cards import TarinoiCard
 from tarinoi_debugger.story.graph import DECORATIONS, Card
 from tarinoi_debugger.story.phrases import count, quote_card, shorten
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.usage import Usage
 from tarinoi_debugger.story.values import show
-from tarinoi_debugger.tarinoi.cards import TarinoiCard
 
 
 class TarinoiRules(Rules):

@@ -9,8 +9,8 @@ from tarinoi_debugger.gui.board.faces import corner_radius
 from tarinoi_debugger.gui.board.layout import Reach
 from tarinoi_debugger.gui.board.scene import Scene, box_of
 from tarinoi_debugger.gui.theme import colors, draw_pill, faded, pill_size, verdict_color
-from tarinoi_debugger.session.moment import Moment
-from tarinoi_debugger.session.why import Explanation, Way
+from tarinoi_debugger.session.explain.why import Explanation, Way
+from tarinoi_debugger.session.run.step import Moment
 from tarinoi_debugger.story.events import OPEN_VERDICTS, Asked, Verdict
 from tarinoi_debugger.story.phrases import VERDICT_LABELS, percent
 

@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from tarinoi_debugger.base.progress import Report
 from tarinoi_debugger.gui.board.layout import Layout
 from tarinoi_debugger.gui.board.scene import Scene
 from tarinoi_debugger.gui.tasks import Task
-from tarinoi_debugger.sources.progress import Report
 from tarinoi_debugger.story.story import Story
 
 _QUICK_TO_LAY_OUT = 1000

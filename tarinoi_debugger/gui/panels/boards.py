@@ -6,12 +6,12 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QTreeWidget, QTreeWidgetItem, QVBoxLayout
 
+from tarinoi_debugger.analysis.find.index import fold, words
 from tarinoi_debugger.gui.keys import ENTER
 from tarinoi_debugger.gui.panels.panel import EmptyHint, Panel
 from tarinoi_debugger.gui.problem_marks import COUNT_ROLE, CountDelegate
 from tarinoi_debugger.gui.theme import colors, isolated, plain_tooltip
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.find import fold, words
 from tarinoi_debugger.story.graph import Board
 from tarinoi_debugger.story.phrases import count, shorten, start_title
 

@@ -3,12 +3,12 @@
 from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QMenu
 
+from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.gui.panels.watch_list import ListWithField
 from tarinoi_debugger.gui.panels.world_rows import Row, RowList
 from tarinoi_debugger.gui.theme import colors
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.breakpoints import Breakpoint, Breakpoints, On
-from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.session.debug.breakpoints import Breakpoint, Breakpoints, On
 from tarinoi_debugger.story.phrases import shorten
 
 _HINT = "Right-click a card, a variable or a function to stop play there. F9 does it for the selected card."

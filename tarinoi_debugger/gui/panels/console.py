@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QVBoxLayout
 
+from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.actions import Entry, action
 from tarinoi_debugger.gui.mishaps import show_failure
 from tarinoi_debugger.gui.panels.page import Page
@@ -15,9 +16,8 @@ from tarinoi_debugger.gui.panels.rows import Deed, Lead, Row, link, note, words
 from tarinoi_debugger.gui.tasks import Task
 from tarinoi_debugger.gui.theme import colors
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.console_log import ConsoleMessage, read_console_file, read_console_text
-from tarinoi_debugger.session.console_wording import Level
-from tarinoi_debugger.sources.progress import Progress
+from tarinoi_debugger.session.console.reading import ConsoleMessage, read_console_file, read_console_text
+from tarinoi_debugger.session.console.wording import Level
 from tarinoi_debugger.story.phrases import card_title, count, quote_card, shorten
 
 MESSAGES_AT_ONCE = 100

@@ -17,12 +17,12 @@ from tarinoi_debugger.gui.panels.speech import filled_queries, speech
 from tarinoi_debugger.gui.settings import settings
 from tarinoi_debugger.gui.theme import colors, mix, speaker_color, verdict_color
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.transcript import Entry, Kind, transcript
+from tarinoi_debugger.session.run.transcript import Entry, Kind, transcript
 from tarinoi_debugger.story.commands import Choose, Next, Start
 from tarinoi_debugger.story.events import OPEN_VERDICTS, AnswerNeeded, Asked, Halted, Option, PinNeeded, Ruling, Verdict
 from tarinoi_debugger.story.phrases import call_text, card_title, count, full_stop, percent, quote_card, shorten
 from tarinoi_debugger.story.runner import Phase
-from tarinoi_debugger.story.runs import Runs
+from tarinoi_debugger.story.styled_text import Runs
 from tarinoi_debugger.story.values import Value, show
 
 OPTIONS_AT_ONCE = 30

@@ -5,9 +5,9 @@ from itertools import takewhile
 from tarinoi_debugger.gui.panels.rows import Deed, Row, button, words
 from tarinoi_debugger.gui.theme import colors, mix
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.edits import SetStub
-from tarinoi_debugger.session.history import calls_in
-from tarinoi_debugger.session.world import FAILS_AS_TOLD, Stub
+from tarinoi_debugger.session.run.edits import SetStub
+from tarinoi_debugger.session.run.history import calls_in
+from tarinoi_debugger.session.world.fake_world import FAILS_AS_TOLD, Stub
 from tarinoi_debugger.story.commands import Next
 from tarinoi_debugger.story.events import Halted
 from tarinoi_debugger.story.phrases import call_text

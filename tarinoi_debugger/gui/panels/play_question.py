@@ -5,12 +5,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QLineEdit, QPushButton, QWidget
 
+from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.gui.panels.world_values import ValueType, read_seed
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.edits import SetStub
-from tarinoi_debugger.session.world import Case, Stub
+from tarinoi_debugger.session.run.edits import SetStub
+from tarinoi_debugger.session.world.fake_world import Case, Stub
 from tarinoi_debugger.story.commands import Answer, PickPin
-from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.events import AnswerNeeded, PinNeeded
 from tarinoi_debugger.story.values import Value, is_number
 

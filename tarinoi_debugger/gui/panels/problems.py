@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from tarinoi_debugger.analysis.find.index import words as filter_words
 from tarinoi_debugger.gui.actions import MenuButton, action
 from tarinoi_debugger.gui.checking import Checking
 from tarinoi_debugger.gui.panels.page import Page
@@ -26,8 +27,7 @@ from tarinoi_debugger.gui.panels.rows import Row, note, words
 from tarinoi_debugger.gui.problem_list import UNKNOWN, Listed
 from tarinoi_debugger.gui.theme import colors
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.find import words as filter_words
-from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.commands import Start
 from tarinoi_debugger.story.phrases import count, full_stop, quote_start
 

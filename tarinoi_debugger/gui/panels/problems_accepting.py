@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QWidget
 
 from tarinoi_debugger.analysis.baseline import Baseline, entry_for, read_baseline, write_baseline
 from tarinoi_debugger.analysis.findings import Finding
+from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.gui.actions import action, ask_for_words, show_error
 from tarinoi_debugger.gui.checking import Checking
 from tarinoi_debugger.gui.logs_files import ask_to_open, ask_to_save
 from tarinoi_debugger.gui.settings import settings
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.story.errors import InputError
 
 
 class Accepting(QObject):

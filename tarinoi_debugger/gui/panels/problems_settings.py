@@ -6,7 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtWidgets import QMenu, QWidget
 
-from tarinoi_debugger.analysis.goals import Settings
+from tarinoi_debugger.analysis.search.goals import Settings
 from tarinoi_debugger.gui.actions import ChoiceMenu
 from tarinoi_debugger.gui.checking import Checking
 from tarinoi_debugger.story.phrases import count

@@ -8,7 +8,7 @@ from tarinoi_debugger.gui.panels.world_names import FilterField
 from tarinoi_debugger.gui.panels.world_rows import Row, RowList
 from tarinoi_debugger.gui.theme import colors, isolated, small_font
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.edits import ForgetSeen, SetSeen
+from tarinoi_debugger.session.run.edits import ForgetSeen, SetSeen
 from tarinoi_debugger.story.phrases import card_title, count, shorten
 from tarinoi_debugger.story.runner import NOTHING_SEEN, Seen
 from tarinoi_debugger.story.story import Story

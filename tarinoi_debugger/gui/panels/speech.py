@@ -10,7 +10,7 @@ from tarinoi_debugger.gui.panels.rows import LONGEST_TEXT, Run, words
 from tarinoi_debugger.gui.theme import colors
 from tarinoi_debugger.story.graph import DEFAULT_PIN, Card
 from tarinoi_debugger.story.phrases import shorten
-from tarinoi_debugger.story.runs import Runs
+from tarinoi_debugger.story.styled_text import Runs
 
 _LONGEST_DETAIL = 80
 _MOST_QUERIES_TOLD = 10

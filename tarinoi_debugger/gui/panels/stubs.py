@@ -13,9 +13,9 @@ from tarinoi_debugger.gui.panels.world_names import NamesPanel
 from tarinoi_debugger.gui.panels.world_rows import Row, RowList
 from tarinoi_debugger.gui.theme import colors, mono_font, small_font
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.bound_game import runs_code
-from tarinoi_debugger.session.edits import SetStub
-from tarinoi_debugger.session.world import Stub
+from tarinoi_debugger.session.run.edits import SetStub
+from tarinoi_debugger.session.world.bound_game import runs_code
+from tarinoi_debugger.session.world.fake_world import Stub
 from tarinoi_debugger.story.events import AnswerNeeded, Called
 from tarinoi_debugger.story.phrases import call_text, count, shorten
 from tarinoi_debugger.story.story import Story

@@ -10,6 +10,7 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPalette
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QLineEdit, QPushButton, QToolButton, QVBoxLayout, QWidget
 
+from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.gui.keys import ENTER, keeps_key
 from tarinoi_debugger.gui.panels.stubs_words import ArgumentChoices, Arguments, fallback, result_type
 from tarinoi_debugger.gui.panels.world_values import (
@@ -21,9 +22,8 @@ from tarinoi_debugger.gui.panels.world_values import (
     value_field,
 )
 from tarinoi_debugger.gui.theme import small_font
-from tarinoi_debugger.session.world import FAILS_AS_TOLD, Case, Stub
+from tarinoi_debugger.session.world.fake_world import FAILS_AS_TOLD, Case, Stub
 from tarinoi_debugger.story.declarations import DRAW, Function
-from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.phrases import count, leaf
 from tarinoi_debugger.story.story import Story

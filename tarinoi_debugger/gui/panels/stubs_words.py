@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import UNSET
 
 from tarinoi_debugger.gui.panels.world_values import FLAGS, ValueType, quote, split_items
-from tarinoi_debugger.session.world import Stub
+from tarinoi_debugger.session.world.fake_world import Stub
 from tarinoi_debugger.story.declarations import DRAW, Function
 from tarinoi_debugger.story.expressions import Call, CurrentCard, Entity, ListOption, Literal, Node, Variable, walk
 from tarinoi_debugger.story.graph import Card

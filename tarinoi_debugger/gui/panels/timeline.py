@@ -10,8 +10,8 @@ from tarinoi_debugger.gui.panels.panel import Panel
 from tarinoi_debugger.gui.panels.timeline_steps import StepList
 from tarinoi_debugger.gui.theme import isolated
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.history import summarize
-from tarinoi_debugger.session.moment import Moment
+from tarinoi_debugger.session.run.history import summarize
+from tarinoi_debugger.session.run.step import Moment
 from tarinoi_debugger.story.phrases import count, shorten
 from tarinoi_debugger.story.values import show
 

@@ -12,8 +12,8 @@ from tarinoi_debugger.gui.panels.panel import EmptyHint
 from tarinoi_debugger.gui.panels.world_rows import Index
 from tarinoi_debugger.gui.theme import colors, isolate_quotes, isolated, mix, mono_font, plain_tooltip, small_font
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.history import Summary, summarize, write_text
-from tarinoi_debugger.session.moment import Moment
+from tarinoi_debugger.session.run.history import Summary, summarize, write_text
+from tarinoi_debugger.session.run.step import Moment
 from tarinoi_debugger.story.events import Chosen, Said
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.story import Story

@@ -3,14 +3,14 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu
 
+from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.gui.actions import action
 from tarinoi_debugger.gui.panels.watch_list import ListWithField
 from tarinoi_debugger.gui.panels.world_rows import Row, RowList
 from tarinoi_debugger.gui.theme import colors
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.moment import Moment
-from tarinoi_debugger.session.watches import Watch
-from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.session.debug.watches import Watch
+from tarinoi_debugger.session.run.step import Moment
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.values import show
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout
 
-from tarinoi_debugger.analysis.disagreement import disagreement
+from tarinoi_debugger.analysis.compare.disagreement import disagreement
 from tarinoi_debugger.gui.panels.page import Page
 from tarinoi_debugger.gui.panels.panel import Panel
 from tarinoi_debugger.gui.panels.rows import Deed, Lead, Look, Row, Run, button, link, note, words
@@ -16,8 +16,8 @@ from tarinoi_debugger.gui.panels.speech import has_arms, pin_name
 from tarinoi_debugger.gui.panels.why_parts import check_rows
 from tarinoi_debugger.gui.theme import colors, mix, verdict_color
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.remedy import remedy
-from tarinoi_debugger.session.why import MOST_SILENT_STEPS, Explanation, Way
+from tarinoi_debugger.session.explain.remedy import remedy
+from tarinoi_debugger.session.explain.why import MOST_SILENT_STEPS, Explanation, Way
 from tarinoi_debugger.story.events import OPEN_VERDICTS, Verdict
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.phrases import VERDICT_LABELS, card_title, count, percent, quote_card, shorten

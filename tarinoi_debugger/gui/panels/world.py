@@ -5,15 +5,15 @@ from collections.abc import Collection
 from PySide6.QtCore import QAbstractItemModel, Qt, QTimer
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QStyleOptionViewItem, QToolButton, QVBoxLayout, QWidget
 
+from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.gui.actions import menu_text
 from tarinoi_debugger.gui.panels.world_names import NamesPanel
 from tarinoi_debugger.gui.panels.world_rows import Index, Row, RowDelegate, RowList
 from tarinoi_debugger.gui.panels.world_values import FLAGS, ValueBox, ValueType, line_of, value_field
 from tarinoi_debugger.gui.theme import colors, small_font
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.edits import SetVariable
-from tarinoi_debugger.session.moment import Moment
-from tarinoi_debugger.story.errors import InputError
+from tarinoi_debugger.session.run.edits import SetVariable
+from tarinoi_debugger.session.run.step import Moment
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.usage import Usage
 from tarinoi_debugger.story.values import Value, same, show

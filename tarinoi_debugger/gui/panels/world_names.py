@@ -8,11 +8,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QMenu
 
+from tarinoi_debugger.base.sorting import reading_key
 from tarinoi_debugger.gui.panels.panel import Panel
 from tarinoi_debugger.gui.panels.world_rows import RowList
 from tarinoi_debugger.gui.tasks import Task, read_usage
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.story.sorting import reading_key
 from tarinoi_debugger.story.usage import Usage
 
 

@@ -8,8 +8,8 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
+from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.gui.keys import ENTER, keeps_key
-from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.values import Value, bare_value, is_number, same, show
 

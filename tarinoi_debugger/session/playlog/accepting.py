@@ -5,15 +5,15 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from tarinoi_debugger.session.edits import SetVariable
 from tarinoi_debugger.session.playlog import records
 from tarinoi_debugger.session.playlog.comparing import same_flow
 from tarinoi_debugger.session.playlog.reading import PlayLog
 from tarinoi_debugger.session.playlog.relocating import relocated
 from tarinoi_debugger.session.playlog.replaying import Diverged, Replayer
 from tarinoi_debugger.session.playlog.turns import Turn
-from tarinoi_debugger.session.script import format_command
-from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.session.run.edits import SetVariable
+from tarinoi_debugger.session.run.script import format_command
+from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.commands import Choose, Move, Next, PickPin, Start
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.story import Story

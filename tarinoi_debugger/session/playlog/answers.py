@@ -2,9 +2,9 @@
 
 import msgspec
 
-from tarinoi_debugger.session.host import FakeHost, Reply
 from tarinoi_debugger.session.playlog.records import Called
-from tarinoi_debugger.session.stored import argument_from_json
+from tarinoi_debugger.session.playlog.stored import argument_from_json
+from tarinoi_debugger.session.world.host import FakeHost, Reply
 from tarinoi_debugger.story.declarations import DRAW
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import Argument, CardRef, same, tidy_value

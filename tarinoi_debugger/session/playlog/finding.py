@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.session.playlog.reading import is_log
-from tarinoi_debugger.story.paths import expanded
 
 SUFFIX = ".playlog"
 ORIGINAL = ".original"

@@ -9,14 +9,14 @@ from typing import Any, get_args
 import msgspec
 from msgspec import Struct
 
+from tarinoi_debugger.base import limits
+from tarinoi_debugger.base.errors import CR_ENDINGS, InputError, did_you_mean, file_errors
 from tarinoi_debugger.session.playlog import records
+from tarinoi_debugger.session.playlog.save import Resumed, is_save
+from tarinoi_debugger.session.playlog.stored import check_version, flaw_in, opens_with, stored_world
 from tarinoi_debugger.session.playlog.turns import Turn, Turns
-from tarinoi_debugger.session.save import Resumed, is_save
-from tarinoi_debugger.session.stored import check_version, flaw_in, opens_with, stored_world
-from tarinoi_debugger.session.world import World
-from tarinoi_debugger.story import limits
+from tarinoi_debugger.session.world.fake_world import World
 from tarinoi_debugger.story.commands import Choose, Start
-from tarinoi_debugger.story.errors import CR_ENDINGS, InputError, did_you_mean, file_errors
 from tarinoi_debugger.story.outline import Outline
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.story import Project, Story

@@ -7,8 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tarinoi_debugger.session.playlog.reading import PlayLog
+from tarinoi_debugger.session.playlog.save import Resumed
 from tarinoi_debugger.session.playlog.turns import Turn
-from tarinoi_debugger.session.save import Resumed
 from tarinoi_debugger.story.outline import Outline
 from tarinoi_debugger.story.story import Story
 

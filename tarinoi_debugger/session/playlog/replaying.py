@@ -6,23 +6,23 @@ from itertools import takewhile
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tarinoi_debugger.session.edits import Command, Edit, SetSeen, SetVariable
-from tarinoi_debugger.session.moment import Moment
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.session.playlog import records
 from tarinoi_debugger.session.playlog.answers import Answers
 from tarinoi_debugger.session.playlog.comparing import changes, in_words, name_card, offered, paired_options, same_flow
 from tarinoi_debugger.session.playlog.reading import PlayLog
 from tarinoi_debugger.session.playlog.relocating import new_ids, relocated, renamed
+from tarinoi_debugger.session.playlog.save import Resumed, resume, resumed_from
 from tarinoi_debugger.session.playlog.turns import Turn, Turns
 from tarinoi_debugger.session.playlog.writing import Scribe, shown
-from tarinoi_debugger.session.save import Resumed, resume, resumed_from
-from tarinoi_debugger.session.script import format_command
-from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.session.world import World
-from tarinoi_debugger.session.world_file import mistyped
-from tarinoi_debugger.sources.progress import Progress, no_progress
+from tarinoi_debugger.session.run.edits import Command, Edit, SetSeen, SetVariable
+from tarinoi_debugger.session.run.script import format_command
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.session.world.world_file import mistyped
 from tarinoi_debugger.story.commands import Answer, Choose, Move, Next, PickPin, Reconsider, Start
-from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.events import OPEN_VERDICTS, AnswerNeeded, Asked, Called, Ended, refusal_in
 from tarinoi_debugger.story.phrases import call_text, leaf
 from tarinoi_debugger.story.runner import Phase

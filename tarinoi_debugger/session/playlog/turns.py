@@ -7,14 +7,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 from rpds import HashTrieSet
 
-from tarinoi_debugger.session.edits import Command, Edit, ForgetSeen, LoadWorld, SetSeen, SetStub, SetVariable
+from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.session.playlog import records
-from tarinoi_debugger.session.stored import stored_world
-from tarinoi_debugger.session.world import Stub, World
-from tarinoi_debugger.session.world_file import world_from_json
+from tarinoi_debugger.session.playlog.stored import stored_world
+from tarinoi_debugger.session.run.edits import Command, Edit, ForgetSeen, LoadWorld, SetSeen, SetStub, SetVariable
+from tarinoi_debugger.session.world.fake_world import Stub, World
+from tarinoi_debugger.session.world.world_file import world_from_json
 from tarinoi_debugger.story.commands import Choose, Next, PickPin, Reconsider, Start
 from tarinoi_debugger.story.declarations import DRAW
-from tarinoi_debugger.story.errors import InputError
 from tarinoi_debugger.story.values import Value, bare_value, is_number, same, tidy_value
 
 _NEXT = Next()

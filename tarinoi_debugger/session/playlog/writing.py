@@ -7,15 +7,15 @@ from threading import Timer
 import msgspec
 
 from tarinoi_debugger import __version__
-from tarinoi_debugger.files import write_atomically
-from tarinoi_debugger.session.edits import Edit, ForgetSeen, LoadWorld, SetSeen, SetStub, SetVariable
-from tarinoi_debugger.session.moment import Moment
+from tarinoi_debugger.base.errors import file_errors
+from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.session.playlog import records
-from tarinoi_debugger.session.save import resumed_from
-from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.session.world_file import stub_to_json, world_to_json
+from tarinoi_debugger.session.playlog.save import resumed_from
+from tarinoi_debugger.session.run.edits import Edit, ForgetSeen, LoadWorld, SetSeen, SetStub, SetVariable
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.world.world_file import stub_to_json, world_to_json
 from tarinoi_debugger.story.commands import Answer, Choose, Next, PickPin, Reconsider, Start
-from tarinoi_debugger.story.errors import file_errors
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, Called, Ended, Halted, PinNeeded, Prompt, Said
 from tarinoi_debugger.story.runner import Phase
 

@@ -4,8 +4,8 @@ from PySide6.QtWidgets import QTreeWidgetItemIterator
 
 from tarinoi_debugger.gui.panels.boards import BoardsPanel
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.session.world import EMPTY_WORLD
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD
 from tests.builders import document, npc, start, story
 
 LEFT = Qt.MouseButton.LeftButton

@@ -6,7 +6,7 @@ from tarinoi_debugger.gui.panels.page import Control
 from tarinoi_debugger.gui.panels.play import PlayPanel
 from tarinoi_debugger.gui.panels.why import WhyPanel
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.edits import SetVariable
+from tarinoi_debugger.session.run.edits import SetVariable
 from tarinoi_debugger.story.commands import Next, Start
 from tests.builders import card, function, npc, player, start, story, variable
 

@@ -5,12 +5,12 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QLineEdit
 
-from tarinoi_debugger.analysis import checking
 from tarinoi_debugger.analysis.findings import Finding
+from tarinoi_debugger.analysis.search import all_starts as checking
 from tarinoi_debugger.cli.commands import app
 from tarinoi_debugger.gui.problem_marks import COUNT_ROLE
 from tarinoi_debugger.gui.projects import SAMPLE
-from tarinoi_debugger.session.edits import SetVariable
+from tarinoi_debugger.session.run.edits import SetVariable
 from tarinoi_debugger.story.events import Cause
 from tests.builders import npc, player, start, variable, write_feed
 from tests.gui.windows import click, dock, open_window, pick, place, press

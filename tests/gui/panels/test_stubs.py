@@ -3,8 +3,8 @@ from PySide6.QtCore import Qt
 
 from tarinoi_debugger.gui.panels.stubs import StubsPanel
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.edits import SetStub
-from tarinoi_debugger.session.world import Case, Stub
+from tarinoi_debugger.session.run.edits import SetStub
+from tarinoi_debugger.session.world.fake_world import Case, Stub
 from tarinoi_debugger.story.commands import Next, Start
 from tarinoi_debugger.story.values import CardRef, VariableRef
 from tests.builders import card, function, npc, start, story, variable, write_feed

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 from tarinoi_debugger.gui.panels.world import WorldPanel
 from tarinoi_debugger.gui.panels.world_values import FLAGS, ValueType, split_items
 from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.session.session import Session
+from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.commands import Next, Start
 from tarinoi_debugger.story.values import same
 from tests.builders import card, document, npc, options, start, story, variable, write_feed

@@ -2,8 +2,8 @@
 
 import pytest
 
+from tarinoi_debugger.session.explain.why import describe, explain
 from tarinoi_debugger.session.playlog import carry_over, read_log, replay, write_log
-from tarinoi_debugger.session.why import describe, explain
 from tarinoi_debugger.story.events import Verdict
 from tarinoi_debugger.story.runner import Phase
 from tests.builders import card, function, npc, player, start, story, variable

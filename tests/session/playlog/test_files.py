@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.session.playlog import Recorder, is_log, read_log, replay
-from tarinoi_debugger.session.save import effect_ordinal, is_save, read_save, write_save
-from tarinoi_debugger.session.transcript import transcript
+from tarinoi_debugger.session.playlog.save import effect_ordinal, is_save, read_save, write_save
+from tarinoi_debugger.session.run.transcript import transcript
 from tarinoi_debugger.sources import open_project
-from tarinoi_debugger.story.errors import InputError
 from tests.builders import complete, npc, start, story, variable
 from tests.generated import generate
 from tests.playing import outline, send, session_of

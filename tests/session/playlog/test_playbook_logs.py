@@ -7,13 +7,13 @@ from tarinoi_debugger.analysis.baseline import entry_for, read_baseline, write_b
 from tarinoi_debugger.analysis.coverage import cover_logs
 from tarinoi_debugger.analysis.lint import lint
 from tarinoi_debugger.export.bug_report import bug_report
-from tarinoi_debugger.session.edits import SetStub, SetVariable
+from tarinoi_debugger.session.debug.shorten import shorten
 from tarinoi_debugger.session.playlog import carry_over, read_log, replay, write_log
 from tarinoi_debugger.session.playlog.accepting import accept_changes
-from tarinoi_debugger.session.save import read_save, write_save
-from tarinoi_debugger.session.session import Session
-from tarinoi_debugger.session.shorten import shorten
-from tarinoi_debugger.session.world import Stub
+from tarinoi_debugger.session.playlog.save import read_save, write_save
+from tarinoi_debugger.session.run.edits import SetStub, SetVariable
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.world.fake_world import Stub
 from tarinoi_debugger.story.commands import Answer, Choose, Next, Start
 from tarinoi_debugger.story.declarations import DRAW
 from tarinoi_debugger.story.runner import Phase

@@ -7,7 +7,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from tarinoi_debugger.files import resource
+from tarinoi_debugger.base.files import resource
 from tarinoi_debugger.session.playlog import read_log, replay
 from tarinoi_debugger.sources import open_project
 from tests.builders import card, function, npc, start, story, variable

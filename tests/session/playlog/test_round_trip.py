@@ -7,10 +7,10 @@ import random
 import jsonschema
 import pytest
 
-from tarinoi_debugger.files import resource
-from tarinoi_debugger.session.edits import LoadWorld
+from tarinoi_debugger.base.files import resource
 from tarinoi_debugger.session.playlog import Recorder, carry_over, read_log, records, replay, write_log
-from tarinoi_debugger.session.save import effect_ordinal, read_save, write_save
+from tarinoi_debugger.session.playlog.save import effect_ordinal, read_save, write_save
+from tarinoi_debugger.session.run.edits import LoadWorld
 from tarinoi_debugger.story.events import Decision, Warned
 from tests.generated import any_command, generate, sensible_move
 from tests.playing import RULES

@@ -1,0 +1,1 @@
+"""How the same story differs between rule sets or versions."""

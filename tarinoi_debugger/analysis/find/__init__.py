@@ -1,0 +1,1 @@
+"""Find: cards by their words, and where names are used."""

@@ -1,0 +1,1 @@
+"""The search for dead ends, lost lines and routes."""

@@ -1,0 +1,85 @@
+"""A route through a playbook, played in an ordinary session."""
+
+from collections.abc import Sequence
+
+from tarinoi_debugger.analysis.search.goals import Goal
+from tarinoi_debugger.analysis.search.playbook.edges import Stage
+from tarinoi_debugger.analysis.search.playbook.state_sets import Leg
+from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
+from tarinoi_debugger.session.run.edits import SetStub, SetVariable
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.story.commands import Answer, Next, Start
+from tarinoi_debugger.story.declarations import DRAW
+from tarinoi_debugger.story.events import AnswerNeeded, Asked, Cause, Ended
+from tarinoi_debugger.story.phrases import quote_card
+from tarinoi_debugger.story.runner import Phase
+from tarinoi_debugger.story.story import Story
+from tarinoi_debugger.story.values import show
+
+
+def witness(story: Story, world: World, legs: Sequence[Leg], goal: Goal) -> Witness | None:
+    """None if the session does not meet the goal."""
+    # Stubs are lifted only if they stand in the way.
+    for lifting in (False, True):
+        player = _Player(Session(story, world))
+        if lifting:
+            player.lift_stubs()
+        player.follow(legs)
+        if goal.cause is Cause.LOOP:
+            player.go_round()
+        if player.goal == goal:
+            commands = tuple(moment.command for moment in player.session.moments if moment.command)
+            return Witness(commands, tuple(player.assumptions), player.session.now.state.prompt)
+    return None
+
+
+class _Player:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.assumptions: dict[str, None] = {}
+
+    @property
+    def goal(self) -> Goal | None:
+        state = self.session.now.state
+        if isinstance(state.prompt, Ended):
+            return Goal(state.prompt.card, state.prompt.cause)
+        return Goal(state.card or "") if state.phase in (Phase.LINE, Phase.PAUSED) and not state.skipped else None
+
+    def lift_stubs(self) -> None:
+        for function, stub in sorted(self.session.now.world.stubs.items()):
+            if function == DRAW or stub.fails:
+                self.session.step(SetStub(function, None))
+                self.assumptions["any arm can be drawn" if function == DRAW else f"{function} succeeds"] = None
+
+    def follow(self, legs: Sequence[Leg]) -> None:
+        session = self.session
+        for changes, way in legs:
+            source = way.source
+            starting = isinstance(source, Stage) and source.name == "starting"
+            for key, value in changes.items():
+                session.step(SetVariable(key, value))
+                when = "at the start" if starting else f"after {quote_card(session.story, source.card)}"
+                self.assumptions[f"{key} is {show(value)} {when}"] = None
+            if starting:
+                session.step(Start(source.card))
+            elif isinstance(source, Goal) or source.name == "skipped":
+                if session.now.state.card != source.card:
+                    return
+                self._leave(way.pin)
+
+    def go_round(self) -> None:
+        """The runner ends every silent loop."""
+        while self.session.now.state.phase is Phase.PAUSED:
+            self._leave("")
+
+    def _leave(self, pin: str) -> None:
+        session = self.session
+        session.step(Next())
+        prompt = session.now.state.prompt
+        if isinstance(prompt, Asked):
+            session.step(next((option for option in prompt.options if option.pin == pin), prompt.options[0]).choice)
+        elif isinstance(prompt, AnswerNeeded):
+            session.step(Answer(int(pin) if pin.isdecimal() else prompt.choices[0]))
+            if len(prompt.choices) > 1:
+                self.assumptions[f"arm {pin} is drawn at {quote_card(session.story, prompt.card)}"] = None

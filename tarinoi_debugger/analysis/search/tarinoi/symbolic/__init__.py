@@ -1,0 +1,1 @@
+"""Play for all states at once, as binary decision diagrams (BDDs)."""

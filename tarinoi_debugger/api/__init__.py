@@ -1,0 +1,1 @@
+"""The public drivers: playing a story from another program."""

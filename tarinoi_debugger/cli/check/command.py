@@ -1,0 +1,90 @@
+"""`check`: every problem that lint and the search can find, for a person or for CI."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.base.paths import expanded
+from tarinoi_debugger.cli.check.search_options import Budget, VariableMode, Variables, Visits, search_settings
+from tarinoi_debugger.cli.options import AsJson, CommittedOnly, Rules, Source, WorldFile, open_world
+
+INTERRUPTED = 130
+
+
+class FailOn(StrEnum):
+    warning = "warning"
+    unknown = "unknown"
+
+
+def check(
+    source: Source,
+    start: Annotated[
+        list[str] | None, typer.Option(metavar="CARD", help="Check only this card's dialogue. May be repeated.")
+    ] = None,
+    board: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Check only this board, or folder of boards. May be repeated."),
+    ] = None,
+    rules: Rules = None,
+    committed_only: CommittedOnly = False,
+    world: WorldFile = None,
+    variables: Variables = VariableMode.inputs,
+    visits: Visits = 2,
+    budget: Budget = 60,
+    no_lint: Annotated[bool, typer.Option("--no-lint", help="Only search.")] = False,
+    fail_on: Annotated[
+        list[FailOn] | None,
+        typer.Option(case_sensitive=False, help="Also fail on warnings, or on an incomplete search. May be repeated."),
+    ] = None,
+    as_json: AsJson = False,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a JUnit XML report.")] = None,
+    witnesses: Annotated[Path | None, typer.Option(metavar="DIR", help="Write a play log for each dead end.")] = None,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Do not fail on the findings that this file accepts.")
+    ] = None,
+    update_baseline: Annotated[
+        bool, typer.Option("--update-baseline", help="Add failing findings to the baseline, and drop stale entries.")
+    ] = False,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why the findings being added are accepted.")] = "",
+) -> None:
+    """Find dead ends, lines that no run shows, and other mistakes.
+
+    The status is 1 if there is an error that the baseline does not accept, and otherwise 0.
+    """
+    from tarinoi_debugger.analysis.baseline import read_baseline, write_baseline
+    from tarinoi_debugger.cli.check import output as check_output
+    from tarinoi_debugger.cli.check.run import Report, select
+    from tarinoi_debugger.sources import open_project
+
+    settings = search_settings(variables, visits, budget)
+    junit, witnesses, baseline = (path and expanded(path) for path in (junit, witnesses, baseline))
+    if update_baseline and not baseline:
+        raise InputError("--update-baseline needs --baseline FILE.")
+    if reason and not update_baseline:
+        raise InputError("--reason goes with --update-baseline.")
+    if witnesses and witnesses.is_file():
+        raise InputError(f"{witnesses}: this is a file. Name a folder to write into.")
+    if baseline and not baseline.exists() and not update_baseline:
+        raise InputError(f"{baseline}: there is no such baseline. Add --update-baseline to create it.")
+
+    story = open_project(source).story(rules and rules.value, committed_only=committed_only)
+    accepted = read_baseline(baseline, story) if baseline and baseline.exists() else {}
+    selection = select(story, start or [], board or [])
+    report = Report(story, open_world(world, story), settings, selection, accepted, frozenset(fail_on or ()))
+    report.run(with_lint=not no_lint)
+    if baseline and update_baseline and not report.interrupted:
+        added, dropped = report.update_baseline(reason)
+        write_baseline(baseline, report.baseline.values())
+        check_output.tell_of_update(baseline, added, dropped)
+    # What was found is printed even if a file cannot be written.
+    try:
+        if witnesses:
+            report.write_witnesses(witnesses)
+    finally:
+        check_output.print_report(report, as_json=as_json)
+    if junit:
+        check_output.write_report(junit, report)
+    raise typer.Exit(INTERRUPTED if report.interrupted else int(report.failed))

@@ -1,0 +1,143 @@
+"""Replaying many logs on one project. What goes wrong with one log is that log's result, and the rest go on."""
+
+from collections.abc import Collection
+from itertools import count
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from tarinoi_debugger.base.errors import InputError, file_errors
+from tarinoi_debugger.base.files import write_atomically
+from tarinoi_debugger.base.paths import expanded
+from tarinoi_debugger.cli.options import list_problems
+from tarinoi_debugger.export.bug_report import bug_report
+from tarinoi_debugger.session.debug.shorten import shorten
+from tarinoi_debugger.session.explain.why import Explanation, describe
+from tarinoi_debugger.session.playlog import Difference, PlayLog, Replay, read_log, replay, write_log
+from tarinoi_debugger.session.playlog.accepting import accept_changes
+from tarinoi_debugger.session.playlog.finding import ORIGINAL, SUFFIX
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.sources import open_project
+from tarinoi_debugger.story import phrases
+from tarinoi_debugger.story.events import Verdict
+from tarinoi_debugger.story.runner import Phase
+from tarinoi_debugger.story.story import Story
+
+
+class Reason(Struct):
+    target: str
+    title: str
+    verdict: Verdict
+    why: str
+
+
+class Change(Struct):
+    step: int
+    line: int
+    card: str | None
+    recorded: str
+    actual: str
+    message: str
+    why: list[Reason]
+
+
+class Result(Struct):
+    """The fields are those of `replay --json`."""
+
+    log: str
+    status: Literal["same", "changed", "accepted", "unusable"] = "same"
+    rules: str | None = None
+    steps: int = 0
+    cut_off: bool = False
+    difference: Change | None = None
+    notes: list[str] = []
+    error: str | None = None
+    written: list[str] = []
+
+
+class Batch:
+    def __init__(self, source: str, logs: Collection[Path], *, rules: str | None, committed_only: bool) -> None:
+        self._project = open_project(source)
+        self._rules = rules
+        self._committed_only = committed_only
+        self._problems_listed = False
+        self._taken = {log.resolve() for log in logs}
+
+    def run(self, path: Path, *, accept: bool, shorten_into: Path | None, report_into: Path | None) -> Result:
+        result = Result(str(path))
+        try:
+            if path.is_dir():
+                raise InputError(f"{path}: there is no play log in this folder.")
+            log = read_log(path)
+            outcome = replay(self._story(log), log)
+            session = _take_in(result, log, outcome)
+            if accept and outcome.difference:
+                session = self._accept(path, log, session.story, result)
+            if shorten_into and result.status != "changed":
+                session = shorten(session)
+                write_log(self._output(shorten_into, path, SUFFIX, result), session)
+                result.notes.append(f"Shortened from {result.steps:,} to {phrases.count(session.now.number, 'step')}.")
+            if report_into:
+                report = self._output(report_into, path, ".md", result)
+                change = result.difference.message if result.difference and result.status == "changed" else ""
+                with file_errors(report, "write"):
+                    write_atomically(report, bug_report(session, change))
+        except InputError as error:
+            result.status, result.error = "unusable", str(error)
+        return result
+
+    def _story(self, log: PlayLog) -> Story:
+        story = log.story_in(self._project, self._rules, committed_only=self._committed_only)
+        if not self._problems_listed:
+            self._problems_listed = True
+            list_problems(story)
+        return story
+
+    def _accept(self, path: Path, log: PlayLog, story: Story, result: Result) -> Session:
+        accepted = accept_changes(story, log)
+        if accepted.losses:
+            names = (path.with_name(f"{path.name}{f'.{n}' if n > 1 else ''}{ORIGINAL}") for n in count(1))
+            original = next(name for name in names if not name.exists())
+            with file_errors(original, "write"):
+                write_atomically(original, path.read_bytes())
+            result.notes += [*accepted.losses, f"The log as it was is kept as {original.name}."]
+            result.written.append(str(original))
+        write_log(path.resolve(), accepted.session)
+        result.status, result.steps = "accepted", accepted.session.now.number
+        return accepted.session
+
+    def _output(self, folder: Path, log: Path, suffix: str, result: Result) -> Path:
+        """A file named after the log, which is neither one of the logs nor the output for another."""
+        folder = expanded(folder)
+        with file_errors(folder, "create"):
+            folder.mkdir(parents=True, exist_ok=True)
+        names = (folder / f"{log.stem}{f'-{n}' if n > 1 else ''}{suffix}" for n in count(1))
+        path = next(name for name in names if name.resolve() not in self._taken)
+        self._taken.add(path.resolve())
+        result.written.append(str(path))
+        return path
+
+
+def _take_in(result: Result, log: PlayLog, outcome: Replay) -> Session:
+    session = outcome.session
+    result.notes = outcome.notes
+    if found := outcome.difference:
+        why = _reasons(session, found)
+        result.status = "changed"
+        result.difference = Change(found.step, found.line, found.card, found.recorded, found.actual, found.message, why)
+        # Replay stands before the decision, but a report should end with what came of it.
+        while session.following and (session.now.number < found.step or session.now.state.phase is Phase.PAUSED):
+            session.go_to(session.now.number + 1)
+    result.rules, result.steps, result.cut_off = session.story.rules, session.now.number, bool(log.cut_off)
+    return session
+
+
+def _reasons(session: Session, found: Difference) -> list[Reason]:
+    """The ways out of the card that decided otherwise, or where play stopped at a question."""
+    moment = session.moments[min(found.step, len(session.moments) - 1)]
+    explanation = (
+        Explanation(session, moment.decision, moment, forecast=False) if moment.decision else describe(session)
+    )
+    ways = explanation.ways if explanation and explanation.card == found.card else ()
+    return [Reason(way.wire.target, phrases.shorten(way.title, 80), way.verdict, way.sentence) for way in ways]

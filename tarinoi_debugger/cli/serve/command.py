@@ -1,0 +1,32 @@
+"""`serve`: the raw protocol on standard input and output. docs/serve.md describes it."""
+
+import sys
+
+from tarinoi_debugger.cli.options import CommittedOnly, Rules, Source, WorldFile, open_story, open_world
+from tarinoi_debugger.cli.streams import print_json
+
+
+def serve(source: Source, rules: Rules = None, committed_only: CommittedOnly = False, world: WorldFile = None) -> None:
+    """Play over standard input and output, with the caller as the world.
+
+    Each line is one JSON command, and is answered by one line of events. Begin with "start", quotes included.
+    """
+    from tarinoi_debugger.cli.serve.lines import lines
+    from tarinoi_debugger.cli.serve.playbook_run import PlaybookRun
+    from tarinoi_debugger.cli.serve.project_run import ProjectRun
+    from tarinoi_debugger.cli.serve.server import Server
+    from tarinoi_debugger.formats.playbook.story import PlaybookStory
+
+    story = open_story(source, rules, committed_only)
+    given = open_world(world, story)
+    if isinstance(story, PlaybookStory):
+        run: PlaybookRun | ProjectRun = PlaybookRun(story)
+        passed_over = bool(given.variables or given.stubs)
+    else:
+        run = ProjectRun(story, given)
+        passed_over = not all(stub.unbound for stub in given.stubs.values())
+    if passed_over:
+        print("warning: the world file answers no request, since the caller is the world.", file=sys.stderr)
+    server = Server(story, run)
+    for line in lines(sys.stdin.buffer):
+        print_json({"events": server.answer(line)})

@@ -1,0 +1,1 @@
+"""One package for each file format. They do not import each other."""

@@ -1,0 +1,141 @@
+"""A card document as a `Card`, and as the Card panel shows it."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from tarinoi_debugger.formats.tarinoi.documents import UNCOMMITTED, Document, flag
+from tarinoi_debugger.formats.tarinoi.fields import items, mapping, number, records, text
+from tarinoi_debugger.formats.tarinoi.parser import parse_call, parse_condition
+from tarinoi_debugger.story.declarations import Speaker
+from tarinoi_debugger.story.expressions import Expression
+from tarinoi_debugger.story.graph import Card, CardDetails, Wire
+from tarinoi_debugger.story.values import is_number
+
+_SHAPES = {
+    "base_ref": (str, "text"),
+    "connections": (list, "a list"),
+    "data": (dict, "an object"),
+    "input_pin": (dict, "an object"),
+    "output_pins": (list, "a list"),
+    "output_selector": (str, "text"),
+}
+_TITLE_KEYS = ("label", "text", "title", "name", "note")
+
+
+class TarinoiCard(Card, frozen=True, gc=False, kw_only=True):
+    """`old_jump`: the target is named only in the guide's spelling. `oddities`: the fields that were ignored.
+
+    `repeated_pins`: the pins that are declared again with another condition, which is ignored.
+    """
+
+    old_jump: bool = False
+    oddities: tuple[str, ...] = ()
+    repeated_pins: tuple[str, ...] = ()
+
+
+def read_card(document: Document, speakers: Mapping[str, Speaker], *, negatives: bool) -> TarinoiCard:
+    payload = document.fields()
+    kind = text(payload.get("base_ref")) or "unknown"
+    data, geo = mapping(payload.get("data")), mapping(payload.get("geo"))
+    connections = [text(connection).split(">>") for connection in items(payload.get("connections"))]
+    wires = tuple(dict.fromkeys([Wire(parts[0], parts[1]) for parts in connections if len(parts) > 1]))
+    pins: dict[str, Expression | None] = {}
+    repeated_pins = []
+    for pin in records(payload.get("output_pins")):
+        pin_name, condition = text(pin.get("name")), _condition(pin, negatives)
+        if pins.setdefault(pin_name, condition) != condition:
+            repeated_pins.append(pin_name)
+    for wire in wires:
+        pins.setdefault(wire.pin, None)
+    name = text(payload.get("entity_ref"))
+    speaker = speakers.get(name) or (Speaker(name, name, known=False) if name else None)
+    selector = text(payload.get("output_selector"))
+    jump = (text(data.get("target")) or text(data.get("target_card_id"))) if kind == "jump" else ""
+    calls = [value for value in data.values() if isinstance(value, str) and value.startswith("Fn.")]
+    if len(calls) > 1:
+        calls = [value for _, value in _properties(payload) if isinstance(value, str) and value.startswith("Fn.")]
+    return TarinoiCard(
+        id=document.document_id or "",
+        board=document.collection_id or "",
+        kind=kind,
+        text=text(data.get("line")) if kind == "line" else _title(data, payload),
+        speaker=speaker,
+        role=_role(payload.get("line_mode"), speaker) if kind == "line" else "",
+        x=number(geo.get("x")),
+        y=number(geo.get("y")),
+        width=number(geo.get("width"), geo.get("w")),
+        height=number(geo.get("height"), geo.get("h")),
+        wires=wires,
+        broken_wires=tuple([parts[0] for parts in connections if len(parts) == 1]),
+        pins=pins,
+        once=flag(payload.get("shown_once")),
+        condition=_condition(mapping(payload.get("input_pin")), negatives),
+        selector=parse_call(selector, negatives=negatives) if selector.strip() else None,
+        effects=tuple([parse_call(call, negatives=negatives) for call in calls]),
+        jump=jump or None,
+        old_jump=bool(jump) and not text(data.get("target")),
+        draft=document.layer_id == UNCOMMITTED,
+        oddities=_oddities(payload),
+        repeated_pins=tuple(repeated_pins),
+    )
+
+
+def _oddities(payload: dict[str, Any]) -> tuple[str, ...]:
+    if not payload:
+        return ("Its payload is empty or cannot be read.",)
+    oddities = [
+        f"Its {field} is not {shape}, and is ignored."
+        for field, (expected, shape) in _SHAPES.items()
+        if (value := payload.get(field)) is not None and not isinstance(value, expected)
+    ]
+    y = mapping(payload.get("geo")).get("y")
+    if y is not None and not is_number(y):
+        oddities.append("Its geo.y is not a number, so it comes last among options.")
+    return tuple(oddities)
+
+
+def read_details(document: Document, templates: Mapping[str, str]) -> CardDetails:
+    payload = document.fields()
+    template = text(payload.get("template_ref"))
+    facts = {
+        "Template": templates.get(template, template),
+        "Media link": text(mapping(payload.get("data")).get("media_link")),
+        "Layer": "uncommitted" if document.layer_id == UNCOMMITTED else "committed",
+        "Read from": document.place,
+    }
+    return CardDetails(
+        facts=tuple((name, value) for name, value in facts.items() if value),
+        properties=tuple(
+            (name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+            for name, value in _properties(payload)
+        ),
+        raw=msgspec.json.format(document.raw).decode(),
+    )
+
+
+def _properties(payload: dict[str, Any]) -> list[tuple[str, Any]]:
+    """The card's data in `props` order, then whatever `props` does not list."""
+    order = {text(prop.get("name")): index for index, prop in enumerate(map(mapping, items(payload.get("props"))))}
+    return sorted(mapping(payload.get("data")).items(), key=lambda item: order.get(item[0], float("inf")))
+
+
+def _condition(pin: dict[str, Any], negatives: bool) -> Expression | None:
+    value = pin.get("condition")
+    source = value if isinstance(value, str) else "" if value is None else json.dumps(value)
+    return parse_condition(source, negatives=negatives) if source.strip() else None
+
+
+def _title(data: dict[str, Any], payload: dict[str, Any]) -> str:
+    candidates = (*(text(data.get(key)) for key in _TITLE_KEYS), text(payload.get("label")))
+    return next((title for title in candidates if title and not title.startswith("Fn.")), "")
+
+
+def _role(line_mode: object, speaker: Speaker | None) -> str:
+    if line_mode in ("pc", "npc"):
+        return "player" if line_mode == "pc" else "npc"
+    if speaker is None or not speaker.known:
+        return ""
+    return "player" if speaker.is_player else "npc"

@@ -1,0 +1,209 @@
+"""A Tarinoi project's documents, as a story under either rule set."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from copy import copy
+from functools import cached_property
+
+from msgspec import Raw, Struct
+from msgspec.structs import replace
+
+from tarinoi_debugger.base.errors import InputError, Problem
+from tarinoi_debugger.base.sorting import reading_key
+from tarinoi_debugger.formats.tarinoi.cards import TarinoiCard, read_card, read_details
+from tarinoi_debugger.formats.tarinoi.catalog import Catalog
+from tarinoi_debugger.formats.tarinoi.documents import Document, Documents
+from tarinoi_debugger.formats.tarinoi.drafts import changes
+from tarinoi_debugger.formats.tarinoi.fingerprint import fingerprint
+from tarinoi_debugger.formats.tarinoi.parser import parse_condition
+from tarinoi_debugger.formats.tarinoi.rules.traversal import display_order
+from tarinoi_debugger.formats.tarinoi.runner import TarinoiRunner
+from tarinoi_debugger.story.declarations import Function, Speaker, VariableDeclaration
+from tarinoi_debugger.story.expressions import Call, Expression, ListOption, Variable, walk
+from tarinoi_debugger.story.graph import Board, Card, CardDetails
+from tarinoi_debugger.story.story import Project, Story
+from tarinoi_debugger.story.values import Value
+
+
+class TarinoiProject(Project):
+    rule_sets = ("guide", "plugin")
+
+    def __init__(self, title: str, documents: Documents, default_rules: str = "guide") -> None:
+        self.title = title
+        self.documents = documents
+        self.default_rules = default_rules
+        self.has_drafts = bool(documents.uncommitted)
+        self._stories: dict[tuple[str, bool], TarinoiStory] = {}
+
+    def story(self, rules: str | None = None, *, committed_only: bool = False) -> "TarinoiStory":
+        rules = (rules or self.default_rules).casefold()
+        if rules not in self.rule_sets:
+            raise InputError(f"There are no “{rules}” rules. Choose guide or plugin.")
+        key = rules, committed_only
+        if key not in self._stories:
+            story, other_rules = TarinoiStory(self, *key), "plugin" if rules == "guide" else "guide"
+            if not committed_only and self.documents.rules_see_other_rows():
+                other = TarinoiStory(self, other_rules, committed_only)
+            else:
+                other = story.copy_under(other_rules)
+            story.counterpart, other.counterpart = other, story
+            self._stories |= {key: story, (other_rules, committed_only): other}
+        return self._stories[key]
+
+    def committed_version(self, draft: Document) -> Document | None:
+        """On the draft's own board, or else on the one that it was moved from."""
+        id = draft.document_id or ""
+        same_place = self.documents.committed.get((id, draft.collection_id or ""))
+        return same_place if same_place and same_place.active else self._hidden.get(id)
+
+    @cached_property
+    def _hidden(self) -> dict[str, Document]:
+        """By id, the committed documents that a draft takes away."""
+        committed = self.documents.committed
+        taken = (committed.get(key) for key, draft in self.documents.uncommitted.items() if not draft.active)
+        return {document.document_id or "": document for document in taken if document and document.active}
+
+
+class TarinoiStory(Story):
+    def __init__(self, project: TarinoiProject, rules: str, committed_only: bool) -> None:
+        self.project = project
+        self.title = project.title
+        self.rules = rules
+        self.committed_only = committed_only
+        self._documents: dict[str, Document] = {}
+        self._cards: dict[str, TarinoiCard] = {}
+        self._cards_of_copy: dict[str, TarinoiCard] = {}
+        self._fingerprint = ""
+        on_board: defaultdict[str, list[str]] = defaultdict(list)
+        others, repeats, maybe_starts = [], [], []
+        for document in project.documents.merged(rules, committed_only=committed_only):
+            card_id = document.document_id or ""
+            if document.document_type != "card":
+                others.append(document)
+            elif self._documents.setdefault(card_id, document) is not document:
+                message = f"Card {card_id} is on two boards. The one at {self._documents[card_id].place} is used."
+                repeats.append(Problem(message, document.place, card_id))
+            else:
+                on_board[document.collection_id or ""].append(card_id)
+                if b'"start"' in document.raw:
+                    maybe_starts.append(card_id)
+        self._catalog = catalog = Catalog(others)
+        self.variables, self.functions = catalog.variables, catalog.functions
+        self.entities, self.lists = catalog.entities, catalog.lists
+        self.problems = [*project.documents.problems, *repeats, *catalog.problems]
+        self.boards = self._boards(on_board, maybe_starts)
+        self.runner = TarinoiRunner(self)
+
+    def copy_under(self, rules: str) -> "TarinoiStory":
+        """The same documents under other rules. The two share their index, and every card that they read alike."""
+        other = copy(self)
+        other.rules, other._cards, other._cards_of_copy = rules, self._cards_of_copy, self._cards
+        other.runner = TarinoiRunner(other)
+        return other
+
+    def card(self, card_id: str) -> TarinoiCard | None:
+        card = self._cards.get(card_id)
+        if card is None and (document := self._documents.get(card_id)):
+            card = self._cards_of_copy.get(card_id)
+            if card is None or any("-" in expression.source for _, expression in card.expressions()):
+                card = read_card(document, self._catalog.speakers, negatives=self.rules == "guide")
+            self._cards[card_id] = card
+        return card
+
+    def details(self, card_id: str) -> CardDetails:
+        document = self._documents[card_id]
+        details = read_details(document, self._catalog.templates)
+        if self[card_id].draft and (committed := self.project.committed_version(document)):
+            return replace(details, changes=changes(self, committed, document))
+        return details
+
+    def parse(self, condition: str) -> Expression:
+        return parse_condition(condition)
+
+    @property
+    def fingerprint(self) -> str:
+        if not self._fingerprint:
+            self._fingerprint = fingerprint(self._documents, self._catalog)
+        return self._fingerprint
+
+    def excerpt(self, start: str, cards: Sequence[Card]) -> "TarinoiExcerpt":
+        nodes = [node for card in cards for _, expression in card.expressions() for node in walk(expression.tree)]
+        variables = {
+            n.name: self.variables[n.name] for n in nodes if isinstance(n, Variable) and n.name in self.variables
+        }
+        functions = {node.function: self.function(node.function) for node in nodes if isinstance(node, Call)}
+        lists = [node.list for node in nodes if isinstance(node, ListOption)]
+        lists += [declared.list for declared in variables.values() if declared.list]
+        return TarinoiExcerpt(
+            rules=self.rules,
+            seen_as=self.nearest_start(start),
+            cards=[(card.id, card.board, bytes(self._documents[card.id].payload)) for card in cards],
+            boards={card.board: self.boards[card.board].label for card in cards},
+            speakers={card.speaker.name: card.speaker for card in cards if card.speaker},
+            variables=variables,
+            short_names={name: self.short_name(name) for name in variables},
+            functions={name: function for name, function in functions.items() if not function.builtin},
+            lists={name: dict(self.lists[name]) for name in lists if name in self.lists},
+        )
+
+    def _boards(self, on_board: dict[str, list[str]], maybe_starts: list[str]) -> dict[str, Board]:
+        starts: defaultdict[str, list[str]] = defaultdict(list)
+        # The id breaks ties, so that the order is the same from a folder, a feed and a snapshot.
+        for card in sorted(map(self.__getitem__, sorted(maybe_starts)), key=display_order):
+            if card.kind == "start":
+                starts[card.board].append(card.id)
+        catalog = self._catalog
+        boards = [
+            Board(id, catalog.name(id), catalog.label(id), catalog.folders(id), tuple(on_board[id]), tuple(starts[id]))
+            for id in {*on_board, *catalog.board_ids}
+        ]
+        return {board.id: board for board in sorted(boards, key=_reading_order)}
+
+
+class TarinoiExcerpt(Struct, frozen=True, kw_only=True):
+    """`cards` are (id, board, payload), and `boards` are labels. Every story has the core functions anyway."""
+
+    rules: str
+    seen_as: str
+    cards: list[tuple[str, str, bytes]]
+    boards: dict[str, str]
+    speakers: dict[str, Speaker]
+    variables: dict[str, VariableDeclaration]
+    short_names: dict[str, str]
+    functions: dict[str, Function]
+    lists: dict[str, dict[str, Value]]
+
+    @property
+    def digest(self) -> bytes:
+        return hashlib.sha256(repr(self).encode()).digest()
+
+    def story(self) -> Story:
+        return _ExcerptStory(self)
+
+
+class _ExcerptStory(TarinoiStory):
+    """What only the whole project can tell was worked out before the excerpt was cut."""
+
+    def __init__(self, excerpt: TarinoiExcerpt) -> None:
+        super().__init__(TarinoiProject("", Documents()), excerpt.rules, committed_only=False)
+        self._excerpt = excerpt
+        self._catalog.speakers = excerpt.speakers
+        self.variables, self.lists = excerpt.variables, excerpt.lists
+        self.functions = {**self.functions, **excerpt.functions}
+        on_board: defaultdict[str, list[str]] = defaultdict(list)
+        for card, board, payload in excerpt.cards:
+            self._documents[card] = Document(card, board, "card", Raw(payload))
+            on_board[board].append(card)
+        boards = self._boards(on_board, list(self._documents))
+        self.boards = {id: replace(board, label=excerpt.boards[id]) for id, board in boards.items()}
+
+    def short_name(self, variable: str) -> str:
+        return self._excerpt.short_names.get(variable, variable)
+
+    def nearest_start(self, card_id: str) -> str:
+        return self._excerpt.seen_as
+
+
+def _reading_order(board: Board) -> list[str]:
+    return [reading_key(label) for label in (*board.folder, board.label, board.id)]

@@ -1,0 +1,1 @@
+"""Tarinoi's traversal, and the rule sets that it plays by."""

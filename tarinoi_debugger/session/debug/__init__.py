@@ -1,0 +1,1 @@
+"""Breakpoints, watches and shortening a run."""

@@ -1,0 +1,164 @@
+"""Playing variations of a finished run. The game is never called: it answers as it did in that run."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import pairwise
+
+from msgspec import Struct
+
+from tarinoi_debugger.session.run.edits import Command
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.world.host import FakeHost, Reply
+from tarinoi_debugger.story.commands import Answer, Choose, Next, PickPin, Reconsider, Start
+from tarinoi_debugger.story.events import AnswerNeeded, Called, Ended, PinNeeded
+from tarinoi_debugger.story.runner import Phase, State
+from tarinoi_debugger.story.values import Argument, VariableRef, same
+
+# The fake world gives these again by itself. Any other call was answered by a game.
+_WORLD_ORIGINS = ("builtin", "stub", "asked", "logged")
+
+
+class Action(Struct, gc=False):
+    """A command given at `before`, and the game's answers from there to the next line, menu, question or ending."""
+
+    command: Command
+    before: Moment
+    calls: list[Called]
+
+
+def place(state: State) -> Hashable:
+    """Equal for the same line, the same menu, the same question, or the same ending at the same card."""
+    match state.prompt:
+        case Ended(card, cause):
+            return card, cause
+        case AnswerNeeded(function, args, card):
+            return card, function, args
+    return state.phase, state.card, state.open_options
+
+
+def actions_to(end: Moment) -> list[Action]:
+    actions: list[Action] = []
+    for before, moment in pairwise([*end.backward()][::-1]):
+        command = moment.command or Next()
+        silent = isinstance(command, Next) and before.state.phase is Phase.PAUSED
+        if not silent and not isinstance(command, Reconsider):
+            actions.append(Action(command, before, []))
+        if actions:
+            actions[-1].calls += (e for e in moment.events if isinstance(e, Called) and e.origin not in _WORLD_ORIGINS)
+    return actions
+
+
+class _RecalledGame:
+    """Answers from the calls that are `expected` in this action, or else with its latest answer to the same call."""
+
+    def __init__(self, run: Session, actions: Iterable[Action]) -> None:
+        self.expected: list[Called] = []
+        self._game = run.game
+        self._latest = {(call.function, call.args, call.values): call for each in actions for call in each.calls}
+
+    def is_bound(self, function: str) -> bool | None:
+        return self._game.is_bound(function) if self._game else None
+
+    def reply(self, function: str, args: tuple[Argument, ...], card: str, host: FakeHost) -> Reply | None:
+        key = function, args, tuple([host.read(arg.var) if isinstance(arg, VariableRef) else arg for arg in args])
+        call = next((each for each in self.expected if (each.function, each.args, each.values) == key), None)
+        if call:
+            self.expected.remove(call)
+        call = call or self._latest.get(key)
+        if call is None:
+            return None
+        # That a call took coins from 4 to 5 does not tell what it would make of 0.
+        for write in call.writes:
+            if same(host.read(write.variable), write.old):
+                host.write(write.variable, write.new)
+        return Reply(call.result, call.origin, call.builtin, call.warning, call.failure)
+
+
+class Retracer(Session):
+    """Goes on from any moment and keeps no timeline. `played` counts its steps."""
+
+    def __init__(self, run: Session) -> None:
+        super().__init__(run.story)
+        actions = actions_to(run.now)
+        self.played = 0
+        self.game = self._recalled = _RecalledGame(run, actions)
+        self._goal = place(run.now.state)
+        self._given: dict[Hashable, dict[str, Action]] = {}
+        for action in actions:
+            if isinstance(action.command, Start | Next | Choose | PickPin | Answer):
+                variant = repr((action.command, [call.result for call in action.calls]))
+                self._given.setdefault(self._occasion(action.before.state), {}).setdefault(variant, action)
+
+    @property
+    def following(self) -> None:
+        return None
+
+    def add(self, moment: Moment) -> None:
+        self.now = moment
+        self.played += 1
+
+    def arrived(self, moment: Moment) -> bool:
+        """Whether the moment has the ending of the run."""
+        return place(moment.state) == self._goal
+
+    def act(self, moment: Moment, action: Action) -> Moment:
+        """Where the action leads: the same moment if it is refused."""
+        self.now, self._recalled.expected = moment, list(action.calls)
+        self.step(action.command)
+        if self.now is not moment and self.unsettles(action.command):
+            self.step(Reconsider())
+        while self.now is not moment and self.now.state.phase is Phase.PAUSED and not self.arrived(self.now):
+            self.step(Next())
+        return self.now
+
+    def ways_on(self, moment: Moment) -> Iterator[Action]:
+        """What the run did in this place, then what else a player could do. Starts and answers are never made up."""
+        state = moment.state
+        given = self._given.get(self._occasion(state), {}).values()
+        yield from given
+        commands: list[Command] = [*map(Choose, state.open_options)]
+        if isinstance(state.prompt, PinNeeded):
+            commands += map(PickPin, state.prompt.pins)
+        elif state.phase in (Phase.LINE, Phase.PAUSED):
+            commands.append(Next())
+        known = {action.command for action in given}
+        yield from (Action(command, moment, []) for command in commands if command not in known)
+
+    def follow(self, moment: Moment, actions: Sequence[Action], most_steps: int) -> Moment | None:
+        """The run's ending, if these actions reach it in time. Any that no longer fit are passed over."""
+        waiting = iter(actions)
+        action = next(waiting, None)
+        while moment.number <= most_steps:
+            if self.arrived(moment):
+                return moment
+            if action and self._fits(action, moment.state):
+                moment, action = self.act(moment, action), next(waiting, None)
+            elif action and isinstance(action.command, Next):
+                action = next(waiting, None)
+            elif moment.state.phase in (Phase.LINE, Phase.PAUSED):
+                moment = self.act(moment, Action(Next(), moment, []))
+            elif moment.state.phase is Phase.QUESTION and (answer := self._an_answer(moment)):
+                moment = self.act(moment, answer)
+            elif action:
+                action = next(waiting, None)
+            else:
+                break
+        return None
+
+    def _an_answer(self, moment: Moment) -> Action | None:
+        return next((action for action in self.ways_on(moment) if isinstance(action.command, Answer)), None)
+
+    def _fits(self, action: Action, state: State) -> bool:
+        match action.command:
+            case Start():
+                # A tester may have no way to walk out of a dialogue, except where this run did.
+                return not state.in_visit or place(state) == place(action.before.state)
+            case Choose(card):
+                return card in state.open_options
+            case Next() | PickPin() | Answer():
+                return place(state) == place(action.before.state)
+        return True
+
+    @staticmethod
+    def _occasion(state: State) -> Hashable:
+        return place(state) if state.in_visit else None

@@ -1,0 +1,1 @@
+"""Why: decisions in a writer's words."""

@@ -1,0 +1,148 @@
+"""Why a condition came out as it did, in a writer's words: which value decided, and which step set it."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from tarinoi_debugger.session.run.edits import SetVariable
+from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.story.expressions import And, Call, ListOption, Literal, Not, Or, Trace, Variable, is_true, walk
+from tarinoi_debugger.story.phrases import phrase_node, quote_card
+from tarinoi_debugger.story.story import Story
+from tarinoi_debugger.story.values import show
+
+_BOUNDS = {"≥": "at least ", ">": "more than ", "≤": "at most ", "<": "less than ", "=": "", "≠": "anything but "}
+_OPPOSITE = {"≥": "<", ">": "≤", "≤": ">", "<": "≥", "=": "≠"}
+_MIRRORED = {"≥": "≤", ">": "<", "≤": "≥", "<": ">", "=": "=", "≠": "≠"}
+_ANSWERERS = {"stub": " (from its stub)", "asked": " (your answer)", "game": " (from the game)"}
+_MOST_CLAUSES = 4
+
+
+class Span(Struct, frozen=True):
+    """A run of plain text. With a `step`, it links to that step."""
+
+    text: str
+    step: int | None = None
+
+
+Spans = list[Span]
+
+
+def deciding_parts(trace: Trace) -> Iterator[Trace]:
+    """The variables, calls and constants whose values settled the outcome."""
+    if not isinstance(trace.node, Not | And | Or):
+        yield trace
+        return
+    short_circuited = isinstance(trace.node, Not) or trace.value == isinstance(trace.node, Or)
+    for part in trace.parts[-1:] if short_circuited else trace.parts:
+        yield from deciding_parts(part)
+
+
+class Reasons:
+    """A decision saw the world of `before`, and the writes that its own step made `since`."""
+
+    def __init__(self, story: Story, moments: Sequence[Moment], before: Moment, since: dict[str, int]) -> None:
+        self._story = story
+        self._moments = moments
+        self._before = before
+        self._since = since
+
+    def because(self, trace: Trace, *, failed: bool) -> Spans:
+        """A clause for each deciding part. If the condition `failed`, also what one of them must become."""
+        parts = list(deciding_parts(trace))
+        spans: Spans = []
+        for part in parts[:_MOST_CLAUSES]:
+            spans += [Span("; and "), *self._clause(part)] if spans else self._clause(part)
+        if parts[_MOST_CLAUSES:]:
+            return [*spans, Span(f"; and {len(parts) - _MOST_CLAUSES} more")]
+        needs = [need for part in parts if failed and (need := self._need(part))]
+        if needs and len(parts) == 1:
+            return [*spans, Span(f", but must be {needs[0][1]}")]
+        either = " or ".join(f"{name} must be {wanted}" for name, wanted in needs)
+        return [*spans, Span(f", but {either}")] if needs else spans
+
+    def hint(self, trace: Trace) -> str:
+        """A few words on what a failed condition needs."""
+        needs = []
+        for part in list(deciding_parts(trace))[:2]:
+            if comparison := self._comparison(part):
+                subject, sign, other = comparison
+                needs.append(f"{self._name(subject)} {sign} {self._name(other)}")
+            elif isinstance(part.node, Literal):
+                return "never"
+            else:
+                needs.append(f"{'not ' if is_true(part.value) else ''}{self._name(self._flag(part))}")
+        return f"needs {' or '.join(needs)}"
+
+    def _clause(self, part: Trace) -> Spans:
+        if comparison := self._comparison(part):
+            return self._is(comparison[0])
+        subject = self._flag(part)
+        if subject.origin == "unbound":
+            return [Span(f"the game has not bound {self._name(subject)}, so it counts as false")]
+        if not _varies(subject):
+            return [Span(f"the condition says {self._constant(subject)}, whatever happens")]
+        return self._is(subject)
+
+    def _need(self, part: Trace) -> tuple[str, str] | None:
+        """The name of what decided, and what would reverse the outcome, if anything could."""
+        if comparison := self._comparison(part):
+            subject, sign, other = comparison
+            bound = f"{self._name(other)} ({show(other.value)})" if _varies(other) else self._constant(other)
+            return self._name(subject), _BOUNDS[sign] + bound
+        subject = self._flag(part)
+        if subject.origin == "unbound" or not _varies(subject):
+            return None
+        wanted = "false" if is_true(part.value) else "true"
+        if subject is part and isinstance(part.value, int | float | str) and not isinstance(part.value, bool):
+            zero = show(type(part.value)())
+            wanted = zero if is_true(part.value) else f"anything but {zero}"
+        return self._name(subject), wanted
+
+    def _comparison(self, part: Trace) -> tuple[Trace, str, Trace] | None:
+        """The side that can change, the sign that would reverse the outcome, and the other side."""
+        builtin = self._story.function(part.builtin).builtin if part.builtin else None
+        if builtin is None or builtin.writes or builtin.sign not in _OPPOSITE or len(part.parts) != 2:
+            return None
+        sign = _OPPOSITE[builtin.sign] if part.value else builtin.sign
+        left, right = part.parts
+        return (right, _MIRRORED[sign], left) if _varies(right) and not _varies(left) else (left, sign, right)
+
+    def _flag(self, part: Trace) -> Trace:
+        """`met` rather than `FlagIsSet(met)`."""
+        builtin = self._story.function(part.builtin).builtin if part.builtin else None
+        return part.parts[0] if builtin and not builtin.writes and len(part.parts) == 1 == len(builtin.types) else part
+
+    def _is(self, subject: Trace) -> Spans:
+        name, value = self._name(subject), show(subject.value)
+        if isinstance(subject.node, Variable):
+            return [Span(f"{name} is {value} ("), *self._origin(subject.node.name), Span(")")]
+        if not isinstance(subject.node, Call):
+            return [Span(f"the value is always {value}")]
+        return [Span(f"{name} is {value}{_ANSWERERS.get(subject.origin, '')}")]
+
+    def _origin(self, variable: str) -> Spans:
+        step = self._since.get(variable) or self._before.written.get(variable)
+        if step is None:
+            if loaded := self._before.loaded:
+                return [Span("since the world was loaded at "), Span(f"step {loaded}", loaded)]
+            known = variable in self._story.variables or variable in self._before.world.variables
+            return [Span("nothing has changed it yet" if known else "no such variable is declared")]
+        moment = self._moments[step]
+        if isinstance(moment.command, SetVariable):
+            writer = "the game" if moment.command.by_game else "you"
+        else:
+            writer = quote_card(self._story, moment.writer(variable))
+        return [Span("set at "), Span(f"step {step}", step), Span(f" by {writer}")]
+
+    def _name(self, part: Trace) -> str:
+        return phrase_node(self._story, part.node)
+
+    def _constant(self, part: Trace) -> str:
+        if isinstance(part.node, ListOption) and part.node.key != part.value:
+            return f"{show(part.value)} ({part.node.key})"
+        return show(part.value)
+
+
+def _varies(part: Trace) -> bool:
+    return any(isinstance(node, Variable | Call) for node in walk(part.node))

@@ -1,0 +1,1 @@
+"""A run: its steps, its timeline and the commands that make it."""

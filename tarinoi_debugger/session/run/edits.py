@@ -1,0 +1,43 @@
+"""Changes that the user makes to the world. Like a move, each is a step that can be undone."""
+
+from msgspec import Struct
+
+from tarinoi_debugger.session.world.fake_world import Stub, World
+from tarinoi_debugger.story.commands import Move
+from tarinoi_debugger.story.values import Value
+
+
+class SetVariable(Struct, frozen=True):
+    """`by_game` marks a write that a recorded game made. Such a write never withdraws a menu."""
+
+    name: str
+    value: Value
+    by_game: bool = False
+
+
+class SetStub(Struct, frozen=True):
+    """None removes the stub."""
+
+    function: str
+    stub: Stub | None
+
+
+class SetSeen(Struct, frozen=True):
+    start: str
+    card: str
+    seen: bool
+
+
+class ForgetSeen(Struct, frozen=True):
+    """Empty the seen set of one start card, or of all."""
+
+    start: str | None = None
+
+
+class LoadWorld(Struct, frozen=True):
+    world: World
+    name: str = ""
+
+
+Edit = SetVariable | SetStub | SetSeen | ForgetSeen | LoadWorld
+Command = Move | Edit

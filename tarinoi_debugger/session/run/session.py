@@ -1,0 +1,171 @@
+"""A story played against a fake world, with every step kept."""
+
+from collections.abc import Callable, Container, Sequence
+from itertools import takewhile
+
+from msgspec.structs import replace
+from rpds import HashTrieMap, HashTrieSet
+
+from tarinoi_debugger.base.errors import did_you_mean
+from tarinoi_debugger.session.run.edits import Command, Edit, ForgetSeen, LoadWorld, SetSeen, SetStub, SetVariable
+from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.run.timeline import Timeline
+from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD, World
+from tarinoi_debugger.session.world.host import FakeHost, Game
+from tarinoi_debugger.story.commands import Answer, Move, Next, Reconsider, Start
+from tarinoi_debugger.story.events import AnswerNeeded, Decision, Event, Refused, refusal_in
+from tarinoi_debugger.story.runner import NOTHING_SEEN, Phase, Seen, State
+from tarinoi_debugger.story.story import Story
+from tarinoi_debugger.story.values import Value, is_value
+
+_NEXT = Next()
+
+
+class Session(Timeline):
+    """A step is one move of the runner, or one edit. `game`, if set, is asked about each call before the stubs are."""
+
+    def __init__(self, story: Story, world: World = EMPTY_WORLD) -> None:
+        super().__init__(Moment(state=story.runner.initial, world=world))
+        self.story = story
+        self.game: Game | None = None
+        self._outdated: set[Moment] = set()
+        self.effects_before = 0  # Those that ran before the save that this run began from.
+
+    def change_game(self, game: Game | None) -> None:
+        """The steps so far stay as they are, but repeating one of them now asks the new game."""
+        self.game, self._outdated = game, set(self.moments)
+        for branch in self.branches:
+            self._outdated.update(takewhile(lambda moment: moment not in self._outdated, branch.backward()))
+
+    def value(self, variable: str) -> Value:
+        return self.now.world.value(variable, self.story)
+
+    def seen(self, start: str) -> Seen:
+        """The start card's seen set, with what the visit in progress has added."""
+        state = self.now.state
+        return state.seen if state.in_visit and state.start == start else self.now.world.seen.get(start, NOTHING_SEEN)
+
+    def forecast(self) -> Decision | None:
+        return self.story.runner.forecast(self.now.state, self.spare_host)
+
+    def spare_host(self) -> FakeHost:
+        """The world as it is now, to try things on."""
+        return FakeHost(self.story, self.now.world, self.game, rehearsing=True)
+
+    def do(self, *commands: Command, single: bool = False, until: Callable[[], object] = lambda: False) -> list[Event]:
+        """One action of the user's, which one Back undoes. Play runs on past silent cards, unless `single`.
+
+        `until` is asked at each silent card whether to stay there.
+        If a command is refused, the events end with `Refused`, and the commands after it are dropped.
+        """
+        began = self.now
+        events: list[Event] = []
+        for command in commands:
+            events += self.step(command)
+            if refusal_in(events):
+                break
+        else:
+            if commands and self.unsettles(commands[-1]):
+                events += self.step(Reconsider())
+            if not single and isinstance(self.now.command, Move):
+                while self.now.state.phase is Phase.PAUSED and not until():
+                    events += self.step(_NEXT)
+        for moment in self.moments[began.number : self.now.number + 1]:
+            moment.rested = moment is began or moment is self.now
+        return events
+
+    def step(self, command: Command) -> Sequence[Event]:
+        """Exactly one step. Repeating the command that was given here before follows it, and calls nothing twice."""
+        if isinstance(command, Start):
+            command = replace(command, card=self.story.card_id(command.card))
+        now, following = self.now, None if self.following in self._outdated else self.following
+        # To Python, 1 equals true; their spellings differ.
+        if following and following.command == command and repr(following.command) == repr(command):
+            self.now = following
+            return following.events
+        host = FakeHost(self.story, now.world, self.game)
+        if isinstance(command, Answer):
+            host.seed = command.seed
+        if isinstance(command, Move):
+            state, events = self.story.runner.step(now.state, command, host)
+        elif objection := self._objection(command):
+            return [Refused(objection)]
+        else:
+            state, events = _edit(command, now.state, host)
+        if refusal_in(events):
+            return events
+        self.add(now.then(self.story, command, state, host.world, events))
+        return self.now.events
+
+    def rewind(self, ignoring: Container[Moment] = ()) -> list[Edit]:
+        """Go to before the first step. Returns the edits that set the world up again as the user had it."""
+        edits: dict[object, Edit] = {}
+        for moment in self.moments[: self.now.number + 1]:
+            match moment.command:
+                case LoadWorld() as edit:
+                    edits = {None: edit}
+                case SetVariable(name, by_game=False) as edit if moment not in ignoring:
+                    edits[SetVariable, name] = edit
+                case SetStub(function) as edit if moment not in ignoring:
+                    edits[SetStub, function] = edit
+                case SetSeen(start, card) as edit:
+                    edits[start, card] = edit
+                case ForgetSeen(start) as edit:
+                    edits.pop((ForgetSeen, start), None)
+                    edits[ForgetSeen, start] = edit
+        self.go_to(0)
+        return list(edits.values())
+
+    def amend(self, step: int | None, edits: Sequence[Edit]) -> list[Event]:
+        """Have the decision of that step made again, after the edits. With no step, just make the edits."""
+        decided = self.now if step is None else self.moments[step]
+        if step is None or (decided is self.now and decided.state.phase is Phase.MENU and decided.decision):
+            return self.do(*edits)
+        # A decision that stopped to ask began some steps earlier.
+        began = next(moment for moment in decided.backward() if not (moment.parent and moment.parent.state.pending))
+        self.go_to(began.number - 1)
+        return self.do(*edits, began.command or _NEXT)
+
+    def unsettles(self, command: Command) -> bool:
+        """Whether the open menu or question has to be looked at again."""
+        if isinstance(command, Move) or (isinstance(command, SetVariable) and command.by_game):
+            return False
+        phase, prompt = self.now.state.phase, self.now.state.prompt
+        if phase is Phase.MENU or (isinstance(prompt, AnswerNeeded) and prompt.shares):
+            return True
+        return phase in (Phase.PIN, Phase.QUESTION) and isinstance(command, SetStub | LoadWorld)
+
+    def _objection(self, edit: Edit) -> str:
+        story, state = self.story, self.now.state
+        match edit:
+            case SetVariable(name, value) if not is_value(value):
+                return f"{name} can hold true, false, a number or text."
+            case SetVariable(name, by_game=False) if name not in story.variables:
+                if name not in story.usage.reads and name not in story.usage.writes:
+                    return f"There is no variable {name}.{did_you_mean(name, story.variables)}"
+            case SetSeen(start) | ForgetSeen(start) if state.pending and start in (None, state.start):
+                return "Answer the open question before you change this visit's seen set."
+        return ""
+
+
+def _edit(edit: Edit, state: State, host: FakeHost) -> tuple[State, list[Event]]:
+    world = host.world
+    match edit:
+        case SetVariable(name, value):
+            return state.after_write(), [host.write(name, value)]
+        case SetStub(function, stub):
+            stubs = world.stubs.insert(function, stub) if stub else world.stubs.discard(function)
+            host.world = replace(world, stubs=stubs, positions=world.positions.discard(function))
+            host.forget_answers()
+            return state, []
+        case SetSeen(start, card, seen):
+            mark = HashTrieSet.insert if seen else HashTrieSet.discard
+            host.save_seen(start, mark(world.seen.get(start, NOTHING_SEEN), card))
+            return replace(state, seen=mark(state.seen, card)) if state.start == start else state, []
+        case ForgetSeen(start):
+            host.world = replace(world, seen=world.seen.discard(start) if start else HashTrieMap())
+            return replace(state, seen=NOTHING_SEEN) if start in (None, state.start) else state, []
+        case LoadWorld():
+            host.world = edit.world
+            kept = state.seen if state.pending else edit.world.seen.get(state.start or "", NOTHING_SEEN)
+            return replace(state, seen=kept), []

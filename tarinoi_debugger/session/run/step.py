@@ -1,0 +1,114 @@
+"""One step of a run, with everything needed to stand there again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct, field
+from rpds import HashTrieMap, HashTrieSet
+
+from tarinoi_debugger.session.run.edits import Command, LoadWorld, SetSeen
+from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.story.commands import Reconsider, Start
+from tarinoi_debugger.story.events import Called, Cause, Chosen, Decision, Ended, Event, Said, Warned, Write
+from tarinoi_debugger.story.graph import END
+from tarinoi_debugger.story.runner import Phase, State
+from tarinoi_debugger.story.story import Story
+
+_NOWHERE: HashTrieSet[tuple[str, str]] = HashTrieSet()
+
+
+class Moment(Struct, kw_only=True, eq=False):
+    """The state and the world after `command`. The maps share their structure with the parent's, so a step is cheap.
+
+    `written` holds the step that last wrote each variable, `loaded` the step that loaded the world, and `spent_at`
+    the step that spent each (start card, card). `walked` holds the (card, target) pairs taken in this visit.
+    `rested` means that an action of the user's ended here, so Back stops here; only this field ever changes.
+    """
+
+    state: State
+    world: World
+    number: int = 0
+    command: Command | None = None
+    events: Sequence[Event] = ()
+    parent: Moment | None = None
+    visit: int = 0
+    loaded: int = 0
+    written: HashTrieMap[str, int] = field(default_factory=HashTrieMap)
+    spent_at: HashTrieMap[tuple[str, str], int] = field(default_factory=HashTrieMap)
+    walked: HashTrieSet[tuple[str, str]] = _NOWHERE
+    warned: HashTrieSet[Warned] = field(default_factory=HashTrieSet)
+    rested: bool = True
+
+    def __repr__(self) -> str:
+        # The generated one would print the whole run, parent by parent.
+        return f"<Moment {self.number}: {self.command}>"
+
+    @property
+    def decision(self) -> Decision | None:
+        return next((event for event in self.events if isinstance(event, Decision)), None)
+
+    def writes(self) -> Iterator[Write]:
+        for event in self.events:
+            yield from event.writes if isinstance(event, Called) else (event,) if isinstance(event, Write) else ()
+
+    def writer(self, variable: str) -> str:
+        """The card whose call last wrote the variable in this step."""
+        calls = (event for event in reversed(self.events) if isinstance(event, Called))
+        return next(call.card for call in calls if any(write.variable == variable for write in call.writes))
+
+    def backward(self) -> Iterator[Moment]:
+        """This moment, then each before it."""
+        moment: Moment | None = self
+        while moment is not None:
+            yield moment
+            moment = moment.parent
+
+    def then(self, story: Story, command: Command, state: State, world: World, events: Sequence[Event]) -> Moment:
+        number, written, spent_at, warned = self.number + 1, self.written, self.spent_at, self.warned
+        visit, loaded, walked = self.visit, self.loaded, self.walked
+        if isinstance(command, Start):
+            visit, walked = visit + 1, _NOWHERE
+        elif isinstance(command, LoadWorld):
+            loaded, written, spent_at = number, HashTrieMap(), HashTrieMap()
+        elif isinstance(command, SetSeen):
+            spent_at = spent_at.insert((command.start, command.card), number)
+        elif (wire := self._wire_taken(command, state, events)) and wire not in walked:
+            walked = walked.insert(wire)
+        kept = []
+        for event in events:
+            if isinstance(event, Said | Chosen):
+                if story[event.card].once:
+                    spent_at = spent_at.insert((state.start or "", event.card), number)
+            elif isinstance(event, Called | Write):
+                for write in event.writes if isinstance(event, Called) else (event,):
+                    written = written.insert(write.variable, number)
+            elif isinstance(event, Warned):
+                if event in warned:
+                    continue
+                warned = warned.insert(event)
+            kept.append(event)
+        return Moment(
+            state=state,
+            world=world,
+            number=number,
+            command=command,
+            events=tuple(kept),
+            parent=self,
+            visit=visit,
+            loaded=loaded,
+            written=written,
+            spent_at=spent_at,
+            walked=walked,
+            warned=warned,
+            rested=state.phase is not Phase.PAUSED,
+        )
+
+    def _wire_taken(self, command: Command, after: State, events: Sequence[Event]) -> tuple[str, str] | None:
+        source, target = self.state.card or "", after.card or ""
+        if self.state.phase is Phase.HALTED or (not events and after.phase is not Phase.PAUSED):
+            return None
+        if isinstance(after.prompt, Ended):
+            return (target, END) if after.prompt.cause is Cause.FLOW_END else None
+        came_back = after.phase is Phase.LINE and not isinstance(command, Reconsider) and self.state.pending is None
+        return (source, target) if source != target or (came_back and isinstance(events[-1], Said)) else None

@@ -1,0 +1,1 @@
+"""The fake world that a run is played against."""

@@ -1,0 +1,1 @@
+"""Tarinoi's API: syncing, the local copy and tokens."""

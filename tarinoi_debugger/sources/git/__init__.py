@@ -1,0 +1,1 @@
+"""Git remotes, through the user's own git."""
