@@ -13,9 +13,9 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.boards import VIEW, board_of, frame, show_whole, to_and_fro
 from benchmarks.measure import Figure, processor_seconds, ratio
 from tarinoi_debugger.analysis.coverage import Coverage
-from tarinoi_debugger.gui.app import create_application
-from tarinoi_debugger.gui.board.shading import Shading
+from tarinoi_debugger.gui.board.painting.shading import Shading
 from tarinoi_debugger.gui.board.view import BoardView
+from tarinoi_debugger.gui.startup import create_application
 from tarinoi_debugger.story.commands import Next, Start
 from tests.builders import npc, player, story
 

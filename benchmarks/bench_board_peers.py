@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QGraphicsScene, QGraphicsSimpleTextI
 
 from benchmarks.boards import VIEW, board_of, frame, show_whole, to_and_fro
 from benchmarks.measure import Figure, ratio
-from tarinoi_debugger.gui.app import create_application
+from tarinoi_debugger.gui.startup import create_application
 from tarinoi_debugger.story.graph import END
 from tarinoi_debugger.story.story import Story
 

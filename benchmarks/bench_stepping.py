@@ -13,11 +13,11 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.bench_time_travel import TABS, bring_forward, play
 from benchmarks.generator import write_project
 from benchmarks.measure import Figure, ratio
-from tarinoi_debugger.gui import projects
-from tarinoi_debugger.gui.app import create_application
-from tarinoi_debugger.gui.pauses import Pauses
+from tarinoi_debugger.gui.responsiveness import Pauses
+from tarinoi_debugger.gui.startup import create_application
 from tarinoi_debugger.gui.window import MainWindow
-from tarinoi_debugger.gui.workspace import Workspace
+from tarinoi_debugger.gui.workspace import projects
+from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.debug.breakpoints import On
 from tarinoi_debugger.story.commands import Answer, Choose, Move, Next, PickPin
 from tarinoi_debugger.story.events import AnswerNeeded, PinNeeded

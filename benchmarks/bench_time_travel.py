@@ -13,10 +13,10 @@ from PySide6.QtWidgets import QApplication, QDockWidget
 
 from benchmarks.generator import write_project
 from benchmarks.measure import Figure, peak_memory, processor_seconds, ratio
-from tarinoi_debugger.gui import projects
-from tarinoi_debugger.gui.app import create_application
-from tarinoi_debugger.gui.logs_journal import STEPS_AT_ONCE
+from tarinoi_debugger.gui.features.logs.journal import STEPS_AT_ONCE
+from tarinoi_debugger.gui.startup import create_application
 from tarinoi_debugger.gui.window import MainWindow
+from tarinoi_debugger.gui.workspace import projects
 from tarinoi_debugger.session.debug.breakpoints import On
 from tarinoi_debugger.session.playlog import write_log
 from tarinoi_debugger.session.run.session import Session

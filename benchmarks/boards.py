@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.generator import Document
 from benchmarks.measure import processor_seconds
 from tarinoi_debugger.gui.board.view import BoardView
-from tarinoi_debugger.gui.problem_marks import mark_card
-from tarinoi_debugger.gui.workspace import Workspace
+from tarinoi_debugger.gui.widgets.problem_marks import mark_card
+from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.story import Story
 from tests.builders import card, npc, player, story, variable
 

@@ -13,11 +13,12 @@ from PySide6.QtGui import QImage, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from tarinoi_debugger.gui import app, projects
-from tarinoi_debugger.gui.docks import Dock
-from tarinoi_debugger.gui.panels.page import Page
-from tarinoi_debugger.gui.theme import apply_theme
+from tarinoi_debugger.gui import startup as app
+from tarinoi_debugger.gui.shell.docks import Dock
+from tarinoi_debugger.gui.shell.theme import apply_theme
+from tarinoi_debugger.gui.widgets.page import Page
 from tarinoi_debugger.gui.window import MainWindow
+from tarinoi_debugger.gui.workspace import projects
 
 DOCS = Path(__file__).parent
 LAPTOP = QSize(1366, 768)

@@ -65,7 +65,7 @@ def _draw(story: "Story", board: str, suffix: str, log: "PlayLog | None") -> tup
     from tarinoi_debugger.session.playlog import replay
 
     start_offscreen()
-    from tarinoi_debugger.gui.pictures import Play, picture
+    from tarinoi_debugger.gui.board.painting.pictures import Play, picture
 
     play, notes = None, []
     if log:

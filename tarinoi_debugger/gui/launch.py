@@ -33,7 +33,7 @@ def launch(
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()  # Modules are here to stay, so searching them for garbage is wasted, now and later.
     try:
-        from tarinoi_debugger.gui import app
+        from tarinoi_debugger.gui import startup as app
     except ImportError as error:
         raise InputError(_missing_library(error)) from error
     finally:
@@ -41,7 +41,7 @@ def launch(
         gc.enable()
     application = app.create_application(offscreen=screenshot is not None, on_failure=_leave_with_advice)
     if screenshot is None:
-        from tarinoi_debugger.gui.mishaps import Mishaps
+        from tarinoi_debugger.gui.shell.error_dialog import Mishaps
 
         Mishaps(application)
     window = app.first_window(
@@ -59,7 +59,7 @@ def launch(
 def start_offscreen() -> None:
     """Make Qt ready to draw pictures, with no display."""
     try:
-        from tarinoi_debugger.gui import app
+        from tarinoi_debugger.gui import startup as app
     except ImportError as error:
         raise InputError(_missing_library(error)) from error
     app.create_application(offscreen=True, on_failure=_leave_with_advice)

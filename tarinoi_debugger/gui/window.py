@@ -5,43 +5,43 @@ from PySide6.QtGui import QAction, QCloseEvent
 from PySide6.QtWidgets import QLineEdit, QMainWindow, QMenu, QMessageBox, QSizePolicy, QVBoxLayout, QWidget
 
 from tarinoi_debugger import __version__
-from tarinoi_debugger.gui import docks
-from tarinoi_debugger.gui.actions import Entry, MenuButton, action, fill
-from tarinoi_debugger.gui.avatars_menu import AvatarsMenu
-from tarinoi_debugger.gui.bindings import BindingsMenu
 from tarinoi_debugger.gui.board.view import BoardView
-from tarinoi_debugger.gui.coverage import CoverageView
-from tarinoi_debugger.gui.exporting import Exporting
-from tarinoi_debugger.gui.find import FindBox
-from tarinoi_debugger.gui.finding_ways import Ways
-from tarinoi_debugger.gui.focus_ring import FocusRing
-from tarinoi_debugger.gui.git_remotes import GitRemotes
-from tarinoi_debugger.gui.logs import Logs
-from tarinoi_debugger.gui.opening import Opener
-from tarinoi_debugger.gui.panels.boards import BoardsPanel
-from tarinoi_debugger.gui.panels.card import CardPanel
-from tarinoi_debugger.gui.panels.console import ConsolePanel
-from tarinoi_debugger.gui.panels.play import PlayPanel
-from tarinoi_debugger.gui.panels.seen import SeenPanel
-from tarinoi_debugger.gui.panels.stubs import StubsPanel
-from tarinoi_debugger.gui.panels.why import WhyPanel
-from tarinoi_debugger.gui.panels.world import WorldPanel
-from tarinoi_debugger.gui.play_actions import PlayActions
-from tarinoi_debugger.gui.play_keys import PlayKeys
-from tarinoi_debugger.gui.polling import LiveSync
-from tarinoi_debugger.gui.problems import Problems
-from tarinoi_debugger.gui.projects import OpenProject
-from tarinoi_debugger.gui.running import RunActions
-from tarinoi_debugger.gui.settings import settings
-from tarinoi_debugger.gui.shortcuts import ShortcutsDialog
-from tarinoi_debugger.gui.status import StatusBar
-from tarinoi_debugger.gui.story_switches import StorySwitches
-from tarinoi_debugger.gui.time_actions import TimeActions
-from tarinoi_debugger.gui.tour import Tour
-from tarinoi_debugger.gui.view_actions import BoardActions, theme_menu
-from tarinoi_debugger.gui.watching import SourceWatcher
-from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.gui.worlds import WorldsMenu
+from tarinoi_debugger.gui.features.avatars.menu import AvatarsMenu
+from tarinoi_debugger.gui.features.boards.panel import BoardsPanel
+from tarinoi_debugger.gui.features.card.panel import CardPanel
+from tarinoi_debugger.gui.features.coverage.shading import CoverageView
+from tarinoi_debugger.gui.features.export.menu import Exporting
+from tarinoi_debugger.gui.features.find.field import FindBox
+from tarinoi_debugger.gui.features.help.shortcuts import ShortcutsDialog
+from tarinoi_debugger.gui.features.help.tour import Tour
+from tarinoi_debugger.gui.features.logs.console_panel import ConsolePanel
+from tarinoi_debugger.gui.features.logs.menu import Logs
+from tarinoi_debugger.gui.features.play.actions import PlayActions
+from tarinoi_debugger.gui.features.play.keys import PlayKeys
+from tarinoi_debugger.gui.features.play.panel import PlayPanel
+from tarinoi_debugger.gui.features.play.run_to_breakpoint import RunActions
+from tarinoi_debugger.gui.features.problems.wiring import Problems
+from tarinoi_debugger.gui.features.project.bindings_menu import BindingsMenu
+from tarinoi_debugger.gui.features.project.disk_changes import SourceWatcher
+from tarinoi_debugger.gui.features.project.git_remotes import GitRemotes
+from tarinoi_debugger.gui.features.project.polling import LiveSync
+from tarinoi_debugger.gui.features.project.story_switches import StorySwitches
+from tarinoi_debugger.gui.features.routes.route_finder import Ways
+from tarinoi_debugger.gui.features.timeline.actions import TimeActions
+from tarinoi_debugger.gui.features.view.actions import BoardActions, theme_menu
+from tarinoi_debugger.gui.features.view.status_bar import StatusBar
+from tarinoi_debugger.gui.features.why.panel import WhyPanel
+from tarinoi_debugger.gui.features.world.panel import WorldPanel
+from tarinoi_debugger.gui.features.world.seen_panel import SeenPanel
+from tarinoi_debugger.gui.features.world.stubs_panel import StubsPanel
+from tarinoi_debugger.gui.shell import docks
+from tarinoi_debugger.gui.shell.actions import Entry, MenuButton, action, fill
+from tarinoi_debugger.gui.shell.settings import settings
+from tarinoi_debugger.gui.widgets.focus_ring import FocusRing
+from tarinoi_debugger.gui.workspace.named_worlds import WorldsMenu
+from tarinoi_debugger.gui.workspace.opening import Opener
+from tarinoi_debugger.gui.workspace.projects import OpenProject
+from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.phrases import shorten
 
 NAME = "Tarinoi Debugger"

@@ -2,9 +2,9 @@ import pytest
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QDialogButtonBox, QFileDialog, QLineEdit, QPlainTextEdit
 
-from tarinoi_debugger.gui.avatars import Picture
-from tarinoi_debugger.gui.avatars_files import files_of, index_folder, read_first, write_placeholders
-from tarinoi_debugger.gui.panels.card import CardPanel
+from tarinoi_debugger.gui.features.card.panel import CardPanel
+from tarinoi_debugger.gui.workspace.avatar_files import files_of, index_folder, read_first, write_placeholders
+from tarinoi_debugger.gui.workspace.avatars import Picture
 from tarinoi_debugger.story.declarations import Speaker
 from tests.builders import document, npc, start, write_feed
 from tests.gui.windows import button, click, dock, open_window, pick

@@ -1,8 +1,8 @@
 import pytest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from tarinoi_debugger.gui import app
-from tarinoi_debugger.gui.panels.stubs import StubsPanel
+from tarinoi_debugger.gui import startup as app
+from tarinoi_debugger.gui.features.world.stubs_panel import StubsPanel
 from tarinoi_debugger.story.commands import Answer, Start
 from tests.builders import card, function, npc, start, write_feed
 from tests.gui.windows import open_window, pick, place, show

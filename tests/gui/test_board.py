@@ -12,8 +12,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from tarinoi_debugger.gui.board.view import BoardView
-from tarinoi_debugger.gui.theme import colors
-from tarinoi_debugger.gui.workspace import Workspace
+from tarinoi_debugger.gui.shell.theme import colors
+from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.commands import Choose, Next, Start
 from tests.builders import card, jump, npc, player, start, story, variable

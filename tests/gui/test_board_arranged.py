@@ -3,10 +3,10 @@ from itertools import combinations
 import pytest
 from PySide6.QtCore import QPointF, Qt
 
-from tarinoi_debugger.gui.board.layout import Layout
-from tarinoi_debugger.gui.board.scene import Scene, rect_of
+from tarinoi_debugger.gui.board.geometry.layout import Layout
+from tarinoi_debugger.gui.board.painting.scene import Scene, rect_of
 from tarinoi_debugger.gui.board.view import BoardView
-from tarinoi_debugger.gui.workspace import Workspace
+from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.commands import Next, Start
 from tarinoi_debugger.story.events import Chosen
 from tests import playbooks as pb

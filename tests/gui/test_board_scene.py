@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
-from tarinoi_debugger.gui.board.boxes import BoxIndex
-from tarinoi_debugger.gui.board.layout import Layout
-from tarinoi_debugger.gui.board.scene import Scene
+from tarinoi_debugger.gui.board.geometry.boxes import BoxIndex
+from tarinoi_debugger.gui.board.geometry.layout import Layout
+from tarinoi_debugger.gui.board.painting.scene import Scene
 from tests.builders import card, draft, jump, npc, start, story
 
 coordinates = st.one_of(st.none(), st.just("left"), st.just(0), st.floats(allow_nan=False, allow_infinity=False))

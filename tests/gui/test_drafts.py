@@ -1,7 +1,7 @@
 import pytest
 
 from tarinoi_debugger.analysis.lint import lint
-from tarinoi_debugger.gui.panels.card import CardPanel
+from tarinoi_debugger.gui.features.card.panel import CardPanel
 from tests.builders import draft, npc, start, story, write_feed
 from tests.gui.windows import button, click, dock, open_window, pick, place
 

@@ -6,9 +6,10 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog
 
 from tarinoi_debugger.base.errors import InputError
-from tarinoi_debugger.gui import exporting, pictures
-from tarinoi_debugger.gui.exporting import ExportDialog
-from tarinoi_debugger.gui.pictures import Play, picture
+from tarinoi_debugger.gui.board.painting import pictures
+from tarinoi_debugger.gui.board.painting.pictures import Play, picture
+from tarinoi_debugger.gui.features.export import menu as exporting
+from tarinoi_debugger.gui.features.export.menu import ExportDialog
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.commands import Next, Start
 from tests.builders import document, npc, player, start, story, write_feed

@@ -3,8 +3,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 
-from tarinoi_debugger.gui.find import FindBox
-from tarinoi_debugger.gui.workspace import Workspace
+from tarinoi_debugger.gui.features.find.field import FindBox
+from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD
 from tests.builders import npc, start, story, variable

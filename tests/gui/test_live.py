@@ -2,8 +2,10 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from tarinoi_debugger.gui import app, polling, projects
-from tarinoi_debugger.gui.connecting import ConnectDialog, want_polling, wants_polling
+from tarinoi_debugger.gui import startup as app
+from tarinoi_debugger.gui.features.project import polling
+from tarinoi_debugger.gui.features.project.connect_dialog import ConnectDialog, want_polling, wants_polling
+from tarinoi_debugger.gui.workspace import projects
 from tarinoi_debugger.sources.api import sync as api
 from tests.api_server import ApiServer, stall
 from tests.builders import complete, npc, start

@@ -13,8 +13,9 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QMess
 
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.files import resource
-from tarinoi_debugger.gui import logs, logs_journal
-from tarinoi_debugger.gui.app import first_window
+from tarinoi_debugger.gui.features.logs import journal as logs_journal
+from tarinoi_debugger.gui.features.logs import menu as logs
+from tarinoi_debugger.gui.startup import first_window
 from tarinoi_debugger.session.playlog import read_log, replay, write_log
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.commands import Choose, Next, Start
@@ -296,7 +297,7 @@ def test_a_log_named_at_launch_is_replayed(qtbot, feed, log, tmp_path):
 
 CRASH = """
 import os, sys
-from tarinoi_debugger.gui import app
+from tarinoi_debugger.gui import startup as app
 from tarinoi_debugger.story.commands import Next
 application = app.create_application(offscreen=True, on_failure=print)
 window = app.first_window(sys.argv[1], "s", None, False, None, interactive=True)

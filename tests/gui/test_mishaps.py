@@ -7,9 +7,9 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 from shiboken6 import delete
 
-from tarinoi_debugger.gui import projects
-from tarinoi_debugger.gui.mishaps import Mishaps
-from tarinoi_debugger.gui.tasks import Task
+from tarinoi_debugger.gui.shell.error_dialog import Mishaps
+from tarinoi_debugger.gui.shell.tasks import Task
+from tarinoi_debugger.gui.workspace import projects
 from tarinoi_debugger.sources.api.tokens import clean_token
 from tests.builders import npc, start, write_feed
 from tests.gui.windows import button, click, open_window, place

@@ -8,9 +8,9 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QProgressDialog, QPushButton
 
 from tarinoi_debugger.base.errors import InputError
-from tarinoi_debugger.gui import projects
-from tarinoi_debugger.gui.app import first_window
-from tarinoi_debugger.gui.projects import SAMPLE
+from tarinoi_debugger.gui.startup import first_window
+from tarinoi_debugger.gui.workspace import projects
+from tarinoi_debugger.gui.workspace.projects import SAMPLE
 from tests.builders import draft, npc, start, variable, write_feed
 from tests.gui.windows import click, dock, open_window, pick, place, press, show
 

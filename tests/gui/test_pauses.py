@@ -7,7 +7,8 @@ from tests.builders import npc, write_feed
 PROGRAM = """
 import gc, sys, weakref
 from PySide6.QtCore import QTimer
-from tarinoi_debugger.gui import app, pauses
+from tarinoi_debugger.gui import startup as app
+from tarinoi_debugger.gui import responsiveness as pauses
 
 application = app.create_application(offscreen=True, on_failure=print)
 window = app.first_window(sys.argv[1], None, None, False, None, interactive=False)

@@ -1,4 +1,4 @@
-from tarinoi_debugger.gui import watching
+from tarinoi_debugger.gui.features.project import disk_changes as watching
 from tarinoi_debugger.session.debug.breakpoints import On
 from tests.gui.windows import open_window, place, press
 from tests.playbooks import chance, choice, end, line, option, playbook, random_choice, write_playbook

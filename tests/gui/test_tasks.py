@@ -4,7 +4,7 @@ import pytest
 import shiboken6
 from PySide6.QtCore import QObject
 
-from tarinoi_debugger.gui.tasks import Task
+from tarinoi_debugger.gui.shell.tasks import Task
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from tarinoi_debugger.gui import watching
-from tarinoi_debugger.gui.projects import SAMPLE
+from tarinoi_debugger.gui.features.project import disk_changes as watching
+from tarinoi_debugger.gui.workspace.projects import SAMPLE
 from tarinoi_debugger.sources.stamp import content_path, stamp
 from tarinoi_debugger.story.commands import Next
 from tests.builders import npc, start, write_feed

@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
-from tarinoi_debugger.gui.workspace import QUICK_TO_DECODE
+from tarinoi_debugger.gui.workspace.workspace import QUICK_TO_DECODE
 from tarinoi_debugger.session.playlog import write_log
 from tarinoi_debugger.session.run.edits import SetSeen, SetVariable
 from tarinoi_debugger.session.run.session import Session

@@ -3,8 +3,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox, QWidget
 
-from tarinoi_debugger.gui.workspace import Workspace
-from tarinoi_debugger.gui.worlds import WorldsMenu
+from tarinoi_debugger.gui.workspace.named_worlds import WorldsMenu
+from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.edits import SetVariable
 from tarinoi_debugger.session.world.world_file import load_world
 from tarinoi_debugger.story.commands import Start

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QApplication, QDockWidget, QMenu
 
-from tarinoi_debugger.gui import projects
 from tarinoi_debugger.gui.window import MainWindow
+from tarinoi_debugger.gui.workspace import projects
 
 
 def show(qtbot, window):

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tarinoi_debugger.story.layout import arrange
-from tarinoi_debugger.story.layout_bands import Block
+from tarinoi_debugger.gui.board.geometry.auto_layout import arrange
+from tarinoi_debugger.gui.board.geometry.auto_layout_bands import Block
 
 
 def block(*targets, scene="", width=240):

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QGestureEvent, QPinchGesture, QWidge
 
 from tarinoi_debugger.gui.board.camera import MAX_ZOOM, Camera
 from tarinoi_debugger.gui.board.minimap import Minimap
-from tarinoi_debugger.gui.board.scene import Scene
+from tarinoi_debugger.gui.board.painting.scene import Scene
 from tarinoi_debugger.gui.board.tiles import Tiles
 
 _ZOOM_STEP = 1.25

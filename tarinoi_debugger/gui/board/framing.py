@@ -7,10 +7,10 @@ from functools import reduce
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF
 
 from tarinoi_debugger.gui.board.camera import Camera
-from tarinoi_debugger.gui.board.faces import WORDS_ZOOM
-from tarinoi_debugger.gui.board.layout import Reach
-from tarinoi_debugger.gui.board.overlay import Overlay
-from tarinoi_debugger.gui.board.scene import Scene
+from tarinoi_debugger.gui.board.geometry.layout import Reach
+from tarinoi_debugger.gui.board.painting.faces import WORDS_ZOOM
+from tarinoi_debugger.gui.board.painting.overlay import Overlay
+from tarinoi_debugger.gui.board.painting.scene import Scene
 
 _READABLE_ZOOM = 0.6
 _WHOLE_MENU_ZOOM = 0.48  # Smaller words are better than an option out of sight.

@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu
 
-from tarinoi_debugger.gui.actions import menu_text
-from tarinoi_debugger.gui.tasks import Task
-from tarinoi_debugger.gui.workspace import QUICK_TO_DECODE, Workspace
+from tarinoi_debugger.gui.shell.actions import menu_text
+from tarinoi_debugger.gui.shell.tasks import Task
+from tarinoi_debugger.gui.workspace.workspace import QUICK_TO_DECODE, Workspace
 from tarinoi_debugger.story.graph import DECORATIONS, Card
 from tarinoi_debugger.story.phrases import card_title, jump_destination, shorten
 from tarinoi_debugger.story.story import Story

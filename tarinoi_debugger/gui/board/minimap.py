@@ -5,8 +5,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPen, QPixmap, QTransform
 from PySide6.QtWidgets import QWidget
 
-from tarinoi_debugger.gui.board.scene import Scene
-from tarinoi_debugger.gui.theme import colors, faded
+from tarinoi_debugger.gui.board.painting.scene import Scene
+from tarinoi_debugger.gui.shell.theme import colors, faded
 
 _WIDTH, _PAD = 156, 6
 _LOWEST, _HIGHEST = 44, 104

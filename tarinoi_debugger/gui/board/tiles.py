@@ -11,9 +11,9 @@ from PySide6.QtCore import QPoint, QPointF, QRect, QRectF
 from PySide6.QtGui import QPainter, QPen, QPixmap
 
 from tarinoi_debugger.gui.board.camera import Camera
-from tarinoi_debugger.gui.board.faces import WORDS_ZOOM
-from tarinoi_debugger.gui.board.scene import Scene, box_of
-from tarinoi_debugger.gui.theme import colors, mix
+from tarinoi_debugger.gui.board.painting.faces import WORDS_ZOOM
+from tarinoi_debugger.gui.board.painting.scene import Scene, box_of
+from tarinoi_debugger.gui.shell.theme import colors, mix
 
 TILE = 256
 """In device pixels, so that tiles meet exactly at any screen scale."""

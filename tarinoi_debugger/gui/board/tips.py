@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from tarinoi_debugger.gui.board.faces import heading
-from tarinoi_debugger.gui.board.layout import Reach
-from tarinoi_debugger.gui.board.listing import is_listed, way_label
-from tarinoi_debugger.gui.board.overlay import Overlay
-from tarinoi_debugger.gui.board.scene import Scene
+from tarinoi_debugger.gui.board.geometry.layout import Reach
+from tarinoi_debugger.gui.board.geometry.listing import is_listed, way_label
+from tarinoi_debugger.gui.board.painting.faces import heading
+from tarinoi_debugger.gui.board.painting.overlay import Overlay
+from tarinoi_debugger.gui.board.painting.scene import Scene
 from tarinoi_debugger.story.events import Verdict
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.phrases import (

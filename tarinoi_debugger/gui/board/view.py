@@ -7,18 +7,18 @@ from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent,
 from PySide6.QtWidgets import QMenu, QToolTip
 
 from tarinoi_debugger.gui.board.canvas import Canvas
+from tarinoi_debugger.gui.board.double_click import pick
 from tarinoi_debugger.gui.board.framing import frame_card, frame_opening, frame_play
-from tarinoi_debugger.gui.board.layout import Layout, Reach
-from tarinoi_debugger.gui.board.listing import is_listed, way_at
+from tarinoi_debugger.gui.board.geometry.layout import Layout, Reach
+from tarinoi_debugger.gui.board.geometry.listing import is_listed, way_at
 from tarinoi_debugger.gui.board.menu import fill_card_menu
-from tarinoi_debugger.gui.board.overlay import Overlay, outline, stroke
-from tarinoi_debugger.gui.board.picks import pick
-from tarinoi_debugger.gui.board.scene import Scene, box_of
-from tarinoi_debugger.gui.board.scenes import Scenes
+from tarinoi_debugger.gui.board.painting.overlay import Overlay, outline, stroke
+from tarinoi_debugger.gui.board.painting.scene import Scene, box_of
+from tarinoi_debugger.gui.board.scene_loader import Scenes
 from tarinoi_debugger.gui.board.tips import card_tip, wire_tip
-from tarinoi_debugger.gui.keys import ENTER
-from tarinoi_debugger.gui.theme import colors, faded, isolated, plain_tooltip
-from tarinoi_debugger.gui.workspace import Workspace
+from tarinoi_debugger.gui.shell.keys import ENTER
+from tarinoi_debugger.gui.shell.theme import colors, faded, isolated, plain_tooltip
+from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.graph import DECORATIONS, Card, Wire
 from tarinoi_debugger.story.phrases import card_title, shorten
 

@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTreeWidgetItemIterator
 
-from tarinoi_debugger.gui.panels.boards import BoardsPanel
-from tarinoi_debugger.gui.workspace import Workspace
+from tarinoi_debugger.gui.features.boards.panel import BoardsPanel
+from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD
 from tests.builders import document, npc, start, story

@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from tarinoi_debugger.gui.panels.card import CardPanel
-from tarinoi_debugger.gui.workspace import Workspace
+from tarinoi_debugger.gui.features.card.panel import CardPanel
+from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.commands import Next
 from tests.builders import card, document, draft, jump, npc, start, story, variable
 

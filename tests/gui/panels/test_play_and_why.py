@@ -2,10 +2,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from tarinoi_debugger.gui.panels.page import Control
-from tarinoi_debugger.gui.panels.play import PlayPanel
-from tarinoi_debugger.gui.panels.why import WhyPanel
-from tarinoi_debugger.gui.workspace import Workspace
+from tarinoi_debugger.gui.features.play.panel import PlayPanel
+from tarinoi_debugger.gui.features.why.panel import WhyPanel
+from tarinoi_debugger.gui.widgets.page import Control
+from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.edits import SetVariable
 from tarinoi_debugger.story.commands import Next, Start
 from tests.builders import card, function, npc, player, start, story, variable

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog, QLineEdit
 from tarinoi_debugger.analysis.findings import Finding
 from tarinoi_debugger.analysis.search import all_starts as checking
 from tarinoi_debugger.cli.commands import app
-from tarinoi_debugger.gui.problem_marks import COUNT_ROLE
-from tarinoi_debugger.gui.projects import SAMPLE
+from tarinoi_debugger.gui.widgets.problem_marks import COUNT_ROLE
+from tarinoi_debugger.gui.workspace.projects import SAMPLE
 from tarinoi_debugger.session.run.edits import SetVariable
 from tarinoi_debugger.story.events import Cause
 from tests.builders import npc, player, start, variable, write_feed
@@ -180,7 +180,7 @@ def test_accepting_needs_a_reason_and_is_remembered(qtbot, checked, tmp_path):
 
 def test_a_long_list_keeps_dead_ends_first(qtbot, checked, monkeypatch):
     many = [Finding("odd", "error", "ask", f"Oddity {n}.", detail=str(n)) for n in range(20_000)]
-    monkeypatch.setattr("tarinoi_debugger.gui.checking.lint", lambda *_, **__: many)
+    monkeypatch.setattr("tarinoi_debugger.gui.features.problems.checker.lint", lambda *_, **__: many)
     window, panel = checked(*DRY_HUB)
     assert (panel.table.rows[0].kind, window.problems.dock.windowTitle()) == ("dead end", "Problems (20,002)")
     qtbot.keyClicks(panel.filter, "19999")

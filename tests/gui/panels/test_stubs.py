@@ -1,8 +1,8 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from tarinoi_debugger.gui.panels.stubs import StubsPanel
-from tarinoi_debugger.gui.workspace import Workspace
+from tarinoi_debugger.gui.features.world.stubs_panel import StubsPanel
+from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.edits import SetStub
 from tarinoi_debugger.session.world.fake_world import Case, Stub
 from tarinoi_debugger.story.commands import Next, Start

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
 
-from tarinoi_debugger.gui.theme import colors
+from tarinoi_debugger.gui.shell.theme import colors
 from tarinoi_debugger.session.debug import breakpoints
 from tests.builders import card, npc, player, start, variable, write_feed
 from tests.gui.panels import world_driving as rows

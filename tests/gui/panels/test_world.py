@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from tarinoi_debugger.gui.panels.world import WorldPanel
-from tarinoi_debugger.gui.panels.world_values import FLAGS, ValueType, split_items
-from tarinoi_debugger.gui.workspace import Workspace
+from tarinoi_debugger.gui.features.world.panel import WorldPanel
+from tarinoi_debugger.gui.widgets.value_fields import FLAGS, ValueType, split_items
+from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.commands import Next, Start
 from tarinoi_debugger.story.values import same

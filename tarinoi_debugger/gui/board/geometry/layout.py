@@ -1,0 +1,199 @@
+"""Where a board's cards and wires lie. No Qt here, so that a large board can be laid out in the background."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+
+from tarinoi_debugger.gui.board.geometry.auto_layout import arrange
+from tarinoi_debugger.gui.board.geometry.auto_layout_bands import Block, Route
+from tarinoi_debugger.gui.board.geometry.boxes import Box, BoxIndex, Floats, Indexes
+from tarinoi_debugger.gui.board.geometry.places import authored_places
+from tarinoi_debugger.gui.board.geometry.shapes import PORT, pin_heights, shape
+from tarinoi_debugger.story.graph import DECORATIONS, END, JUMP_PIN, Card, Wire
+from tarinoi_debugger.story.story import Story
+
+TAG_WIDTH = 150
+DETOUR = 260
+"""How far above or below its ends a back wire may look for a free lane."""
+_TAG_GAP, _TAG_PITCH = 24, 26
+_SHORT_TAG_WIDTH = 76
+_BELOW_PLACED = 80
+TONES = ("muted", "player", "npc", "good", "warning", "border", "spent", "text")
+"""The theme colours that tell cards apart."""
+_KIND_TONES = {
+    "start": "good",
+    "annotation": "warning",
+    "backdrop": "border",
+    "choice": "player",
+    "random": "spent",
+    "branch": "warning",
+    "end": "text",
+}
+
+
+class Reach(Enum):
+    """Where a wire leads. All but the first end in a tag beside their card."""
+
+    CARD = auto()
+    END = auto()
+    MISSING = auto()
+    OTHER_BOARD = auto()
+    JUMP = auto()
+
+
+class Link(NamedTuple):
+    """A wire on the board. `source` and `target` index its cards; a wire to a tag has its source for both."""
+
+    source: int
+    target: int
+    wire: Wire
+    reach: Reach
+
+
+def tone(card: Card) -> str:
+    return card.role or _KIND_TONES.get(card.kind, "muted")
+
+
+class Layout:
+    """`boxes` and `tones` have a row for each of `cards`; `ends` (x1, y1, x2, y2) has one for each of `links`.
+
+    Cards lie where the author put them. The rest are arranged below those, and the links among them have `routes`.
+    `frames` has the title and box of each scene so arranged.
+    """
+
+    def __init__(self, story: Story, board: str | None) -> None:
+        self.story, self.board = story, board
+        # Later cards are painted over earlier ones.
+        cards = story.cards(board) if board is not None else ()
+        self.cards = sorted(cards, key=lambda card: (card.kind != "backdrop", card.kind != "annotation"))
+        self.index = {card.id: number for number, card in enumerate(self.cards)}
+        self.backdrops = sum(card.kind == "backdrop" for card in self.cards)
+        self.tones = np.array([TONES.index(tone(card)) for card in self.cards], np.intp)
+        self.links: list[Link] = []
+        self._first_link = [0]
+        self.routes: dict[int, Route] = {}
+        self.frames: list[tuple[str, Box]] = []
+        levels = self._connect()
+        shapes = np.array([shape(card) for card in self.cards], float).reshape(-1, 3)
+        places = self._place(shapes, levels)
+        self.boxes = np.hstack([places, places + shapes[:, 1:]])
+        self.boxes[:, 1::2] += shapes[:, :1]
+        self.ends = self._ends(places, levels)
+        route_boxes = np.array([_enclose_route(route) for route in self.routes.values()]).reshape(-1, 4)
+        frame_boxes = np.array([box for _, box in self.frames]).reshape(-1, 4)
+        self.card_index, self.frame_index = BoxIndex(self.boxes), BoxIndex(frame_boxes)
+        self.link_index = BoxIndex(self._link_boxes(route_boxes))
+        everything = np.vstack([self.boxes, self.ends, route_boxes, frame_boxes])
+        self.bounds = _enclose(everything) if self.cards else (0.0, 0.0, 1.0, 1.0)
+
+    def links_from(self, card_id: str) -> range:
+        number = self.index.get(card_id)
+        return range(0) if number is None else range(*self._first_link[number : number + 2])
+
+    def card_at(self, x: float, y: float) -> int | None:
+        """The topmost card. A backdrop does not count: it is part of the ground."""
+        found = self.card_index.touching((x, y, x, y))
+        return int(found[-1]) if len(found) and found[-1] >= self.backdrops else None
+
+    def cards_in(self, area: Box) -> Indexes:
+        found = self.card_index.touching(area)
+        return found[found >= self.backdrops]
+
+    def neighbour(self, card: int, dx: int, dy: int) -> int | None:
+        """The nearest card in a direction, preferring one straight ahead."""
+        corners = self.boxes[self.backdrops :, :2] - self.boxes[card, :2]
+        ahead, aside = corners @ (dx, dy), np.abs(corners @ (dy, dx))
+        cost = np.where(ahead > 20, ahead + 3 * aside, np.inf)
+        return int(cost.argmin()) + self.backdrops if np.isfinite(cost).any() else None
+
+    def _connect(self) -> list[tuple[float, float]]:
+        """Find the links. Gives, for each, how far below its source's `y` it begins, and its target's it ends."""
+        levels = []
+        for source, card in enumerate(self.cards):
+            links = [] if card.kind in DECORATIONS else self._links_of(source, card)
+            heights = pin_heights(card)
+            # Tags keep out of the way of the wires that go on to other cards.
+            drop = _TAG_PITCH if any(link.reach is Reach.CARD for link in links) else 0
+            tag_y = -np.inf
+            for link in links:
+                y = heights.get(link.wire.pin, PORT)
+                if link.reach is not Reach.CARD:
+                    tag_y = max(tag_y + _TAG_PITCH, y + (0 if heights else drop))
+                levels.append((y, PORT if link.reach is Reach.CARD else tag_y))
+            self.links += links
+            self._first_link.append(len(self.links))
+        return levels
+
+    def _ends(self, places: Floats, levels: list[tuple[float, float]]) -> Floats:
+        rows = [(link.source, link.target, link.reach is Reach.CARD) for link in self.links]
+        sources, targets, wired = np.array(rows, np.intp).reshape(-1, 3).T
+        starts, stops = np.array(levels, float).reshape(-1, 2).T
+        rights = self.boxes[sources, 2]
+        lefts = np.where(wired, self.boxes[targets, 0], rights + _TAG_GAP)
+        return np.column_stack([rights, places[sources, 1] + starts, lefts, places[targets, 1] + stops])
+
+    def _place(self, shapes: Floats, levels: list[tuple[float, float]]) -> Floats:
+        places = np.zeros((len(self.cards), 2))
+        placed, places_given = authored_places(self.cards)
+        places[placed] = places_given
+        loose = np.delete(np.arange(len(self.cards)), placed).tolist()
+        if not loose:
+            return places
+        top = float((places[placed, 1] + shapes[placed, ::2].sum(axis=1)).max()) + _BELOW_PLACED if placed else 0
+        loose.sort(key=lambda number: not self.cards[number].is_start)
+        position = {number: position for position, number in enumerate(loose)}
+        blocks: list[Block] = []
+        wired = []
+        for number, (drop, width, height) in zip(loose, shapes[loose].tolist(), strict=True):
+            ways: list[tuple[int, float]] = []
+            clearance, height = 0, drop + height
+            for link in range(*self._first_link[number : number + 2]):
+                _, target, _, reach = self.links[link]
+                if reach is not Reach.CARD:
+                    tag = TAG_WIDTH if reach is Reach.OTHER_BOARD else _SHORT_TAG_WIDTH
+                    clearance, height = max(clearance, _TAG_GAP + tag), max(height, levels[link][1] + _TAG_PITCH / 2)
+                elif target in position:
+                    wired.append((link, (len(blocks), len(ways))))
+                    ways.append((position[target], levels[link][0]))
+            blocks.append(Block(width, height, PORT, ways, clearance, self.cards[number].scene))
+        corners, routes, frames = arrange(blocks, top)
+        places[loose] = corners
+        self.routes = {link: routes[way] for link, way in wired}
+        self.frames = list(frames.items())
+        return places
+
+    def _links_of(self, source: int, card: Card) -> list[Link]:
+        links = []
+        for wire in card.wires:
+            target = self.index.get(wire.target)
+            if target is not None:
+                links.append(Link(source, target, wire, Reach.CARD))
+            elif wire.target == END:
+                # An end card says so itself.
+                links += [] if card.kind == "end" else [Link(source, source, wire, Reach.END)]
+            else:
+                reach = Reach.OTHER_BOARD if self.story.card(wire.target) else Reach.MISSING
+                links.append(Link(source, source, wire, reach))
+        links += [Link(source, source, Wire(pin, ""), Reach.MISSING) for pin in card.broken_wires]
+        if card.jump:
+            reach = Reach.JUMP if self.story.card(card.jump) else Reach.MISSING
+            links.append(Link(source, source, Wire(JUMP_PIN, card.jump), reach))
+        return links
+
+    def _link_boxes(self, route_boxes: Floats) -> Floats:
+        starts, stops = self.ends[:, :2], self.ends[:, 2:]
+        boxes = np.hstack([np.minimum(starts, stops) - (60, 16), np.maximum(starts, stops) + np.array([TAG_WIDTH, 16])])
+        boxes[stops[:, 0] < starts[:, 0]] += (0, -DETOUR, 0, DETOUR)
+        boxes[list(self.routes)] = route_boxes + np.array([-16, -16, 16, 16])
+        return boxes
+
+
+def _enclose(boxes: Floats) -> Box:
+    xs, ys = boxes[:, 0::2], boxes[:, 1::2]
+    return float(xs.min()), float(ys.min()), float(xs.max()), float(ys.max())
+
+
+def _enclose_route(route: Route) -> Box:
+    xs, ys = zip(*route, strict=True)
+    return min(xs), min(ys), max(xs), max(ys)

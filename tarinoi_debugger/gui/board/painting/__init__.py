@@ -1,0 +1,1 @@
+"""How a board looks, on any painter."""

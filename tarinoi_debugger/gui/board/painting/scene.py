@@ -1,0 +1,125 @@
+"""A board as the author left it, painted on any `QPainter`, with less detail the further away it is."""
+
+from math import ceil
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
+
+from tarinoi_debugger.gui.board.geometry.boxes import Box, Indexes
+from tarinoi_debugger.gui.board.geometry.layout import TONES, Layout, Reach
+from tarinoi_debugger.gui.board.geometry.shapes import WIDTH
+from tarinoi_debugger.gui.board.painting.faces import WORDS_ZOOM, Faces, Fonts
+from tarinoi_debugger.gui.board.painting.wires import Wires, wire_color
+from tarinoi_debugger.gui.shell.theme import colors, mix
+
+_BLOCKS_ZOOM, _SPECKS_ZOOM = 0.3, 0.1
+_SMALL_BOARD = 500
+_MANY_WIRES = 400
+_MOST_BLOCKS = 3000
+_TITLE_ROOM = 56
+
+
+def box_of(rect: QRectF, margin: float = 0) -> Box:
+    return rect.left() - margin, rect.top() - margin, rect.right() + margin, rect.bottom() + margin
+
+
+def rect_of(box: Box) -> QRectF:
+    left, top, right, bottom = box
+    return QRectF(left, top, right - left, bottom - top)
+
+
+class Scene:
+    """Everything is in board units: the caller sets up the painter's transform and fills the ground."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.fonts = Fonts()
+        self.faces = Faces(layout.story, self.fonts)
+        self.wires = Wires(layout, self.fonts)
+        self.bounds = rect_of(layout.bounds).adjusted(-40, -40, 80, 40)
+
+    def rect(self, card: int) -> QRectF:
+        return rect_of(self.layout.boxes[card].tolist())
+
+    def shows_cards(self, zoom: float) -> bool:
+        """Whether cards are drawn one by one at this zoom, and not as a crowd."""
+        return zoom >= _BLOCKS_ZOOM or len(self.layout.cards) <= _SMALL_BOARD
+
+    def paint(self, painter: QPainter, area: QRectF, zoom: float = 1) -> None:
+        """Paint all that touches `area`, with the detail that suits `zoom`."""
+        layout = self.layout
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.shows_cards(zoom))
+        # A backdrop's title may stand above its frame.
+        reach = (*box_of(area, 6)[:3], area.bottom() + 30 / zoom)
+        found = layout.card_index.touching(reach)
+        for backdrop in found[found < layout.backdrops].tolist():
+            note = layout.cards[backdrop]
+            self.faces.draw_backdrop(painter, self.rect(backdrop))
+            self.faces.draw_title(painter, note.text + "  ·  draft" * note.draft, self.rect(backdrop), zoom)
+        frames = [layout.frames[frame] for frame in layout.frame_index.touching(reach).tolist()]
+        for _, box in frames:
+            self.faces.draw_backdrop(painter, rect_of(box))
+        cards = found[found >= layout.backdrops]
+        if self.shows_cards(zoom):
+            self._paint_wires(painter, area, zoom)
+            for card in cards.tolist():
+                self.faces.draw(painter, layout.cards[card], self.rect(card), zoom)
+        elif zoom >= _SPECKS_ZOOM or len(layout.cards) <= 4 * _SMALL_BOARD:
+            painter.setPen(QPen(wire_color(), 0))
+            painter.drawLines(self.wires.lines(layout.link_index.touching(box_of(area))))
+            self.paint_blocks(painter, cards)
+        else:
+            self.paint_specks(painter, cards, area, zoom)
+        # Last, because wires run between the scenes, where a title stands when seen from afar.
+        for title, box in frames:
+            self.faces.draw_title(painter, title, rect_of(box), zoom, _TITLE_ROOM)
+        painter.restore()
+
+    def _paint_wires(self, painter: QPainter, area: QRectF, zoom: float) -> None:
+        links = self.layout.link_index.touching(box_of(area, 2)).tolist()
+        # Hairlines cost a fraction of what wider strokes do.
+        width = 0 if len(links) > _MANY_WIRES or zoom < 0.66 else 1.5
+        plain, dangling = QPen(wire_color(), width), QPen(colors().bad, width, Qt.PenStyle.DotLine)
+        for link in links:
+            reach = self.layout.links[link].reach
+            self.wires.draw(painter, link, dangling if reach is Reach.MISSING else plain)
+            if reach is not Reach.CARD and area.intersects(self.wires.tag_rect(link)):
+                self.wires.draw_tag(painter, link, worded=zoom >= WORDS_ZOOM)
+
+    def paint_crowd(self, painter: QPainter, cards: Indexes, area: QRectF, zoom: float) -> None:
+        """Cards without wires or words, in whichever way is quicker for so many."""
+        if len(cards) <= _MOST_BLOCKS:
+            self.paint_blocks(painter, cards)
+        else:
+            self.paint_specks(painter, cards, area, zoom)
+
+    def paint_blocks(self, painter: QPainter, cards: Indexes) -> None:
+        """Plain rectangles, in one call for each colour."""
+        boxes, tones = self.layout.boxes[cards], self.layout.tones[cards]
+        boxes[:, 2:] -= boxes[:, :2]
+        painter.setPen(Qt.PenStyle.NoPen)
+        for tone, color in enumerate(_block_colors()):
+            painter.setBrush(color)
+            painter.drawRects([QRectF(*box) for box in boxes[tones == tone].tolist()])
+
+    def paint_specks(self, painter: QPainter, cards: Indexes, area: QRectF, zoom: float) -> None:
+        """Cards of a few pixels each, set straight into an image: no Python runs for any one of them."""
+        wide, high = max(1, round(WIDTH * zoom)), max(1, round(WIDTH * zoom / 3))
+        width, height = ceil(area.width() * zoom) + 2 * wide, ceil(area.height() * zoom) + 2 * high
+        xs = np.floor((self.layout.boxes[cards, 0] - area.left()) * zoom).astype(np.intp) + wide
+        ys = np.floor((self.layout.boxes[cards, 1] - area.top()) * zoom).astype(np.intp) + high
+        corners = ys.clip(0, height - high) * width + xs.clip(0, width - wide)
+        speck = (np.arange(high)[:, None] * width + np.arange(wide)).ravel()
+        inks = np.array([color.rgba() for color in _block_colors()], np.uint32)
+        pixels = np.zeros(width * height, np.uint32)
+        pixels[corners[:, None] + speck] = inks[self.layout.tones[cards], None]
+        image = QImage(pixels.data, width, height, QImage.Format.Format_ARGB32_Premultiplied)
+        painter.drawImage(
+            QRectF(area.left() - wide / zoom, area.top() - high / zoom, width / zoom, height / zoom), image
+        )
+
+
+def _block_colors() -> list[QColor]:
+    return [mix(colors().canvas, getattr(colors(), tone), 0.6) for tone in TONES]

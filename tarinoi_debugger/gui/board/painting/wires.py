@@ -1,0 +1,152 @@
+"""The course of each wire, and the tags that end those which reach no card on the board."""
+
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPainterPathStroker, QPen
+
+from tarinoi_debugger.gui.board.geometry.auto_layout_bands import Route
+from tarinoi_debugger.gui.board.geometry.boxes import Indexes
+from tarinoi_debugger.gui.board.geometry.layout import DETOUR, TAG_WIDTH, Layout, Reach
+from tarinoi_debugger.gui.board.painting.faces import Fonts
+from tarinoi_debugger.gui.shell.theme import colors, draw_pill, mix
+
+_CORNER = 12
+_CLEARANCE = 13
+_LABEL_GAP = 44
+_MOST_TESTED = 200
+_SLIGHT = 0.01
+_TAGS = {Reach.END: "■ end", Reach.MISSING: "✕ missing", Reach.JUMP: "→"}
+
+
+def wire_color() -> QColor:
+    return mix(colors().canvas, colors().muted, 0.55)
+
+
+class Wires:
+    """Wires are known by their number in the layout's `links`, and routed when first needed."""
+
+    def __init__(self, layout: Layout, fonts: Fonts) -> None:
+        self._layout, self._fonts = layout, fonts
+        self._paths: dict[int, QPainterPath] = {}
+
+    def path(self, link: int) -> QPainterPath:
+        if link not in self._paths:
+            x1, y1, x2, y2 = self._layout.ends[link].tolist()
+            route = self._layout.routes.get(link)
+            if route is None:
+                self._paths[link] = _curve(x1, y1, x2, y2) if x2 >= x1 else self._detour(link)
+            else:
+                self._paths[link] = _follow(route)
+        return self._paths[link]
+
+    def lines(self, links: Indexes) -> list[QLineF]:
+        """For a view from afar: no curves, and no detours but those that `arrange` planned."""
+        routes, lines = self._layout.routes, []
+        for link, ends in zip(links.tolist(), self._layout.ends[links].tolist(), strict=True):
+            if link in routes:
+                lines += [QLineF(*start, *stop) for start, stop in pairwise(routes[link])]
+            else:
+                lines.append(QLineF(*ends))
+        return lines
+
+    def label_point(self, link: int) -> QPointF:
+        """Where a verdict goes: near the card it is about, where the wires of a fan have parted."""
+        x1, y1, x2, y2 = self._layout.ends[link].tolist()
+        path = self.path(link)
+        if len(route := self._layout.routes.get(link, [])) > 2:
+            # Further on, it may share its course with others.
+            return QPointF(x1 + _LABEL_GAP, y1) if route[1][1] == y1 else _curve(x1, y1, *route[1]).pointAtPercent(0.6)
+        if x2 < x1:
+            return path.pointAtPercent(path.percentAtLength(min(150, path.length() / 2)))
+        return path.pointAtPercent(0.5 if abs(y2 - y1) < 60 else 0.62)
+
+    def at(self, point: QPointF, reach: float) -> int | None:
+        """The wire within `reach` of a point; of several, the one that ends nearest."""
+        x, y = point.x(), point.y()
+        near = self._layout.link_index.touching((x - reach, y - reach, x + reach, y + reach))
+        distances = np.hypot(*(self._layout.ends[near, 2:] - (x, y)).T)
+        stroker = QPainterPathStroker()
+        stroker.setWidth(2 * reach)
+        for link in map(int, near[distances.argsort()[:_MOST_TESTED]]):
+            tagged = self._layout.links[link].reach is not Reach.CARD and self.tag_rect(link).contains(point)
+            if tagged or stroker.createStroke(self.path(link)).contains(point):
+                return link
+        return None
+
+    def draw(self, painter: QPainter, link: int, pen: QPen) -> None:
+        painter.strokePath(self.path(link), pen)
+        x2, y2 = self._layout.ends[link, 2:].tolist()
+        if self._runs_back(link):  # Only a wire that runs against the reading direction needs an arrow.
+            arrow = QPainterPath(QPointF(x2, y2))
+            arrow.lineTo(x2 - 9, y2 - 5)
+            arrow.lineTo(x2 - 9, y2 + 5)
+            painter.fillPath(arrow, pen.color())
+
+    def _runs_back(self, link: int) -> bool:
+        xs = [x for x, _ in self._layout.routes.get(link, ())] or self._layout.ends[link, ::2].tolist()
+        return any(after < before for before, after in pairwise(xs))
+
+    def tag_rect(self, link: int) -> QRectF:
+        x, y = self._layout.ends[link, 2:].tolist()
+        return QRectF(x, y - 10, QFontMetricsF(self._fonts.heading).horizontalAdvance(self.tag(link)) + 16, 20)
+
+    def draw_tag(self, painter: QPainter, link: int, *, worded: bool) -> None:
+        color = colors().bad if self._layout.links[link].reach is Reach.MISSING else colors().muted
+        painter.setFont(self._fonts.heading)
+        draw_pill(painter, self.tag_rect(link), self.tag(link) if worded else "", color)
+
+    def tag(self, link: int) -> str:
+        _, _, wire, reach = self._layout.links[link]
+        if reach in _TAGS:
+            return _TAGS[reach]
+        story = self._layout.story
+        text = "→ " + " ".join(story.boards[story[wire.target].board].label[:100].split())
+        return QFontMetricsF(self._fonts.heading).elidedText(text, Qt.TextElideMode.ElideRight, TAG_WIDTH - 20)
+
+    def _detour(self, link: int) -> QPainterPath:
+        """A back wire leaves to the right, runs home along a lane between the cards, and enters from the left."""
+        x1, y1, x2, y2 = self._layout.ends[link].tolist()
+        top, bottom = min(y1, y2), max(y1, y2)
+        highest, lowest = top - DETOUR + _CLEARANCE, bottom + DETOUR - _CLEARANCE
+        boxes = self._layout.boxes[self._layout.cards_in((x2, highest, x1, lowest))[:_MOST_TESTED]]
+        lanes = np.concatenate([boxes[:, 1] - _CLEARANCE, boxes[:, 3] + _CLEARANCE, [highest]]).clip(highest, lowest)
+        # A lane crosses the cards that begin above it, less those that also end above it.
+        crossed = np.sort(boxes[:, 1] - 6).searchsorted(lanes) - np.sort(boxes[:, 3] + 6).searchsorted(lanes, "right")
+        cost = 1000 * crossed + 1.1 * np.abs(lanes - y1) + np.abs(lanes - y2)
+        lane, right, left = float(lanes[cost.argmin()]), x1 + 22, x2 - 26
+        return _rounded([(x1, y1), (right, y1), (right, lane), (left, lane), (left, y2), (x2, y2)])
+
+
+def _curve(x1: float, y1: float, x2: float, y2: float) -> QPainterPath:
+    pull = max((x2 - x1) * 0.55, min(abs(y2 - y1) / 3, 40))
+    path = QPainterPath(QPointF(x1, y1))
+    path.cubicTo(x1 + pull, y1, x2 - pull, y2, x2, y2)
+    return path
+
+
+def _follow(route: Route) -> QPainterPath:
+    """Slanting legs become curves, and square corners are rounded."""
+    path, square = QPainterPath(QPointF(*route[0])), route[:1]
+    for (x1, y1), (x2, y2) in pairwise(route):
+        if abs(x2 - x1) > _SLIGHT < abs(y2 - y1):
+            if square[0] != square[-1]:
+                path.connectPath(_rounded(square))
+            path.connectPath(_curve(x1, y1, x2, y2))
+            square = []
+        square.append((x2, y2))
+    if square[0] != square[-1]:
+        path.connectPath(_rounded(square))
+    return path
+
+
+def _rounded(points: Route) -> QPainterPath:
+    legs = [QLineF(*start, *stop) for start, stop in pairwise(points) if start != stop]
+    path = QPainterPath(legs[0].p1())
+    for before, after in pairwise(legs):
+        radius = min(_CORNER, before.length() / 2, after.length() / 2)
+        path.lineTo(before.pointAt(1 - radius / before.length()))
+        path.quadTo(before.p2(), after.pointAt(radius / after.length()))
+    path.lineTo(legs[-1].p2())
+    return path

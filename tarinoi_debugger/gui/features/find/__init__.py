@@ -1,0 +1,1 @@
+"""Finding cards and names."""

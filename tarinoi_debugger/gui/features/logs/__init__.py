@@ -1,0 +1,1 @@
+"""Play logs, saves and console text."""

@@ -1,0 +1,139 @@
+"""The strip above the board that says how a replay went: what was recorded beside what happens now."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QToolButton, QVBoxLayout, QWidget
+
+from tarinoi_debugger.gui.shell.actions import menu_text
+from tarinoi_debugger.gui.shell.theme import colors, isolate_quotes, mix, plain_tooltip
+from tarinoi_debugger.gui.widgets.page import Page
+from tarinoi_debugger.gui.widgets.rows import Row, note, words
+from tarinoi_debugger.story.phrases import count, shorten
+
+_MOST_NOTES = 200
+_HIGHEST_NOTES = 76
+_LONGEST_SIDE = 260
+
+
+class ReplayStrip(QFrame):
+    """Hidden until there is something to tell. It never takes the keyboard or stops play, as a dialog would."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("Replay")
+        self.setAccessibleName("Replay")
+        self._failed = False
+        self._notes: Sequence[str] = ()
+        self._colors = colors()
+        self.headline, self.detail, self.recorded, self.actual = (_label() for _ in range(4))
+        self.headline.setStyleSheet("font-weight: bold")
+        self.notes = Page("Notes on the replay")
+        self.notes.arranged.connect(lambda height: self.notes.setFixedHeight(min(height, _HIGHEST_NOTES)))
+        self._buttons = QHBoxLayout()
+        close = QToolButton()
+        close.setText("×")
+        close.setAccessibleName("Close this message")
+        close.clicked.connect(self.hide)
+        top = QHBoxLayout()
+        top.addWidget(self.headline, 1)
+        top.addLayout(self._buttons)
+        top.addWidget(close)
+        self._sides = QWidget()
+        sides = QHBoxLayout(self._sides)
+        sides.setContentsMargins(0, 0, 0, 0)
+        sides.addWidget(_side("Recorded", self.recorded), 1)
+        sides.addWidget(_side("Actual", self.actual), 1)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(12, 6, 8, 8)
+        layout.addLayout(top)
+        for part in (self.detail, self._sides, self.notes):
+            layout.addWidget(part)
+        self.hide()
+
+    def tell(
+        self,
+        headline: str,
+        detail: str = "",
+        *,
+        sides: tuple[str, str] | None = None,
+        notes: Sequence[str] = (),
+        buttons: Mapping[str, Callable[[], object]] | None = None,
+    ) -> None:
+        """`sides` is what was recorded and what happens instead."""
+        self._failed, self._notes = sides is not None, notes
+        _set_text(self.headline, headline, 120)
+        _set_text(self.detail, detail, 2 * _LONGEST_SIDE)
+        for label, text in zip((self.recorded, self.actual), sides or ("", ""), strict=True):
+            _set_text(label, text, _LONGEST_SIDE)
+        self.detail.setVisible(bool(detail))
+        self._sides.setVisible(self._failed)
+        # Beside a difference the notes start folded, or a small screen would have no room left for the board.
+        self.notes.setVisible(bool(notes) and not self._failed)
+        unfold = {count(len(notes), "note"): self._fold_notes} if notes and self._failed else {}
+        self._offer({**unfold, **(buttons or {})})
+        self._paint()
+        self.show()
+
+    def button(self, text: str) -> QPushButton:
+        return next(each for each in self.findChildren(QPushButton) if each.text() == text and not each.isHidden())
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.StyleChange) and self._colors is not colors():
+            self._paint()
+
+    def _fold_notes(self) -> None:
+        self.notes.setVisible(self.notes.isHidden())
+
+    def _offer(self, buttons: Mapping[str, Callable[[], object]]) -> None:
+        for old in self.findChildren(QPushButton):
+            old.hide()
+            old.deleteLater()
+        for text, run in buttons.items():
+            button = QPushButton(menu_text(text))
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            button.clicked.connect(lambda _checked, run=run: run())
+            self._buttons.addWidget(button)
+            button.show()
+
+    def _paint(self) -> None:
+        self._colors = c = colors()
+        tint = mix(c.panel, c.bad if self._failed else c.accent, 0.1)
+        self.setStyleSheet(
+            f"#Replay {{ background: {tint.name()}; border-bottom: 1px solid {c.border.name()} }}"
+            f"#Side {{ background: {c.panel.name()}; border: 1px solid {c.border.name()}; border-radius: 6px }}"
+        )
+        rows = [Row(runs=(words(text, c.text),), mark=words("•", c.muted)) for text in self._notes[:_MOST_NOTES]]
+        if (rest := len(self._notes) - _MOST_NOTES) > 0:
+            rows.append(note(f"And {count(rest, 'more note')}."))
+        self.notes.show_rows(rows)
+
+
+def _label() -> QLabel:
+    label = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    label.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    label.setMinimumWidth(80)  # Or else one long word would widen the window.
+    return label
+
+
+def _set_text(label: QLabel, text: str, limit: int) -> None:
+    label.setText(isolate_quotes(shorten(text, limit)))
+    label.setToolTip(plain_tooltip(shorten(text, 3000)) if len(text) > limit else "")
+
+
+def _side(title: str, text: QLabel) -> QFrame:
+    side = QFrame()
+    side.setObjectName("Side")
+    side.setAccessibleName(title)
+    caption = QLabel(title)
+    caption.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+    text.setAlignment(Qt.AlignmentFlag.AlignTop)
+    layout = QVBoxLayout(side)
+    layout.setContentsMargins(10, 6, 10, 8)
+    layout.setSpacing(2)
+    layout.addWidget(caption)
+    layout.addWidget(text, 1)
+    return side

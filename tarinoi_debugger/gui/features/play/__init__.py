@@ -1,0 +1,1 @@
+"""The conversation, and the controls that move it on."""

@@ -1,0 +1,55 @@
+"""Making an effect fail from the Play panel, and what is on offer while play waits for it."""
+
+from itertools import takewhile
+
+from tarinoi_debugger.gui.shell.theme import colors, mix
+from tarinoi_debugger.gui.widgets.rows import Deed, Row, button, words
+from tarinoi_debugger.gui.workspace.workspace import Workspace
+from tarinoi_debugger.session.run.edits import SetStub
+from tarinoi_debugger.session.run.history import calls_in
+from tarinoi_debugger.session.world.fake_world import FAILS_AS_TOLD, Stub
+from tarinoi_debugger.story.commands import Next
+from tarinoi_debugger.story.events import Halted
+from tarinoi_debugger.story.phrases import call_text
+
+_INDENT = 18
+
+
+def latest_effects(workspace: Workspace) -> dict[tuple[str | None, str], Deed]:
+    """By card and wording, the effects of the last move, each with the deed that plays it again and has it fail."""
+    story, now = workspace.story, workspace.session.now
+    if not story.waits_for_effects:
+        return {}
+    return {
+        (call.card, call_text(call.function, call.args, story)): Deed(_fail, (workspace, moment.number, call.function))
+        for moment in takewhile(lambda moment: moment is now or not moment.rested, now.backward())
+        for call in calls_in(moment)
+        if not call.failure and story.function(call.function).returns == "void"
+    }
+
+
+def halted_rows(workspace: Workspace, halted: Halted) -> list[Row]:
+    c, now = colors(), workspace.session.now
+    tint = mix(c.panel, c.bad, 0.1).rgb()
+    rows = [
+        Row(
+            runs=(words(halted.message, c.text),),
+            heading=words("An effect failed", c.bad, bold=True),
+            mark=words("✕", c.bad, bold=True),
+            tint=tint,
+            space=8,
+            deed=Deed(workspace.reveal, (halted.card,)),
+        )
+    ]
+    failed = next((call.function for moment in now.backward() for call in calls_in(moment) if call.failure), "")
+    if (stub := now.world.stubs.get(failed)) and stub.fails:
+        mend = Deed(workspace.do, (SetStub(failed, None), Next()))
+        rows.append(button("Let it succeed", mend, indent=_INDENT, tint=tint, tip="Remove its stub, and try again"))
+    return [*rows, button("Try again", Deed(workspace.do, (Next(),)), indent=_INDENT, tint=tint)]
+
+
+def _fail(workspace: Workspace, step: int, function: str) -> None:
+    session = workspace.session
+    if command := session.moments[step].command:
+        session.go_to(step - 1)
+        workspace.do(SetStub(function, Stub(fails=FAILS_AS_TOLD)), command)

@@ -1,0 +1,251 @@
+"""Looks for problems in the background, and again when the story, the user's world or the settings change."""
+
+from collections.abc import Callable, Container
+from contextlib import closing, suppress
+from functools import partial
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec import Struct
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from tarinoi_debugger.analysis.findings import DEAD_END, Identity, from_problem, same_dead_end
+from tarinoi_debugger.analysis.lint import lint
+from tarinoi_debugger.analysis.search.goals import VARIABLE_MODES, Settings
+from tarinoi_debugger.app.problem_list import Listed, ProblemList, listed, unknown
+from tarinoi_debugger.gui.shell.settings import settings
+from tarinoi_debugger.gui.shell.tasks import Task
+from tarinoi_debugger.gui.workspace.workspace import Workspace
+from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.story.phrases import count
+from tarinoi_debugger.story.story import Story
+
+if TYPE_CHECKING:  # The search loads after the window is up.
+    from tarinoi_debugger.analysis.search.all_starts import Checker
+
+_SETTINGS_KEY = "search/settings"
+_QUIET_MILLISECONDS = 400
+_GATHER_MILLISECONDS = 200
+_MOST_SORTED_AT_ONCE = 3000
+
+
+class Tally(Struct):
+    """How far one search has got. Only its own thread writes here."""
+
+    starts: int
+    searched: int = 0
+    complete: int = 0
+    dead_ends: set[object] = set()
+    rows: list[Listed] = []
+
+
+class Checking(QObject):
+    """Keeps `workspace.problems` up to date. Until `begin`, that is only the documents that did not load.
+
+    `world` is the one that the listed dead ends begin in. `finished`: nothing is running any more.
+    `linted`: lint is done, so every card has been decoded.
+    """
+
+    progressed = Signal()
+    finished = Signal()
+    linted = Signal()
+
+    def __init__(self, workspace: Workspace, parent: QObject) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        self.settings = _remembered_settings()
+        self.world = workspace.session.moments[0].world
+        self.tally = Tally(0)
+        self.accepted_count = 0
+        self._accepted: Container[Identity] = ()
+        self._checker: Checker | None = None
+        self._story: Story | None = None
+        self._loading: list[Listed] = []
+        self._linted: list[Listed] = []
+        self._lint_done = self._stopped = False
+        self._tasks: dict[str, Task] = {}
+        self._gathered: object = None
+        self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MILLISECONDS)
+        self._quiet.timeout.connect(self._follow_world)
+        self._gathering = QTimer(self, interval=_GATHER_MILLISECONDS)
+        self._gathering.timeout.connect(self._gather)
+        workspace.story_changed.connect(self._follow_story)
+        workspace.moved.connect(self._quiet.start)
+        self._follow_story()
+
+    @property
+    def running(self) -> bool:
+        return bool(self._tasks)
+
+    @property
+    def summary(self) -> str:
+        tally, found = self.tally, self._workspace.problems.count
+        problems = count(found, "problem") if found else "No problems"
+        if self.running:
+            return f"{problems} so far; {tally.searched:,} of {count(tally.starts, 'dialogue')} searched…"
+        stopped = " (stopped)" if self._stopped else ""
+        if tally.searched < tally.starts:
+            problems += " so far"
+        return f"{problems}; {tally.complete:,} of {count(tally.starts, 'dialogue')} fully searched{stopped}"
+
+    @property
+    def verdict(self) -> str:
+        """Claims no more than was proved."""
+        tally = self.tally
+        accepted = f" {count(self.accepted_count, 'accepted problem')} not listed." if self.accepted_count else ""
+        if self.running or not self._lint_done or not 0 < tally.complete == tally.starts:
+            return f"{self.summary}{'' if self.running else '.'}{accepted}"
+        if tally.dead_ends:
+            return f"{count(len(tally.dead_ends), 'dead end')}, and it is proved that there is no other.{accepted}"
+        clean = "" if self._workspace.problems.count or accepted else "Nothing is wrong. "
+        return f"{clean}It is proved that no dialogue has a dead end.{accepted}"
+
+    def begin(self, workers: int | None) -> None:
+        """Call once the window is shown. `workers` is as for `Checker`."""
+        from tarinoi_debugger.analysis.search.all_starts import Checker
+
+        self._checker = Checker(workers)
+        self._run()
+
+    def search_again(self) -> None:
+        """What was settled, and has not changed since, comes back at once."""
+        self._stopped = False
+        self._run()
+
+    def stop(self) -> None:
+        """What was found stays. Nothing starts by itself until `search_again`."""
+        self._stopped = self._stopped or self.running
+        self._cancel("lint", "search")
+        self._gather()
+
+    def use_settings(self, chosen: Settings) -> None:
+        self.settings = chosen
+        settings().setValue(_SETTINGS_KEY, msgspec.json.encode(chosen).decode())
+        self.search_again()
+
+    def leave_out(self, accepted: Container[Identity]) -> None:
+        self._accepted, self._gathered = accepted, None
+        self._gather()
+
+    def _follow_story(self) -> None:
+        story = self._workspace.story
+        if story is not self._story:
+            self._cancel("lint", "search", "sort")
+            self._stopped = self._stopped and self._story is not None and self._story.title == story.title
+            self._story, self._linted, self._lint_done = story, [], False
+            self._loading = [listed(story, from_problem(problem)) for problem in story.problems]
+            self._workspace.show_problems(ProblemList())
+            self._run()
+
+    def _follow_world(self) -> None:
+        if self._checker and not _same_world(self._workspace.set_up_world(), self.world):
+            self._run()
+
+    def _run(self) -> None:
+        """What was found in another world is dropped at once, so that no stale proof is ever shown."""
+        workspace, story = self._workspace, self._workspace.story
+        self._cancel("search", "sort")
+        self.tally, self._gathered = Tally(len(story.starts)), None
+        if self._checker:
+            self.world = workspace.set_up_world()
+        if self._checker and not self._stopped:
+            if not self._lint_done and "lint" not in self._tasks:
+                self._linted = []
+                self._start("lint", partial(_lint, story, self._linted)).succeeded.connect(self._note_linted)
+            first = story.boards[workspace.board].starts if workspace.board else ()
+            starts = list(dict.fromkeys((*first, *story.starts)))
+            self._start("search", partial(_search, self._checker, story, self.world, self.settings, starts, self.tally))
+        self._gather()
+
+    def _note_linted(self) -> None:
+        self._lint_done = True
+        self.linted.emit()
+
+    def _start(self, name: str, work: Callable[[Callable[[], None]], object]) -> Task:
+        task = self._tasks[name] = Task(lambda report: work(partial(report, "", 0, 0)), self)
+        task.failed.connect(lambda error: self._workspace.notice.emit(f"The check for problems failed: {error}"))
+        task.finished.connect(partial(self._note_finished, name))
+        self._gathering.start()
+        return task
+
+    def _cancel(self, *names: str) -> None:
+        for name in names:
+            if task := self._tasks.pop(name, None):
+                task.cancel()
+
+    def _note_finished(self, name: str) -> None:
+        if self._tasks.pop(name, None) and not self.running:
+            self._gather()
+
+    def _gather(self) -> None:
+        sizes = len(self._linted), len(self.tally.rows)
+        if sizes != self._gathered and "sort" not in self._tasks:
+            self._gathered = sizes
+            rows = [*self._loading, *self.tally.rows, *self._linted]
+            if len(rows) <= _MOST_SORTED_AT_ONCE:
+                self._show(_sort(rows, self._accepted, lambda: None))
+            else:
+                self._start("sort", partial(_sort, rows, self._accepted)).succeeded.connect(self._show)
+        self.progressed.emit()
+        if not self.running:
+            self._gathering.stop()
+            self.finished.emit()
+
+    def _show(self, result: tuple[ProblemList, int]) -> None:
+        problems, self.accepted_count = result
+        self._workspace.show_problems(problems)
+
+
+def _lint(story: Story, rows: list[Listed], interrupt: Callable[[], None]) -> None:
+    for finding in lint(story, interrupt=interrupt):
+        rows.append(listed(story, finding))
+
+
+def _search(
+    checker: "Checker",
+    story: Story,
+    world: World,
+    chosen: Settings,
+    starts: list[str],
+    tally: Tally,
+    interrupt: Callable[[], None],
+) -> None:
+    from tarinoi_debugger.analysis.search.all_starts import never_shown
+
+    results = []
+    with closing(checker.check(story, world, chosen, starts, interrupt)) as stream:
+        for searched in stream:
+            results.append(searched)
+            outcome = searched.outcome
+            doubts = [] if outcome.complete else [unknown(outcome.start, outcome.reason)]
+            tally.rows += [listed(story, finding) for finding in (*searched.findings, *doubts)]
+            tally.dead_ends.update(same_dead_end(each) for each in searched.findings if each.code == DEAD_END)
+            tally.complete += outcome.complete
+            tally.searched += 1
+    for finding in never_shown(story, results, chosen):
+        interrupt()
+        tally.rows.append(listed(story, finding))
+
+
+def _sort(rows: list[Listed], accepted: Container[Identity], interrupt: Callable[[], None]) -> tuple[ProblemList, int]:
+    """Also how many were left out."""
+    kept = []
+    for row in rows:
+        interrupt()
+        if row.finding.identity not in accepted:
+            kept.append(row)
+    return ProblemList(kept), len(rows) - len(kept)
+
+
+def _same_world(one: World, other: World) -> bool:
+    # To Python, 1 equals true; their spellings differ.
+    maps = (one.variables, other.variables), (one.stubs, other.stubs)
+    return one == other and all(repr(value) == repr(b[name]) for a, b in maps for name, value in a.items())
+
+
+def _remembered_settings() -> Settings:
+    with suppress(msgspec.DecodeError):
+        stored = msgspec.json.decode(str(settings().value(_SETTINGS_KEY, "{}")), type=Settings)
+        if stored.variables in VARIABLE_MODES and stored.visits > 0 and stored.budget > 0:
+            return stored
+    return Settings()

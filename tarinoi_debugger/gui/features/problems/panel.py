@@ -1,0 +1,245 @@
+"""The Problems panel: what is wrong with the open project, and a way to see each dead end happen."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFocusEvent, QGuiApplication
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QHBoxLayout,
+    QLineEdit,
+    QProgressBar,
+    QPushButton,
+    QSplitter,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from tarinoi_debugger.analysis.find.index import words as filter_words
+from tarinoi_debugger.app.problem_list import UNKNOWN, Listed
+from tarinoi_debugger.gui.features.problems.accepting import Accepting
+from tarinoi_debugger.gui.features.problems.checker import Checking
+from tarinoi_debugger.gui.features.problems.settings_menu import SettingsMenu, assumptions
+from tarinoi_debugger.gui.features.problems.table import ProblemsTable
+from tarinoi_debugger.gui.shell.actions import MenuButton, action
+from tarinoi_debugger.gui.shell.theme import colors
+from tarinoi_debugger.gui.widgets.page import Page
+from tarinoi_debugger.gui.widgets.panel import Panel
+from tarinoi_debugger.gui.widgets.rows import Row, note, words
+from tarinoi_debugger.gui.workspace.workspace import Workspace
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.story.commands import Start
+from tarinoi_debugger.story.phrases import count, full_stop, quote_start
+
+_STARTS_NAMED = 5
+_SHOWN_KINDS = {
+    "Everything": (),
+    "Dead ends": ("dead end", UNKNOWN),
+    "Errors": ("dead end", "error"),
+    "Warnings": ("warning",),
+    "Notes": ("note",),
+    "Not fully searched": (UNKNOWN,),
+}
+
+
+class ProblemsPanel(Panel):
+    """`played`: play stands at a dead end. `save_requested(session)`: ask where to write it. `wanted`: show me."""
+
+    played = Signal()
+    save_requested = Signal(object)
+    wanted = Signal()
+
+    def __init__(self, workspace: Workspace, checking: Checking) -> None:
+        super().__init__(workspace)
+        self._checking = checking
+        self._listed_for: object = None
+        self.accepting = Accepting(workspace, checking, self)
+        self.table = ProblemsTable()
+        self.table.chosen.connect(self._describe)
+        self.table.opened.connect(self._open)
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.table.addAction(action(self, "Copy this problem", lambda: _copy(self.table.current)))
+        self.table.addAction(action(self, "Copy all that are listed", lambda: _copy(*self.table.rows)))
+        self.page = Page("About the problem")
+        self._settings = SettingsMenu(checking, self)
+        stop = action(self, "&Stop searching", checking.stop)
+        stop.setEnabled(False)
+        checking.progressed.connect(lambda: stop.setEnabled(checking.running))
+        self.entries = (
+            action(self, "&Next problem", lambda: self._advance(1), "F4"),
+            action(self, "&Previous problem", lambda: self._advance(-1), "Shift+F4"),
+            None,
+            action(self, "Search &again", self._search_again),
+            stop,
+            self._settings,
+            None,
+            *self.accepting.entries,
+        )
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 4, 0, 0)
+        column.setSpacing(4)
+        column.addLayout(self._make_bar())
+        halves = QSplitter(childrenCollapsible=False, handleWidth=1)
+        halves.addWidget(self.table)
+        halves.addWidget(self._make_details())
+        halves.setSizes([5200, 4800])
+        column.addWidget(halves, 1)
+        for signal in (workspace.problems_changed, workspace.board_changed, checking.progressed):
+            signal.connect(self.request_refresh)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        # A focus proxy that changed with the list would trap Tab.
+        (self.table if self.table.rows else self.filter).setFocus(event.reason())
+
+    def _make_bar(self) -> QHBoxLayout:
+        self.filter = QLineEdit(placeholderText="Filter problems", clearButtonEnabled=True)
+        self.filter.setAccessibleName("Filter problems")
+        self.kinds = QComboBox()
+        self.kinds.setAccessibleName("Which problems to list")
+        self.kinds.addItems(list(_SHOWN_KINDS))
+        self.this_board = QCheckBox("This board")
+        for signal in (self.filter.textChanged, self.kinds.currentIndexChanged, self.this_board.toggled):
+            signal.connect(self.request_refresh)
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setAccessibleName("Dialogues searched")
+        self.progress.setFixedSize(70, 6)
+        self.search_button = QToolButton()
+        self.search_button.clicked.connect(self._stop_or_search)
+        settings = MenuButton(self._settings, "What the search for dead ends tries")
+        settings.show_setting("Settings")
+        bar = QHBoxLayout()
+        bar.setContentsMargins(6, 0, 6, 0)
+        bar.addWidget(self.filter, 1)
+        for widget in (self.kinds, self.this_board, self.progress, self.search_button, settings):
+            bar.addWidget(widget)
+        return bar
+
+    def _make_details(self) -> QWidget:
+        self.open_button, self.save_button, self.accept_button = map(QPushButton, ("", "Save as log…", "Accept…"))
+        self.open_button.clicked.connect(self._open)
+        self.save_button.clicked.connect(self._save)
+        self.save_button.setToolTip("Save the way to this dead end as a log for replay")
+        self.accept_button.clicked.connect(self._accept)
+        self.accept_button.setToolTip("Say why this is meant, and stop listing it")
+        buttons = QHBoxLayout()
+        buttons.setContentsMargins(12, 0, 6, 0)
+        buttons.setSpacing(6)
+        for button in (self.open_button, self.save_button, self.accept_button):
+            button.setStyleSheet("QPushButton { padding: 2px 10px }")
+            buttons.addWidget(button)
+        buttons.addStretch()
+        details = QWidget()
+        column = QVBoxLayout(details)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addLayout(buttons)
+        column.addWidget(self.page, 1)
+        return details
+
+    def refresh(self) -> None:
+        checking = self._checking
+        self.progress.setVisible(checking.running)
+        self.progress.setMaximum(checking.tally.starts)
+        self.progress.setValue(checking.tally.searched)
+        self.search_button.setText("Stop" if checking.running else "Search again")
+        board = self.workspace.board if self.this_board.isChecked() else None
+        wanted, kinds = filter_words(self.filter.text()), _SHOWN_KINDS[self.kinds.currentText()]
+        if self._listed_for != (self.workspace.problems, board, wanted, kinds):
+            self._listed_for = self.workspace.problems, board, wanted, kinds
+            rows = self.workspace.problems.rows
+            if kinds or board:
+                rows = [row for row in rows if (not kinds or row.kind in kinds) and (not board or row.board == board)]
+            for word in wanted:
+                rows = [row for row in rows if word in row.words]
+            self.table.show_rows(rows)
+            self.table.setVisible(bool(rows))
+        self._describe()
+
+    def _describe(self) -> None:
+        row = self.table.current
+        playable = bool(row and row.finding.witness)
+        self.open_button.setText("Play it" if playable else "Show the card")
+        self.open_button.setVisible(bool(row and row.board))
+        self.save_button.setVisible(playable)
+        self.accept_button.setVisible(bool(row and row.kind != UNKNOWN))
+        self.page.show_rows(self._about(row) if row else self._overview())
+
+    def _about(self, row: Listed) -> list[Row]:
+        finding = row.finding
+        rows = [Row(runs=(words(finding.message, colors().text),))]
+        if (witness := finding.witness) and finding.start:
+            start = quote_start(self.workspace.story, finding.start)
+            way = f"It takes {count(len(witness.commands), 'step')} from {start}"
+            if (visits := sum(isinstance(command, Start) for command in witness.commands)) > 1:
+                way = f"It happens on visit {visits}. {way}"
+            more = [each for each in witness.assumptions if each not in finding.message]
+            rows.append(note(f"{way}, and also assumes:" if more else full_stop(way)))
+            rows += map(_bullet, more)
+        if row.others:
+            starts = [quote_start(self.workspace.story, each.start or "") for each in row.others[:_STARTS_NAMED]]
+            rest = f" and {len(row.others) - len(starts):,} more" if len(row.others) > len(starts) else ""
+            rows.append(note(full_stop(f"It is also reached from {', '.join(starts)}{rest}")))
+        if row.kind == UNKNOWN:
+            rows.append(note("Under Settings, allow more time, fewer visits, or only this world's variables."))
+        place = "  ·  ".join(filter(None, dict.fromkeys((row.where, finding.place, finding.code))))
+        return [*rows, Row(runs=(words(place, colors().muted, small=True),), space=4)]
+
+    def _overview(self) -> list[Row]:
+        checking, problems = self._checking, self.workspace.problems
+        if problems.rows and not self.table.rows:
+            return [note(f"No problem matches the filter. There are {len(problems.rows):,} others.", space=0)]
+        rows = [Row(runs=(words(checking.verdict, colors().text, bold=True),))]
+        if problems.rows:
+            rows.append(note("Click a problem to read about it. Double-click a dead end to play it."))
+        if checking.tally.complete:
+            rows.append(note("The search assumes:"))
+            rows += map(_bullet, assumptions(checking.settings, self.workspace.story.rules))
+        return rows
+
+    def _search_again(self) -> None:
+        self._checking.search_again()
+        self.accepting.read_again()
+
+    def _stop_or_search(self) -> None:
+        (self._checking.stop if self._checking.running else self._search_again)()
+
+    def _advance(self, step: int) -> None:
+        self.wanted.emit()
+        self.refresh()
+        if self.table.rows:
+            self.table.advance(step)
+            self._open()
+
+    def _open(self) -> None:
+        if not (row := self.table.current):
+            return
+        if row.finding.witness:
+            # With nothing selected, the Card panel follows play.
+            self.workspace.select(None)
+            self.workspace.play_route(row.finding.witness.commands, self._note_arrival)
+        elif row.finding.card:
+            self.workspace.reveal(row.finding.card)
+
+    def _note_arrival(self, held: bool) -> None:
+        if held:
+            self.played.emit()
+
+    def _save(self) -> None:
+        """The log holds the way alone, wherever the user's own run has gone since."""
+        if (row := self.table.current) and row.finding.witness:
+            run = Session(self.workspace.story, self._checking.world)
+            for command in row.finding.witness.commands:
+                run.step(command)
+            self.save_requested.emit(run)
+
+    def _accept(self) -> None:
+        if row := self.table.current:
+            self.accepting.ask(row.finding, *row.others)
+
+
+def _bullet(text: str) -> Row:
+    return Row(runs=(words(text, colors().text),), mark=words("•", colors().muted))
+
+
+def _copy(*rows: Listed | None) -> None:
+    QGuiApplication.clipboard().setText("\n".join(str(row) for row in rows if row))

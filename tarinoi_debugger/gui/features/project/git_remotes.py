@@ -1,0 +1,126 @@
+"""Cloning a Git remote, choosing its branch, and pulling."""
+
+import re
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.base.progress import Report
+from tarinoi_debugger.gui.shell.actions import Entry, action
+from tarinoi_debugger.gui.shell.error_dialog import show_failure
+from tarinoi_debugger.gui.shell.tasks import Task
+from tarinoi_debugger.gui.widgets.work_dialog import WorkDialog, note
+from tarinoi_debugger.gui.workspace.opening import Opener
+from tarinoi_debugger.gui.workspace.workspace import Workspace
+from tarinoi_debugger.sources.git import clones as git
+
+
+class CloneDialog(WorkDialog):
+    """Its button first lists the branches, and then clones the chosen one."""
+
+    cloned = Signal(object)
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__("Clone from Git", "List branches", self._submit, parent)
+        self.address = QLineEdit(placeholderText="https://example.com/team/story.git")
+        self.branch = QComboBox(placeholderText="Listed once the address is given")
+        self.branch.setEnabled(False)
+        self.form.addRow("&Address", self.address)
+        self.form.addRow("&Branch", self.branch)
+        self.form.addRow("", note("Your own Git signs in. The clone is kept in the debugger's data folder."))
+        self.address.textChanged.connect(self._start_over)
+        self.address.setFocus()
+
+    def list_branches(self, preferred: str = "") -> None:
+        address = self.address.text()
+
+        def work(report: Report) -> list[str]:
+            return git.branches(address, partial(report, "Asking for the branches…"))
+
+        def show(names: list[str]) -> None:
+            self.branch.addItems(names)
+            self.branch.setCurrentText(preferred if preferred in names else names[0])
+            self.branch.setEnabled(True)
+            self.branch.setFocus()
+            self.go.setText("Open")
+
+        self.run(work, show)
+
+    def _start_over(self, typed: str) -> None:
+        self.branch.clear()
+        self.branch.setEnabled(False)
+        self.go.setText("List branches")
+        if re.search(r"@[^/]+/.", typed) and git.without_password(typed) != typed:
+            try:
+                self.address.setText(git.accept_address(typed))
+                self.say("The sign-in was taken out of the address. It is kept in memory until you quit.")
+            except InputError as error:
+                self.say(str(error), failure=True)
+
+    def _submit(self) -> None:
+        address, branch = self.address.text(), self.branch.currentText()
+        if branch:
+            self.run(lambda report: git.clone(address, branch, partial(report, f"Fetching {branch}…")), self._finish)
+        else:
+            self.list_branches()
+
+    def _finish(self, folder: Path) -> None:
+        self.accept()
+        self.cloned.emit(folder)
+
+
+class GitRemotes(QObject):
+    started = Signal(Task)
+
+    def __init__(self, opener: Opener, workspace: Workspace, window: QWidget) -> None:
+        super().__init__(window)
+        self._opener, self._workspace, self._window = opener, workspace, window
+        self._pulling: Task | None = None
+        self._pull = action(self, "&Pull", self.pull, "Ctrl+Shift+P")
+        self._branch = action(self, "Choose &another branch…", self._choose_branch)
+        self.entries: list[Entry] = [action(self, "Clone from &Git…", self._ask), self._pull, self._branch]
+        opener.changed.connect(self._enable)
+        self._enable()
+
+    def pull(self) -> None:
+        folder = self._clone()
+        if folder is None or (self._pulling and self._pulling.running):
+            return
+
+        def show(pulled: git.Pulled) -> None:
+            if pulled is git.Pulled.NOTHING:
+                self._workspace.notice.emit(pulled.value)
+            elif self._clone() == folder:
+                self._opener.reload(pulled.value.removesuffix("."))
+
+        self._pulling = task = Task(lambda report: git.pull(folder, partial(report, "Pulling")), self)
+        task.succeeded.connect(show)
+        task.failed.connect(lambda error: show_failure(self._window, "Nothing was pulled", error))
+        self.started.emit(task)
+
+    def _clone(self) -> Path | None:
+        content = self._opener.opened.content
+        return git.clone_holding(content) if content else None
+
+    def _enable(self) -> None:
+        for entry in (self._pull, self._branch):
+            entry.setVisible(self._clone() is not None)
+
+    def _ask(self) -> CloneDialog:
+        dialog = CloneDialog(self._window)
+        dialog.cloned.connect(self._opener.open)
+        dialog.open()
+        return dialog
+
+    def _choose_branch(self) -> None:
+        if folder := self._clone():
+            dialog = self._ask()
+
+            def fill(origin: tuple[str, str]) -> None:
+                dialog.address.setText(origin[0])
+                dialog.list_branches(origin[1])
+
+            dialog.run(lambda _report: git.origin(folder), fill)

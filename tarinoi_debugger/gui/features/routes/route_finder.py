@@ -1,0 +1,166 @@
+"""Find a way here: search in the background, then play the route or say what bars it."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QMenu
+
+from tarinoi_debugger.analysis.search.goals import Settings
+from tarinoi_debugger.base.progress import Report
+from tarinoi_debugger.gui.board.view import BoardView
+from tarinoi_debugger.gui.shell.actions import action
+from tarinoi_debugger.gui.shell.tasks import Task
+from tarinoi_debugger.gui.shell.theme import colors
+from tarinoi_debugger.gui.widgets.banner import Banner
+from tarinoi_debugger.gui.widgets.rows import Row, Run, link, note, words
+from tarinoi_debugger.gui.workspace.workspace import Workspace
+from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.story.graph import DECORATIONS
+from tarinoi_debugger.story.phrases import count, quote_card, quote_start
+from tarinoi_debugger.story.story import Story
+
+if TYPE_CHECKING:
+    from tarinoi_debugger.analysis.search.route import Reach
+
+_MOST_LISTED = 50
+_USUAL = Settings()
+
+
+class Ways(QObject):
+    """`started` carries each search. `answered` follows when the banner tells how it went."""
+
+    started = Signal(Task)
+    answered = Signal()
+
+    def __init__(self, workspace: Workspace, board: BoardView) -> None:
+        super().__init__(board)
+        self._workspace = workspace
+        self._task: Task | None = None
+        self._arrival: Moment | None = None
+        self.banner = Banner("Find a way here")
+        self.entry = action(self, "Find a &way to the selected card", self._find_selected, "Ctrl+G")
+        board.card_menu_opening.connect(self._extend_menu)
+        workspace.way_requested.connect(self.find)
+        workspace.story_changed.connect(self._drop)
+        workspace.moved.connect(self._moved)
+
+    def find(self, card: str, settings: Settings = _USUAL) -> None:
+        workspace = self._workspace
+        if not self._playable(card):
+            workspace.notice.emit("Select a line, or another card that can be played, to find a way to it.")
+            return
+        self._drop()
+        self._task = task = Task(partial(_search, workspace.story, workspace.set_up_world(), card, settings), self)
+        task.succeeded.connect(lambda reach: self._take(reach, settings))
+        task.failed.connect(lambda error: workspace.notice.emit(f"The search for a way failed: {error}"))
+        self.started.emit(task)
+
+    def _playable(self, card: str) -> bool:
+        found = self._workspace.story.card(card)
+        return found is not None and found.kind not in DECORATIONS
+
+    def _find_selected(self) -> None:
+        self.find(self._workspace.selected or "")
+
+    def _extend_menu(self, menu: QMenu, card: str) -> None:
+        if self._playable(card):
+            separator = next(each for each in menu.actions() if each.isSeparator())
+            menu.insertAction(separator, action(menu, "Find a way here", lambda: self.find(card)))
+
+    def _drop(self) -> None:
+        if self._task:
+            self._task.cancel()
+        self._task = self._arrival = None
+        self.banner.hide()
+
+    def _moved(self) -> None:
+        """What the banner says of a route holds only on its branch."""
+        if self._arrival and not self._workspace.session.is_on_branch(self._arrival):
+            self._arrival = None
+            self.banner.hide()
+
+    def _take(self, reach: "Reach", settings: Settings) -> None:
+        if reach.witness is None:
+            self.banner.tell(partial(self._barred if reach.complete else self._unknown, reach, settings))
+            self._workspace.reveal(reach.obstacles[0].card if reach.obstacles else reach.card)
+            self.answered.emit()
+        else:
+            self._workspace.play_route(reach.witness.commands, partial(self._arrive, reach, settings))
+
+    def _arrive(self, reach: "Reach", settings: Settings, held: bool) -> None:
+        workspace = self._workspace
+        if held and workspace.session.now.state.card == reach.card:
+            self._arrival = workspace.session.now
+            self.banner.tell(partial(self._found, reach))
+            # With no selection, Enter goes on from here instead of starting over.
+            workspace.select(None)
+        else:
+            self.banner.tell(partial(self._outdated, reach, settings))
+        self.answered.emit()
+
+    def _title(self, card: str | None) -> str:
+        return quote_card(self._workspace.story, card or "")
+
+    def _heading(self, sign: Run, text: str) -> Row:
+        return Row(runs=(words(text, colors().text, bold=True),), mark=sign, aside=link("Close", self.banner.hide))
+
+    def _found(self, reach: "Reach") -> list[Row]:
+        assert reach.witness is not None
+        c, assumptions = colors(), reach.witness.assumptions
+        steps = count(len(reach.witness.commands), "step")
+        start = quote_start(self._workspace.story, reach.start or "")
+        assumed = "It assumes that:" if assumptions else "It assumes nothing."
+        return [
+            self._heading(words("✓", c.good), f"Played a way to {self._title(reach.card)}"),
+            note(f"{steps} from {start}, in the world as you set it up. {assumed}"),
+            *_bullets([(words(each, c.text),) for each in assumptions]),
+        ]
+
+    def _barred(self, reach: "Reach", settings: Settings) -> list[Row]:
+        c, reveal = colors(), self._workspace.reveal
+        rows = [self._heading(words("✕", c.bad), f"No run comes to {self._title(reach.card)}")]
+        rows += _bullets(
+            [(words(f"{each.message} ", c.text), link("Show the card", reveal, each.card)) for each in reach.obstacles]
+        )
+        if reach.limits:
+            wider = link("Let them change after any line", self.find, reach.card, Settings(variables="any"))
+            rows.append(note(f"Proved {reach.limits}. ", *([] if settings.variables == "any" else [wider])))
+        elif any(each.source for each in reach.obstacles):
+            scope = f"Proved for up to {count(settings.visits, 'visit')}, with your stubs and seen sets"
+            if settings.variables == "any":
+                rows.append(note(f"{scope}, whatever the variables hold at the start."))
+            else:
+                wider = link("Try any starting values", self.find, reach.card, Settings(variables="any"))
+                rows.append(note(f"{scope}. Variables that the dialogue writes begin as you set them. ", wider))
+        return rows
+
+    def _unknown(self, reach: "Reach", settings: Settings) -> list[Row]:
+        longer = Settings(variables=settings.variables, budget=5 * settings.budget)
+        return [
+            self._heading(words("?", colors().warning), f"Unknown whether a run comes to {self._title(reach.card)}"),
+            note(
+                f"No way was found, nor ruled out: {reach.reason}. ",
+                link("Search longer", self.find, reach.card, longer),
+            ),
+        ]
+
+    def _outdated(self, reach: "Reach", settings: Settings) -> list[Row]:
+        return [
+            self._heading(words("?", colors().warning), f"The way to {self._title(reach.card)} no longer holds"),
+            note(
+                "The world has changed since the search began. ", link("Search again", self.find, reach.card, settings)
+            ),
+        ]
+
+
+def _bullets(items: list[tuple[Run, ...]]) -> list[Row]:
+    rows = [Row(runs=runs, mark=words("•", colors().muted), space=2) for runs in items[:_MOST_LISTED]]
+    return rows + ([note(f"And {len(items) - _MOST_LISTED:,} more.")] if items[_MOST_LISTED:] else [])
+
+
+def _search(story: Story, world: World, card: str, settings: Settings, report: Report) -> "Reach":
+    from tarinoi_debugger.analysis.search.route import find_way  # Kept out of the window's start-up.
+
+    return find_way(story, world, card, settings, progress=report)

@@ -1,0 +1,1 @@
+"""Steps, branches, breakpoints and watches."""

@@ -1,0 +1,93 @@
+"""The Timeline panel: every step of the run, a slider over them, and the other branches."""
+
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QSlider, QToolButton, QVBoxLayout
+
+from tarinoi_debugger.gui.features.timeline.step_list import StepList
+from tarinoi_debugger.gui.shell.actions import MenuButton, menu_text
+from tarinoi_debugger.gui.shell.theme import isolated
+from tarinoi_debugger.gui.widgets.panel import Panel
+from tarinoi_debugger.gui.workspace.workspace import Workspace
+from tarinoi_debugger.session.run.history import summarize
+from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.story.phrases import count, shorten
+from tarinoi_debugger.story.values import show
+
+
+class TimelinePanel(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._variable = ""
+        self.steps = StepList(workspace)
+        self.setFocusPolicy(self.steps.focusPolicy())
+        self.setFocusProxy(self.steps)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setAccessibleName("Step")
+        self.slider.valueChanged.connect(workspace.go_to)
+        self.all_steps = QToolButton()
+        self.all_steps.setToolTip("Show every step again")
+        self.all_steps.clicked.connect(lambda: self.show_history(""))
+        self.branches = QMenu(self)
+        self.branches.setStyleSheet("QMenu { menu-scrollable: 1; }")
+        self.branches.aboutToShow.connect(self._list_branches)
+        self.branch_button = MenuButton(self.branches, "Acting in the past starts a branch. The old one is kept here")
+        footer = QHBoxLayout()
+        footer.setContentsMargins(12, 0, 6, 2)
+        footer.setSpacing(8)
+        footer.addWidget(self.slider, 1)
+        footer.addWidget(self.all_steps)
+        footer.addWidget(self.branch_button)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 2, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.steps, 1)
+        layout.addLayout(footer)
+
+    def show_history(self, variable: str) -> None:
+        """List only the steps that wrote the variable. With "", list all again."""
+        self._variable = variable
+        self.request_refresh()
+
+    def refresh(self) -> None:
+        session, variable = self.workspace.session, self._variable
+        last = len(session.moments) - 1
+        if variable:
+            steps = self.workspace.history.writes(variable)
+            value = shorten(show(session.value(variable)))
+            self.steps.show_steps(steps, f"No step of this run writes {variable}. It is {value}.", variable)
+            self.all_steps.setText(menu_text(f"{count(len(steps), 'write')} of {shorten(variable, 32)}  ×"))
+        else:
+            hint = "Every step of your run appears here, with what it changed. Click one to go there."
+            self.steps.show_steps(range(1, last + 1), hint)
+        self.all_steps.setVisible(bool(variable))
+        with QSignalBlocker(self.slider):
+            self.slider.setRange(0, last)
+            self.slider.setPageStep(max(last // 10, 1))
+            self.slider.setValue(session.now.number)
+        self.slider.setEnabled(last > 0)
+        self.branch_button.show_setting(f"Branches: {len(session.branches) + 1:,}")
+        self.branch_button.setEnabled(bool(session.branches))
+
+    def _list_branches(self) -> None:
+        session = self.workspace.session
+        self.branches.clear()
+        current = self.branches.addAction(f"This branch: {count(len(session.moments) - 1, 'step')}")
+        current.setCheckable(True)
+        current.setChecked(True)
+        current.triggered.connect(lambda: self.workspace.go_to(len(session.moments)))
+        for branch in reversed(session.branches):
+            first = next(iter(session.unshared(branch)), branch)
+            label = (
+                f"From step {first.number:,}: {self._words(first)}  →  step {branch.number:,}: {self._words(branch)}"
+            )
+            self.branches.addAction(menu_text(label), partial(self._switch_to, branch))
+
+    def _words(self, moment: Moment) -> str:
+        summary = summarize(self.workspace.story, moment)
+        return f"{summary.kind} · {isolated(shorten(summary.text, 36))}"
+
+    def _switch_to(self, branch: Moment) -> None:
+        self.workspace.session.switch_to(branch)
+        self.workspace.announce_move()

@@ -1,0 +1,232 @@
+"""The Timeline's list. A step is put into words only when it is on screen."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QRect, Qt
+from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QVBoxLayout
+
+from tarinoi_debugger.gui.shell.theme import colors, isolate_quotes, isolated, mix, mono_font, plain_tooltip, small_font
+from tarinoi_debugger.gui.widgets.lazy_list import Index
+from tarinoi_debugger.gui.widgets.panel import EmptyHint
+from tarinoi_debugger.gui.workspace.workspace import Workspace
+from tarinoi_debugger.session.run.history import Summary, summarize, write_text
+from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.story.events import Chosen, Said
+from tarinoi_debugger.story.phrases import shorten
+from tarinoi_debugger.story.story import Story
+
+_ROOT = QModelIndex()
+_GAP = 12
+_LONGEST = 300
+_KIND_COLORS = {
+    "set": "warning",
+    "game": "warning",
+    "edit": "warning",
+    "asks": "warning",
+    "chose": "accent",
+    "menu": "good",
+    "start": "good",
+    "end": "good",
+    "dead end": "bad",
+    "halted": "bad",
+}
+
+
+def step_summary(story: Story, moment: Moment) -> Summary:
+    """The summary with each line said once, and with right-to-left words fenced off from ours."""
+    summary = summarize(story, moment)
+    kind, text, changes = summary.kind, summary.text, summary.changes
+    said = next((event for event in moment.events if isinstance(event, Said)), None)
+    if said and kind == "line":
+        repeats = moment.parent is not None and _is_chosen_words(story, moment.parent, said)
+        text = _spoken(said, "(the chosen words)" if repeats else said.text)
+    elif said and kind == "chose" and not any(isinstance(e, Chosen) and e.text == said.text for e in moment.events):
+        text = f"{isolated(text)}  →  {_spoken(said, said.text)}"
+    elif kind == "passed" and changes and text.startswith(changes[0]):
+        text = ""  # A card that only runs effects is named after them.
+    elif kind in ("chose", "passed", "skipped"):
+        text = isolated(text)
+    else:
+        text = " · ".join(map(isolated, text.split(" · ", 1))) if kind == "start" else isolate_quotes(text)
+    return Summary(kind, text, tuple(map(isolate_quotes, changes)))
+
+
+def _spoken(said: Said, text: str) -> str:
+    return ": ".join(isolated(shorten(part, _LONGEST)) for part in (said.speaker, text) if part)
+
+
+def _is_chosen_words(story: Story, before: Moment, said: Said) -> bool:
+    """An option that is only words often leads to a line that says them."""
+    return any(isinstance(e, Chosen) and e.text == said.text and story[e.card].kind == "choice" for e in before.events)
+
+
+class StepModel(QAbstractListModel):
+    """`steps` holds each row's step. With a `variable`, only its changes are told."""
+
+    def __init__(self, workspace: Workspace, parent: QTableView) -> None:
+        super().__init__(parent)
+        self.workspace = workspace
+        self.steps: Sequence[int] = ()
+        self.variable = ""
+        self._rows = 0
+
+    def show_steps(self, steps: Sequence[int], variable: str) -> None:
+        old, new = self._rows, len(steps)
+        self.steps, self.variable = steps, variable
+        if new > old:
+            self.beginInsertRows(_ROOT, old, new - 1)
+            self._rows = new
+            self.endInsertRows()
+        elif new < old:
+            self.beginResetModel()
+            self._rows = new
+            self.endResetModel()
+
+    def step_at(self, row: int) -> int | None:
+        """None for a row that is out of date, as rows are while the panel is hidden."""
+        known = 0 <= row < len(self.steps) and self.steps[row] < len(self.workspace.session.moments)
+        return self.steps[row] if known else None
+
+    def summary(self, step: int) -> Summary:
+        moment = self.workspace.session.moments[step]
+        summary = step_summary(self.workspace.story, moment)
+        if not (self.variable and summary.changes):
+            return summary
+        writes = (write for write in moment.writes() if write.variable == self.variable)
+        return Summary(summary.kind, summary.text, tuple(map(write_text, writes)))
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else self._rows
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
+            return None
+        if (step := self.step_at(index.row())) is None:
+            return None
+        summary = self.summary(step)
+        ahead = " (ahead)" if step > self.workspace.session.now.number else ""
+        lines = [f"{step}{ahead} {summary.kind}: {summary.text}", *summary.changes]
+        return " · ".join(lines) if role == Qt.ItemDataRole.DisplayRole else plain_tooltip("\n".join(lines[:30]))
+
+
+class _StepDelegate(QStyledItemDelegate):
+    def __init__(self, model: StepModel) -> None:
+        super().__init__(model)
+        self._model = model
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        if (step := self._model.step_at(index.row())) is None:
+            return
+        workspace, theme, summary = self._model.workspace, colors(), self._model.summary(step)
+        session, line = workspace.session, option.rect.adjusted(_GAP + 10, 0, -_GAP, 0)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if step == session.now.number:
+            painter.setPen(theme.accent if option.widget.hasFocus() else theme.selection)
+            painter.setBrush(theme.selection)
+            painter.drawRoundedRect(option.rect.adjusted(5, 1, -5, -1), 5, 5)
+        if workspace.breakpoints.hit(session, session.moments[step]):
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.bad)
+            painter.drawEllipse(line.left() - 12, line.center().y() - 3, 8, 8)
+
+        def write(text: str, font: QFont, color: QColor, room: int, *, column: bool = False) -> None:
+            painter.setFont(font)
+            painter.setPen(mix(color, theme.panel, 0.45) if step > session.now.number else color)
+            fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
+            painter.drawText(QRect(line.left(), line.top(), room, line.height()), Qt.AlignmentFlag.AlignVCenter, fitted)
+            line.setLeft(line.left() + (room if column else painter.fontMetrics().horizontalAdvance(fitted)) + _GAP)
+
+        metrics, bold, changes = option.fontMetrics, small_font(option.font), ",  ".join(summary.changes[:20])
+        bold.setBold(True)
+        digits = metrics.horizontalAdvance("0") * (len(str(len(session.moments))) + 1)
+        write(str(step), small_font(option.font), theme.muted, digits, column=True)
+        kind_color = getattr(theme, _KIND_COLORS.get(summary.kind, "muted"))
+        write(summary.kind, bold, kind_color, metrics.horizontalAdvance("dead end") + 6, column=True)
+        painter.setFont(mono_font())
+        kept = min(painter.fontMetrics().horizontalAdvance(changes) + 2 * _GAP, line.width() * 3 // 5) if changes else 0
+        if summary.text:
+            write(summary.text, option.font, theme.text, line.width() - kept)
+        write(changes, mono_font(), theme.accent, line.width())
+        painter.restore()
+
+
+class StepList(QTableView):
+    """Going to a row, by mouse or keys, goes to its step."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._model = StepModel(workspace, self)
+        self.setModel(self._model)
+        self.setItemDelegate(_StepDelegate(self._model))
+        self.setAccessibleName("Steps")
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionMode(self.SelectionMode.NoSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.horizontalHeader().hide()
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.setMinimumHeight(2 * self.verticalHeader().defaultSectionSize())
+        self.hint = EmptyHint()
+        self.hint.setMargin(4)
+        QVBoxLayout(self.viewport()).addWidget(self.hint)
+        workspace.breakpoints_changed.connect(self.viewport().update)
+
+    def show_steps(self, steps: Sequence[int], if_empty: str, variable: str = "") -> None:
+        self._model.show_steps(steps, variable)
+        self.hint.setText(if_empty)
+        self.hint.setVisible(not steps)
+        # The scroll bar would learn of new rows only later.
+        self.updateGeometries()
+        self._show_now()
+        self.viewport().update()
+
+    def _show_now(self) -> None:
+        index = self._model.index(max(self._rows_up_to_now() - 1, 0))
+        self.setCurrentIndex(index)
+        self.scrollTo(index)
+
+    def _rows_up_to_now(self) -> int:
+        return bisect_right(self._model.steps, self._workspace.session.now.number)
+
+    def _go_to_row(self, row: int) -> None:
+        step = self._model.step_at(row)
+        if step is not None and step != self._workspace.session.now.number:
+            self._workspace.go_to(step)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._show_now()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        steps, passed = self._model.steps, self._rows_up_to_now()
+        # In a variable's history, play may stand between two rows.
+        above = passed - (2 if passed and steps[passed - 1] == self._workspace.session.now.number else 1)
+        page = self.viewport().height() // self.verticalHeader().defaultSectionSize()
+        rows: dict[int, int] = {
+            Qt.Key.Key_Up: above,
+            Qt.Key.Key_Down: passed,
+            Qt.Key.Key_PageUp: above - page + 1,
+            Qt.Key.Key_PageDown: passed + page - 1,
+            Qt.Key.Key_Home: 0,
+            Qt.Key.Key_End: len(steps),
+        }
+        if event.key() in rows:
+            self._go_to_row(min(max(rows[event.key()], 0), len(steps) - 1))
+        else:
+            event.ignore()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._go_to_row(self.rowAt(event.position().toPoint().y()))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            self._go_to_row(self.rowAt(event.position().toPoint().y()))

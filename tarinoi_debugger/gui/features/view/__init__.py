@@ -1,0 +1,1 @@
+"""Zoom, theme and the status bar."""

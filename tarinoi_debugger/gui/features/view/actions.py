@@ -1,0 +1,59 @@
+"""Zoom, following play, and the theme."""
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QApplication, QWidget
+
+from tarinoi_debugger.gui.board.view import BoardView
+from tarinoi_debugger.gui.shell.actions import ChoiceMenu, Entry, action
+from tarinoi_debugger.gui.shell.settings import settings
+from tarinoi_debugger.gui.shell.theme import MODES, apply_theme
+from tarinoi_debugger.gui.workspace.workspace import Workspace
+
+
+class BoardActions(QObject):
+    def __init__(self, workspace: Workspace, board: BoardView) -> None:
+        super().__init__(board)
+        self._workspace, self._board = workspace, board
+        self._follow = action(self, "F&ollow play", self._toggle_following, "Ctrl+Shift+L")
+        self._follow.setCheckable(True)
+        self._follow.setChecked(board.following)
+        board.following_changed.connect(lambda: self._follow.setChecked(board.following))
+        self._locate = action(self, "Show the &current card", self._show_current, "Ctrl+L")
+        workspace.moved.connect(self._update)
+        self._update()
+        self.entries: list[Entry] = [
+            action(self, "Zoom &in", board.zoom_in, "Ctrl++", "Ctrl+="),
+            action(self, "Zoom o&ut", board.zoom_out, "Ctrl+-"),
+            action(self, "&Actual size", board.zoom_to_actual, "Ctrl+Shift+0"),
+            action(self, "Fit the &board", board.fit, "Ctrl+0"),
+            None,
+            self._follow,
+            self._locate,
+        ]
+
+    def _toggle_following(self) -> None:
+        self._board.following = self._follow.isChecked()
+
+    def _show_current(self) -> None:
+        if card := self._workspace.session.now.state.card:
+            self._workspace.reveal(card)
+
+    def _update(self) -> None:
+        self._locate.setEnabled(self._workspace.session.now.state.card is not None)
+
+
+def remembered_theme() -> str:
+    mode = settings().value("theme")
+    return str(mode) if mode in MODES else "system"
+
+
+def theme_menu(window: QWidget) -> ChoiceMenu:
+    menu = ChoiceMenu("&Theme", _choose_theme, window)
+    menu.offer({"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}, remembered_theme())
+    return menu
+
+
+def _choose_theme(mode: str) -> None:
+    settings().setValue("theme", mode)
+    if isinstance(application := QApplication.instance(), QApplication):
+        apply_theme(application, mode)

@@ -1,0 +1,115 @@
+"""The status bar: what play waits for, passing notices, and the progress of long work."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette
+from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar, QToolButton
+
+from tarinoi_debugger.gui.shell.tasks import Task, show_progress
+from tarinoi_debugger.gui.shell.theme import isolate_quotes, plain_tooltip
+from tarinoi_debugger.gui.workspace.workspace import Workspace
+from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.story.events import AnswerNeeded, Asked, Cause, Ended, Halted, PinNeeded, Said
+from tarinoi_debugger.story.phrases import call_text, shorten
+from tarinoi_debugger.story.runner import Phase, State
+from tarinoi_debugger.story.story import Story
+
+_NOTICE_MILLISECONDS = 12_000
+_INDENT = 8
+
+
+class _Notice(QLabel):
+    """Too long for its room, it ends in an ellipsis."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        room = self.contentsRect().adjusted(_INDENT, 0, 0, 0)
+        fitted = self.fontMetrics().elidedText(isolate_quotes(self.text()), Qt.TextElideMode.ElideRight, room.width())
+        with QPainter(self) as painter:
+            painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, fitted)
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._workspace = workspace
+        self._task: Task | None = None
+        self._remarked_on: Moment | None = None
+        self.waiting, self._work = (QLabel(textFormat=Qt.TextFormat.PlainText, indent=_INDENT) for _ in range(2))
+        self.notice = _Notice(textFormat=Qt.TextFormat.PlainText)
+        self.waiting.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+        self.notice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setAccessibleName("Progress")
+        self._bar.setFixedSize(160, 6)
+        self.cancel = QToolButton()
+        self.cancel.setText("Cancel")
+        self.cancel.setStyleSheet("padding: 0 7px")
+        self.addWidget(self.waiting)
+        self.addWidget(self.notice, 1)
+        for widget in (self._work, self._bar, self.cancel):
+            self.addPermanentWidget(widget)
+        self._expiry = QTimer(self, singleShot=True, interval=_NOTICE_MILLISECONDS)
+        self._expiry.timeout.connect(lambda: self._show_notice(""))
+        workspace.notice.connect(self._show_notice)
+        workspace.remark.connect(self._show_remark)
+        workspace.moved.connect(self._show_play)
+        self._show_play()
+        self._show_task(None)
+
+    def watch(self, task: Task) -> None:
+        """Show the task's progress, with a button that cancels it, until it finishes or another is watched."""
+        self._show_task(task)
+        task.progressed.connect(self._show_progress)
+        task.finished.connect(lambda: self._show_task(None) if self._task is task else None)
+
+    def _show_task(self, task: Task | None) -> None:
+        if self._task:
+            self.cancel.clicked.disconnect()
+        self._task = task
+        if task:
+            self.cancel.clicked.connect(task.cancel)
+        self._show_progress("", 0, 0)
+        for widget in (self._work, self._bar, self.cancel):
+            widget.setVisible(task is not None)
+
+    def _show_progress(self, label: str, done: int, total: int) -> None:
+        self._work.setText(shorten(label))
+        show_progress(self._bar, done, total)
+
+    def _show_remark(self, text: str) -> None:
+        self._show_notice(text)
+        self._remarked_on = self._workspace.session.now
+
+    def _show_notice(self, text: str) -> None:
+        self._remarked_on = None
+        self.notice.setText(" ".join(text.split()))
+        self.notice.setToolTip(plain_tooltip(text))
+        if text:
+            self._expiry.start()
+
+    def _show_play(self) -> None:
+        now = self._workspace.session.now
+        if self._remarked_on and self._remarked_on is not now:
+            self._show_notice("")
+        place = f"  ·  visit {now.visit}  ·  step {now.number:,}" if now.visit else ""
+        self.waiting.setText(_waiting_for(self._workspace.story, now.state) + place)
+
+
+def _waiting_for(story: Story, state: State) -> str:
+    if state.phase is Phase.PAUSED:
+        return "Paused between cards"
+    match state.prompt:
+        case Said():
+            return "Waiting for Next"
+        case Asked():
+            return "Waiting for your choice"
+        case PinNeeded():
+            return "Waiting for you to pick a pin"
+        case Halted():
+            return "An effect failed: Next tries it again"
+        case AnswerNeeded(shares=shares) if shares:
+            return "Waiting for a draw: press Next, or force an arm"
+        case AnswerNeeded(function, args):
+            return f"Waiting for the result of {shorten(call_text(function, args, story))}"
+        case Ended(cause=cause):
+            return "The dialogue has ended" if cause is Cause.FLOW_END else "Dead end"
+    return "Not playing: press Start"

@@ -1,0 +1,1 @@
+"""Why each wire was or was not taken."""

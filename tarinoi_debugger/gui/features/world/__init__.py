@@ -1,0 +1,1 @@
+"""Variables, stubs and seen sets."""

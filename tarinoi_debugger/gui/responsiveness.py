@@ -1,0 +1,53 @@
+"""Keeps Python's collector and its other threads from holding up the window. These settings are process-wide."""
+
+import gc
+import sys
+import time
+
+from PySide6.QtCore import QObject, QTimer
+
+from tarinoi_debugger.gui.workspace.opening import Opener
+
+# The window's thread gives up Python's lock at many calls into Qt, and each time waits this long to get it back.
+_SWITCH_SECONDS = 0.0002
+_LONG_COLLECTION_SECONDS = 0.01
+_MOST_CARDS_LEFT_BEHIND = 1000
+_LET_GO_MILLISECONDS = 3000
+
+
+class Pauses(QObject):
+    """What survives a long collection is frozen, so that no later one walks it again.
+
+    A project refers to itself, so only a full collection frees it. One is run after a large project was replaced.
+    """
+
+    def __init__(self, opener: Opener) -> None:
+        super().__init__(opener)
+        self._opener, self._opened = opener, opener.opened
+        self._letting_go = QTimer(self, singleShot=True, interval=_LET_GO_MILLISECONDS)
+        self._letting_go.timeout.connect(_collect_everything)
+        opener.changed.connect(self._follow_project)
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        if _freeze_after_long_collection not in gc.callbacks:
+            gc.callbacks.append(_freeze_after_long_collection)
+
+    def _follow_project(self) -> None:
+        left, self._opened = self._opened, self._opener.opened
+        if left.project is not self._opened.project and left.story.card_count > _MOST_CARDS_LEFT_BEHIND:
+            self._letting_go.start()
+
+
+def _collect_everything() -> None:
+    gc.unfreeze()
+    gc.collect()
+
+
+_began = 0.0
+
+
+def _freeze_after_long_collection(phase: str, _info: dict[str, int]) -> None:
+    global _began
+    if phase == "start":
+        _began = time.thread_time()
+    elif time.thread_time() - _began > _LONG_COLLECTION_SECONDS:
+        gc.freeze()

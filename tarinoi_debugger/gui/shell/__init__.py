@@ -1,0 +1,1 @@
+"""What every part of the window stands on: theme, actions, docks, settings and background tasks."""

@@ -1,0 +1,118 @@
+"""An exception that nobody expected: one dialog tells of it, and the window and its run carry on."""
+
+import platform
+import sys
+import threading
+import traceback
+from contextlib import suppress
+from types import TracebackType
+
+from PySide6.QtCore import QObject, Qt, Signal, qVersion
+from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QLabel, QPlainTextEdit, QVBoxLayout, QWidget
+
+from tarinoi_debugger import __version__
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.gui.shell.actions import show_error
+from tarinoi_debugger.gui.shell.theme import mono_font
+from tarinoi_debugger.sources.api.tokens import without_tokens
+
+MOST_KINDS = 20
+_MOST_FRAMES = 40
+_LONGEST_LINE = 1000
+_EXPLANATION = (
+    "The debugger ran into a fault of its own, so what it was just doing may be unfinished. Your project is untouched, "
+    "and you can carry on with the run. To report the fault, copy the details. They may quote your story."
+)
+
+
+class MishapDialog(QDialog):
+    """Copy has the focus, so that a Space meant for Play does not dismiss it unread."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setWindowTitle("Something went wrong")
+        self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+        self.resize(720, 420)
+        system = f"Python {platform.python_version()}, Qt {qVersion()}, {platform.platform()}"
+        self.details = QPlainTextEdit(f"Tarinoi Debugger {__version__}, {system}", readOnly=True, tabChangesFocus=True)
+        self.details.setAccessibleName("Details of the fault")
+        self.details.setFont(mono_font())
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.rejected.connect(self.reject)
+        self.copy = buttons.addButton("Copy the &details", QDialogButtonBox.ButtonRole.ActionRole)
+        self.copy.clicked.connect(lambda: QApplication.clipboard().setText(self.details.toPlainText()))
+        column = QVBoxLayout(self)
+        for part in (QLabel(_EXPLANATION, wordWrap=True), self.details, buttons):
+            column.addWidget(part)
+        self.copy.setFocus()
+
+    def add(self, details: str) -> None:
+        self.details.appendPlainText(f"\n{details}")
+        self.show()
+
+
+class Mishaps(QObject):
+    """Takes over the exceptions that nothing caught, on any thread.
+
+    A fault is told once, however often it happens: one in painting comes back with every frame.
+    """
+
+    _happened = Signal(str)
+
+    def __init__(self, application: QApplication) -> None:
+        super().__init__(application)
+        self.dialog: MishapDialog | None = None
+        self._told: set[object] = set()
+        # Queued, since no window may open from another thread or in the middle of a paint.
+        self._happened.connect(self.show, Qt.ConnectionType.QueuedConnection)
+        sys.excepthook = self._catch
+        threading.excepthook = lambda caught: self.tell(caught.exc_value) if caught.exc_value else None
+
+    def tell(self, error: BaseException) -> None:
+        frames = list(traceback.walk_tb(error.__traceback__))
+        kind = type(error), *((frame.f_code, line) for frame, line in frames[-1:])
+        if kind in self._told or len(self._told) >= MOST_KINDS:
+            return
+        self._told.add(kind)
+        details = without_tokens("".join(traceback.format_exception(error, limit=-_MOST_FRAMES)))
+        details = "\n".join(line[:_LONGEST_LINE] for line in details.splitlines())
+        details = details.encode(errors="backslashreplace").decode()
+        with suppress(OSError):
+            print(details, file=sys.stderr)
+        self._happened.emit(details)
+
+    def _catch(self, _type: type[BaseException], error: BaseException, frames: TracebackType | None) -> None:
+        self.tell(error)
+        # Python keeps the last traceback. A painter in one of its frames would stay open, and Qt would crash on that.
+        traceback.clear_frames(frames)
+
+    def show(self, details: str) -> None:
+        self.dialog = self.dialog or MishapDialog()
+        if not self.dialog.isVisible():
+            # Another modal dialog would block it otherwise.
+            self.dialog.setModal(QApplication.activeModalWidget() is not None)
+        self.dialog.add(details)
+
+
+def tell_if_unexpected(error: Exception) -> Mishaps | None:
+    """For an exception that was caught. Returns who took it, if it is no fault of the input or the system."""
+    application = QApplication.instance()
+    mishaps = application.findChild(Mishaps) if application else None
+    if mishaps is None or isinstance(error, InputError | OSError):
+        return None
+    mishaps.tell(error)
+    return mishaps
+
+
+def failure_text(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    return without_tokens(f"Something unexpected went wrong: {error!r}")
+
+
+def show_failure(parent: QWidget, headline: str, error: Exception) -> None:
+    """Why work that the user asked for has failed. A fault shows its dialog again, even if it was told before."""
+    if mishaps := tell_if_unexpected(error):
+        mishaps.show(f"{headline}.")
+    else:
+        show_error(parent, headline, failure_text(error))

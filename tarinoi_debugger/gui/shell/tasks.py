@@ -1,0 +1,121 @@
+"""Long work, off the thread that draws the window."""
+
+import threading
+import time
+from collections.abc import Callable
+from queue import SimpleQueue
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QProgressBar, QProgressDialog
+
+from tarinoi_debugger.base.progress import Report
+from tarinoi_debugger.gui.shell.error_dialog import tell_if_unexpected
+from tarinoi_debugger.story.story import Story
+from tarinoi_debugger.story.usage import Usage
+
+_POLL_MILLISECONDS = 15
+_LATE_SECONDS = 0.02
+_STUCK_SECONDS = 1
+
+
+class Cancelled(BaseException):
+    """Raised inside the work by its `Report`. Not an `Exception`, so that no handler on the way swallows it."""
+
+
+class Task(QObject):
+    """Runs `work(report)` on a thread as soon as it is made. All signals arrive on the owner's thread.
+
+    At most one of `succeeded(result)` and `failed(exception)` is sent, and neither after `cancel`; `finished` always
+    comes last. The thread never touches a Qt object, so the owner may be destroyed at any time: that cancels the work.
+    """
+
+    progressed = Signal(str, object, object)  # Not `int`: a count of bytes can overflow 32 bits.
+    succeeded = Signal(object)
+    failed = Signal(object)
+    finished = Signal()
+
+    def __init__(self, work: Callable[[Report], object], owner: QObject) -> None:
+        super().__init__(owner)
+        self.running = True
+        self._job = job = _Job(work)
+        self.destroyed.connect(lambda: job.cancelled.set())
+        self._timer = QTimer(self, interval=_POLL_MILLISECONDS)
+        self._timer.timeout.connect(self._poll)
+        self._timer.start()
+        self._thread = threading.Thread(target=job.run, daemon=True)
+        self._thread.start()
+
+    def wait(self, seconds: float) -> bool:
+        """Blocks, so it is only for when there is no window yet. True if the task has finished."""
+        self._job.polled = time.monotonic() + seconds  # Nothing is kept waiting that the work should stand aside for.
+        self._thread.join(seconds)
+        self._poll()
+        return not self.running
+
+    def cancel(self) -> None:
+        """Finishes at once. The work itself stops when it next reports. A finished task is left alone."""
+        if self.running:
+            self._job.cancelled.set()
+            self._stop()
+            self.finished.emit()
+
+    def _poll(self) -> None:
+        self._job.polled = time.monotonic()
+        if self._job.outcome.empty():
+            if self._job.progress:
+                self.progressed.emit(*self._job.progress)
+            return
+        result, error = self._job.outcome.get()
+        self._stop()
+        if error:
+            tell_if_unexpected(error)
+            self.failed.emit(error)
+        else:
+            self.succeeded.emit(result)
+        self.finished.emit()
+
+    def _stop(self) -> None:
+        self.running = False
+        self._timer.stop()
+        self.finished.connect(self.deleteLater)
+
+
+class _Job:
+    """All that the two threads share."""
+
+    def __init__(self, work: Callable[[Report], object]) -> None:
+        self._work = work
+        self.cancelled = threading.Event()
+        self.polled = time.monotonic()
+        self.progress: tuple[str, int, int] | None = None
+        self.outcome: SimpleQueue[tuple[object, Exception | None]] = SimpleQueue()
+
+    def run(self) -> None:
+        try:
+            self.outcome.put((self._work(self._report), None))
+        except Cancelled:
+            pass
+        except Exception as error:
+            self.outcome.put((None, error))
+
+    def _report(self, label: str, done: int, total: int) -> None:
+        # Python runs one thread at a time, so stand aside while the window's is too busy to poll.
+        # Past a second it may be waiting for this very work.
+        while _LATE_SECONDS < time.monotonic() - self.polled < _STUCK_SECONDS and not self.cancelled.is_set():
+            time.sleep(_LATE_SECONDS / 4)
+        if self.cancelled.is_set():
+            raise Cancelled
+        self.progress = label, done, total
+
+
+def show_progress(bar: QProgressBar | QProgressDialog, done: int, total: int) -> None:
+    """In thousandths, since a count of bytes can overflow Qt's integers."""
+    bar.setMaximum(1000 if total else 0)
+    bar.setValue(1000 * done // total if total else 0)
+
+
+def read_usage(story: Story, report: Report) -> Usage:
+    """Decoding the cards is most of the work, and between them it can give way to the window or be cancelled."""
+    for _card in story.cards():
+        report("", 0, 0)
+    return story.usage

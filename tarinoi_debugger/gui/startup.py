@@ -1,0 +1,196 @@
+"""From the command line's arguments to the first window."""
+
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import QBuffer, QEventLoop, QLibraryInfo, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtWidgets import QApplication, QProgressDialog
+
+from tarinoi_debugger.base.errors import InputError, did_you_mean, file_errors
+from tarinoi_debugger.base.files import write_atomically
+from tarinoi_debugger.base.paths import expanded
+from tarinoi_debugger.base.progress import Report
+from tarinoi_debugger.gui.features.logs.menu import replay_file
+from tarinoi_debugger.gui.features.project.connect_dialog import ConnectDialog
+from tarinoi_debugger.gui.features.view.actions import remembered_theme
+from tarinoi_debugger.gui.responsiveness import Pauses
+from tarinoi_debugger.gui.shell.actions import icon
+from tarinoi_debugger.gui.shell.error_dialog import failure_text
+from tarinoi_debugger.gui.shell.tasks import Task, show_progress
+from tarinoi_debugger.gui.shell.theme import apply_theme, unstyled
+from tarinoi_debugger.gui.window import NAME, MainWindow
+from tarinoi_debugger.gui.workspace.opening import ask_which_project
+from tarinoi_debugger.gui.workspace.projects import SAMPLE, OpenProject, load, recall, recent_sources, sync_progress
+from tarinoi_debugger.session.playlog import is_log
+from tarinoi_debugger.session.world.bound_game import load_bindings
+from tarinoi_debugger.sources import SeveralProjects
+from tarinoi_debugger.sources.api import sync as api
+
+_SETTLE_MILLISECONDS = 400
+_FINDINGS_MILLISECONDS = 3000
+_Result = TypeVar("_Result")
+
+
+def create_application(*, offscreen: bool, on_failure: Callable[[Path], None]) -> QApplication:
+    """`on_failure` gets Qt's plugin folder if there is nothing to draw on, just before Qt aborts the process."""
+    application = QApplication.instance()
+    if not isinstance(application, QApplication):
+        plugins = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath))
+        qInstallMessageHandler(lambda kind, *_: on_failure(plugins) if kind == QtMsgType.QtFatalMsg else None)
+        application = QApplication([sys.argv[0], *(["-platform", "offscreen"] if offscreen else [])])
+        qInstallMessageHandler(None)
+        # Python's own handler would not run until Qt next called into Python, and then only print a traceback.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    application.setApplicationName("tarinoi-debugger")
+    application.setApplicationDisplayName(NAME)
+    application.setWindowIcon(icon("app"))
+    apply_theme(application, remembered_theme())
+    return application
+
+
+def first_window(
+    source: str | Path | None,
+    start: str | None,
+    rules: str | None,
+    committed_only: bool,
+    world: Path | None,
+    *,
+    interactive: bool,
+    replay: Path | None = None,
+    bindings: Path | None = None,
+) -> MainWindow | None:
+    """None if the user declined to open the source. Only an interactive window asks or remembers anything."""
+
+    def load_first(path: str | Path, report: Report) -> OpenProject:
+        # A picture cannot wait for the background sync, and a card or a log may be newer than the copy.
+        if api.is_address(path) and (start or replay or not interactive) and api.copy_age(str(path)) is not None:
+            with suppress(api.Unreachable, api.TokenNeeded):
+                api.sync(str(path), sync_progress(report))
+        return load(path, rules, committed_only or None, report)
+
+    def read(path: str | Path) -> OpenProject | None:
+        try:
+            return _wait_for("Opening the project…", partial(load_first, path))
+        except api.TokenNeeded as refusal:
+            if not interactive:
+                raise
+            connected: list[str] = []
+            dialog = ConnectDialog(None, api.clean_address(str(path)), refusal)
+            dialog.connected.connect(connected.append)
+            dialog.exec()
+            return read(connected[0]) if connected else None
+        except SeveralProjects as several:
+            if not interactive:
+                raise
+            choice = ask_which_project(several, None)
+            return read(choice) if choice else None
+
+    if source and not replay and not api.is_address(source):
+        file = expanded(Path(source))
+        if file.is_file() and is_log(file):
+            replay, source = file, None
+    notice = ""
+    if source:
+        opened = read(source)
+    else:
+        try:
+            opened = read(next(iter(recent_sources()), SAMPLE))
+        except Exception as error:  # Even a fault of ours must not bar every later start.
+            opened = None
+            notice = f"This is the sample, because the last project could not be opened. {failure_text(error)}"
+        opened = opened or read(SAMPLE)
+    if opened is None:
+        return None
+    start = start and opened.story.card_id(start)
+    if start and not opened.story.card(start):
+        raise InputError(f"{opened.source}: it has no card {start}.{did_you_mean(start, opened.story.starts)}")
+    replayed = _wait_for("Replaying the log…", partial(replay_file, replay, opened)) if replay else None
+    game = load_bindings(bindings) if bindings else None
+    with unstyled():
+        window = MainWindow(opened)
+    window.logs.journal.enabled = interactive
+    window.opener.resume(recall(opened.source), world)
+    if interactive:
+        window.restore_layout()
+        window.opener.remember()
+    if game:
+        window.bindings.use(game)
+    if notice:
+        window.workspace.notice.emit(notice)
+    if replay and replayed:
+        window.logs.show_replay(replay, replayed)
+    elif interactive:
+        window.logs.offer_crashed_run()
+    if start:
+        window.workspace.restart(start)
+    return window
+
+
+def _wait_for(label: str, work: Callable[[Report], _Result]) -> _Result | None:
+    """Do work before there is a window. A dialog shows progress if that takes long; None if cancelled there."""
+    loop = QEventLoop()
+    outcome: list[_Result | Exception] = []
+    task = Task(work, loop)
+    task.succeeded.connect(outcome.append)
+    task.failed.connect(outcome.append)
+    task.finished.connect(loop.quit)
+    if not task.wait(_SETTLE_MILLISECONDS / 1000):
+        dialog = _progress_dialog(label, task)
+        loop.exec()
+        dialog.reset()
+        dialog.deleteLater()
+    result = outcome[0] if outcome else None
+    if isinstance(result, Exception):
+        raise result
+    return result
+
+
+def _progress_dialog(label: str, task: Task) -> QProgressDialog:
+    dialog = QProgressDialog(label, "Cancel", 0, 0)
+    dialog.setAutoReset(False)
+    task.progressed.connect(lambda _label, done, total: show_progress(dialog, done, total))
+    dialog.canceled.connect(task.cancel)
+    dialog.show()
+    return dialog
+
+
+def show_and_check(window: MainWindow) -> None:
+    """The first paint comes first. Even a small project gets workers, since one hard dialogue would slow play."""
+    window.tour.offer()
+    Pauses(window.opener)
+    window.show()
+    begin = window.problems.checking.begin
+    QTimer.singleShot(_SETTLE_MILLISECONDS, window, lambda: Task(_load_search, window).succeeded.connect(begin))
+
+
+def _load_search(_report: Report) -> int:
+    """Gives the number of workers to use. On the window's thread, these imports would be felt as a freeze."""
+    import tarinoi_debugger.analysis.search.all_starts  # noqa: F401
+    from tarinoi_debugger.analysis.search.workers import cores
+
+    return cores()
+
+
+def save_screenshot(window: MainWindow, path: Path) -> None:
+    qInstallMessageHandler(lambda *_: None)  # The offscreen platform complains that it has no window manager.
+    window.show()
+    checking, loop = window.problems.checking, QEventLoop()
+    checking.begin(None)
+    QTimer.singleShot(_SETTLE_MILLISECONDS, loop.quit)
+    loop.exec()
+    if checking.running:
+        checking.finished.connect(loop.quit)
+        QTimer.singleShot(_FINDINGS_MILLISECONDS, loop.quit)
+        loop.exec()
+    picture = QBuffer()
+    window.grab().save(picture, "PNG")
+    checking.stop()
+    window.hide()
+    qInstallMessageHandler(None)
+    with file_errors(path, "write"):
+        write_atomically(path, bytes(picture.data().data()))

@@ -1,0 +1,1 @@
+"""What the window has open. Features meet only here."""

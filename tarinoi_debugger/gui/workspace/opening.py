@@ -1,0 +1,298 @@
+"""Which project is open, and every way to open another: dialog, drop, recent list, reload."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMenu, QWidget
+
+from tarinoi_debugger.base.errors import InputError, Problem
+from tarinoi_debugger.base.progress import Progress, Report
+from tarinoi_debugger.gui.shell.actions import Entry, action, menu_text
+from tarinoi_debugger.gui.shell.error_dialog import failure_text, show_failure
+from tarinoi_debugger.gui.shell.tasks import Task
+from tarinoi_debugger.gui.workspace import projects
+from tarinoi_debugger.gui.workspace.named_worlds import WorldsMenu
+from tarinoi_debugger.gui.workspace.projects import SAMPLE, SAMPLE_PLAYBOOK, SAMPLES, OpenProject, Place
+from tarinoi_debugger.gui.workspace.workspace import Workspace
+from tarinoi_debugger.session.playlog import Replay, carry_over
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.sources import SeveralProjects
+from tarinoi_debugger.sources.api import sync as api
+from tarinoi_debugger.story.phrases import count
+from tarinoi_debugger.story.story import Story
+
+_FILE_KINDS = "Playbooks, saved feeds and engine snapshots (*.json *.ndjson *.jsonl *.db);;All files (*)"
+
+_Result = TypeVar("_Result")
+Play = Callable[[Story, Progress], Replay]
+
+
+class Carried(NamedTuple):
+    """A run or a log, played on `opened`. `play` can try the whole of it on another version of the project."""
+
+    opened: OpenProject
+    result: Replay
+    play: Play
+
+
+class Opener(QObject):
+    """All reading happens in a task, and the open project stays as it is unless that succeeds.
+
+    `started` carries each such task. `changed`: `opened` is another project, or the same under other switches.
+    `arrived`: it is another project. `carried`: the run was played again, with the cause and the `Replay`.
+    `divert` is offered each path first, and says whether it took it for something other than a project.
+    `sync_wanted`: Reload was used on an address. `token_needed`: an address did not open, with the error.
+    """
+
+    started = Signal(Task)
+    changed = Signal()
+    arrived = Signal()
+    carried = Signal(str, object)
+    sync_wanted = Signal()
+    token_needed = Signal(str, object)
+
+    def __init__(self, opened: OpenProject, workspace: Workspace, worlds: WorldsMenu, window: QWidget) -> None:
+        super().__init__(window)
+        self.opened = opened
+        self._workspace, self._worlds, self._window = workspace, worlds, window
+        self.divert: Callable[[Path], bool] = lambda _path: False
+        self._task: Task | None = None
+        self._cut_short: tuple[Moment, Play] | None = None
+        self.recent = QMenu("Open &recent", window)
+        self.recent.aboutToShow.connect(self._list_recent)
+        self.entries: list[Entry] = [
+            action(self, "&Open folder…", self._browse_for_folder, "Ctrl+O"),
+            action(self, "Open &file…", self._browse_for_file, "Ctrl+Shift+O"),
+            self.recent,
+            action(self, "Open the &sample", lambda: self.open(SAMPLE)),
+            action(self, "Open the sample pla&ybook", lambda: self.open(SAMPLE_PLAYBOOK)),
+            None,
+            action(self, "Re&load", self._refresh, "Ctrl+R"),
+        ]
+        window.setAcceptDrops(True)
+        window.installEventFilter(self)
+
+    @property
+    def busy(self) -> bool:
+        return self._task is not None and self._task.running
+
+    def open(self, source: str | Path) -> None:
+        def explain(error: Exception) -> None:
+            if isinstance(error, api.TokenNeeded):
+                self.token_needed.emit(api.clean_address(str(source)), error)
+            else:
+                self._explain(error)
+
+        if api.is_address(source) or not self.divert(Path(source)):
+            self.remember()
+            self.run(lambda report: projects.load(source, None, None, report), self._show_new, explain)
+
+    def abandon(self, erase: Callable[[], None]) -> None:
+        """Leave the open project for the sample, and drop it from the recent ones. `erase` runs in the task."""
+        source = self.opened.source
+
+        def work(report: Report) -> OpenProject:
+            sample = projects.load(SAMPLE, None, None, report)
+            erase()
+            return sample
+
+        def show(sample: OpenProject) -> None:
+            self._show_new(sample)
+            projects.forget(source)
+            self._workspace.notice.emit(f"Forgot {source}. This is the sample.")
+
+        self.run(work, show, lambda error: show_failure(self._window, "The project was not forgotten", error))
+
+    def reload(self, cause: str = "Reloaded") -> None:
+        self._carry(cause, partial(_read_again, self.opened), self._explain)
+
+    def _refresh(self) -> None:
+        if api.is_address(self.opened.source):
+            self.sync_wanted.emit()
+        else:
+            self.reload()
+
+    def follow_copy(self) -> None:
+        """Reload after a sync. Unlike files on disk, a copy is never half written."""
+
+        def decline(error: Exception) -> None:
+            self._workspace.notice.emit(f"The project changed in Tarinoi, but was not reloaded. {failure_text(error)}")
+
+        self._carry("The project changed in Tarinoi", partial(_read_again, self.opened), decline)
+
+    def follow_disk(self) -> None:
+        """Reload unasked. A source that has become worse may be half written, and is left for the next change."""
+        now = self.opened
+
+        def read(report: Report) -> OpenProject:
+            fresh = _read_again(now, report)
+            if damage := _new_damage(now, fresh):
+                raise InputError(f"Ctrl+R loads it anyway. {damage}")
+            return fresh
+
+        def decline(error: Exception) -> None:
+            self._workspace.notice.emit(f"The project changed on disk, but was not reloaded. {failure_text(error)}")
+
+        self._carry("The project changed on disk", read, decline)
+
+    def switch(self, rules: str, committed_only: bool) -> None:
+        """Play the same project under other rules, or on its other layer."""
+        now = self.opened
+
+        def work(report: Report) -> OpenProject:
+            report("Switching", 0, 0)
+            return now.under(rules, committed_only)
+
+        if (rules, committed_only) != (now.story.rules, now.committed_only):
+            layer = "Drafts left out" if committed_only else "Drafts included"
+            self._carry(layer if rules == now.story.rules else f"Switched to the {rules} rules", work, self._explain)
+
+    def resume(self, place: Place, world: Path | None = None) -> None:
+        """Return to the board and the world that the project was left in. Raises `InputError` for a bad `world`."""
+        if place.board and place.board in self.opened.story.boards:
+            self._workspace.show_board(place.board)
+        if world:
+            self._worlds.load(world)
+        elif place.world:
+            try:
+                self._worlds.load(Path(place.world))
+            except InputError as error:
+                self._workspace.notice.emit(f"The last world was not loaded. {error}")
+
+    def remember(self) -> None:
+        now, world = self.opened, self._worlds.path
+        file = str(world.absolute()) if world else None
+        projects.remember(Place(now.source, now.story.rules, now.committed_only, self._workspace.board, file))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QDropEvent):
+            return False
+        urls = event.mimeData().urls()
+        if len(urls) != 1 or not urls[0].isLocalFile():
+            return False
+        event.acceptProposedAction()
+        if event.type() == QEvent.Type.Drop:
+            self.open(urls[0].toLocalFile())
+        return True
+
+    def run(
+        self, work: Callable[[Report], _Result], then: Callable[[_Result], None], failed: Callable[[Exception], None]
+    ) -> None:
+        """Start work whose result replaces the open run. Such work that is still going on is cancelled."""
+        if self._task:
+            self._task.cancel()
+        self._task = task = Task(work, self)
+        task.succeeded.connect(then)
+        task.failed.connect(failed)
+        self.started.emit(task)
+
+    def adopt(self, carried: Carried) -> None:
+        """Show a run of the same project, as read again or under other switches."""
+        self.opened, result, play = carried
+        self._cut_short = (result.session.moments[-1], play) if result.difference else None
+        self._workspace.use(result.session)
+        self.remember()
+        self.changed.emit()
+
+    def _show_new(self, opened: OpenProject) -> None:
+        self.opened = opened
+        self._workspace.select(None)
+        self._workspace.use(Session(opened.story))
+        cards, boards = count(opened.story.card_count, "card"), count(len(opened.story.boards), "board")
+        self._workspace.notice.emit(f"Opened {opened.title}: {cards} on {boards}.")
+        self.resume(projects.recall(opened.source))
+        self.remember()
+        self.changed.emit()
+        self.arrived.emit()
+
+    def _carry(self, cause: str, read: Callable[[Report], OpenProject], failed: Callable[[Exception], None]) -> None:
+        stood, run = self._workspace.session.now, self._workspace.snapshot()
+        play: Play = partial(carry_over, run)
+        # If the run stopped at a difference and the user has added nothing since, this change may mend all of it.
+        if self._cut_short and self._cut_short[0] is run.moments[-1]:
+            play = self._cut_short[1]
+
+        def work(report: Report) -> Carried:
+            opened = read(report)
+            return Carried(opened, play(opened.story, partial(report, "Playing your run again")), play)
+
+        def show(carried: Carried) -> None:
+            if self._workspace.session.now is not stood:  # The user played on meanwhile.
+                self._carry(cause, lambda _report: carried.opened, failed)
+                return
+            mended = self._cut_short is not None and self._cut_short[1] is play
+            self.adopt(carried)
+            self._workspace.notice.emit(f"{cause}. {_outcome(carried.result, mended)}".strip())
+            self.carried.emit(cause, carried.result)
+
+        self.run(work, show, failed)
+
+    def _explain(self, error: Exception) -> None:
+        if not isinstance(error, SeveralProjects):
+            show_failure(self._window, "The project could not be opened", error)
+        elif choice := ask_which_project(error, self._window):
+            self.open(choice)
+
+    def _browse_for_folder(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self._window, "Open a project's folder", self._nearby()):
+            self.open(folder)
+
+    def _browse_for_file(self) -> None:
+        if file := QFileDialog.getOpenFileName(self._window, "Open a project", self._nearby(), _FILE_KINDS)[0]:
+            self.open(file)
+
+    def _nearby(self) -> str:
+        source = self.opened.source
+        return str(Path.home() if source in SAMPLES or api.is_address(source) else Path(source).parent)
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        others = [source for source in projects.recent_sources() if source not in (*SAMPLES, self.opened.source)]
+        for source in others:
+            entry = self.recent.addAction(menu_text(projects.describe(source)))
+            entry.triggered.connect(lambda _checked, source=source: self.open(source))
+        if others:
+            self.recent.addSeparator()
+            self.recent.addAction("Clear this list").triggered.connect(projects.forget_all_but_latest)
+        else:
+            self.recent.addAction("No other project has been opened yet").setEnabled(False)
+
+
+def _read_again(opened: OpenProject, report: Report) -> OpenProject:
+    return projects.load(opened.source, opened.story.rules, opened.committed_only, report)
+
+
+def _new_damage(before: OpenProject, after: OpenProject) -> Problem | None:
+    """Problems are compared by message, since an edit shifts the lines of those that were there."""
+    errors = [problem for problem in after.story.problems if problem.severity == "error"]
+    new = Counter(error.message for error in errors) - Counter(problem.message for problem in before.story.problems)
+    return next((error for error in errors if error.message in new), None)
+
+
+def _outcome(result: Replay, mended: bool) -> str:
+    if result.difference:
+        return f"Your run no longer goes the same way. It stops at step {result.difference.step:,}."
+    if mended:
+        return "The difference is gone, and the whole run plays."
+    place = ["You are at the same place in your run."] if result.session.now.state.card else []
+    return " ".join([*place, *result.notes[-1:]])
+
+
+def ask_which_project(several: SeveralProjects, parent: QWidget | None) -> Path | None:
+    choices = {str(choice.relative_to(several.checkout)): choice for choice in several.choices}
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle("Open a project")
+    dialog.setLabelText("This folder holds several projects or branches. Which one do you want?")
+    dialog.setOption(QInputDialog.InputDialogOption.UseListViewForComboBoxItems)
+    dialog.setComboBoxItems(list(choices))
+    dialog.setTextValue(next(iter(choices)))
+    dialog.setOkButtonText("Open")
+    accepted = dialog.exec()
+    dialog.deleteLater()
+    return choices.get(dialog.textValue()) if accepted else None
