@@ -11,7 +11,7 @@ from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.commands import Next, Start
 from tarinoi_debugger.story.values import same
 from tests.builders import card, document, npc, options, start, story, variable, write_feed
-from tests.gui.panels.world_driving import click, click_row, pick_in_menu, press, show, text
+from tests.gui.features.world.world_driving import click, click_row, pick_in_menu, press, show, text
 from tests.gui.windows import open_window, place
 
 Key = Qt.Key

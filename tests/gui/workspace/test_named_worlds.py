@@ -9,7 +9,7 @@ from tarinoi_debugger.session.run.edits import SetVariable
 from tarinoi_debugger.session.world.world_file import load_world
 from tarinoi_debugger.story.commands import Start
 from tests.builders import npc, start, story, variable
-from tests.gui.panels.world_driving import click, pick, show
+from tests.gui.features.world.world_driving import click, pick, show
 
 
 @pytest.fixture

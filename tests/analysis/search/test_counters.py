@@ -8,7 +8,7 @@ from tarinoi_debugger.session.run.script import format_command, parse_command, s
 from tarinoi_debugger.session.run.script_player import Player
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD
-from tests.analysis.test_search import END, add, at_least, dead_ends, hub
+from tests.analysis.search.test_one_start import END, add, at_least, dead_ends, hub
 from tests.builders import player, story, variable
 
 FAR = 10**9

@@ -8,7 +8,7 @@ from tarinoi_debugger.session.world.fake_world import Case, Stub
 from tarinoi_debugger.story.commands import Next, Start
 from tarinoi_debugger.story.values import CardRef, VariableRef
 from tests.builders import card, function, npc, start, story, variable, write_feed
-from tests.gui.panels.world_driving import click, click_row, pick_in_menu, press, show, text
+from tests.gui.features.world.world_driving import click, click_row, pick_in_menu, press, show, text
 from tests.gui.windows import dock, open_window, place
 
 Key = Qt.Key

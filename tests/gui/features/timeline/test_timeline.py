@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 from tarinoi_debugger.gui.shell.theme import colors
 from tarinoi_debugger.session.debug import breakpoints
 from tests.builders import card, npc, player, start, variable, write_feed
-from tests.gui.panels import world_driving as rows
+from tests.gui.features.world import world_driving as rows
 from tests.gui.windows import button, click, dock, open_window, pick, place, press
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier

@@ -11,7 +11,7 @@ from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD, Stub
 from tarinoi_debugger.sources import open_project
 from tarinoi_debugger.story.graph import DECORATIONS
-from tests.analysis.brute_force import brute_force
+from tests.analysis.search.brute_force import brute_force
 from tests.builders import card, function, jump, npc, player, start, story, variable
 from tests.generated import generate
 

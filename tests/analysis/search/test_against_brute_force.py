@@ -9,7 +9,7 @@ from tarinoi_debugger.analysis.search.goals import VARIABLE_MODES, Goal, Setting
 from tarinoi_debugger.analysis.search.tarinoi import slices
 from tarinoi_debugger.analysis.search.tarinoi.one_start import search
 from tarinoi_debugger.session.run.session import Session
-from tests.analysis.brute_force import brute_force
+from tests.analysis.search.brute_force import brute_force
 from tests.generated import generate
 
 

@@ -5,7 +5,7 @@ from tarinoi_debugger.gui.features.world.seen_panel import SeenPanel
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.commands import Choose, Next, Start
 from tests.builders import jump, npc, player, start, story
-from tests.gui.panels.world_driving import click, click_row, pick_in_menu, press, show, text
+from tests.gui.features.world.world_driving import click, click_row, pick_in_menu, press, show, text
 
 
 @pytest.fixture

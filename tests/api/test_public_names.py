@@ -11,7 +11,7 @@ import pytest
 import tarinoi_debugger as api
 from tarinoi_debugger.story.events import Option
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 MANUAL = (ROOT / "docs/python.md").read_text(encoding="utf-8")
 
 DRIVER = {
