@@ -1,4 +1,4 @@
-"""Tarinoi's traversal for all states at once. It mirrors `formats/tarinoi/rules/guide.py` and `formats/tarinoi/rules/plugin.py`.
+"""Tarinoi's traversal for all states at once. It mirrors `formats/tarinoi/rules/`.
 
 Nothing is reported on this model's word alone except a proof, and a property test holds it to the real runner.
 """
