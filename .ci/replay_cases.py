@@ -36,8 +36,8 @@ def replays_alike(case: dict, folder: Path) -> bool:
 
 def events(session: Session) -> list:
     """Of every branch, and of the way to where play stands."""
-    ends = [*session.branches, session.moments[-1], session.now]
-    return [[moment.events for moment in end.backward()] for end in ends]
+    ends = [*session.branches, session.steps[-1], session.now]
+    return [[step.events for step in end.backward()] for end in ends]
 
 
 def main() -> int:

@@ -87,7 +87,7 @@ def _move_at(state: State, chance: random.Random) -> Move:
 
 
 def _long_route(workspace: Workspace) -> Figure:
-    route = [moment.command for moment in play(workspace.story, _ROUTE).moments if moment.command]
+    route = [step.command for step in play(workspace.story, _ROUTE).steps if step.command]
     held: list[bool] = []
     turns = [_seconds(partial(workspace.play_route, route, held.append))]
     while not held:

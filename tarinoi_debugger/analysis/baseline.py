@@ -19,7 +19,7 @@ from tarinoi_debugger.story.story import Story
 VERSION = 1
 
 
-class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, kw_only=True):
+class BaselineEntry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, kw_only=True):
     """`message` is only for whoever reads the file. Without a `reason`, an entry accepts nothing.
 
     Where ids change with every compile, `around_card` and `around_start` describe those two cards.
@@ -49,14 +49,14 @@ class _File(Struct, forbid_unknown_fields=True):
     """Unknown fields are refused, since an update would lose them and a misspelt one would go unnoticed."""
 
     version: int
-    accepted: list[Entry] | None = None
+    accepted: list[BaselineEntry] | None = None
 
 
-Baseline = dict[Identity, Entry]
+Baseline = dict[Identity, BaselineEntry]
 
 
-def entry_for(story: Story, finding: Finding, reason: str) -> Entry:
-    return Entry(
+def entry_for(story: Story, finding: Finding, reason: str) -> BaselineEntry:
+    return BaselineEntry(
         code=finding.code,
         card=finding.card,
         cause=finding.cause,
@@ -69,7 +69,7 @@ def entry_for(story: Story, finding: Finding, reason: str) -> Entry:
     )
 
 
-def _as_of_today(story: Story, entry: Entry) -> Entry:
+def _as_of_today(story: Story, entry: BaselineEntry) -> BaselineEntry:
     if entry.card and entry.around_card:
         card, around = story.places.follow(entry.card.strip(), entry.around_card)
         entry = replace(entry, card=card, around_card=around)
@@ -107,7 +107,7 @@ def read_baseline(path: Path, story: Story) -> Baseline:
     return {entry.identity: entry for entry in sorted(entries, key=lambda entry: entry.accepts)}
 
 
-def write_baseline(path: Path, entries: Iterable[Entry]) -> None:
+def write_baseline(path: Path, entries: Iterable[BaselineEntry]) -> None:
     """Sorted, so that a file in version control changes only where the findings did."""
     data = msgspec.to_builtins(_File(VERSION, sorted(entries, key=lambda entry: entry.identity)))
     with file_errors(path, "write"):

@@ -9,7 +9,7 @@ from tarinoi_debugger.base.errors import InputError, file_errors
 from tarinoi_debugger.base.progress import Report
 from tarinoi_debugger.session.playlog import PlayLog, read_log, replay
 from tarinoi_debugger.session.playlog.finding import find_logs
-from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.session.run.timeline import Timeline
 from tarinoi_debugger.story.graph import END
 from tarinoi_debugger.story.runner import Phase
@@ -25,27 +25,27 @@ class Coverage:
         self.wires: list[tuple[str, str]] = []
         self.lines: Counter[str] = Counter()
         self._played: set[object] = set()
-        self._followed: set[Moment] = set()
+        self._followed: set[Step] = set()
 
     def follow(self, run: Timeline) -> None:
         """Take in the steps that are new since the last call, on every branch."""
-        for tip in (*run.branches, run.moments[-1]):
-            fresh = list(takewhile(lambda moment: moment not in self._followed, tip.backward()))
+        for tip in (*run.branches, run.steps[-1]):
+            fresh = list(takewhile(lambda step: step not in self._followed, tip.backward()))
             self._followed.update(fresh)
             self.add(reversed(fresh))
 
-    def add(self, moments: Iterable[Moment]) -> None:
-        for moment in moments:
-            state = moment.state
-            if moment.parent is None or (card := self.story.card(state.card or "")) is None:
+    def add(self, steps: Iterable[Step]) -> None:
+        for step in steps:
+            state = step.state
+            if step.parent is None or (card := self.story.card(state.card or "")) is None:
                 continue
             entered = state.phase is Phase.LINE or (state.phase is Phase.PAUSED and not state.skipped)
             if entered and card.id not in self._played:
                 self._played.add(card.id)
                 self.cards.append(card.id)
                 self.lines[card.board] += card.kind == "line"
-            for wire in ((moment.parent.state.card or "", card.id), (card.id, END)):
-                if wire in moment.walked and wire not in self._played:
+            for wire in ((step.parent.state.card or "", card.id), (card.id, END)):
+                if wire in step.walked and wire not in self._played:
                     self._played.add(wire)
                     self.wires.append(wire)
 
@@ -81,7 +81,7 @@ def cover_logs(
         used += 1
         session, difference = outcome.session, outcome.difference
         # From the difference on, the steps are the story's of today and not the player's.
-        coverage.add(session.moments[: difference.step if difference else None])
+        coverage.add(session.steps[: difference.step if difference else None])
         for branch in session.branches:
             coverage.add(branch.backward())
         if difference:

@@ -31,7 +31,7 @@ class BoundWorld(World):
         # In a simulation, the arguments are newer than our variables. For an effect that is retried, they may be older.
         given = {name: value for name, value in zip(call.variables, call.args, strict=True) if name}
         before = self.variables | ({} if call.ordinal else given)
-        host = FakeHost(self._story, fake.World(variables=HashTrieMap(before)))
+        host = FakeHost(self._story, fake.FakeWorld(variables=HashTrieMap(before)))
         reply = self.game.reply(call.function, call._references, call.card, host)
         if reply is None:
             return otherwise(call)

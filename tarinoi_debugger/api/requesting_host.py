@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from tarinoi_debugger.api.messages import Answered, Asking, Call, Done, Perform, Request, Resolve, Supply
-from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.session.world.host import FakeHost, Reply
 from tarinoi_debugger.story.evaluation import YES_OR_NO
 from tarinoi_debugger.story.events import Called, Write
@@ -52,7 +52,7 @@ class AskingHost(FakeHost):
     def __init__(
         self,
         story: Story,
-        world: World,
+        world: FakeWorld,
         replies: Iterator[Answered],
         together: Sequence[str],
         *,

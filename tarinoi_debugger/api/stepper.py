@@ -20,8 +20,8 @@ from tarinoi_debugger.api.messages import (
 )
 from tarinoi_debugger.api.requesting_host import AskingHost, asking, objection, variables_deciding, waiting_for
 from tarinoi_debugger.session.explain.reasons import Reasons
-from tarinoi_debugger.session.run.step import Moment
-from tarinoi_debugger.session.world.fake_world import Stub, World
+from tarinoi_debugger.session.run.step import Step
+from tarinoi_debugger.session.world.fake_world import FakeWorld, Stub
 from tarinoi_debugger.story.commands import Choose, Move, Next, Reconsider, Start
 from tarinoi_debugger.story.events import Decision, Event, Refused, Ruling, Verdict, refusal_in
 from tarinoi_debugger.story.graph import END
@@ -55,7 +55,7 @@ class Stepper:
         self.request: Request | None = None
         self.ordinal = 0
         self._performs = performs
-        self.world = World(stubs=HashTrieMap(dict.fromkeys(overrides, Stub())))
+        self.world = FakeWorld(stubs=HashTrieMap(dict.fromkeys(overrides, Stub())))
         self._decision: Decision | None = None
         self._move: Asking[None] | None = None
         self._events: list[Event] = []
@@ -99,7 +99,7 @@ class Stepper:
                     state, lambda: AskingHost(story, world, replies, together, rehearsing=True)
                 )
             )
-        reasons = Reasons(story, (), Moment(state=state, world=world), {})
+        reasons = Reasons(story, (), Step(state=state, world=world), {})
         return tuple(_way_out(story, reasons, ruling) for ruling in decision.rulings) if decision else ()
 
     def _note(self, reply: Answered) -> None:
@@ -142,7 +142,7 @@ class Stepper:
     def _step(self, move: Move) -> Asking[bool]:
         together = () if isinstance(move, Start | Choose) else variables_deciding(self.story, self.state.card)
 
-        def attempt(replies: Iterator[Answered]) -> tuple[State, list[Event], World]:
+        def attempt(replies: Iterator[Answered]) -> tuple[State, list[Event], FakeWorld]:
             host = AskingHost(self.story, self.world, replies, together, performs=self._performs)
             return *self.story.runner.step(self.state, move, host), host.world
 

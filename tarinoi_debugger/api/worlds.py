@@ -13,7 +13,7 @@ class World:
         self.variables: dict[str, Value] = dict(variables or {})
 
     def read(self, names: Sequence[str]) -> Mapping[str, Value]:
-        """These variables, as of one moment. One that is left out has its declared default."""
+        """These variables, as of one step. One that is left out has its declared default."""
         return {name: self.variables[name] for name in names if name in self.variables}
 
     def write(self, name: str, value: Value) -> None:

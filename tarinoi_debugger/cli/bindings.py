@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tarinoi_debugger.base.paths import expanded
-from tarinoi_debugger.cli.options import CommittedOnly, Rules, Source, WorldFile, open_story, open_world
+from tarinoi_debugger.cli.options import CommittedOnly, RulesOption, Source, WorldFile, open_story, open_world
 from tarinoi_debugger.story.phrases import harmless
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ def bindings(
     source: Source,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder of the generated package.")],
     check: Annotated[bool, typer.Option("--check", help="Write nothing. List the drift, with status 1.")] = False,
-    rules: Rules = None,
+    rules: RulesOption = None,
     committed_only: CommittedOnly = False,
     world: WorldFile = None,
 ) -> None:

@@ -8,7 +8,7 @@ import typer
 
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.paths import expanded
-from tarinoi_debugger.cli.options import CommittedOnly, Rules, Source, WorldFile, list_problems, open_world
+from tarinoi_debugger.cli.options import CommittedOnly, RulesOption, Source, WorldFile, list_problems, open_world
 from tarinoi_debugger.story.phrases import harmless
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def export(
     log: Annotated[
         Path | None, typer.Option("--log", metavar="LOG", help="Draw this run's path and last verdicts on a picture.")
     ] = None,
-    rules: Rules = None,
+    rules: RulesOption = None,
     committed_only: CommittedOnly = False,
     world: WorldFile = None,
 ) -> None:
@@ -65,12 +65,12 @@ def _draw(story: "Story", board: str, suffix: str, log: "PlayLog | None") -> tup
     from tarinoi_debugger.session.playlog import replay
 
     start_offscreen()
-    from tarinoi_debugger.gui.board.painting.pictures import Play, picture
+    from tarinoi_debugger.gui.board.painting.pictures import PicturedRun, picture
 
     play, notes = None, []
     if log:
         outcome = replay(story, log)
-        play, notes = Play(outcome.session.now, explain(outcome.session)), outcome.notes
+        play, notes = PicturedRun(outcome.session.now, explain(outcome.session)), outcome.notes
         if outcome.difference:
             notes.append(f"The picture shows the run as far as its first difference. {outcome.difference.message}")
     content, more = picture(story, board, suffix, play, lambda *_: None)

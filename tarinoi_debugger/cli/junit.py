@@ -12,22 +12,22 @@ from tarinoi_debugger.base.errors import file_errors
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.story.phrases import harmless
 
-Outcome = Literal["passed", "failure", "error", "skipped"]
+JunitOutcome = Literal["passed", "failure", "error", "skipped"]
 
 # Like most control characters, these have no spelling at all in XML 1.0.
 _NOT_XML = re.compile(r"[\ud800-\udfff\ufffe\uffff]")
 
 
-class Case(Struct, frozen=True):
+class JunitCase(Struct, frozen=True):
     """A `failure` is a problem found; an `error` is input that could not be tested. `message` is one line."""
 
     name: str
-    outcome: Outcome = "passed"
+    outcome: JunitOutcome = "passed"
     message: str = ""
     details: str = ""
 
 
-def write_junit(path: Path, suite: str, cases: Sequence[Case]) -> None:
+def write_junit(path: Path, suite: str, cases: Sequence[JunitCase]) -> None:
     outcomes = [case.outcome for case in cases]
     totals = {
         "name": _text(suite),

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tarinoi_debugger.analysis.compare.disagreement import disagreement
-from tarinoi_debugger.session.explain.why import Explanation, Way, describe, explain
+from tarinoi_debugger.session.explain.why import ExplainedWire, Explanation, describe, explain
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.declarations import DRAW
 from tarinoi_debugger.story.events import (
@@ -40,7 +40,7 @@ from tarinoi_debugger.story.phrases import (
     quote_card,
 )
 from tarinoi_debugger.story.runner import Phase
-from tarinoi_debugger.story.styled_text import Run, Runs
+from tarinoi_debugger.story.styled_text import Runs, StyledText
 from tarinoi_debugger.story.values import Value, show
 
 _LONGEST = 20_000
@@ -58,7 +58,7 @@ def speech(runs: Runs) -> Text:
     return Text.assemble(*map(_run, runs))
 
 
-def _run(run: Run) -> Text:
+def _run(run: StyledText) -> Text:
     text = {"break": "\n", "image": f"[{run.text or run.detail}]"}.get(run.kind, run.text)
     return words(text, Style(bold=run.bold, italic=run.italic, strike=run.strikethrough, underline=bool(run.link)))
 
@@ -182,7 +182,7 @@ class Narrator:
         ways = {way.wire.target: way for way in self._closed()}.values()
         self.table((words("✗", "red"), words(f"{way.title}\n{way.sentence}", "dim")) for way in ways)
 
-    def _closed(self) -> list[Way]:
+    def _closed(self) -> list[ExplainedWire]:
         explanation = describe(self._session)
         ways = explanation.ways if explanation else ()
         return [way for way in ways if way.verdict in (Verdict.CONDITION_FALSE, Verdict.SPENT)]

@@ -11,7 +11,7 @@ from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.story.phrases import harmless
 
 if TYPE_CHECKING:
-    from tarinoi_debugger.session.world.fake_world import World
+    from tarinoi_debugger.session.world.fake_world import FakeWorld
     from tarinoi_debugger.story.story import Story
 
 SOURCE_HELP = (
@@ -26,7 +26,7 @@ class RuleSet(StrEnum):
 
 
 Source = Annotated[str, typer.Argument(metavar="SOURCE", help=SOURCE_HELP, show_default=False)]
-Rules = Annotated[
+RulesOption = Annotated[
     RuleSet | None,
     typer.Option(
         "--rules",
@@ -60,7 +60,7 @@ def list_problems(story: "Story") -> None:
         print(f"… and {len(story.problems) - _MOST_PROBLEMS_SHOWN:,} more.", file=sys.stderr)
 
 
-def open_world(path: Path | None, story: "Story") -> "World":
+def open_world(path: Path | None, story: "Story") -> "FakeWorld":
     from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD
     from tarinoi_debugger.session.world.world_file import load_world, world_warnings
 

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tarinoi_debugger.cli.check.search_options import Budget, VariableMode, Variables, Visits, search_settings
-from tarinoi_debugger.cli.options import AsJson, CommittedOnly, Rules, Source, WorldFile, open_story, open_world
+from tarinoi_debugger.cli.options import AsJson, CommittedOnly, RulesOption, Source, WorldFile, open_story, open_world
 from tarinoi_debugger.story.phrases import count, harmless, quote_card, quote_start, shorten
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from tarinoi_debugger.analysis.search.goals import Settings
-    from tarinoi_debugger.analysis.search.route import Reach
-    from tarinoi_debugger.session.run.script import Action, Step
+    from tarinoi_debugger.analysis.search.route import RouteResult
+    from tarinoi_debugger.session.run.script import Action, StepOnce
     from tarinoi_debugger.session.run.session import Session
 
 
@@ -24,7 +24,7 @@ def reach(
     start: Annotated[
         list[str] | None, typer.Option(metavar="CARD", help="Begin only at this card. May be repeated.")
     ] = None,
-    rules: Rules = None,
+    rules: RulesOption = None,
     committed_only: CommittedOnly = False,
     world: WorldFile = None,
     variables: Variables = VariableMode.inputs,
@@ -63,7 +63,7 @@ def reach(
 
 
 def _in_words(
-    session: "Session", found: "Reach", script: "list[Action | Step]", settings: "Settings"
+    session: "Session", found: "RouteResult", script: "list[Action | StepOnce]", settings: "Settings"
 ) -> "Iterator[str]":
     from tarinoi_debugger.session.run.history import summarize
     from tarinoi_debugger.session.run.script import format_command

@@ -7,13 +7,13 @@ import typer
 
 from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.cli.bindings import BindingsFile
-from tarinoi_debugger.cli.options import SOURCE_HELP, CommittedOnly, Rules, StartCard, WorldFile
+from tarinoi_debugger.cli.options import SOURCE_HELP, CommittedOnly, RulesOption, StartCard, WorldFile
 
 
 def open_window(
     source: Annotated[str | None, typer.Argument(metavar="[SOURCE]", help=SOURCE_HELP, show_default=False)] = None,
     start: StartCard = None,
-    rules: Rules = None,
+    rules: RulesOption = None,
     committed_only: CommittedOnly = False,
     world: WorldFile = None,
     bindings: BindingsFile = None,

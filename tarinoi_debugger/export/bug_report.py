@@ -7,8 +7,8 @@ from tarinoi_debugger.session.explain.reasons import deciding_parts
 from tarinoi_debugger.session.explain.why import Explanation, explain
 from tarinoi_debugger.session.run.edits import ForgetSeen, LoadWorld, SetSeen, SetVariable
 from tarinoi_debugger.session.run.session import Session
-from tarinoi_debugger.session.run.step import Moment
-from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.session.run.step import Step
+from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.commands import Choose, Next, PickPin, Start
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, Called, Cause, Chosen, Ended, PinNeeded, Said
 from tarinoi_debugger.story.expressions import Call, Trace, Variable, walk
@@ -33,11 +33,11 @@ _LAST_DECISIONS = 3
 
 def bug_report(session: Session, difference: str = "") -> str:
     """The run up to where it stands now. `difference` says how that departs from a log."""
-    story, moments = session.story, session.moments[: session.now.number + 1]
+    story, steps = session.story, session.steps[: session.now.number + 1]
     explanations = explain(session)[-_LAST_DECISIONS:]
-    writer = _Writer(story, moments)
+    writer = _Writer(story, steps)
     sections = {
-        "Before you start": _bullets(writer.setting(moments[0].world)),
+        "Before you start": _bullets(writer.setting(steps[0].world)),
         "Steps": _numbered(writer.steps()),
         "What happens": writer.outcome(),
         "How this differs from the log": escape(difference),
@@ -69,13 +69,13 @@ def _leaves(trace: Trace) -> Iterator[Trace]:
 
 
 class _Writer:
-    def __init__(self, story: Story, moments: Sequence[Moment]) -> None:
+    def __init__(self, story: Story, steps: Sequence[Step]) -> None:
         self._story = story
-        self._moments = moments
-        self._state = moments[-1].state
+        self._steps = steps
+        self._state = steps[-1].state
         # A game's world may hold thousands of values, of which this run could depend on few.
-        self._met = {moment.state.card for moment in moments} | {
-            ruling.wire.target for moment in moments if moment.decision for ruling in moment.decision.rulings
+        self._met = {step.state.card for step in steps} | {
+            ruling.wire.target for step in steps if step.decision for ruling in step.decision.rulings
         }
         self._named = {
             node.name
@@ -98,14 +98,14 @@ class _Writer:
                 return f"The menu after {self._quote(self._state.card)}"
         return f"At {self._quote(self._state.card)}"
 
-    def setting(self, world: World) -> list[str]:
+    def setting(self, world: FakeWorld) -> list[str]:
         """What this run met of a world that is not as in a new game."""
         values = [
             f"{code(name)} is {escape(show(world.variables[name]))}"
             for name in sorted(self._named)
             if name in world.variables and not same(world.variables[name], self._story.default(name))
         ]
-        starts = sorted({moment.state.start or "" for moment in self._moments})
+        starts = sorted({step.state.start or "" for step in self._steps})
         seen = dict.fromkeys(card for start in starts for card in sorted(world.seen.get(start, ())))
         spent = [card for card in map(self._story.card, seen) if card and card.once and card.id in self._met]
         return [*values, *(f"{self._card(card.id)} has been seen" for card in spent)]
@@ -114,19 +114,19 @@ class _Writer:
         """One item for each thing that a tester does, with the debugger's step number, which Why refers to."""
         items: list[tuple[str, int, list[str]]] = []
         lines = 0
-        for before, moment in zip(self._moments, self._moments[1:], strict=False):
-            if isinstance(moment.command, Next) and before.state.phase is Phase.LINE:
+        for before, step in zip(self._steps, self._steps[1:], strict=False):
+            if isinstance(step.command, Next) and before.state.phase is Phase.LINE:
                 lines += 1
                 line = self._card(before.state.card or "")
                 if lines == 1:
-                    items.append((f"Continue past {line}", moment.number, []))
+                    items.append((f"Continue past {line}", step.number, []))
                 else:
-                    items[-1] = f"Continue past {lines:,} lines, the last being {line}", moment.number, items[-1][2]
-            elif instruction := self._instruction(moment):
-                items.append((instruction, moment.number, []))
+                    items[-1] = f"Continue past {lines:,} lines, the last being {line}", step.number, items[-1][2]
+            elif instruction := self._instruction(step):
+                items.append((instruction, step.number, []))
                 lines = 0
             if items:
-                items[-1][2].extend(self._answers(moment))
+                items[-1][2].extend(self._answers(step))
         return [
             " ".join([f"{text}.", *dict.fromkeys(answers), f"*(step {number})*"]) for text, number, answers in items
         ]
@@ -174,13 +174,13 @@ class _Writer:
                 result = "is not bound" if leaf.origin == "unbound" else f"returned {escape(show(leaf.value))}"
                 yield f"{code(phrase_node(self._story, leaf.node))} {result}"
 
-    def _instruction(self, moment: Moment) -> str:
-        match moment.command:
+    def _instruction(self, step: Step) -> str:
+        match step.command:
             case Start(card):
                 where = self._card(card, start_title(self._story, card))
-                return f"Start {'the' if moment.visit == 1 else 'another'} dialogue at {where}"
+                return f"Start {'the' if step.visit == 1 else 'another'} dialogue at {where}"
             case Choose(card):
-                words = next((event.text for event in moment.events if isinstance(event, Chosen)), "")
+                words = next((event.text for event in step.events if isinstance(event, Chosen)), "")
                 return f"Choose {self._card(card, words)}"
             case PickPin(pin):
                 return f"Leave by the pin {escape(show(pin))}"
@@ -197,8 +197,8 @@ class _Writer:
         # Stubs and typed answers show as what the function returned, which is what a tester has to bring about.
         return ""
 
-    def _answers(self, moment: Moment) -> Iterator[str]:
-        for call in moment.events:
+    def _answers(self, step: Step) -> Iterator[str]:
+        for call in step.events:
             if isinstance(call, Called) and not call.builtin and call.result is not None:
                 asked = call_text(call.function, call.args, self._story)
                 yield f"Here {escape(asked)} returns {escape(show(call.result))}."

@@ -23,7 +23,7 @@ _WIDTH = 36
 _NOT_IN_XML = re.compile("[\ufffe\uffff]")
 
 
-class Box(NamedTuple):
+class DiagramBox(NamedTuple):
     """`name` is ours, so that no id of an author's has to be a word of the format."""
 
     name: str
@@ -44,7 +44,7 @@ class Diagram:
         self.title = printable(" ".join(story.boards[board].label.split()))
         cards = [card for card in story.cards(board) if card.kind != "backdrop"]
         self._names = {card.id: f"c{number}" for number, card in enumerate(cards, 1)}
-        self.boxes = [Box(self._names[card.id], _look(card), _rows(*self._words(card))) for card in cards]
+        self.boxes = [DiagramBox(self._names[card.id], _look(card), _rows(*self._words(card))) for card in cards]
         self.arrows: list[Arrow] = []
         for card in cards:
             if card.kind not in (*DECORATIONS, "end"):
@@ -81,12 +81,12 @@ class Diagram:
             return self._names[target]
         story, name = self._story, f"x{len(self.boxes)}"
         if target == END:
-            self.boxes.append(Box(name, "exit", ["End"]))
+            self.boxes.append(DiagramBox(name, "exit", ["End"]))
         elif card := story.card(target):
             words = f"→ {story.boards[card.board].label}", shorten(card_title(story, target))
-            self.boxes.append(Box(name, "exit", _rows(*words)))
+            self.boxes.append(DiagramBox(name, "exit", _rows(*words)))
         else:
-            self.boxes.append(Box(name, "missing", _rows("Missing card", target)))
+            self.boxes.append(DiagramBox(name, "missing", _rows("Missing card", target)))
         return name
 
 

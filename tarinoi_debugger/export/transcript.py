@@ -4,13 +4,13 @@ from typing import Literal
 
 from tarinoi_debugger.export.markdown import escape
 from tarinoi_debugger.session.run.session import Session
-from tarinoi_debugger.session.run.transcript import Entry, Kind, whole_transcript
+from tarinoi_debugger.session.run.transcript import EntryKind, TranscriptEntry, whole_transcript
 from tarinoi_debugger.story.phrases import harmless, one_line, rules_note
 
-Format = Literal["text", "markdown"]
+TranscriptFormat = Literal["text", "markdown"]
 
 
-def transcript_text(session: Session, format: Format = "text") -> str:
+def transcript_text(session: Session, format: TranscriptFormat = "text") -> str:
     story = session.story
     entries = whole_transcript(story, session.now)
     title = story.title + rules_note(story)
@@ -19,36 +19,36 @@ def transcript_text(session: Session, format: Format = "text") -> str:
     return "\n".join([one_line(title), *map(_plain, entries)]) + "\n"
 
 
-def _plain(entry: Entry) -> str:
+def _plain(entry: TranscriptEntry) -> str:
     # A line's own line breaks are indented, so that what follows one cannot pass for another speaker's line.
     text = "\n    ".join(harmless(entry.text).splitlines())
     speaker = f"{one_line(entry.heading)}: " if entry.heading else ""
     match entry.kind:
-        case Kind.VISIT:
+        case EntryKind.VISIT:
             return f"\n== {text} =="
-        case Kind.SAID:
+        case EntryKind.SAID:
             return speaker + text
-        case Kind.CHOSEN:
+        case EntryKind.CHOSEN:
             return f"> {speaker}{text}"
-        case Kind.END | Kind.DEAD_END:
+        case EntryKind.END | EntryKind.DEAD_END:
             return f"[{one_line(entry.heading)}] {text}"
     return f"  · {_label(entry)}{text}"
 
 
-def _markdown(entry: Entry) -> str:
+def _markdown(entry: TranscriptEntry) -> str:
     text = "\\\n".join(filter(None, map(escape, entry.text.splitlines())))
     speaker = f"**{escape(entry.heading)}:** " if entry.heading.strip() else ""
     match entry.kind:
-        case Kind.VISIT:
+        case EntryKind.VISIT:
             return f"## {escape(entry.text)}"
-        case Kind.SAID:
+        case EntryKind.SAID:
             return speaker + text
-        case Kind.CHOSEN:
+        case EntryKind.CHOSEN:
             return f"> {speaker}{text}"
-        case Kind.END | Kind.DEAD_END:
+        case EntryKind.END | EntryKind.DEAD_END:
             return f"**{entry.heading}.** {text}"
     return f"*{_label(entry)}{escape(entry.text)}*"
 
 
-def _label(entry: Entry) -> str:
-    return "Warning: " if entry.kind is Kind.WARNING else ""
+def _label(entry: TranscriptEntry) -> str:
+    return "Warning: " if entry.kind is EntryKind.WARNING else ""

@@ -26,7 +26,7 @@ from tarinoi_debugger.gui.features.project.disk_changes import SourceWatcher
 from tarinoi_debugger.gui.features.project.git_remotes import GitRemotes
 from tarinoi_debugger.gui.features.project.polling import LiveSync
 from tarinoi_debugger.gui.features.project.story_switches import StorySwitches
-from tarinoi_debugger.gui.features.routes.route_finder import Ways
+from tarinoi_debugger.gui.features.routes.route_finder import RouteFinder
 from tarinoi_debugger.gui.features.timeline.actions import TimeActions
 from tarinoi_debugger.gui.features.view.actions import BoardActions, theme_menu
 from tarinoi_debugger.gui.features.view.status_bar import StatusBar
@@ -35,7 +35,7 @@ from tarinoi_debugger.gui.features.world.panel import WorldPanel
 from tarinoi_debugger.gui.features.world.seen_panel import SeenPanel
 from tarinoi_debugger.gui.features.world.stubs_panel import StubsPanel
 from tarinoi_debugger.gui.shell import docks
-from tarinoi_debugger.gui.shell.actions import Entry, MenuButton, action, fill
+from tarinoi_debugger.gui.shell.actions import MenuButton, MenuEntry, action, fill
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.widgets.focus_ring import FocusRing
 from tarinoi_debugger.gui.workspace.named_worlds import WorldsMenu
@@ -80,7 +80,7 @@ class MainWindow(QMainWindow):
         self.status.insertWidget(1, self.live.age)
         self.git = GitRemotes(self.opener, workspace, self)
         self.git.started.connect(self.status.watch)
-        self.ways = Ways(workspace, self.board)
+        self.ways = RouteFinder(workspace, self.board)
         self.ways.started.connect(self.status.watch)
         self.coverage = CoverageView(self.opener, workspace, self.board)
         self.coverage.started.connect(self.status.watch)
@@ -179,7 +179,7 @@ class MainWindow(QMainWindow):
         keys = action(self, "&Keyboard shortcuts", lambda: ShortcutsDialog(self).show(), "Ctrl+/")
         self._add_menu("&Help", *self.tour.entries, keys, None, action(self, f"&About {NAME}", self._about))
 
-    def _add_menu(self, title: str, *entries: Entry) -> None:
+    def _add_menu(self, title: str, *entries: MenuEntry) -> None:
         self.menuBar().addMenu(fill(QMenu(title, self), entries))
 
     def _add_toolbar(self) -> None:

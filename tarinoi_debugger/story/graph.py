@@ -92,7 +92,7 @@ class Board(Struct, frozen=True):
     starts: tuple[str, ...]
 
 
-class Change(Struct, frozen=True):
+class FieldChange(Struct, frozen=True):
     """A field that a draft changes, in words. A side that lacks the field is empty."""
 
     field: str
@@ -109,4 +109,4 @@ class CardDetails(Struct, frozen=True):
     facts: tuple[tuple[str, str], ...]
     properties: tuple[tuple[str, str], ...]
     raw: str
-    changes: tuple[Change, ...] | None = None
+    changes: tuple[FieldChange, ...] | None = None

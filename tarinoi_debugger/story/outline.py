@@ -20,7 +20,7 @@ _MOST_COMPARISONS = 400
 _COMPARED_CHARACTERS = 200
 
 
-class Row(NamedTuple):
+class OutlineRow(NamedTuple):
     card: str
     scene: str
     kind: str
@@ -41,7 +41,7 @@ class Places:
         self.outline = outline
         self._scenes = _scenes(outline)
         self._at = {row.card: (rows, index) for rows in self._scenes.values() for index, row in enumerate(rows)}
-        self._alike: defaultdict[tuple[str, str], list[Row]] = defaultdict(list)
+        self._alike: defaultdict[tuple[str, str], list[OutlineRow]] = defaultdict(list)
         for rows in self._scenes.values():
             for row in rows:
                 self._alike[row.content].append(row)
@@ -86,17 +86,19 @@ class Places:
         today = self.find(description).get(card.removeprefix(_GONE), card)
         return today, (self.describe(today) or list(description)) if description else []
 
-    def _scene_for(self, rows: list[Row], old: Mapping[str, object]) -> list[Row]:
+    def _scene_for(self, rows: list[OutlineRow], old: Mapping[str, object]) -> list[OutlineRow]:
         """A renamed scene is the one that has most of its cards."""
         if rows[0].scene in self._scenes:
             return self._scenes[rows[0].scene]
         homes = Counter(alike[0].scene for row in rows if len(alike := self._alike.get(row.content, [])) == 1)
         return next((self._scenes[scene] for scene, _ in homes.most_common() if scene not in old), [])
 
-    def _pair_reworded(self, old: list[Row], new: list[Row], found: dict[str, str], taken: set[str]) -> None:
+    def _pair_reworded(
+        self, old: list[OutlineRow], new: list[OutlineRow], found: dict[str, str], taken: set[str]
+    ) -> None:
         """Cards that are left over are paired with those that are left over beside the same neighbour."""
 
-        def free_beside(neighbour: Row, direction: int) -> list[Row]:
+        def free_beside(neighbour: OutlineRow, direction: int) -> list[OutlineRow]:
             rows, index = self._at[found[neighbour.card]]
             beside = map(rows.__getitem__, range(index + direction, len(rows) if direction > 0 else -1, direction))
             return list(takewhile(lambda row: row.card not in taken, beside))[::direction]
@@ -114,15 +116,15 @@ class Places:
                     taken.add(now.card)
 
 
-def _scenes(outline: Outline) -> dict[str, list[Row]]:
-    scenes: dict[str, list[Row]] = {}
+def _scenes(outline: Outline) -> dict[str, list[OutlineRow]]:
+    scenes: dict[str, list[OutlineRow]] = {}
     for text in outline:
-        row = Row(*[*text.split(_SEPARATOR, 3), "", "", ""][:4])
+        row = OutlineRow(*[*text.split(_SEPARATOR, 3), "", "", ""][:4])
         scenes.setdefault(row.scene, []).append(row)
     return scenes
 
 
-def _pair_stretches(old: list[Row], new: list[Row], found: dict[str, str], taken: set[str]) -> None:
+def _pair_stretches(old: list[OutlineRow], new: list[OutlineRow], found: dict[str, str], taken: set[str]) -> None:
     """First the stretches that kept their order, then those of two cards or more that were moved."""
     shortest = 1
     while old := [row for row in old if row.card not in found]:
@@ -137,13 +139,13 @@ def _pair_stretches(old: list[Row], new: list[Row], found: dict[str, str], taken
         shortest = 2
 
 
-def _likeliest(old: list[Row], new: list[Row]) -> Iterable[tuple[Row, Row]]:
+def _likeliest(old: list[OutlineRow], new: list[OutlineRow]) -> Iterable[tuple[OutlineRow, OutlineRow]]:
     """In order if as many went as came; otherwise only those whose words are alike."""
     if len(old) == len(new):
         return zip(old, new, strict=True)
     if len(old) * len(new) > _MOST_COMPARISONS:
         return ()
-    pairs: dict[Row, Row] = {}
+    pairs: dict[OutlineRow, OutlineRow] = {}
     scored = [(_likeness(was.words, now.words), was, now) for was in old for now in new]
     for likeness, was, now in sorted(scored, key=lambda each: -each[0]):
         if likeness >= _ALIKE and was not in pairs and now not in pairs.values():

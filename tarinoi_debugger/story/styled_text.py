@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 
-class Run(Struct, frozen=True, omit_defaults=True):
+class StyledText(Struct, frozen=True, omit_defaults=True):
     """A stretch of speech in one style. A break's text is a space, and a tag or a command has none.
 
     `detail` is a query's key, an image's source, a tag (`mood=wary`) or a command (`Shake(“hard”)`).
@@ -22,8 +22,8 @@ class Run(Struct, frozen=True, omit_defaults=True):
     link: str | None = None
 
 
-Runs = tuple[Run, ...]
+Runs = tuple[StyledText, ...]
 
 
-def plain_text(runs: Iterable[Run]) -> str:
+def plain_text(runs: Iterable[StyledText]) -> str:
     return "".join(run.text for run in runs)

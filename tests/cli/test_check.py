@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tarinoi_debugger.analysis.search import all_starts as checking
-from tarinoi_debugger.analysis.search.tarinoi.one_start import Outcome
+from tarinoi_debugger.analysis.search.tarinoi.one_start import StartResult
 from tests.builders import card, function, jump, npc, player, start, variable, write_feed
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "baseline-v1.json"
@@ -41,7 +41,7 @@ def check(run):
 
 
 def out_of_time(_story, _world, start, *_):
-    return Outcome(start, (), frozenset(), frozenset(), "the time budget ran out")
+    return StartResult(start, (), frozenset(), frozenset(), "the time budget ran out")
 
 
 def found(report):

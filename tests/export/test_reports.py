@@ -59,7 +59,7 @@ def test_a_report_gives_the_steps_the_cards_the_reason_and_the_values():
 
 def test_a_report_can_be_made_at_every_step():
     session = toll()
-    for step in range(len(session.moments)):
+    for step in range(len(session.steps)):
         session.go_to(step)
         assert f"after {step} step" in bug_report(session)
 

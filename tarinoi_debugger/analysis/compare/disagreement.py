@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from tarinoi_debugger.analysis.compare.dry_run import Rehearsal, Setting
+from tarinoi_debugger.analysis.compare.dry_run import Rehearsal, StepInputs
 from tarinoi_debugger.analysis.lint.differences import reason
 from tarinoi_debugger.analysis.lint.differences_words import BECAUSE, PLAYED_BY
 from tarinoi_debugger.session.explain.why import Explanation
 from tarinoi_debugger.session.run.history import calls_in
 from tarinoi_debugger.session.run.session import Session
-from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.commands import Choose, Next, Start
 from tarinoi_debugger.story.events import AnswerNeeded, Called, Cause, Ended
 from tarinoi_debugger.story.expressions import Call, CurrentCard, Trace, walk
@@ -36,28 +36,28 @@ def disagreement(session: Session, explanation: Explanation) -> str | None:
     return next(filter(None, sentences), None)
 
 
-def _settings(session: Session, explanation: Explanation) -> Iterator[Setting]:
+def _settings(session: Session, explanation: Explanation) -> Iterator[StepInputs]:
     """The decision's own step; and before it the start of the visit, which has no decision to speak for it."""
     before = _settled(explanation.before)
     if isinstance(before.command, Start) and before.parent:
         start = Start(before.command.card, before.state.start)
-        yield Setting(before.parent.state, before.parent.world, start, _answers(session, before.number))
+        yield StepInputs(before.parent.state, before.parent.world, start, _answers(session, before.number))
     checks = [explanation.selector, *(check for ruling in explanation.decision.rulings for check in ruling.checks)]
     unbound = frozenset(name for check in checks if check and check.trace for name in _unbound(check.trace))
     state = replace(before.state, phase=Phase.PAUSED, prompt=None)
-    yield Setting(state, before.world, Next(), _answers(session, before.number + 1), unbound)
+    yield StepInputs(state, before.world, Next(), _answers(session, before.number + 1), unbound)
 
 
-def _settled(moment: Moment) -> Moment:
-    """A step that stopped to ask began some moments earlier."""
-    return next(each for each in moment.backward() if each.state.pending is None)
+def _settled(step: Step) -> Step:
+    """A step that stopped to ask began some steps earlier."""
+    return next(each for each in step.backward() if each.state.pending is None)
 
 
 def _answers(session: Session, first: int) -> tuple[Called, ...]:
     calls: list[Called] = []
     for number in range(first, session.now.number + 1):
-        calls += [call for call in calls_in(session.moments[number]) if not call.builtin]
-        if session.moments[number].state.pending is None:
+        calls += [call for call in calls_in(session.steps[number]) if not call.builtin]
+        if session.steps[number].state.pending is None:
             break
     return tuple(calls)
 
@@ -69,7 +69,7 @@ def _unbound(trace: Trace) -> Iterator[str]:
         yield from _unbound(part)
 
 
-def _compare(story: Story, other: Story, setting: Setting, supposed: tuple[str, ...] = ()) -> str | None:
+def _compare(story: Story, other: Story, setting: StepInputs, supposed: tuple[str, ...] = ()) -> str | None:
     ours, theirs = Rehearsal(story, setting), Rehearsal(other, setting)
     if ours.state.phase is Phase.QUESTION:
         return None
@@ -99,7 +99,7 @@ def _compare(story: Story, other: Story, setting: Setting, supposed: tuple[str, 
 
 
 def _suppose(
-    story: Story, other: Story, setting: Setting, question: AnswerNeeded, supposed: tuple[str, ...]
+    story: Story, other: Story, setting: StepInputs, question: AnswerNeeded, supposed: tuple[str, ...]
 ) -> str | None:
     """Only the other rules make this call, so the user will never be asked about it."""
     call = call_text(question.function, question.args, story)

@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 
 from msgspec import Struct
 
-from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.session.world.host import FakeHost, Reply
 from tarinoi_debugger.story.commands import Choose, Move, Next
 from tarinoi_debugger.story.events import Called, Cause, Chosen, Decision, Ended, Said
@@ -15,11 +15,11 @@ from tarinoi_debugger.story.values import Argument
 _MOST_SILENT_STEPS = 50
 
 
-class Setting(Struct, frozen=True):
+class StepInputs(Struct, frozen=True):
     """A step as it was made: `answers` are the calls that were answered in it, `unbound` those that nobody took."""
 
     state: State
-    world: World
+    world: FakeWorld
     move: Move
     answers: tuple[Called, ...] = ()
     unbound: frozenset[str] = frozenset()
@@ -28,7 +28,7 @@ class Setting(Struct, frozen=True):
 class Rehearsal:
     """A menu of one is taken at once, since that is no different from speaking its line."""
 
-    def __init__(self, story: Story, setting: Setting) -> None:
+    def __init__(self, story: Story, setting: StepInputs) -> None:
         self.story = story
         self.state = setting.state
         self.line: str | None = None
@@ -51,7 +51,7 @@ class Rehearsal:
 
     def after(self, move: Move) -> "Rehearsal":
         """A further step, which leaves this one as it is."""
-        return Rehearsal(self.story, Setting(self.state, self._host.world, move))
+        return Rehearsal(self.story, StepInputs(self.state, self._host.world, move))
 
     def run_on(self) -> None:
         """Past silent cards, to whatever the player meets next."""
@@ -81,7 +81,7 @@ class Rehearsal:
 class _SameAnswers:
     """Stands in for the user or the game, who must not be asked again. What they never answered is left to stubs."""
 
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: StepInputs) -> None:
         self._unbound = setting.unbound
         self._answers: defaultdict[str, deque[Called]] = defaultdict(deque)
         for call in setting.answers:

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 
 from tarinoi_debugger.analysis.findings import Finding, Identity
 from tarinoi_debugger.analysis.lint.playbook_rules import PlaybookRules
-from tarinoi_debugger.analysis.lint.rules import Rules
+from tarinoi_debugger.analysis.lint.rules import LintRules
 from tarinoi_debugger.analysis.lint.tarinoi_rules import TarinoiRules
 from tarinoi_debugger.formats.playbook.story import PlaybookStory
 from tarinoi_debugger.formats.tarinoi.project import TarinoiStory
 from tarinoi_debugger.story.story import Story
 
-_RULES_OF_FORMAT: dict[type[Story], type[Rules]] = {TarinoiStory: TarinoiRules, PlaybookStory: PlaybookRules}
+_RULES_OF_FORMAT: dict[type[Story], type[LintRules]] = {TarinoiStory: TarinoiRules, PlaybookStory: PlaybookRules}
 
 
 def lint(
@@ -21,7 +21,7 @@ def lint(
     Even for a few cards the whole story is read, since any card may jump to them or set their variables.
     """
     wanted = None if cards is None else set(cards)
-    rules = _RULES_OF_FORMAT.get(type(story), Rules)(story, interrupt or (lambda: None))
+    rules = _RULES_OF_FORMAT.get(type(story), LintRules)(story, interrupt or (lambda: None))
     reported: set[Identity] = set()
     for finding in rules.findings(wanted):
         if (wanted is None or finding.card in wanted) and finding.identity not in reported:

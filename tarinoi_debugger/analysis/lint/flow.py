@@ -12,7 +12,7 @@ from tarinoi_debugger.story.phrases import count
 from tarinoi_debugger.story.story import Story
 
 Paced = Callable[[Iterable[str]], Iterator[str]]
-Ways = dict[str, list[str]]
+Successors = dict[str, list[str]]
 _T = TypeVar("_T", bound=Hashable)
 
 

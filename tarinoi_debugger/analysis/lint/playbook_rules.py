@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tarinoi_debugger.analysis.findings import Finding
 from tarinoi_debugger.analysis.lint.catalogue import finding
 from tarinoi_debugger.analysis.lint.flow import cycles, unreachable
-from tarinoi_debugger.analysis.lint.rules import Rules
+from tarinoi_debugger.analysis.lint.rules import LintRules
 from tarinoi_debugger.formats.playbook import document as doc
 from tarinoi_debugger.formats.playbook import rules
 from tarinoi_debugger.formats.playbook.story import PlaybookStory
@@ -13,7 +13,7 @@ from tarinoi_debugger.story.graph import DEFAULT_PIN, Card
 from tarinoi_debugger.story.phrases import count, quote_card
 
 
-class PlaybookRules(Rules):
+class PlaybookRules(LintRules):
     """The reader refuses broken edges, and a line may be all commands, so no general rule of a card applies."""
 
     story: PlaybookStory

@@ -11,10 +11,10 @@ from tarinoi_debugger.story.graph import DECORATIONS, DEFAULT_PIN, Card, Wire
 from tarinoi_debugger.story.phrases import quote_card
 from tarinoi_debugger.story.story import Story
 
-Needs = frozenset[Node]
+Requirements = frozenset[Node]
 """The parts of a condition that must all hold."""
 
-_NOTHING: Needs = frozenset()
+_NOTHING: Requirements = frozenset()
 
 
 def rivals(story: Story, card: Card) -> list[list[Wire]]:
@@ -37,7 +37,7 @@ def ranking(story: Story, card: Card) -> Iterator[Finding]:
         return
     for wires in rivals(story, card):
         targets: dict[str, Card] = {}
-        needs: dict[str, Needs] = {}
+        needs: dict[str, Requirements] = {}
         for wire in wires:
             target = story.card(wire.target)
             if target is not None and target.kind not in DECORATIONS:
@@ -53,7 +53,7 @@ def ranking(story: Story, card: Card) -> Iterator[Finding]:
         yield from _tied(story, ranked, needs)
 
 
-def _needs(condition: Expression | None) -> Needs:
+def _needs(condition: Expression | None) -> Requirements:
     if condition is None or condition.tree is None:
         return _NOTHING
     parts = condition.tree.operands if isinstance(condition.tree, And) else (condition.tree,)
@@ -61,9 +61,9 @@ def _needs(condition: Expression | None) -> Needs:
 
 
 def _outranked(
-    story: Story, card: Card, ranked: list[Card], needs: dict[str, Needs], unsure: set[str]
+    story: Story, card: Card, ranked: list[Card], needs: dict[str, Requirements], unsure: set[str]
 ) -> Iterator[Finding]:
-    above: dict[Needs, Card] = {}
+    above: dict[Requirements, Card] = {}
     for line in ranked:
         own = needs[line.id]
         # Looking up these few subsets, not all, keeps a card with a thousand wires cheap.
@@ -81,7 +81,7 @@ def _outranked(
             above[own] = line
 
 
-def _dependable(story: Story, line: Card, needs: Needs) -> bool:
+def _dependable(story: Story, line: Card, needs: Requirements) -> bool:
     """Whether the line is there whenever another finds the same needs met."""
     if line.once or (line.condition and line.condition.tree is None):
         return False
@@ -92,7 +92,7 @@ def _dependable(story: Story, line: Card, needs: Needs) -> bool:
     )
 
 
-def _tied(story: Story, ranked: list[Card], needs: dict[str, Needs]) -> Iterator[Finding]:
+def _tied(story: Story, ranked: list[Card], needs: dict[str, Requirements]) -> Iterator[Finding]:
     for _, level in groupby(ranked, key=display_order):
         for first, second in pairwise(level):
             if first.y is not None and not _exclusive(needs[first.id], needs[second.id]):
@@ -104,5 +104,5 @@ def _tied(story: Story, ranked: list[Card], needs: dict[str, Needs]) -> Iterator
                 break
 
 
-def _exclusive(one: Needs, other: Needs) -> bool:
+def _exclusive(one: Requirements, other: Requirements) -> bool:
     return any(Not(part) in other for part in one) or any(Not(part) in one for part in other)

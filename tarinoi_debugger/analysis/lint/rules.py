@@ -13,7 +13,7 @@ from tarinoi_debugger.story.story import Story
 _T = TypeVar("_T")
 
 
-class Rules:
+class LintRules:
     def __init__(self, story: Story, interrupt: Callable[[], None]) -> None:
         self.story = story
         self._interrupt = interrupt

@@ -8,7 +8,7 @@ from tarinoi_debugger.analysis.lint.differences import plugin_differences
 from tarinoi_debugger.analysis.lint.expressions import ExpressionRules
 from tarinoi_debugger.analysis.lint.flow import silent_loops
 from tarinoi_debugger.analysis.lint.ranking import ranking
-from tarinoi_debugger.analysis.lint.rules import Rules
+from tarinoi_debugger.analysis.lint.rules import LintRules
 from tarinoi_debugger.analysis.lint.spelling import Speller
 from tarinoi_debugger.analysis.lint.wiring import misleading_pins
 from tarinoi_debugger.formats.tarinoi.cards import TarinoiCard
@@ -19,7 +19,7 @@ from tarinoi_debugger.story.usage import Usage
 from tarinoi_debugger.story.values import show
 
 
-class TarinoiRules(Rules):
+class TarinoiRules(LintRules):
     def __init__(self, story: Story, interrupt: Callable[[], None]) -> None:
         super().__init__(story, interrupt)
         self._expressions = ExpressionRules(story)

@@ -10,10 +10,10 @@ from rpds import HashTrieMap
 from tarinoi_debugger.analysis.findings import DEAD_END, NEVER_SHOWN, Finding
 from tarinoi_debugger.analysis.search.goals import Settings
 from tarinoi_debugger.analysis.search.playbook.one_start import search_playbook
-from tarinoi_debugger.analysis.search.tarinoi.one_start import DeadEnd, Outcome, search
+from tarinoi_debugger.analysis.search.tarinoi.one_start import DeadEnd, StartResult, search
 from tarinoi_debugger.analysis.search.workers import Failure, Pool, cores
 from tarinoi_debugger.formats.playbook.story import PlaybookStory
-from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.declarations import DRAW
 from tarinoi_debugger.story.expressions import Call, Variable, walk
 from tarinoi_debugger.story.graph import Card
@@ -41,7 +41,7 @@ _KEYS_IN_WORDS = {
 class Searched(Struct, frozen=True):
     """`lines` are all that the start's wires lead to, whether or not some run shows them."""
 
-    outcome: Outcome
+    outcome: StartResult
     lines: tuple[str, ...]
 
     @property
@@ -56,7 +56,7 @@ class Searched(Struct, frozen=True):
 class _Job(Struct, frozen=True):
     start: str
     excerpt: Excerpt
-    world: World
+    world: FakeWorld
     settings: Settings
     lines: tuple[str, ...]
     key: bytes
@@ -75,7 +75,7 @@ class Checker:
     def check(
         self,
         story: Story,
-        world: World,
+        world: FakeWorld,
         settings: Settings,
         starts: Iterable[str] | None = None,
         interrupt: Callable[[], None] = lambda: None,
@@ -110,10 +110,10 @@ class Checker:
             while pool.unfinished:
                 yield from collect(_POLL_SECONDS)
 
-    def _keep(self, story: Story, job: _Job, result: Outcome | Failure) -> Searched:
+    def _keep(self, story: Story, job: _Job, result: StartResult | Failure) -> Searched:
         """A failure is not kept, since the next try may go better."""
         if isinstance(result, Failure):
-            return Searched(Outcome(job.start, (), frozenset(), frozenset(), result.reason), job.lines)
+            return Searched(StartResult(job.start, (), frozenset(), frozenset(), result.reason), job.lines)
         searched = Searched(result, job.lines)
         self._kept[job.start, story.rules] = job.key, searched
         return searched
@@ -150,7 +150,7 @@ def _dead_end(start: str, dead_end: DeadEnd) -> Finding:
     return Finding(DEAD_END, "error", ending.card, message, ending.cause.value, start, dead_end.witness)
 
 
-def _job(story: Story, world: World, start: str, settings: Settings) -> _Job:
+def _job(story: Story, world: FakeWorld, start: str, settings: Settings) -> _Job:
     cards = list(story.reached_from([start]))
     excerpt, world = story.excerpt(start, cards), _part_of(world, cards, story.nearest_start(start))
     # The order within these maps and sets is arbitrary.
@@ -160,13 +160,13 @@ def _job(story: Story, world: World, start: str, settings: Settings) -> _Job:
     return _Job(start, excerpt, world, settings, tuple(card.id for card in cards if card.kind == "line"), key)
 
 
-def _part_of(world: World, cards: Sequence[Card], seen_as: str) -> World:
+def _part_of(world: FakeWorld, cards: Sequence[Card], seen_as: str) -> FakeWorld:
     """What these cards can notice. Answers to pure functions are left out, since none outlasts a visit."""
     nodes = [node for card in cards for _, expression in card.expressions() for node in walk(expression.tree)]
     variables = {node.name for node in nodes if isinstance(node, Variable)}
     variables.update(key for card in cards for key in card.queries)
     functions = {DRAW, *(node.function for node in nodes if isinstance(node, Call))}
-    return World(
+    return FakeWorld(
         variables=HashTrieMap({name: world.variables[name] for name in variables if name in world.variables}),
         stubs=HashTrieMap({name: world.stubs[name] for name in functions if name in world.stubs}),
         positions=HashTrieMap({name: world.positions[name] for name in functions if name in world.positions}),
@@ -174,7 +174,7 @@ def _part_of(world: World, cards: Sequence[Card], seen_as: str) -> World:
     )
 
 
-def _work(job: _Job, interrupt: Callable[[], None] = lambda: None) -> Outcome | Failure:
+def _work(job: _Job, interrupt: Callable[[], None] = lambda: None) -> StartResult | Failure:
     """A fault in the search of one start must not cost the results of the others."""
     try:
         story = job.excerpt.story()

@@ -12,7 +12,7 @@ from tarinoi_debugger.analysis.search.goals import Clock, GaveUp, Goal, Settings
 from tarinoi_debugger.analysis.search.obstacles import Obstacle, Survey, loose_ends
 from tarinoi_debugger.analysis.search.playbook.one_start import way_in_playbook
 from tarinoi_debugger.analysis.search.tarinoi.enumeration import enumerate_states
-from tarinoi_debugger.analysis.search.tarinoi.explorer import Explorer, Node, Slot
+from tarinoi_debugger.analysis.search.tarinoi.explorer import CallSlot, Explorer, Reached
 from tarinoi_debugger.analysis.search.tarinoi.one_start import Search
 from tarinoi_debugger.analysis.search.tarinoi.scope import Scope
 from tarinoi_debugger.analysis.search.tarinoi.values_to_try import Domains
@@ -20,7 +20,7 @@ from tarinoi_debugger.analysis.search.tarinoi.witness import Witness, witness
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Report
 from tarinoi_debugger.formats.playbook.story import PlaybookStory
-from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.commands import Move
 from tarinoi_debugger.story.graph import DECORATIONS
 from tarinoi_debugger.story.phrases import quote_card, shorten
@@ -32,7 +32,7 @@ _NEAR_STEPS = 5000
 _STARTS_FOR_A_BETTER_WAY = 8
 
 
-class Reach(Struct, frozen=True):
+class RouteResult(Struct, frozen=True):
     """With no `witness`, `reason` says why the answer is unknown. With neither, the `obstacles` bar every way.
 
     `limits` says what that proof takes for granted, where it is not the visits and the starting variables.
@@ -52,12 +52,12 @@ class Reach(Struct, frozen=True):
 
 def find_way(
     story: Story,
-    world: World,
+    world: FakeWorld,
     card: str,
     settings: Settings,
     starts: Sequence[str] = (),
     progress: Report = lambda *_: None,
-) -> Reach:
+) -> RouteResult:
     """From the nearest start that needs no assumption; failing that, by the way that needs fewest."""
     card = story.card_id(card)
     for each in (card, *starts):
@@ -68,8 +68,8 @@ def find_way(
     if isinstance(story, PlaybookStory):
         above = list(_cards_above(card, story.usage.sources))
         answer = way_in_playbook(story, world, above, settings, starts, partial(progress, "Searching", 0, 0))
-        return Reach(card, *answer, limits_in_words(story, settings))
-    ways: list[Reach] = []
+        return RouteResult(card, *answer, limits_in_words(story, settings))
+    ways: list[RouteResult] = []
     tried: list[str] = []
     reason, spare = "", _STARTS_FOR_A_BETTER_WAY
     for start in _starts_above(story, card, starts, progress):
@@ -81,23 +81,23 @@ def find_way(
             way, why = _any_way(story, world, start, card, replace(settings, budget=settings.budget * 0.75), tick)
             reason = reason or (why and f"from {quote_card(story, start)}, {why}")
         if way:
-            ways.append(Reach(card, start, way))
+            ways.append(RouteResult(card, start, way))
         spare -= bool(ways)
         if (way and not way.assumptions) or not spare:
             break
     if ways:
         return min(ways, key=lambda reach: len(reach.witness.assumptions) if reach.witness else 0)
     if reason:
-        return Reach(card, reason=reason)
+        return RouteResult(card, reason=reason)
     above = list(_cards_above(card, story.usage.sources))
     if not tried:
-        return Reach(card, obstacles=loose_ends(story, above, starts))
+        return RouteResult(card, obstacles=loose_ends(story, above, starts))
     survey = Survey(story, above)
     for done, start in enumerate(tried):
         tick = partial(progress, "Finding the cause", done, len(tried))
         brief = replace(settings, budget=settings.budget / 4)
         survey.add(Search(story, world, start, brief, tick), Clock(brief.budget / 4, tick))
-    return Reach(card, obstacles=survey.obstacles())
+    return RouteResult(card, obstacles=survey.obstacles())
 
 
 def _cards_above(card: str, sources: Mapping[str, Sequence[str]]) -> Iterator[str]:
@@ -123,7 +123,7 @@ def _starts_above(story: Story, card: str, only: Sequence[str], progress: Report
                 yield each
 
 
-def _plain_way(story: Story, world: World, start: str, card: str, visits: int, clock: Clock) -> Witness | None:
+def _plain_way(story: Story, world: FakeWorld, start: str, card: str, visits: int, clock: Clock) -> Witness | None:
     """The shortest way that assumes nothing, if it is near enough to be found by trying all."""
     explorer, goal = _Unassuming(Domains(Scope(story, world, start, "fixed")), visits), Goal(card)
     with suppress(GaveUp):
@@ -132,7 +132,7 @@ def _plain_way(story: Story, world: World, start: str, card: str, visits: int, c
 
 
 def _any_way(
-    story: Story, world: World, start: str, card: str, settings: Settings, tick: Callable[[], None]
+    story: Story, world: FakeWorld, start: str, card: str, settings: Settings, tick: Callable[[], None]
 ) -> tuple[Witness | None, str]:
     """A way, or else why it is unknown whether there is one. The world's own values are tried first."""
     goal = Goal(card)
@@ -157,12 +157,12 @@ class _NeedsAnswer(Exception):
 class _Unassuming(Explorer):
     """Leaves every variable as it is, and turns back wherever a function would have to be answered."""
 
-    def every_outcome(self, node: Node, move: Move) -> Iterator[Node]:
+    def every_outcome(self, node: Reached, move: Move) -> Iterator[Reached]:
         with suppress(_NeedsAnswer):
             yield self.advance(node, move, _as_it_is)
 
 
-def _as_it_is(slot: Slot, values: Sequence[Value]) -> Value:
+def _as_it_is(slot: CallSlot, values: Sequence[Value]) -> Value:
     *_, variable = slot
     if not variable:
         raise _NeedsAnswer

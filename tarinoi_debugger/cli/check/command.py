@@ -9,7 +9,7 @@ import typer
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.cli.check.search_options import Budget, VariableMode, Variables, Visits, search_settings
-from tarinoi_debugger.cli.options import AsJson, CommittedOnly, Rules, Source, WorldFile, open_world
+from tarinoi_debugger.cli.options import AsJson, CommittedOnly, RulesOption, Source, WorldFile, open_world
 
 INTERRUPTED = 130
 
@@ -28,7 +28,7 @@ def check(
         list[str] | None,
         typer.Option(metavar="NAME", help="Check only this board, or folder of boards. May be repeated."),
     ] = None,
-    rules: Rules = None,
+    rules: RulesOption = None,
     committed_only: CommittedOnly = False,
     world: WorldFile = None,
     variables: Variables = VariableMode.inputs,
@@ -56,7 +56,7 @@ def check(
     """
     from tarinoi_debugger.analysis.baseline import read_baseline, write_baseline
     from tarinoi_debugger.cli.check import output as check_output
-    from tarinoi_debugger.cli.check.run import Report, select
+    from tarinoi_debugger.cli.check.run import CheckReport, select
     from tarinoi_debugger.sources import open_project
 
     settings = search_settings(variables, visits, budget)
@@ -73,7 +73,7 @@ def check(
     story = open_project(source).story(rules and rules.value, committed_only=committed_only)
     accepted = read_baseline(baseline, story) if baseline and baseline.exists() else {}
     selection = select(story, start or [], board or [])
-    report = Report(story, open_world(world, story), settings, selection, accepted, frozenset(fail_on or ()))
+    report = CheckReport(story, open_world(world, story), settings, selection, accepted, frozenset(fail_on or ()))
     report.run(with_lint=not no_lint)
     if baseline and update_baseline and not report.interrupted:
         added, dropped = report.update_baseline(reason)

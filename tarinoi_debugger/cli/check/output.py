@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from tarinoi_debugger.analysis.baseline import Entry
+from tarinoi_debugger.analysis.baseline import BaselineEntry
 from tarinoi_debugger.analysis.findings import DEAD_END, SEVERITIES, Finding, same_dead_end
 from tarinoi_debugger.analysis.search.all_starts import limits_in_words
-from tarinoi_debugger.cli.check.run import Report
-from tarinoi_debugger.cli.junit import Case, Outcome, write_junit
+from tarinoi_debugger.cli.check.run import CheckReport
+from tarinoi_debugger.cli.junit import JunitCase, JunitOutcome, write_junit
 from tarinoi_debugger.cli.streams import print_json
 from tarinoi_debugger.session.run.script import format_command
 from tarinoi_debugger.story.commands import Choose, Start
@@ -20,7 +20,7 @@ from tarinoi_debugger.story.story import Story
 _MOST_CHOICES = 12
 
 
-def print_report(report: Report, *, as_json: bool) -> None:
+def print_report(report: CheckReport, *, as_json: bool) -> None:
     if as_json:
         print_json(_as_json(report))
         return
@@ -28,28 +28,30 @@ def print_report(report: Report, *, as_json: bool) -> None:
     print("\n".join(harmless(line).replace("\n", " ") for line in _as_text(report)), flush=True)
 
 
-def tell_of_update(path: Path, added: Sequence[Entry], dropped: Sequence[Entry]) -> None:
+def tell_of_update(path: Path, added: Sequence[BaselineEntry], dropped: Sequence[BaselineEntry]) -> None:
     line = f"Wrote {path}: {len(added):,} added, {len(dropped):,} dropped."
     if not all(entry.accepts for entry in added):
         line += " An entry accepts nothing until it has a reason: write one in the file, or run again with --reason."
     print(harmless(line), file=sys.stderr)
 
 
-def write_report(path: Path, report: Report) -> None:
+def write_report(path: Path, report: CheckReport) -> None:
     cases = []
     for finding in report.findings:
-        outcome: Outcome = "failure" if report.fails(finding) else "skipped" if report.accepted(finding) else "passed"
+        outcome: JunitOutcome = (
+            "failure" if report.fails(finding) else "skipped" if report.accepted(finding) else "passed"
+        )
         details = [f"{finding.severity}: {_board_of(report.story, finding.card)}", *_details(report, finding)]
         name = f"{finding.code} {finding.card or finding.place} ({finding.id})"
-        cases.append(Case(name, outcome, finding.message, "\n".join(details)))
+        cases.append(JunitCase(name, outcome, finding.message, "\n".join(details)))
     for start in report.selection.starts:
         why = report.why_unknown(start)
         outcome = "passed" if not why else "failure" if "unknown" in report.fail_on else "skipped"
-        cases.append(Case(f"search of {start} is complete", outcome, why and _unknown(report, start)))
+        cases.append(JunitCase(f"search of {start} is complete", outcome, why and _unknown(report, start)))
     write_junit(path, "tarinoi-debugger check", cases)
 
 
-def _as_json(report: Report) -> dict[str, object]:
+def _as_json(report: CheckReport) -> dict[str, object]:
     findings = [
         {
             "code": finding.code,
@@ -77,7 +79,7 @@ def _as_json(report: Report) -> dict[str, object]:
     }
 
 
-def _as_text(report: Report) -> Iterator[str]:
+def _as_text(report: CheckReport) -> Iterator[str]:
     story = report.story
     new = _merged(finding for finding in report.findings if not report.accepted(finding))
     for board, problems in groupby(new, lambda alike: _board_of(story, alike[0].card)):
@@ -126,7 +128,7 @@ def _merged(findings: Iterable[Finding]) -> list[list[Finding]]:
     return list(problems.values())
 
 
-def _details(report: Report, finding: Finding) -> Iterator[str]:
+def _details(report: CheckReport, finding: Finding) -> Iterator[str]:
     yield finding.message
     if finding.witness:
         steps = [
@@ -147,7 +149,7 @@ def _details(report: Report, finding: Finding) -> Iterator[str]:
         yield "The baseline lists this, but accepts it only with a reason."
 
 
-def _unknown(report: Report, start: str) -> str:
+def _unknown(report: CheckReport, start: str) -> str:
     name = f"{_board_of(report.story, start)} › {quote_start(report.story, start)} ({start})"
     return f"the search of {name} is not complete, because {report.why_unknown(start)}."
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from tarinoi_debugger.analysis.baseline import Baseline, Entry, entry_for
+from tarinoi_debugger.analysis.baseline import Baseline, BaselineEntry, entry_for
 from tarinoi_debugger.analysis.findings import (
     DEAD_END,
     LOAD_PROBLEM,
@@ -20,10 +20,10 @@ from tarinoi_debugger.analysis.findings import (
 from tarinoi_debugger.analysis.search.all_starts import Checker, Searched, never_shown
 from tarinoi_debugger.analysis.search.goals import Settings
 from tarinoi_debugger.base.errors import InputError, did_you_mean, file_errors
-from tarinoi_debugger.session.run.script import Action, Step, script_for
+from tarinoi_debugger.session.run.script import Action, StepOnce, script_for
 from tarinoi_debugger.session.run.script_player import Player
 from tarinoi_debugger.session.run.session import Session
-from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.graph import DECORATIONS, Board
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.story import Story
@@ -77,13 +77,13 @@ def _boards_called(story: Story, name: str) -> list[Board]:
     return list(matches.values())
 
 
-class Report:
+class CheckReport:
     """`fail_on` may hold `warning` and `unknown`; errors always fail. `logs` are the witnesses written."""
 
     def __init__(
         self,
         story: Story,
-        world: World,
+        world: FakeWorld,
         settings: Settings,
         selection: Selection,
         baseline: Baseline,
@@ -147,7 +147,7 @@ class Report:
     def failed(self) -> bool:
         return any(map(self.fails, self.findings)) or ("unknown" in self.fail_on and bool(self.unknown))
 
-    def stale(self) -> list[Entry]:
+    def stale(self) -> list[BaselineEntry]:
         """The entries whose finding is gone. One that this run could not have found is not among them."""
         found, whole, complete = (
             {each.identity for each in self.findings},
@@ -165,7 +165,7 @@ class Report:
 
         return [entry for identity, entry in self.baseline.items() if identity not in found and looked_for(*identity)]
 
-    def update_baseline(self, reason: str) -> tuple[list[Entry], list[Entry]]:
+    def update_baseline(self, reason: str) -> tuple[list[BaselineEntry], list[BaselineEntry]]:
         """The entries added, and those dropped."""
         added = {each.identity: entry_for(self.story, each, reason) for each in self.findings if self.fails(each)}
         dropped = self.stale()
@@ -174,7 +174,7 @@ class Report:
         self.baseline |= added
         return list(added.values()), dropped
 
-    def script(self, finding: Finding) -> list[Action | Step]:
+    def script(self, finding: Finding) -> list[Action | StepOnce]:
         return script_for(self.story, self._world, finding.witness.commands) if finding.witness else []
 
     def write_witnesses(self, folder: Path) -> None:

@@ -13,7 +13,7 @@ from tarinoi_debugger.cli.bindings import BindingsFile, bound
 from tarinoi_debugger.cli.options import (
     AsJson,
     CommittedOnly,
-    Rules,
+    RulesOption,
     Source,
     StartCard,
     WorldFile,
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 def play(
     source: Source,
     start: StartCard = None,
-    rules: Rules = None,
+    rules: RulesOption = None,
     committed_only: CommittedOnly = False,
     world: WorldFile = None,
     record: Annotated[Path | None, typer.Option(metavar="LOG", help="Write a play log of the run, as it goes.")] = None,

@@ -13,7 +13,7 @@ from tarinoi_debugger.session.run.script import (
     Back,
     Describe,
     Quit,
-    Request,
+    ScriptLine,
     ShowState,
     parse_command,
     parse_value,
@@ -97,7 +97,7 @@ class TextPlay:
         self._narrator.say("")
         return "quit"
 
-    def _carry_out(self, request: Request) -> None:
+    def _carry_out(self, request: ScriptLine) -> None:
         match request:
             case Describe():
                 self._narrator.why()
@@ -125,7 +125,7 @@ class TextPlay:
         else:
             self._narrator.tell([state.prompt] if state.prompt else [])
 
-    def _understand(self, line: str) -> Request | None:
+    def _understand(self, line: str) -> ScriptLine | None:
         """None if the line has been dealt with already."""
         word, rest = split_word(line)
         verb = word.casefold()
@@ -147,7 +147,7 @@ class TextPlay:
             return parse_command(f"{_SYNONYMS.get(verb, verb)} {rest}")
         return self._reply(line)
 
-    def _reply(self, line: str) -> Request | None:
+    def _reply(self, line: str) -> ScriptLine | None:
         """A line that is no command answers whatever play waits for."""
         state = self._session.now.state
         if self._listed_starts and not line and state.phase is not Phase.IDLE:

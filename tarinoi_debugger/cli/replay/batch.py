@@ -32,7 +32,7 @@ class Reason(Struct):
     why: str
 
 
-class Change(Struct):
+class AcceptedChange(Struct):
     step: int
     line: int
     card: str | None
@@ -42,7 +42,7 @@ class Change(Struct):
     why: list[Reason]
 
 
-class Result(Struct):
+class LogResult(Struct):
     """The fields are those of `replay --json`."""
 
     log: str
@@ -50,7 +50,7 @@ class Result(Struct):
     rules: str | None = None
     steps: int = 0
     cut_off: bool = False
-    difference: Change | None = None
+    difference: AcceptedChange | None = None
     notes: list[str] = []
     error: str | None = None
     written: list[str] = []
@@ -64,8 +64,8 @@ class Batch:
         self._problems_listed = False
         self._taken = {log.resolve() for log in logs}
 
-    def run(self, path: Path, *, accept: bool, shorten_into: Path | None, report_into: Path | None) -> Result:
-        result = Result(str(path))
+    def run(self, path: Path, *, accept: bool, shorten_into: Path | None, report_into: Path | None) -> LogResult:
+        result = LogResult(str(path))
         try:
             if path.is_dir():
                 raise InputError(f"{path}: there is no play log in this folder.")
@@ -94,7 +94,7 @@ class Batch:
             list_problems(story)
         return story
 
-    def _accept(self, path: Path, log: PlayLog, story: Story, result: Result) -> Session:
+    def _accept(self, path: Path, log: PlayLog, story: Story, result: LogResult) -> Session:
         accepted = accept_changes(story, log)
         if accepted.losses:
             names = (path.with_name(f"{path.name}{f'.{n}' if n > 1 else ''}{ORIGINAL}") for n in count(1))
@@ -107,7 +107,7 @@ class Batch:
         result.status, result.steps = "accepted", accepted.session.now.number
         return accepted.session
 
-    def _output(self, folder: Path, log: Path, suffix: str, result: Result) -> Path:
+    def _output(self, folder: Path, log: Path, suffix: str, result: LogResult) -> Path:
         """A file named after the log, which is neither one of the logs nor the output for another."""
         folder = expanded(folder)
         with file_errors(folder, "create"):
@@ -119,13 +119,15 @@ class Batch:
         return path
 
 
-def _take_in(result: Result, log: PlayLog, outcome: Replay) -> Session:
+def _take_in(result: LogResult, log: PlayLog, outcome: Replay) -> Session:
     session = outcome.session
     result.notes = outcome.notes
     if found := outcome.difference:
         why = _reasons(session, found)
         result.status = "changed"
-        result.difference = Change(found.step, found.line, found.card, found.recorded, found.actual, found.message, why)
+        result.difference = AcceptedChange(
+            found.step, found.line, found.card, found.recorded, found.actual, found.message, why
+        )
         # Replay stands before the decision, but a report should end with what came of it.
         while session.following and (session.now.number < found.step or session.now.state.phase is Phase.PAUSED):
             session.go_to(session.now.number + 1)
@@ -135,9 +137,7 @@ def _take_in(result: Result, log: PlayLog, outcome: Replay) -> Session:
 
 def _reasons(session: Session, found: Difference) -> list[Reason]:
     """The ways out of the card that decided otherwise, or where play stopped at a question."""
-    moment = session.moments[min(found.step, len(session.moments) - 1)]
-    explanation = (
-        Explanation(session, moment.decision, moment, forecast=False) if moment.decision else describe(session)
-    )
+    step = session.steps[min(found.step, len(session.steps) - 1)]
+    explanation = Explanation(session, step.decision, step, forecast=False) if step.decision else describe(session)
     ways = explanation.ways if explanation and explanation.card == found.card else ()
     return [Reason(way.wire.target, phrases.shorten(way.title, 80), way.verdict, way.sentence) for way in ways]

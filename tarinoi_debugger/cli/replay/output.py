@@ -5,16 +5,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tarinoi_debugger.cli.junit import Case, Outcome, write_junit
-from tarinoi_debugger.cli.replay.batch import Result
+from tarinoi_debugger.cli.junit import JunitCase, JunitOutcome, write_junit
+from tarinoi_debugger.cli.replay.batch import LogResult
 from tarinoi_debugger.cli.streams import print_json
 from tarinoi_debugger.story.phrases import VERDICT_LABELS, count, harmless
 
 _MOST_NOTES = 20
-_OUTCOMES: dict[str, Outcome] = {"changed": "failure", "unusable": "error"}
+_OUTCOMES: dict[str, JunitOutcome] = {"changed": "failure", "unusable": "error"}
 
 
-def tell(result: Result, *, only_errors: bool) -> None:
+def tell(result: LogResult, *, only_errors: bool) -> None:
     if result.error:
         print(harmless(result.error), file=sys.stderr, flush=True)
     elif not only_errors:
@@ -23,7 +23,7 @@ def tell(result: Result, *, only_errors: bool) -> None:
         print("\n".join(harmless(line).replace("\n", " ") for line in lines), flush=True)
 
 
-def sum_up(results: Sequence[Result], *, as_json: bool) -> None:
+def sum_up(results: Sequence[LogResult], *, as_json: bool) -> None:
     if as_json:
         print_json({"logs": results})
     elif len(results) > 1:
@@ -31,15 +31,17 @@ def sum_up(results: Sequence[Result], *, as_json: bool) -> None:
         print(f"{count(len(results), 'log')}: {', '.join(f'{n:,} {status}' for status, n in totals.items())}.")
 
 
-def write_report(path: Path, results: Sequence[Result]) -> None:
+def write_report(path: Path, results: Sequence[LogResult]) -> None:
     cases = [
-        Case(each.log, _OUTCOMES.get(each.status, "passed"), each.error or _headline(each), "\n".join(_details(each)))
+        JunitCase(
+            each.log, _OUTCOMES.get(each.status, "passed"), each.error or _headline(each), "\n".join(_details(each))
+        )
         for each in results
     ]
     write_junit(path, "tarinoi-debugger replay", cases)
 
 
-def _headline(result: Result) -> str:
+def _headline(result: LogResult) -> str:
     if (change := result.difference) is None:
         return f"same ({count(result.steps, 'step')}, {result.rules} rules)"
     verb = "changed" if result.status == "changed" else "accepted a change"
@@ -47,7 +49,7 @@ def _headline(result: Result) -> str:
     return f"{verb} at step {change.step}{card} (line {change.line} of the log, {result.rules} rules)"
 
 
-def _details(result: Result) -> Iterator[str]:
+def _details(result: LogResult) -> Iterator[str]:
     if change := result.difference:
         yield f"Recorded: {change.recorded}"
         yield f"Actual:   {change.actual}"

@@ -2,11 +2,13 @@
 
 import sys
 
-from tarinoi_debugger.cli.options import CommittedOnly, Rules, Source, WorldFile, open_story, open_world
+from tarinoi_debugger.cli.options import CommittedOnly, RulesOption, Source, WorldFile, open_story, open_world
 from tarinoi_debugger.cli.streams import print_json
 
 
-def serve(source: Source, rules: Rules = None, committed_only: CommittedOnly = False, world: WorldFile = None) -> None:
+def serve(
+    source: Source, rules: RulesOption = None, committed_only: CommittedOnly = False, world: WorldFile = None
+) -> None:
     """Play over standard input and output, with the caller as the world.
 
     Each line is one JSON command, and is answered by one line of events. Begin with "start", quotes included.

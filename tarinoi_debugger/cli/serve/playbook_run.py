@@ -7,9 +7,9 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from tarinoi_debugger.cli.serve.lines import spelled
-from tarinoi_debugger.cli.serve.server import Place
+from tarinoi_debugger.cli.serve.server import SavedPlace
 from tarinoi_debugger.formats.playbook.document import Branch, Condition, Control, own_condition
-from tarinoi_debugger.formats.playbook.protocol import Message, Position, step
+from tarinoi_debugger.formats.playbook.protocol import PlaybookMessage, Position, step
 from tarinoi_debugger.formats.playbook.rules import Answers, Refusal
 from tarinoi_debugger.formats.playbook.story import PlaybookStory
 from tarinoi_debugger.session.playlog.save import read_place
@@ -32,8 +32,10 @@ class PlaybookRun:
         self._position = Position()
         self._effects = 0
         self._answers: Answers = {}
-        self._heard: list[Message] = []  # Since the player's last move, without the requests that were answered.
-        self._open: list[Message] = []  # The last step's events.
+        self._heard: list[
+            PlaybookMessage
+        ] = []  # Since the player's last move, without the requests that were answered.
+        self._open: list[PlaybookMessage] = []  # The last step's events.
 
     @property
     def waiting(self) -> str:
@@ -43,7 +45,7 @@ class PlaybookRun:
     def effect_ordinal(self) -> int:
         return self._effects - sum("perform" in event for event in self._open)
 
-    def take(self, command: object) -> list[Message]:
+    def take(self, command: object) -> list[PlaybookMessage]:
         position, events = step(self._playbook, self._position, command)
         name, payload = spelled(command)
         if position is self._position:
@@ -59,7 +61,7 @@ class PlaybookRun:
         self._note(position, events)
         return events
 
-    def describe(self, command: object) -> list[Message] | None:
+    def describe(self, command: object) -> list[PlaybookMessage] | None:
         if command != "describe":
             return None
         if self.waiting == "start":
@@ -77,10 +79,10 @@ class PlaybookRun:
         ]
         return [{"at": at}, {"out": out}]
 
-    def showing(self) -> list[Message]:
+    def showing(self) -> list[PlaybookMessage]:
         return [event for event in (*self._heard, *self._open) if "refused" not in event]
 
-    def place(self) -> Place | None:
+    def place(self) -> SavedPlace | None:
         position, effects = self._position, self._effects
         if position.waiting not in ("start", "next", "nothing"):
             return None
@@ -113,7 +115,7 @@ class PlaybookRun:
             run._note(*step(replace(self._playbook, entry=node.id), Position(), "start"))
         return run
 
-    def _note(self, position: Position, events: list[Message]) -> None:
+    def _note(self, position: Position, events: list[PlaybookMessage]) -> None:
         self._position, self._open = position, events
         self._effects += sum("perform" in event for event in events)
 

@@ -2,8 +2,8 @@
 
 from tarinoi_debugger.api.messages import Call, Perform, Request, Resolve
 from tarinoi_debugger.api.stepper import WayOut
-from tarinoi_debugger.formats.playbook.protocol import Message
-from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.formats.playbook.protocol import PlaybookMessage
+from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.events import Asked, Ended, Event, Invalidated, PinNeeded, Said, Verdict, Warned
 from tarinoi_debugger.story.story import Story
 
@@ -16,7 +16,7 @@ _SATISFIED: dict[str, bool] = {
 }
 
 
-def message(event: Event | Request, story: Story, given: World) -> Message | None:
+def message(event: Event | Request, story: Story, given: FakeWorld) -> PlaybookMessage | None:
     """None for what a driver need not hear. `given` is the world file, whose variables replace the defaults."""
     match event:
         case Said(card, speaker, text):
@@ -52,7 +52,7 @@ def message(event: Event | Request, story: Story, given: World) -> Message | Non
     return None
 
 
-def edge(way: WayOut) -> Message:
+def edge(way: WayOut) -> PlaybookMessage:
     return {
         "pin": way.pin,
         "target": way.card,
@@ -63,10 +63,10 @@ def edge(way: WayOut) -> Message:
     }
 
 
-def _speech(text: str) -> list[Message]:
+def _speech(text: str) -> list[PlaybookMessage]:
     return [{"kind": "text", "text": text}] if text else []
 
 
-def _call(call: Call) -> Message:
+def _call(call: Call) -> PlaybookMessage:
     fields = {"function": call.function, "args": call._references, "values": call.args, "card": call.card}
     return fields if call.choices is None else {**fields, "choices": call.choices}

@@ -14,12 +14,12 @@ from tarinoi_debugger.api.requesting_host import objection
 from tarinoi_debugger.api.stepper import Stepper, WayOut
 from tarinoi_debugger.cli.serve.lines import spelled
 from tarinoi_debugger.cli.serve.project_messages import edge, message
-from tarinoi_debugger.cli.serve.server import Place
-from tarinoi_debugger.formats.playbook.protocol import Message, answers_to, out_of_place
+from tarinoi_debugger.cli.serve.server import SavedPlace
+from tarinoi_debugger.formats.playbook.protocol import PlaybookMessage, answers_to, out_of_place
 from tarinoi_debugger.formats.playbook.rules import Refusal
 from tarinoi_debugger.session.playlog.save import read_place
 from tarinoi_debugger.session.playlog.saved_state import SavedState, load_state, save_state
-from tarinoi_debugger.session.world.fake_world import Stub, World
+from tarinoi_debugger.session.world.fake_world import FakeWorld, Stub
 from tarinoi_debugger.story.commands import Choose, Next, PickPin, Start
 from tarinoi_debugger.story.events import Asked, Ended, Event, Verdict, refusal_in
 from tarinoi_debugger.story.graph import END, JUMP_PIN, Wire
@@ -44,7 +44,7 @@ class _Place(Struct):
 class ProjectRun:
     """Of the `given` world, it takes the seen sets and the unbound functions, and offers the variables as defaults."""
 
-    def __init__(self, story: Story, given: World) -> None:
+    def __init__(self, story: Story, given: FakeWorld) -> None:
         self._story = story
         self._given = given
         self._stepper = Stepper(story, performs=True)
@@ -61,7 +61,7 @@ class ProjectRun:
     def effect_ordinal(self) -> int:
         return self._stepper.ordinal - isinstance(self._stepper.request, Perform)
 
-    def take(self, command: object) -> list[Message]:
+    def take(self, command: object) -> list[PlaybookMessage]:
         name, payload = spelled(command)
         if name not in (_WORDS if isinstance(command, str) else _WITH_PAYLOAD):
             raise Refusal("unknown-command", "That is not a command of the protocol.")
@@ -80,7 +80,7 @@ class ProjectRun:
         self._forecast = None
         return self._messages(events + self._skip_versions())
 
-    def describe(self, command: object) -> list[Message] | None:
+    def describe(self, command: object) -> list[PlaybookMessage] | None:
         """A forecast has to read the world, so it asks as play does. Any command that is taken gives it up."""
         name, payload = spelled(command)
         if command == "describe":
@@ -98,11 +98,11 @@ class ProjectRun:
             return self._described(finished.value)
         return self._messages([self._forecast[1]])
 
-    def showing(self) -> list[Message]:
+    def showing(self) -> list[PlaybookMessage]:
         shown = self._stepper.request or self._stepper.state.prompt
         return self._messages([shown] if shown else [])
 
-    def place(self) -> Place | None:
+    def place(self) -> SavedPlace | None:
         state, world, effects = self._stepper.state, self._stepper.world, self._stepper.ordinal
 
         def place() -> object:
@@ -113,14 +113,14 @@ class ProjectRun:
 
     def at(self, place: object) -> Self:
         saved = msgspec.convert(place, _Place)
-        world = World(seen=_seen(saved.seen), stubs=_unbound(saved.unbound))
+        world = FakeWorld(seen=_seen(saved.seen), stubs=_unbound(saved.unbound))
         return self._resumed(load_state(self._story, saved.state, "The save"), world, saved.effects)
 
     def from_window(self, save: dict[str, Any]) -> Self:
         world, place = read_place(save, self._story, lambda key: f"The save's {key}")
         return self._resumed(load_state(self._story, place.state, "The save"), _kept(world), place.effect_ordinal)
 
-    def _resumed(self, state: State, world: World, effects: int) -> Self:
+    def _resumed(self, state: State, world: FakeWorld, effects: int) -> Self:
         run = type(self)(self._story, self._given)
         run._stepper.world, run._stepper.ordinal = world, effects
         run._stepper.resume(state)
@@ -165,7 +165,7 @@ class ProjectRun:
             events += self._stepper.send(Supply({}))
         return events
 
-    def _messages(self, events: Iterable[Event | Request]) -> list[Message]:
+    def _messages(self, events: Iterable[Event | Request]) -> list[PlaybookMessage]:
         messages = []
         for event in events:
             if each := message(event, self._story, self._given):
@@ -174,10 +174,10 @@ class ProjectRun:
                 messages.append(each)
         return messages
 
-    def _visit(self) -> Message:
+    def _visit(self) -> PlaybookMessage:
         return {"start": self._stepper.state.start, "seen": sorted(self._stepper.state.seen)}
 
-    def _described(self, ways: Iterable[WayOut]) -> list[Message]:
+    def _described(self, ways: Iterable[WayOut]) -> list[PlaybookMessage]:
         card = self._story.card(self._stepper.state.card or "")
         if card is None:
             return [{"at": {"waiting": self.waiting, "anchors": self._story.starts}}, {"out": []}]
@@ -216,8 +216,8 @@ def _shaped(payload: object, shape: type[T], wanted: str) -> T:
         raise Refusal("unknown-command", f"This command takes {wanted}.") from error
 
 
-def _kept(world: World) -> World:
-    return World(seen=world.seen, stubs=_unbound(name for name, stub in world.stubs.items() if stub.unbound))
+def _kept(world: FakeWorld) -> FakeWorld:
+    return FakeWorld(seen=world.seen, stubs=_unbound(name for name, stub in world.stubs.items() if stub.unbound))
 
 
 def _unbound(functions: Iterable[str]) -> "HashTrieMap[str, Stub]":

@@ -15,7 +15,7 @@ from msgspec import Struct
 
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.cli.serve.lines import decode, spelled
-from tarinoi_debugger.formats.playbook.protocol import Message
+from tarinoi_debugger.formats.playbook.protocol import PlaybookMessage
 from tarinoi_debugger.formats.playbook.rules import Refusal
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import is_number
@@ -24,11 +24,11 @@ VERSION = 1
 
 _MOVES = ("start", "next", "choose", "pin")
 
-Place = Callable[[], object]
+SavedPlace = Callable[[], object]
 """Gives a place as JSON. Few are ever saved, so the work is put off."""
 
 
-class Run(Protocol):
+class ServedRun(Protocol):
     """A method that raises `Refusal` has changed nothing."""
 
     @property
@@ -39,15 +39,15 @@ class Run(Protocol):
     def effect_ordinal(self) -> int:
         """The effects asked for, less those that are still open."""
 
-    def take(self, command: object) -> list[Message]: ...
+    def take(self, command: object) -> list[PlaybookMessage]: ...
 
-    def describe(self, command: object) -> list[Message] | None:
+    def describe(self, command: object) -> list[PlaybookMessage] | None:
         """The answer, if the command is `describe` or a part of one."""
 
-    def showing(self) -> list[Message]:
+    def showing(self) -> list[PlaybookMessage]:
         """The line, the ending and the open requests, for a driver that has not heard them."""
 
-    def place(self) -> Place | None:
+    def place(self) -> SavedPlace | None:
         """None if play is in the middle of something."""
 
     def at(self, place: object) -> Self:
@@ -75,15 +75,15 @@ class _State(Struct):
 
 
 class Server:
-    def __init__(self, story: Story, run: Run) -> None:
+    def __init__(self, story: Story, run: ServedRun) -> None:
         self._story = story
         self._run = run
         place = run.place()
         assert place, "A new run is in the middle of nothing."
-        self._place: Place = place
+        self._place: SavedPlace = place
         self._commands: list[object] = []
 
-    def answer(self, line: bytes) -> list[Message]:
+    def answer(self, line: bytes) -> list[PlaybookMessage]:
         try:
             command = decode(line)
             name, payload = spelled(command)
@@ -95,7 +95,7 @@ class Server:
         except Refusal as refusal:
             return [{"refused": {"reason": refusal.reason, "detail": str(refusal)}}]
 
-    def _take(self, name: str, command: object) -> list[Message]:
+    def _take(self, name: str, command: object) -> list[PlaybookMessage]:
         before = self._run.place()
         events = self._run.take(command)
         if before and name in _MOVES:
@@ -110,7 +110,7 @@ class Server:
         ordinal = self._run.effect_ordinal
         return _Save("serve_save", VERSION, story.fingerprint, story.rules, ordinal, packed, _checksum(packed))
 
-    def _restore(self, save: object) -> list[Message]:
+    def _restore(self, save: object) -> list[PlaybookMessage]:
         if not isinstance(save, dict) or save.get("kind") not in ("serve_save", "play_save"):
             raise Refusal("invalid-save", 'That is not a save. Send the payload of a "saved" event.')
         try:
@@ -125,7 +125,7 @@ class Server:
         self._run, self._place, self._commands = run, lambda: state.place, state.commands
         return [{"restored": {"effect_ordinal": run.effect_ordinal, "waiting": run.waiting}}, *run.showing()]
 
-    def _replayed(self, data: dict[str, Any]) -> tuple[Run, _State]:
+    def _replayed(self, data: dict[str, Any]) -> tuple[ServedRun, _State]:
         if is_number(version := data.get("version")) and version > VERSION:
             raise Refusal("invalid-save", f"This save is version {version}, and this program reads version {VERSION}.")
         self._check_ours(data)

@@ -5,17 +5,25 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
 from tarinoi_debugger.export.yarn.spelling import literal, words
-from tarinoi_debugger.export.yarn.tarinoi_cards import Flow, Passage, Row, bare, first_that_passes, guarded, provided
+from tarinoi_debugger.export.yarn.tarinoi_cards import (
+    Flow,
+    Passage,
+    YarnRow,
+    bare,
+    first_that_passes,
+    guarded,
+    provided,
+)
 from tarinoi_debugger.story.expressions import Variable
 from tarinoi_debugger.story.graph import DEFAULT_PIN, END, Card, Wire
 from tarinoi_debugger.story.phrases import harmless, one_line
-from tarinoi_debugger.story.styled_text import Run
+from tarinoi_debugger.story.styled_text import StyledText
 
 Branches = list[tuple[str | None, Passage]]
 
 
 class ArmFlow(Flow):
-    def arrival(self, card: Card) -> Iterator[Row]:
+    def arrival(self, card: Card) -> Iterator[YarnRow]:
         *played, onward = super().arrival(card)
         test = self._code.test(card.condition, card)
         if test is None:
@@ -25,10 +33,10 @@ class ArmFlow(Flow):
         else:
             yield from [*(provided(test, played, []) if played else []), onward]
 
-    def onward(self, card: Card) -> Iterator[Row]:
+    def onward(self, card: Card) -> Iterator[YarnRow]:
         arms = [(self._code.test(card.pins[wire.pin], card), Passage(wire.target)) for wire in _arms(card)]
         if card.kind == "choice":
-            options: list[Row] = []
+            options: list[YarnRow] = []
             for wire, (test, passage) in zip(_arms(card), arms, strict=True):
                 label = self.spoken(card, self._label(card, card.labels.get(wire.pin, "")))
                 options += [(0, f"-> {label}" + (f" <<if {bare(test)}>>" if test else "")), (1, passage)]
@@ -43,7 +51,7 @@ class ArmFlow(Flow):
         tags = [re.sub(r"[^\w:.-]", "_", run.detail.replace("=", ":", 1)) for run in card.runs if run.kind == "tag"]
         return " #".join([self.spoken(card, text), *tags])
 
-    def _run(self, card: Card, run: Run) -> str:
+    def _run(self, card: Card, run: StyledText) -> str:
         if run.kind == "command":
             self._code.lose(card, "A command inside a line runs before the line.")
         if run.kind == "image" or run.link is not None:
@@ -63,7 +71,7 @@ class ArmFlow(Flow):
     def _query(self, card: Card, key: str) -> str:
         return f"{{{self._code.value(Variable(key), card)[0]}}}"
 
-    def _draw(self, card: Card, arms: Branches) -> Iterator[Row]:
+    def _draw(self, card: Card, arms: Branches) -> Iterator[YarnRow]:
         """Each arm has a stretch of a line as long as its share, and a random point falls in one of them."""
         weights = list(card.weights.values())
         if card.queries or any(test for test, _ in arms):
@@ -81,7 +89,7 @@ class ArmFlow(Flow):
         stretches: Branches = [(f"({draw} < {limit})", arm) for limit, (_, arm) in zip(limits, arms, strict=True)]
         yield from first_that_passes(stretches + _fall_through(card))
 
-    def _shares(self, card: Card, tests: list[str | None], shares: list[str]) -> Iterator[Row]:
+    def _shares(self, card: Card, tests: list[str | None], shares: list[str]) -> Iterator[YarnRow]:
         """An open `auto` arm first counts as 1, so that their sum tells how many share what is left of 100."""
         weights = card.weights.values()
         for weight, test, share in zip(weights, tests, shares, strict=True):
@@ -89,14 +97,14 @@ class ArmFlow(Flow):
                 amount = self._code.typed(weight, card, "number")
             else:
                 amount = "1" if weight is None else literal(weight)
-            row: Row = (0, f"<<set {share} to {amount}>>")
+            row: YarnRow = (0, f"<<set {share} to {amount}>>")
             yield from provided(test, [row], [(0, f"<<set {share} to 0>>")]) if test else [row]
         autos = [share for share, weight in zip(shares, weights, strict=True) if weight is None]
         if autos:
             spare, number = self._number("spare share"), " + ".join(autos)
             given = [share for share, weight in zip(shares, weights, strict=True) if weight is not None]
             yield 0, f"<<set {spare} to {' - '.join(['100', *given])}>>"
-            divided: Row = (0, f"<<set {spare} to {spare} / ({number})>>")
+            divided: YarnRow = (0, f"<<set {spare} to {spare} / ({number})>>")
             yield from provided(f"({spare} > 0 and {number} > 0)", [divided], [(0, f"<<set {spare} to 0>>")])
             yield from ((0, f"<<set {share} to {share} * {spare}>>") for share in autos)
 

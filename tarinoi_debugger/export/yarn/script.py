@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tarinoi_debugger.export.yarn.playbook_cards import ArmFlow
 from tarinoi_debugger.export.yarn.spelling import Code, Names
-from tarinoi_debugger.export.yarn.tarinoi_cards import Flow, Passage, Row, gist
+from tarinoi_debugger.export.yarn.tarinoi_cards import Flow, Passage, YarnRow, gist
 from tarinoi_debugger.story.graph import DECORATIONS, Card
 from tarinoi_debugger.story.phrases import count, one_line
 from tarinoi_debugger.story.story import Story
@@ -44,7 +44,7 @@ class _Script:
         self.code = Code(story)
         self._flow = (ArmFlow if story.options_are_pins else Flow)(story, self.code)
         self._titles = Names()
-        self._rows: dict[Passage, list[Row]] = {}
+        self._rows: dict[Passage, list[YarnRow]] = {}
         self._uses: Counter[Passage] = Counter()
 
     def nodes(self, cards: list[Card], starts: tuple[str, ...]) -> list[tuple[str, list[str]]]:

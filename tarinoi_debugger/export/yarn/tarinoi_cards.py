@@ -17,9 +17,9 @@ class Passage(NamedTuple):
     onward: bool = False
 
 
-Row = tuple[int, str | Passage]
+YarnRow = tuple[int, str | Passage]
 """How far it is indented, and a line of Yarn or the passage that follows there."""
-Way = tuple[Card, str | None]
+GuardedCard = tuple[Card, str | None]
 """A card that can follow, and the condition on it."""
 
 
@@ -29,7 +29,7 @@ class Flow:
     def __init__(self, story: Story, code: Code) -> None:
         self._story, self._code = story, code
 
-    def arrival(self, card: Card) -> Iterator[Row]:
+    def arrival(self, card: Card) -> Iterator[YarnRow]:
         yield from ((0, line) for line in self._changes(card, seen=card.kind == "line"))
         if card.kind == "line":
             yield 0, self.line(card)
@@ -63,7 +63,7 @@ class Flow:
         # No backslash disarms the `->`, `=>` or `===` that a line might begin with.
         return f"{{{literal(line[0])}}}{line[1:]}" if line[0] in "-=" else line
 
-    def onward(self, card: Card) -> Iterator[Row]:
+    def onward(self, card: Card) -> Iterator[YarnRow]:
         if card.kind == "jump":
             yield from self._follow(card, [Wire(JUMP_PIN, card.jump)] if card.jump else [], selected=True)
         elif card.selector and card.selector.tree and card.wires:
@@ -80,7 +80,7 @@ class Flow:
         else:
             yield from self._follow(card, [] if card.selector else list(card.wires), selected=False)
 
-    def _follow(self, card: Card, wires: list[Wire], *, selected: bool) -> Iterator[Row]:
+    def _follow(self, card: Card, wires: list[Wire], *, selected: bool) -> Iterator[YarnRow]:
         """Nothing is ever written after these rows, so the dialogue ends where no condition in them passes."""
         ways = self._ways(card, wires, selected=selected)
         if not ways and all(wire.target != END for wire in wires):
@@ -92,7 +92,7 @@ class Flow:
             self._code.lose(card, "If several silent cards pass at once, the script takes the highest and asks nobody.")
         yield from first_that_passes([(test, Passage(target.id)) for target, test in ways])
 
-    def _ways(self, card: Card, wires: list[Wire], *, selected: bool) -> list[Way]:
+    def _ways(self, card: Card, wires: list[Wire], *, selected: bool) -> list[GuardedCard]:
         """In the order of a menu. Two wires to one card are one way."""
         gates: dict[str, list[str | None]] = {}
         for wire in wires:
@@ -110,10 +110,10 @@ class Flow:
             ways.append((target, _joined(" and ", [part for part in parts if part])))
         return sorted(ways, key=lambda way: inf if way[0].y is None else way[0].y)
 
-    def _menu(self, card: Card, ways: list[Way]) -> Iterator[Row]:
+    def _menu(self, card: Card, ways: list[GuardedCard]) -> Iterator[YarnRow]:
         if sum(test is None for _, test in ways) < 2:
             self._code.lose(card, "If only one option is left, Yarn still shows it as a menu.")
-        options: list[Row] = []
+        options: list[YarnRow] = []
         for target, test in ways:
             options.append((0, f"-> {self.line(target)}" + (f" <<if {bare(test)}>>" if test else "")))
             options += [(1, line) for line in self._changes(target, seen=True)]
@@ -125,18 +125,18 @@ def gist(story: Story, card: Card) -> str:
     return shorten(card_title(story, card.id), 30)
 
 
-def guarded(options: list[Row], tests: list[str | None], otherwise: list[Row]) -> list[Row]:
+def guarded(options: list[YarnRow], tests: list[str | None], otherwise: list[YarnRow]) -> list[YarnRow]:
     """Yarn would wait for ever at a menu that has nothing to choose."""
     guard = _any(tests)
     return provided(guard, options, otherwise) if guard else options
 
 
-def provided(test: str, then: list[Row], otherwise: list[Row]) -> list[Row]:
+def provided(test: str, then: list[YarnRow], otherwise: list[YarnRow]) -> list[YarnRow]:
     rest = [(0, "<<else>>"), *indented(otherwise)] if otherwise else []
     return [(0, f"<<if {bare(test)}>>"), *indented(then), *rest, (0, "<<endif>>")]
 
 
-def first_that_passes(ways: list[tuple[str | None, Passage]]) -> Iterator[Row]:
+def first_that_passes(ways: list[tuple[str | None, Passage]]) -> Iterator[YarnRow]:
     if not ways or ways[0][0] is None:
         yield 0, ways[0][1] if ways else "<<stop>>"
         return
@@ -148,7 +148,7 @@ def first_that_passes(ways: list[tuple[str | None, Passage]]) -> Iterator[Row]:
     yield 0, "<<endif>>"
 
 
-def indented(rows: Iterable[Row]) -> Iterator[Row]:
+def indented(rows: Iterable[YarnRow]) -> Iterator[YarnRow]:
     return ((depth + 1, row) for depth, row in rows)
 
 

@@ -10,14 +10,14 @@ from tarinoi_debugger.story.declarations import Speaker
 from tarinoi_debugger.story.expressions import Call, Expression, Literal, Variable
 from tarinoi_debugger.story.graph import DEFAULT_PIN, END, Card, Wire
 from tarinoi_debugger.story.phrases import call_text
-from tarinoi_debugger.story.styled_text import Run, Runs, plain_text
+from tarinoi_debugger.story.styled_text import Runs, StyledText, plain_text
 from tarinoi_debugger.story.values import show
 
 BOARD = "playbook"
 DIVERT = "divert"
 DEFAULT_COMMAND = "do"
 
-_UNSTYLED = Run("")
+_UNSTYLED = StyledText("")
 
 
 def card_id(node: int) -> str:
@@ -114,7 +114,7 @@ def to_runs(speech: doc.Speech, answers: Mapping[str, object] | None = None) -> 
     return tuple(_runs(speech, answers, _UNSTYLED))
 
 
-def _runs(speech: doc.Speech, answers: Mapping[str, object] | None, style: Run) -> Iterator[Run]:
+def _runs(speech: doc.Speech, answers: Mapping[str, object] | None, style: StyledText) -> Iterator[StyledText]:
     for fragment in speech:
         match fragment:
             case doc.Text(text):
@@ -132,9 +132,9 @@ def _runs(speech: doc.Speech, answers: Mapping[str, object] | None, style: Run) 
                 text = f"{{{key}}}" if answers is None else str(answers[key])
                 yield replace(style, text=text, kind="query", detail=key)
             case doc.Tag():
-                yield Run("", "tag", tag_text(fragment))
+                yield StyledText("", "tag", tag_text(fragment))
             case _ if style.link is None:  # A command inside a link is never performed.
-                yield Run("", "command", effect_text(fragment))
+                yield StyledText("", "command", effect_text(fragment))
 
 
 def _spelled(effect: doc.Effect) -> tuple[str, tuple[str, ...]]:

@@ -3,7 +3,7 @@
 from tarinoi_debugger.formats.playbook.cards import card_id
 from tarinoi_debugger.formats.playbook.document import Playbook
 from tarinoi_debugger.story.graph import Card
-from tarinoi_debugger.story.outline import Row
+from tarinoi_debugger.story.outline import OutlineRow
 from tarinoi_debugger.story.story import Story
 
 
@@ -11,12 +11,12 @@ def outline(story: Story, playbook: Playbook) -> list[str]:
     """A scene is what its anchor leads to before any other anchor. What nothing leads to comes last."""
     scenes = {card_id(playbook.entry): ""}
     scenes |= {card_id(node): anchor for anchor, node in sorted(playbook.anchors.items(), reverse=True)}
-    rows: dict[str, Row] = {}
+    rows: dict[str, OutlineRow] = {}
     for first in (*sorted(scenes, key=scenes.__getitem__), *(card.id for card in story.cards())):
         stack = [first]
         while stack:
             if (card := story[stack.pop()]).id not in rows:
-                rows[card.id] = Row(card.id, scenes.get(first, ""), card.kind, _words(card, scenes))
+                rows[card.id] = OutlineRow(card.id, scenes.get(first, ""), card.kind, _words(card, scenes))
                 stack += [target for target in reversed(card.targets()) if target not in scenes]
     return list(map(str, rows.values()))
 

@@ -23,7 +23,7 @@ from tarinoi_debugger.formats.playbook.speech import fill, label_words, line_seg
 
 Waiting = Literal["start", "next", "done", "supply", "choose", "drawn", "nothing"]
 Stage = Literal["arriving", "speaking", "leaving"]
-Message = dict[str, Any]
+PlaybookMessage = dict[str, Any]
 
 _ANSWER_TYPES = {"boolean": (bool,), "text": (str,), "number": (int, float)}
 
@@ -42,7 +42,7 @@ class Position(Struct, frozen=True, omit_defaults=True):
     shares: tuple[float, ...] = ()
 
 
-def step(playbook: Playbook, position: Position, command: object) -> tuple[Position, list[Message]]:
+def step(playbook: Playbook, position: Position, command: object) -> tuple[Position, list[PlaybookMessage]]:
     """A refused command changes nothing. A refusal that the document causes leaves play at that node."""
     run = _Run(playbook)
     try:
@@ -73,18 +73,18 @@ def _spelled(command: object) -> tuple[str, object]:
     raise Refusal("unknown-command", "That is not a command of the protocol.")
 
 
-Next = Position | Callable[[], "Next"]
+Continuation = Position | Callable[[], "Continuation"]
 """Where a step stops, or what it does next. Returning the call keeps a long silent stretch off the stack."""
 
 
 class _Run:
     def __init__(self, playbook: Playbook) -> None:
-        self.events: list[Message] = []
+        self.events: list[PlaybookMessage] = []
         self.node: Node = playbook.nodes[playbook.entry]
         self._playbook = playbook
         self._silent_arrivals = 0
 
-    def take(self, position: Position, name: str, payload: object) -> Next:
+    def take(self, position: Position, name: str, payload: object) -> Continuation:
         if name == "start":
             return self._start(payload)
         if position.waiting != ("done" if name == "failed" else name):
@@ -110,21 +110,21 @@ class _Run:
             return self._go(rules.fall_through(self.node).target)
         return self._ask("leaving")
 
-    def _start(self, anchor: object) -> Next:
+    def _start(self, anchor: object) -> Continuation:
         if anchor is None or anchor == {}:
             return self._go(self._playbook.entry)
         if not isinstance(anchor, str) or anchor not in self._playbook.anchors:
             raise Refusal("no-such-anchor", f"The anchors are: {', '.join(self._playbook.anchors) or 'none'}.")
         return self._go(self._playbook.anchors[anchor])
 
-    def _choose(self, offered: tuple[bool, ...], index: object) -> Next:
+    def _choose(self, offered: tuple[bool, ...], index: object) -> Continuation:
         if isinstance(index, bool) or not isinstance(index, int | float) or index not in range(len(offered)):
             raise Refusal("no-such-option", f"The options are numbered from 0 to {len(offered) - 1}.")
         if not offered[int(index)]:
             raise Refusal("unavailable-option", "That option was offered as unavailable.")
         return self._go(self.node.arms[int(index)].target)
 
-    def _go(self, target: int) -> Next:
+    def _go(self, target: int) -> Continuation:
         self.node = self._playbook.nodes[target]
         self._silent_arrivals += 1
         if self._silent_arrivals > len(self._playbook.nodes) + 1:
@@ -136,14 +136,14 @@ class _Run:
             return rules.needs(texts=[line_segments(self.node)[position.segment].words])
         return (rules.needs_on_arrival if position.stage == "arriving" else rules.needs_on_leaving)(self.node)
 
-    def _ask(self, stage: Stage, segment: int = 0) -> Next:
+    def _ask(self, stage: Stage, segment: int = 0) -> Continuation:
         position = Position("supply", self.node.id, stage, segment)
         if needed := self._needs(position):
             self._emit("resolve", needed)
             return position
         return self._resume(position, {})
 
-    def _resume(self, position: Position, answers: Answers) -> Next:
+    def _resume(self, position: Position, answers: Answers) -> Continuation:
         node = self.node
         if position.stage == "leaving":
             return self._go(rules.way_out(node, answers).target)
@@ -181,7 +181,7 @@ class _Run:
                 performed = True
         return Position("done", line.id, "speaking", len(parts)) if performed else Position("next", line.id, "leaving")
 
-    def _offer(self, choice: Choice, answers: Answers) -> Next:
+    def _offer(self, choice: Choice, answers: Answers) -> Continuation:
         arms = [arm for arm in choice.arms if isinstance(arm, Option)]
         offered = tuple(rules.passes(arm.condition, answers) for arm in arms)
         if not any(offered):
@@ -193,7 +193,7 @@ class _Run:
         self._emit("offer", {"ordered": choice.ordered, "options": options})
         return Position("choose", choice.id, offered=offered)
 
-    def _draw(self, choice: RandomChoice, answers: Answers) -> Next:
+    def _draw(self, choice: RandomChoice, answers: Answers) -> Continuation:
         shares = rules.shares(choice, answers)
         if not any(shares):
             return self._go(rules.fall_through(choice).target)

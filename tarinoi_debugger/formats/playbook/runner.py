@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from tarinoi_debugger.base.errors import did_you_mean
-from tarinoi_debugger.formats.playbook.traversal import PlaybookState, Walk
+from tarinoi_debugger.formats.playbook.traversal import PlaybookState, PlaybookTraversal
 from tarinoi_debugger.story.commands import Answer, Choose, Move, Next, Reconsider, Start
 from tarinoi_debugger.story.evaluation import Question
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, Decision, Event, Invalidated, Option, Refused
@@ -35,7 +35,7 @@ class PlaybookRunner(Runner):
                 reported = waiting.reported
             state, move = waiting.before, waiting.move
         assert isinstance(state, PlaybookState)
-        walk = Walk(self._story, state, tape)
+        walk = PlaybookTraversal(self._story, state, tape)
         try:
             self._make(move, walk)
         except Question as question:
@@ -48,9 +48,9 @@ class PlaybookRunner(Runner):
         if state.phase not in (Phase.PAUSED, Phase.LINE) and not _is_draw(state):
             return None
         assert isinstance(state, PlaybookState)
-        return Walk(self._story, state, spare_host()).forecast()
+        return PlaybookTraversal(self._story, state, spare_host()).forecast()
 
-    def _make(self, move: Move, walk: Walk) -> None:
+    def _make(self, move: Move, walk: PlaybookTraversal) -> None:
         if isinstance(move, Start):
             card = self._story.card_id(move.card)
             walk.begin(card, move.seen_as or self._story.nearest_start(card))

@@ -34,7 +34,7 @@ from tarinoi_debugger.story.expressions import Check, Expression, Trace, Variabl
 from tarinoi_debugger.story.graph import DEFAULT_PIN, END, Card, Wire
 from tarinoi_debugger.story.phrases import percent, quote_card
 from tarinoi_debugger.story.runner import NOTHING_SEEN, Host, Phase, Seen, State
-from tarinoi_debugger.story.styled_text import Run, Runs, plain_text
+from tarinoi_debugger.story.styled_text import Runs, StyledText, plain_text
 from tarinoi_debugger.story.values import TYPE_NAMES, Value, same, show, tidy, type_of
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ class PlaybookState(State, frozen=True, gc=False, kw_only=True):
         return super().position(), self.trail, self.segment
 
 
-class Walk:
+class PlaybookTraversal:
     """A state being changed."""
 
     def __init__(self, story: "PlaybookStory", state: PlaybookState, host: Host) -> None:
@@ -289,7 +289,7 @@ def _passed(checks: tuple[Check, ...]) -> bool:
     return all(check.passed for check in checks)
 
 
-def _words(runs: Iterable[Run]) -> tuple[str, Runs]:
+def _words(runs: Iterable[StyledText]) -> tuple[str, Runs]:
     kept = tuple(runs)
     return plain_text(kept), kept
 

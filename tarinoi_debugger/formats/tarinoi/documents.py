@@ -71,7 +71,7 @@ class _Versioned(Struct):
     data_version: Any = None
 
 
-Key = tuple[str | None, str | None]
+DocumentKey = tuple[str | None, str | None]
 
 _decode_document = msgspec.json.Decoder(Document, float_hook=float).decode
 _decode_version = msgspec.json.Decoder(_Versioned).decode
@@ -94,8 +94,8 @@ class Documents:
     """
 
     def __init__(self, *, tombstones_delete: bool = False) -> None:
-        self.committed: dict[Key, Document] = {}
-        self.uncommitted: dict[Key, Document] = {}
+        self.committed: dict[DocumentKey, Document] = {}
+        self.uncommitted: dict[DocumentKey, Document] = {}
         self.problems: list[Problem] = []
         self._tombstones_delete = tombstones_delete
         self._layers = {None: self.committed, "": self.committed, COMMITTED: self.committed}

@@ -4,7 +4,7 @@ import json
 
 from tarinoi_debugger.formats.tarinoi.documents import Document, flag
 from tarinoi_debugger.formats.tarinoi.fields import items, mapping, records, text
-from tarinoi_debugger.story.graph import Change
+from tarinoi_debugger.story.graph import FieldChange
 from tarinoi_debugger.story.phrases import card_title, shorten
 from tarinoi_debugger.story.story import Story
 
@@ -22,14 +22,14 @@ _Field = tuple[str, str]
 """A label, and the part of the payload that it is from: an author may call a property “Board”."""
 
 
-def changes(story: Story, committed: Document, draft: Document) -> tuple[Change, ...]:
+def changes(story: Story, committed: Document, draft: Document) -> tuple[FieldChange, ...]:
     before, after = _fields(story, committed), _fields(story, draft)
     found = []
     for field in after | before:
         (old, old_words), (new, new_words) = before.get(field, ("", "")), after.get(field, ("", ""))
         if old != new:
             # Two boards, or two cards at the end of a wire, may be called the same.
-            found.append(Change(field[0], *((old, new) if old_words == new_words else (old_words, new_words))))
+            found.append(FieldChange(field[0], *((old, new) if old_words == new_words else (old_words, new_words))))
     return tuple(found)
 
 

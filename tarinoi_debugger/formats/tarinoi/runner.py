@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from tarinoi_debugger.formats.tarinoi.rules.exits import Exits
 from tarinoi_debugger.formats.tarinoi.rules.guide import GuideWalk
 from tarinoi_debugger.formats.tarinoi.rules.plugin import PluginWalk
-from tarinoi_debugger.formats.tarinoi.rules.traversal import TarinoiState, Walk, overrule
+from tarinoi_debugger.formats.tarinoi.rules.traversal import TarinoiState, Traversal, overrule
 from tarinoi_debugger.story.commands import Answer, Choose, Move, Next, PickPin, Reconsider, Start
 from tarinoi_debugger.story.evaluation import Question
 from tarinoi_debugger.story.events import (
@@ -34,7 +34,7 @@ class TarinoiRunner(Runner):
     def __init__(self, story: Story) -> None:
         self._story = story
         self._exits = Exits(story)
-        self._walk: type[Walk] = PluginWalk if story.rules == "plugin" else GuideWalk
+        self._walk: type[Traversal] = PluginWalk if story.rules == "plugin" else GuideWalk
         self._menu: tuple[Asked | None, dict[str, Option]] = None, {}
 
     def step(self, state: State, move: Move, host: Host) -> tuple[State, list[Event]]:
@@ -62,7 +62,7 @@ class TarinoiRunner(Runner):
         if refusal(before, move) or isinstance(move, Start | Choose) or before.opening:
             return None
 
-        def decide(assume: bool) -> tuple[Decision, Walk]:
+        def decide(assume: bool) -> tuple[Decision, Traversal]:
             walk = self._walk(self._story, self._exits, before, Tape(spare_host(), pending.replies), assume)
             self._prepare(move, walk)
             return walk.decide(self._story[before.card or ""])[0], walk
@@ -78,7 +78,7 @@ class TarinoiRunner(Runner):
         )
         return replace(hopeful, rulings=rulings)
 
-    def _make(self, move: Move, walk: Walk) -> None:
+    def _make(self, move: Move, walk: Traversal) -> None:
         if isinstance(move, Start):
             walk.begin(self._story[move.card], move.seen_as or self._story.nearest_start(move.card))
         elif isinstance(move, Choose):
@@ -87,7 +87,7 @@ class TarinoiRunner(Runner):
             self._prepare(move, walk)
             walk.leave()
 
-    def _prepare(self, move: Move, walk: Walk) -> None:
+    def _prepare(self, move: Move, walk: Traversal) -> None:
         if isinstance(move, PickPin):
             walk.pin = move.pin
         elif isinstance(move, Reconsider) and walk.phase is Phase.MENU:
@@ -118,7 +118,7 @@ class TarinoiRunner(Runner):
         return options
 
 
-def _certain(high: Ruling, low: Ruling, note: str, walk: Walk) -> Ruling:
+def _certain(high: Ruling, low: Ruling, note: str, walk: Traversal) -> Ruling:
     waits = any(check.trace is None and check.expression in walk.open_questions for check in high.checks)
     settled = high.verdict is low.verdict and high.verdict is not Verdict.UNKNOWN
     if settled and (not waits or high.verdict is Verdict.CONDITION_FALSE):

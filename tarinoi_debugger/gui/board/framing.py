@@ -7,7 +7,7 @@ from functools import reduce
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF
 
 from tarinoi_debugger.gui.board.camera import Camera
-from tarinoi_debugger.gui.board.geometry.layout import Reach
+from tarinoi_debugger.gui.board.geometry.layout import WireEnd
 from tarinoi_debugger.gui.board.painting.faces import WORDS_ZOOM
 from tarinoi_debugger.gui.board.painting.overlay import Overlay
 from tarinoi_debugger.gui.board.painting.scene import Scene
@@ -48,7 +48,7 @@ def _up_to_a_fork(scene: Scene, card: int) -> list[QRectF]:
     for _ in range(_OPENING_STEPS):
         rects += _targets(scene, card)
         links = layout.links_from(layout.cards[card].id)
-        if len(links) != 1 or layout.links[links[0]].reach is not Reach.CARD:
+        if len(links) != 1 or layout.links[links[0]].reach is not WireEnd.CARD:
             break
         card = layout.links[links[0]].target
     return rects
@@ -93,7 +93,9 @@ def _within(camera: Camera, room: QSizeF) -> Iterator[None]:
 def _targets(scene: Scene, card: int) -> list[QRectF]:
     layout = scene.layout
     return [
-        scene.rect(link.target) if (link := layout.links[number]).reach is Reach.CARD else scene.wires.tag_rect(number)
+        scene.rect(link.target)
+        if (link := layout.links[number]).reach is WireEnd.CARD
+        else scene.wires.tag_rect(number)
         for number in layout.links_from(layout.cards[card].id)[:_MOST_TARGETS]
     ]
 

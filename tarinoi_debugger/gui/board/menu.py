@@ -16,14 +16,14 @@ from tarinoi_debugger.story.usage import Usage
 
 _MOST_STARTS = 30
 
-Play = Callable[[str | None], None]
+PlayFrom = Callable[[str | None], None]
 """Takes the start whose seen set is to be used."""
 
 
 def fill_card_menu(menu: QMenu, workspace: Workspace, card: Card) -> None:
     story = workspace.story
     if card.kind not in DECORATIONS:
-        plays: dict[str, Play] = {"Play from here": partial(workspace.restart, card.id)}
+        plays: dict[str, PlayFrom] = {"Play from here": partial(workspace.restart, card.id)}
         if workspace.session.now.visit:
             plays["Talk again from here"] = partial(workspace.talk_again, card.id)
         _add_plays(menu, story, card, plays)
@@ -36,7 +36,7 @@ def fill_card_menu(menu: QMenu, workspace: Workspace, card: Card) -> None:
     menu.addAction("Copy id", lambda: QGuiApplication.clipboard().setText(card.id))
 
 
-def _add_plays(menu: QMenu, story: Story, card: Card, plays: dict[str, Play]) -> None:
+def _add_plays(menu: QMenu, story: Story, card: Card, plays: dict[str, PlayFrom]) -> None:
     """On a large board the menu opens at once, and the starts to choose from follow."""
     board = story.boards[card.board]
     slow = len(board.cards) > QUICK_TO_DECODE
@@ -55,7 +55,7 @@ def _add_plays(menu: QMenu, story: Story, card: Card, plays: dict[str, Play]) ->
                 _list_starts(choices, story, play, starts)
 
 
-def _list_starts(choices: QMenu, story: Story, play: Play, starts: list[str]) -> None:
+def _list_starts(choices: QMenu, story: Story, play: PlayFrom, starts: list[str]) -> None:
     choices.clear()
     for start in starts[:_MOST_STARTS]:
         label = f"{story.boards[story[start].board].label} › {card_title(story, start)}"

@@ -21,7 +21,7 @@ _SCREENS_KEPT = 4
 _SHARPENING_SECONDS = 0.006
 _DOT_PITCH = 32
 
-Place = tuple[int, int]
+TileKey = tuple[int, int]
 
 
 class Tiles:
@@ -29,10 +29,10 @@ class Tiles:
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
-        self._tiles: OrderedDict[Place, QPixmap] = OrderedDict()
+        self._tiles: OrderedDict[TileKey, QPixmap] = OrderedDict()
         self._zoom = 0.0
         self._look: tuple[float, int] | None = None
-        self._last_sharp: tuple[float, dict[Place, QPixmap]] = 1, {}
+        self._last_sharp: tuple[float, dict[TileKey, QPixmap]] = 1, {}
         self.rough = False
 
     def paint(self, painter: QPainter, camera: Camera, ratio: float, *, sharpen: bool) -> None:
@@ -100,7 +100,7 @@ class Tiles:
             if rect.intersects(view):
                 painter.drawPixmap(rect, tile)
 
-    def _render(self, places: list[Place], zoom: float, ratio: float) -> None:
+    def _render(self, places: list[TileKey], zoom: float, ratio: float) -> None:
         columns, rows = zip(*places, strict=True)
         left, top = min(columns) * TILE, min(rows) * TILE
         sheet = QPixmap((max(columns) + 1) * TILE - left, (max(rows) + 1) * TILE - top)

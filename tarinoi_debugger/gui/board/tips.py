@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tarinoi_debugger.gui.board.geometry.layout import Reach
+from tarinoi_debugger.gui.board.geometry.layout import WireEnd
 from tarinoi_debugger.gui.board.geometry.listing import is_listed, way_label
 from tarinoi_debugger.gui.board.painting.faces import heading
 from tarinoi_debugger.gui.board.painting.overlay import Overlay
@@ -50,12 +50,14 @@ def wire_tip(scene: Scene, overlay: Overlay, link: int) -> str:
     story = scene.layout.story
     source, _, wire, reach = scene.layout.links[link]
     card = scene.layout.cards[source]
-    if reach is Reach.END:
+    if reach is WireEnd.END:
         route = "ends the dialogue"
-    elif reach is Reach.MISSING:
+    elif reach is WireEnd.MISSING:
         route = f"leads to a card that does not exist ({wire.target})" if wire.target else "names no card to lead to"
     else:
-        board = "" if reach is Reach.CARD else f" on {story.boards[story[wire.target].board].label}. Click to go there"
+        board = (
+            "" if reach is WireEnd.CARD else f" on {story.boards[story[wire.target].board].label}. Click to go there"
+        )
         route = f"leads to {quote_card(story, wire.target)}{board}"
     lines = [f"{quote_card(story, card.id)} {route}."]
     if way := overlay.way(link):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QToolTip
 from tarinoi_debugger.gui.board.canvas import Canvas
 from tarinoi_debugger.gui.board.double_click import pick
 from tarinoi_debugger.gui.board.framing import frame_card, frame_opening, frame_play
-from tarinoi_debugger.gui.board.geometry.layout import Layout, Reach
+from tarinoi_debugger.gui.board.geometry.layout import Layout, WireEnd
 from tarinoi_debugger.gui.board.geometry.listing import is_listed, way_at
 from tarinoi_debugger.gui.board.menu import fill_card_menu
 from tarinoi_debugger.gui.board.painting.overlay import Overlay, outline, stroke
@@ -168,7 +168,7 @@ class BoardView(Canvas):
 
     def _click(self, point: QPointF) -> None:
         link = self._link_at(point)
-        if link is not None and self.scene.layout.links[link].reach in (Reach.OTHER_BOARD, Reach.JUMP):
+        if link is not None and self.scene.layout.links[link].reach in (WireEnd.OTHER_BOARD, WireEnd.JUMP):
             self.workspace.reveal(self.scene.layout.links[link].wire.target)
         else:
             card = self._card_at(point)

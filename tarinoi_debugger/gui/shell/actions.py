@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialogButtonBox, QInputDialog, QMenu, QMessageBox
 from tarinoi_debugger.base.files import resource
 from tarinoi_debugger.gui.shell.theme import plain_tooltip
 
-Entry = QAction | QMenu | None
+MenuEntry = QAction | QMenu | None
 """One line of a menu. None is a separator."""
 
 
@@ -39,7 +39,7 @@ def menu_text(text: str) -> str:
     return text.replace("&", "&&").replace("\t", " ")
 
 
-def fill(menu: QMenu, entries: Iterable[Entry]) -> QMenu:
+def fill(menu: QMenu, entries: Iterable[MenuEntry]) -> QMenu:
     for entry in entries:
         if entry is None:
             menu.addSeparator()

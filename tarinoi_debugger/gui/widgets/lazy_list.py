@@ -29,7 +29,7 @@ from tarinoi_debugger.gui.shell.theme import (
 )
 from tarinoi_debugger.gui.widgets.panel import EmptyHint
 
-Index = QModelIndex | QPersistentModelIndex
+ModelIndex = QModelIndex | QPersistentModelIndex
 
 _ROOT = QModelIndex()
 _TRIGGER_KEYS = (*PRESSING, Qt.Key.Key_F2)
@@ -38,7 +38,7 @@ _BOX = 12
 
 
 @dataclass(frozen=True, kw_only=True)
-class Row:
+class ListRow:
     """`value` stands at the right, in `color`, after a tick box if `flag` is given or inside a pill if `pill`.
 
     `mark` or the `ticked` box stands before the title. `below` and `below_right` make a second line.
@@ -59,18 +59,18 @@ class Row:
 
 
 class RowModel(QAbstractListModel):
-    def __init__(self, describe: Callable[[str], Row], parent: "RowList") -> None:
+    def __init__(self, describe: Callable[[str], ListRow], parent: "RowList") -> None:
         super().__init__(parent)
         self.keys: Sequence[str] = ()
         self.describe = describe
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: ModelIndex = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.keys)
 
-    def flags(self, index: Index) -> Qt.ItemFlag:
+    def flags(self, index: ModelIndex) -> Qt.ItemFlag:
         return super().flags(index) | Qt.ItemFlag.ItemIsEditable if index.isValid() else Qt.ItemFlag.NoItemFlags
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def data(self, index: ModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if index.isValid() and role == Qt.ItemDataRole.DisplayRole:
             row = self.describe(self.keys[index.row()])
             before = row.mark if row.ticked is None else "☑" if row.ticked else "☐"
@@ -86,7 +86,7 @@ class RowDelegate(QStyledItemDelegate):
         super().__init__(rows)
         self.rows = rows
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         row, theme = self.rows.row(index), colors()
         self.rows.painted[index.row()] = row
         painter.save()
@@ -127,7 +127,7 @@ class RowDelegate(QStyledItemDelegate):
             painter.setBrush(theme.selection if focused else mix(theme.panel, theme.text, 0.06))
             painter.drawRoundedRect(option.rect.adjusted(4, 1, -4, -1), 5, 5)
 
-    def _paint_value(self, painter: QPainter, room: QRect, row: Row, font: QFont) -> int:
+    def _paint_value(self, painter: QPainter, room: QRect, row: ListRow, font: QFont) -> int:
         """Returns the left edge of what it drew."""
         color = row.color or colors().text
         painter.setFont(small_font(font) if row.pill else font)
@@ -157,11 +157,17 @@ class RowList(QTableView):
     menu_opening = Signal(QMenu, str)
 
     def __init__(
-        self, title: str, describe: Callable[[str], Row], acts_at: tuple[float, float], *, names: bool, lines: int = 1
+        self,
+        title: str,
+        describe: Callable[[str], ListRow],
+        acts_at: tuple[float, float],
+        *,
+        names: bool,
+        lines: int = 1,
     ) -> None:
         super().__init__()
         self.names = names
-        self.painted: dict[int, Row] = {}
+        self.painted: dict[int, ListRow] = {}
         self._acts_at = acts_at
         self._model = RowModel(describe, self)
         self.setModel(self._model)
@@ -189,7 +195,7 @@ class RowList(QTableView):
         index = self.currentIndex()
         return self.keys[index.row()] if index.isValid() else None
 
-    def row(self, index: Index) -> Row:
+    def row(self, index: ModelIndex) -> ListRow:
         return self._model.describe(self.keys[index.row()])
 
     def index_of(self, key: str) -> QModelIndex:

@@ -29,7 +29,7 @@ class _Spot(NamedTuple):
     is_link: bool
 
 
-class Control(QAbstractButton):
+class PageControl(QAbstractButton):
     """A clear button over a painted row or link, which gives it a name, a tooltip and a place in the tab order."""
 
     def __init__(self, parent: QWidget) -> None:
@@ -92,15 +92,15 @@ class Page(QAbstractScrollArea):
         self._placed: list[tuple[int, Shape]] = []
         self._boxes: list[tuple[QRect, int]] = []
         self._spots: list[_Spot] = []
-        self._controls: dict[int, Control] = {}
-        self._spare: list[Control] = []
+        self._controls: dict[int, PageControl] = {}
+        self._spare: list[PageControl] = []
         self._anchor: tuple[int, int] | None = None
 
     def text(self) -> str:
         """Everything on the page, a row to a line."""
         return "\n".join(shape.text for _, shape in self._placed)
 
-    def control(self, words: str) -> Control:
+    def control(self, words: str) -> PageControl:
         """The last control whose name holds these words, scrolled into view."""
         return self._bring_up(max(index for index, spot in enumerate(self._spots) if words in spot.name))
 
@@ -176,7 +176,7 @@ class Page(QAbstractScrollArea):
         wanted = [index for index, (rect, *_) in enumerate(self._spots) if self._stays(rect) or rect.intersects(view)]
         if (focused := self._focused()) is not None and focused not in wanted:
             self.setFocus()
-        kept: dict[Deed | None, list[Control]] = defaultdict(list)
+        kept: dict[Deed | None, list[PageControl]] = defaultdict(list)
         for control in reversed(self._controls.values()):
             kept[control.deed].append(control)
         found = {index: same.pop() for index in wanted if (same := kept.get(self._spots[index].deed))}
@@ -185,7 +185,7 @@ class Page(QAbstractScrollArea):
         for index in wanted:
             rect, name, deed, tip, is_link = self._spots[index]
             pool = idle or self._spare
-            control = self._controls[index] = found.get(index) or (pool.pop() if pool else Control(self.viewport()))
+            control = self._controls[index] = found.get(index) or (pool.pop() if pool else PageControl(self.viewport()))
             if index not in found:  # A link must lie over its row, whatever each control was before.
                 (control.raise_ if is_link else control.lower)()
             control.deed = deed
@@ -208,7 +208,7 @@ class Page(QAbstractScrollArea):
         focus = self.window().focusWidget()
         return next((index for index, control in self._controls.items() if control is focus), None)
 
-    def _bring_up(self, index: int) -> Control:
+    def _bring_up(self, index: int) -> PageControl:
         rect, bar = self._spots[index].rect, self.verticalScrollBar()
         least = rect.bottom() + MARGIN - self.viewport().height()
         bar.setValue(min(max(bar.value(), least), rect.top() - MARGIN - self._head))

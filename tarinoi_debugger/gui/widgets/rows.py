@@ -33,7 +33,7 @@ class Deed(Struct, frozen=True):
     args: tuple[Hashable, ...] = ()
 
 
-class Run(Struct, frozen=True):
+class TextSpan(Struct, frozen=True):
     """Text in one style, never markup. `color` is an RGB number, since a QColor cannot be hashed."""
 
     text: str
@@ -73,10 +73,10 @@ class Row(Struct, frozen=True, kw_only=True):
     Neighbours with the same `tint` share one box. `authored` text runs in its own direction, and ours left to right.
     """
 
-    runs: tuple[Run, ...]
-    heading: Run | None = None
-    aside: Run | None = None
-    mark: Run | None = None
+    runs: tuple[TextSpan, ...]
+    heading: TextSpan | None = None
+    aside: TextSpan | None = None
+    mark: TextSpan | None = None
     lead: Lead = Lead.SIGN
     picture: Picture | None = None
     look: Look = Look.PLAIN
@@ -95,16 +95,16 @@ class Row(Struct, frozen=True, kw_only=True):
         return " ".join([*before, "".join(run.text for run in self.runs), *([self.aside.text] if self.aside else [])])
 
 
-def words(text: str, color: QColor, *, bold: bool = False, mono: bool = False, small: bool = False) -> Run:
+def words(text: str, color: QColor, *, bold: bool = False, mono: bool = False, small: bool = False) -> TextSpan:
     text = text if len(text) <= LONGEST_TEXT else shorten(text, LONGEST_TEXT)
-    return Run(text, color.rgb(), bold, mono, small)
+    return TextSpan(text, color.rgb(), bold, mono, small)
 
 
-def link(text: str, function: Callable[..., object], *args: Hashable) -> Run:
-    return Run(text, colors().accent.rgb(), link=Deed(function, args))
+def link(text: str, function: Callable[..., object], *args: Hashable) -> TextSpan:
+    return TextSpan(text, colors().accent.rgb(), link=Deed(function, args))
 
 
-def note(text: str, *more: Run, indent: int = 0, space: int = 4) -> Row:
+def note(text: str, *more: TextSpan, indent: int = 0, space: int = 4) -> Row:
     return Row(runs=(words(text, colors().muted), *more), indent=indent, space=space)
 
 
@@ -203,7 +203,7 @@ class _Text:
 
     def __init__(
         self,
-        runs: tuple[Run, ...],
+        runs: tuple[TextSpan, ...],
         font: QFont,
         x: int,
         y: int,
@@ -254,7 +254,7 @@ class _Text:
         return found
 
 
-def _font(run: Run, base: QFont) -> QFont:
+def _font(run: TextSpan, base: QFont) -> QFont:
     font = mono_font() if run.mono else QFont(base)
     font.setBold(run.bold)
     font.setItalic(run.italic)

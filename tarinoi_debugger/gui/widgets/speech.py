@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from PySide6.QtGui import QColor
 
 from tarinoi_debugger.gui.shell.theme import colors
-from tarinoi_debugger.gui.widgets.rows import LONGEST_TEXT, Run, words
+from tarinoi_debugger.gui.widgets.rows import LONGEST_TEXT, TextSpan, words
 from tarinoi_debugger.story.graph import DEFAULT_PIN, Card
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.styled_text import Runs
@@ -16,11 +16,11 @@ _LONGEST_DETAIL = 80
 _MOST_QUERIES_TOLD = 10
 
 
-def speech(text: str, runs: Runs, color: QColor, *, remarks: bool = True) -> tuple[Run, ...]:
+def speech(text: str, runs: Runs, color: QColor, *, remarks: bool = True) -> tuple[TextSpan, ...]:
     """Without `remarks`, it is as a player reads it. It is empty if there is nothing to read."""
     if not runs:
         return (words(text, color),) if text else ()
-    shown: list[Run] = []
+    shown: list[TextSpan] = []
     room = LONGEST_TEXT
     for piece in _pieces(runs, color, remarks):
         if len(piece.text) > room:
@@ -50,13 +50,13 @@ def pin_name(card: Card, pin: str) -> str:
     return card.labels.get(pin) or {DEFAULT_PIN: "otherwise", "divert": "jump"}.get(pin, f"arm {pin}")
 
 
-def _pieces(runs: Runs, color: QColor, remarks: bool) -> Iterator[Run]:
-    def remark(text: str) -> Run:
+def _pieces(runs: Runs, color: QColor, remarks: bool) -> Iterator[TextSpan]:
+    def remark(text: str) -> TextSpan:
         return words(text if remarks else "", colors().muted, small=True)
 
     for link, linked in groupby(runs, lambda run: run.link):
         for run in linked:
-            style = Run(run.text, color.rgb(), run.bold, italic=run.italic, struck=run.strikethrough)
+            style = TextSpan(run.text, color.rgb(), run.bold, italic=run.italic, struck=run.strikethrough)
             style = replace(style, underlined=link is not None, shaded=remarks and run.kind == "query")
             if run.kind == "image":
                 yield replace(style, text=f"[image: {run.text.strip()}]" if run.text.strip() else "[image]")

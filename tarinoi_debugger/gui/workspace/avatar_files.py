@@ -26,10 +26,10 @@ _OUR_MARK = "TarinoiDebuggerPlaceholder"
 # What some file system refuses, hides or takes for a path, and the escape sign itself.
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f\\/:*?"<>|%]|^\.|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$)).', re.IGNORECASE)
 
-Index = Mapping[str, Sequence[Path]]
+AvatarIndex = Mapping[str, Sequence[Path]]
 
 
-def index_folder(folder: Path, report: Report) -> Index:
+def index_folder(folder: Path, report: Report) -> AvatarIndex:
     """The images by name, the shallowest first. A link is only ever looked up here, so it cannot lead outside."""
     if not os.path.isdir(folder):  # noqa: PTH112 - `Path.is_dir` raises where there is no permission.
         raise InputError(f"The folder {folder} is not there, or cannot be read.")
@@ -50,7 +50,7 @@ def index_folder(folder: Path, report: Report) -> Index:
     return index
 
 
-def files_of(index: Index, links: Iterable[str]) -> list[Path]:
+def files_of(index: AvatarIndex, links: Iterable[str]) -> list[Path]:
     return [path for link in links for path in index.get(_fold(_stem(link)), ())]
 
 

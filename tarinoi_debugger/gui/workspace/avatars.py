@@ -8,7 +8,7 @@ from PySide6.QtGui import QBrush, QColor, QFont, QImage, QPainter, QPixmap
 
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.shell.theme import draw_pill
-from tarinoi_debugger.gui.workspace.avatar_files import Index, files_of, index_folder, read_first
+from tarinoi_debugger.gui.workspace.avatar_files import AvatarIndex, files_of, index_folder, read_first
 from tarinoi_debugger.story.declarations import Speaker
 from tarinoi_debugger.story.phrases import initials
 
@@ -62,7 +62,7 @@ class Avatars(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.folder: Path | None = None
-        self._index: Index = {}
+        self._index: AvatarIndex = {}
         self._pictures: dict[tuple[str, ...], Picture | None] = {}
 
     def use(self, folder: Path | None) -> None:
@@ -89,7 +89,7 @@ class Avatars(QObject):
                 Task(lambda _: read_first(paths), self).succeeded.connect(partial(self._keep, links))
         return self._pictures[links]
 
-    def _take(self, index: Index) -> None:
+    def _take(self, index: AvatarIndex) -> None:
         self._index, self._pictures = index, {}
         self.changed.emit()
 

@@ -17,7 +17,7 @@ from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.shell.theme import plain_tooltip
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.edits import LoadWorld
-from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD, World
+from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD, FakeWorld
 from tarinoi_debugger.session.world.world_file import load_world, save_world, world_warnings
 from tarinoi_debugger.story.phrases import shorten
 
@@ -38,7 +38,7 @@ class WorldsMenu(QMenu):
         self.name = DEFAULT_NAME
         self.path: Path | None = None
         self._workspace, self._window = workspace, parent
-        self._opened: list[tuple[World, Path]] = []
+        self._opened: list[tuple[FakeWorld, Path]] = []
         self.setToolTipsVisible(True)
         self.aboutToShow.connect(self._fill)
         workspace.moved.connect(self._follow)
@@ -52,7 +52,7 @@ class WorldsMenu(QMenu):
         more = f" And {len(warnings) - 1} more like it." if len(warnings) > 1 else ""
         self._workspace.notice.emit(warnings[0] + more if warnings else f"Loaded the world “{self.name}”.")
 
-    def _use(self, world: World, path: Path) -> None:
+    def _use(self, world: FakeWorld, path: Path) -> None:
         path = path.absolute()
         self._opened.append((world, path))
         if path.parent != self._folder():
@@ -62,7 +62,7 @@ class WorldsMenu(QMenu):
 
     def _follow(self) -> None:
         session = self._workspace.session
-        loaded = session.moments[session.now.loaded]
+        loaded = session.steps[session.now.loaded]
         path = next((path for world, path in reversed(self._opened) if world is loaded.world), None)
         name = (isinstance(loaded.command, LoadWorld) and loaded.command.name) or DEFAULT_NAME
         if (name, path) != (self.name, self.path):
@@ -124,7 +124,7 @@ class WorldsMenu(QMenu):
         except InputError as error:
             show_error(self._window, "The world was not saved", str(error))
             return
-        self._use(World(variables=world.variables, stubs=world.stubs, seen=world.seen), path)
+        self._use(FakeWorld(variables=world.variables, stubs=world.stubs, seen=world.seen), path)
         self._workspace.notice.emit(f"Saved the world “{self.name}” in {path.parent}")
 
     def _ask_for_name(self) -> None:

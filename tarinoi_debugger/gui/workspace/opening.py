@@ -12,16 +12,16 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog, QMenu, QWidget
 
 from tarinoi_debugger.base.errors import InputError, Problem
 from tarinoi_debugger.base.progress import Progress, Report
-from tarinoi_debugger.gui.shell.actions import Entry, action, menu_text
+from tarinoi_debugger.gui.shell.actions import MenuEntry, action, menu_text
 from tarinoi_debugger.gui.shell.error_dialog import failure_text, show_failure
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.workspace import projects
 from tarinoi_debugger.gui.workspace.named_worlds import WorldsMenu
-from tarinoi_debugger.gui.workspace.projects import SAMPLE, SAMPLE_PLAYBOOK, SAMPLES, OpenProject, Place
+from tarinoi_debugger.gui.workspace.projects import SAMPLE, SAMPLE_PLAYBOOK, SAMPLES, LeftAt, OpenProject
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.playlog import Replay, carry_over
 from tarinoi_debugger.session.run.session import Session
-from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.sources import SeveralProjects
 from tarinoi_debugger.sources.api import sync as api
 from tarinoi_debugger.story.phrases import count
@@ -30,7 +30,7 @@ from tarinoi_debugger.story.story import Story
 _FILE_KINDS = "Playbooks, saved feeds and engine snapshots (*.json *.ndjson *.jsonl *.db);;All files (*)"
 
 _Result = TypeVar("_Result")
-Play = Callable[[Story, Progress], Replay]
+Replayer = Callable[[Story, Progress], Replay]
 
 
 class Carried(NamedTuple):
@@ -38,7 +38,7 @@ class Carried(NamedTuple):
 
     opened: OpenProject
     result: Replay
-    play: Play
+    play: Replayer
 
 
 class Opener(QObject):
@@ -63,10 +63,10 @@ class Opener(QObject):
         self._workspace, self._worlds, self._window = workspace, worlds, window
         self.divert: Callable[[Path], bool] = lambda _path: False
         self._task: Task | None = None
-        self._cut_short: tuple[Moment, Play] | None = None
+        self._cut_short: tuple[Step, Replayer] | None = None
         self.recent = QMenu("Open &recent", window)
         self.recent.aboutToShow.connect(self._list_recent)
-        self.entries: list[Entry] = [
+        self.entries: list[MenuEntry] = [
             action(self, "&Open folder…", self._browse_for_folder, "Ctrl+O"),
             action(self, "Open &file…", self._browse_for_file, "Ctrl+Shift+O"),
             self.recent,
@@ -153,7 +153,7 @@ class Opener(QObject):
             layer = "Drafts left out" if committed_only else "Drafts included"
             self._carry(layer if rules == now.story.rules else f"Switched to the {rules} rules", work, self._explain)
 
-    def resume(self, place: Place, world: Path | None = None) -> None:
+    def resume(self, place: LeftAt, world: Path | None = None) -> None:
         """Return to the board and the world that the project was left in. Raises `InputError` for a bad `world`."""
         if place.board and place.board in self.opened.story.boards:
             self._workspace.show_board(place.board)
@@ -168,7 +168,7 @@ class Opener(QObject):
     def remember(self) -> None:
         now, world = self.opened, self._worlds.path
         file = str(world.absolute()) if world else None
-        projects.remember(Place(now.source, now.story.rules, now.committed_only, self._workspace.board, file))
+        projects.remember(LeftAt(now.source, now.story.rules, now.committed_only, self._workspace.board, file))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QDropEvent):
@@ -195,7 +195,7 @@ class Opener(QObject):
     def adopt(self, carried: Carried) -> None:
         """Show a run of the same project, as read again or under other switches."""
         self.opened, result, play = carried
-        self._cut_short = (result.session.moments[-1], play) if result.difference else None
+        self._cut_short = (result.session.steps[-1], play) if result.difference else None
         self._workspace.use(result.session)
         self.remember()
         self.changed.emit()
@@ -213,9 +213,9 @@ class Opener(QObject):
 
     def _carry(self, cause: str, read: Callable[[Report], OpenProject], failed: Callable[[Exception], None]) -> None:
         stood, run = self._workspace.session.now, self._workspace.snapshot()
-        play: Play = partial(carry_over, run)
+        play: Replayer = partial(carry_over, run)
         # If the run stopped at a difference and the user has added nothing since, this change may mend all of it.
-        if self._cut_short and self._cut_short[0] is run.moments[-1]:
+        if self._cut_short and self._cut_short[0] is run.steps[-1]:
             play = self._cut_short[1]
 
         def work(report: Report) -> Carried:

@@ -49,7 +49,7 @@ class OpenProject:
         return replace(self, story=story, committed_only=committed_only)
 
 
-class Place(msgspec.Struct, frozen=True):
+class LeftAt(msgspec.Struct, frozen=True):
     """How the user left a project. `world` is the path of a world file."""
 
     source: str
@@ -113,11 +113,11 @@ def recent_sources() -> list[str]:
     return [place.source for place in _places()]
 
 
-def recall(source: str) -> Place:
-    return next((place for place in _places() if place.source == source), Place(source))
+def recall(source: str) -> LeftAt:
+    return next((place for place in _places() if place.source == source), LeftAt(source))
 
 
-def remember(place: Place) -> None:
+def remember(place: LeftAt) -> None:
     _store([place, *(other for other in _places() if other.source != place.source)][:_MOST_RECENT])
 
 
@@ -129,12 +129,12 @@ def forget_all_but_latest() -> None:
     _store(_places()[:1])
 
 
-def _places() -> list[Place]:
+def _places() -> list[LeftAt]:
     try:
-        return msgspec.json.decode(str(settings().value("projects", "[]")), type=list[Place])
+        return msgspec.json.decode(str(settings().value("projects", "[]")), type=list[LeftAt])
     except msgspec.DecodeError:
         return []
 
 
-def _store(places: list[Place]) -> None:
+def _store(places: list[LeftAt]) -> None:
     settings().setValue("projects", msgspec.json.encode(places).decode())

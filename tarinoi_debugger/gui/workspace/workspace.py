@@ -10,13 +10,13 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from tarinoi_debugger.app.problem_list import ProblemList
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.workspace.avatars import Avatars
-from tarinoi_debugger.session.debug.breakpoints import Breakpoints, Hit, On
+from tarinoi_debugger.session.debug.breakpoints import BreakpointHit, Breakpoints, On
 from tarinoi_debugger.session.explain.why import Explanation, explain
 from tarinoi_debugger.session.run.edits import Command, Edit
 from tarinoi_debugger.session.run.history import History
 from tarinoi_debugger.session.run.session import Session
-from tarinoi_debugger.session.run.step import Moment
-from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.session.run.step import Step
+from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.commands import Answer, PickPin, Start
 from tarinoi_debugger.story.events import PinNeeded, refusal_in
 from tarinoi_debugger.story.story import Story
@@ -58,7 +58,7 @@ class Workspace(QObject):
         self.avatars = Avatars(self)
         self.avatars.notice.connect(self.notice)
         self._history = History()
-        self._assumed: set[Moment] = set()  # The steps at which a route, and not the user, set a variable.
+        self._assumed: set[Step] = set()  # The steps at which a route, and not the user, set a variable.
         self._explanations: list[Explanation] | None = None
         self._awaited: object = None  # Play that is to go on later, unless the user moves first.
 
@@ -78,7 +78,7 @@ class Workspace(QObject):
         self._history.follow(self.session)
         return self._history
 
-    def hit(self) -> Hit | None:
+    def hit(self) -> BreakpointHit | None:
         """The breakpoint that the current step meets."""
         return self.breakpoints.hit(self.session, self.session.now)
 
@@ -93,7 +93,7 @@ class Workspace(QObject):
     def snapshot(self) -> Session:
         """The run as it stands, for a task to read while the user plays on."""
         run = copy(self.session)
-        run.moments, run.branches = list(run.moments), list(run.branches)
+        run.steps, run.branches = list(run.steps), list(run.branches)
         return run
 
     def use(self, session: Session) -> None:
@@ -149,9 +149,9 @@ class Workspace(QObject):
         self._awaited = task = Task(lambda _report: story.nearest_start(card), self)
         task.succeeded.connect(found)
 
-    def set_up_world(self) -> World:
+    def set_up_world(self) -> FakeWorld:
         """The world as the user set it up, without what play or a route has changed. Routes begin in it."""
-        trial = Session(self.story, self.session.moments[0].world)
+        trial = Session(self.story, self.session.steps[0].world)
         trial.do(*self.snapshot().rewind(self._assumed))
         return trial.now.world
 

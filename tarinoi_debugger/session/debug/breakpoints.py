@@ -10,7 +10,7 @@ from tarinoi_debugger.session.debug.watches import Watch
 from tarinoi_debugger.session.run.edits import LoadWorld
 from tarinoi_debugger.session.run.history import calls_in
 from tarinoi_debugger.session.run.session import Session
-from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.commands import Move, Next, PickPin
 from tarinoi_debugger.story.events import Cause, Chosen, Ended, PinNeeded, Said
 from tarinoi_debugger.story.expressions import is_true
@@ -48,7 +48,7 @@ class Breakpoint(Struct, frozen=True):
         return "Any dead end"
 
 
-class Hit(Struct, frozen=True):
+class BreakpointHit(Struct, frozen=True):
     """A condition that has no value stops play too, and `error` says why: passing by would hide the mistake."""
 
     breakpoint: Breakpoint
@@ -75,40 +75,40 @@ class Breakpoints:
         if not self._all.pop((on, target), None):
             self.put(Breakpoint(on, target))
 
-    def holds(self, breakpoint: Breakpoint, session: Session, moment: Moment) -> bool:
+    def holds(self, breakpoint: Breakpoint, session: Session, step: Step) -> bool:
         """Whether its condition, if it has one, is true at the moment. Raises `InputError` if that has no value."""
         story, text = session.story, breakpoint.condition
         if not text:
             return True
         if text not in self._conditions or self._conditions[text].story is not story:
             self._conditions[text] = Watch(story, text)
-        return is_true(self._conditions[text].read(moment.world, moment.state.card, session.game))
+        return is_true(self._conditions[text].read(step.world, step.state.card, session.game))
 
-    def hit(self, session: Session, moment: Moment) -> Hit | None:
-        for key in self._happenings(session.story, moment) if self._all else ():
+    def hit(self, session: Session, step: Step) -> BreakpointHit | None:
+        for key in self._happenings(session.story, step) if self._all else ():
             found = self._all.get(key)
             if found is None or not found.enabled:
                 continue
             try:
-                if self.holds(found, session, moment):
-                    return Hit(found)
+                if self.holds(found, session, step):
+                    return BreakpointHit(found)
             except InputError as error:
-                return Hit(found, str(error))
+                return BreakpointHit(found, str(error))
         return None
 
-    def _happenings(self, story: Story, moment: Moment) -> Iterator[tuple[On, str]]:
-        state = moment.state
-        for event in moment.events:
+    def _happenings(self, story: Story, step: Step) -> Iterator[tuple[On, str]]:
+        state = step.state
+        for event in step.events:
             if isinstance(event, Said) or (isinstance(event, Chosen) and not event.pin):
                 yield On.CARD, event.card
             elif isinstance(event, Ended) and event.cause is not Cause.FLOW_END:
                 yield On.DEAD_END, ""
-        if isinstance(moment.command, Move) and state.phase is Phase.PAUSED and not state.skipped:
+        if isinstance(step.command, Move) and state.phase is Phase.PAUSED and not state.skipped:
             yield On.CARD, state.card or ""
-        yield from ((On.VARIABLE, write.variable) for write in moment.writes() if not same(write.old, write.new))
-        yield from ((On.FUNCTION, call.function) for call in calls_in(moment))
-        if isinstance(moment.command, LoadWorld) and moment.parent:
-            before, after = moment.parent.world.variables, moment.world.variables
+        yield from ((On.VARIABLE, write.variable) for write in step.writes() if not same(write.old, write.new))
+        yield from ((On.FUNCTION, call.function) for call in calls_in(step))
+        if isinstance(step.command, LoadWorld) and step.parent:
+            before, after = step.parent.world.variables, step.world.variables
             for on, name in self._all:
                 default = story.default(name)
                 if on is On.VARIABLE and not same(before.get(name, default), after.get(name, default)):
@@ -122,7 +122,7 @@ def run_forward(session: Session, breakpoints: Breakpoints, standing_pins: Mappi
     it stopped.
     """
     if session.following:
-        yield from _run_along(session, breakpoints, range(session.now.number + 1, len(session.moments)), "last")
+        yield from _run_along(session, breakpoints, range(session.now.number + 1, len(session.steps)), "last")
         return
     began = session.now
     for _ in range(MOST_NEW_STEPS):
@@ -148,9 +148,9 @@ def run_backward(session: Session, breakpoints: Breakpoints) -> Iterator[str]:
     return _run_along(session, breakpoints, range(session.now.number - 1, -1, -1), "first")
 
 
-def _run_along(session: Session, breakpoints: Breakpoints, steps: range, end: str) -> Iterator[str]:
-    for step in steps:
-        session.go_to(step)
+def _run_along(session: Session, breakpoints: Breakpoints, numbers: range, end: str) -> Iterator[str]:
+    for number in numbers:
+        session.go_to(number)
         if breakpoints.hit(session, session.now):
             return
         yield ""

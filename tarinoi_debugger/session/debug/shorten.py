@@ -6,10 +6,10 @@ from contextlib import suppress
 from itertools import count
 
 from tarinoi_debugger.base.progress import Progress, no_progress
-from tarinoi_debugger.session.debug.variations import Action, Retracer, actions_to, place
+from tarinoi_debugger.session.debug.variations import AnsweredCommand, Retracer, actions_to, place
 from tarinoi_debugger.session.run.edits import Edit
 from tarinoi_debugger.session.run.session import Session
-from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.commands import Next, Start
 
 # Effort is counted in steps played, not in seconds, so that every machine finds the same result.
@@ -22,10 +22,10 @@ def shorten(session: Session, progress: Progress = no_progress) -> Session:
     """A new session that ends as this one stands now, in no more steps. `progress` cancels by raising."""
     origin, *rest = [*_Shortener(session, progress).run().backward()][::-1]
     short = Session(session.story, origin.world)
-    short.now, short.moments = origin, [origin]
+    short.now, short.steps = origin, [origin]
     short.effects_before = session.effects_before
-    for moment in rest:
-        short.add(moment)
+    for step in rest:
+        short.add(step)
     return short
 
 
@@ -37,12 +37,12 @@ class _Shortener:
     def __init__(self, session: Session, progress: Progress) -> None:
         self._retracer = Retracer(session)
         self._progress = progress
-        self._best = next(filter(self._retracer.arrived, session.moments))
+        self._best = next(filter(self._retracer.arrived, session.steps))
         self._actions = actions_to(self._best)
         self._cutting_steps = CUTTING_STEPS + CUTTING_STEPS_PER_STEP * self._best.number
         self._limit = 0
 
-    def run(self) -> Moment:
+    def run(self) -> Step:
         for stage, steps in (
             (self._search_from_anywhere, SEARCH_STEPS),
             (self._cut, self._cutting_steps),
@@ -59,7 +59,7 @@ class _Shortener:
         if self._retracer.played > self._limit:
             raise _OutOfEffortError
 
-    def _keep(self, end: Moment) -> None:
+    def _keep(self, end: Step) -> None:
         self._best, self._actions = end, actions_to(end)
 
     def _cut(self) -> None:
@@ -122,28 +122,28 @@ class _Shortener:
         bounds = [n for n, action in enumerate(self._actions) if isinstance(action.command, Edit | Start)]
         self._search(self._actions[bounds[-1] if bounds else 0 :])
 
-    def _search(self, actions: Sequence[Action]) -> None:
+    def _search(self, actions: Sequence[AnsweredCommand]) -> None:
         """Look for a shortcut, fewest steps first, from where any of these actions was taken."""
         order = count()
         queue = [(action.before.number, next(order), action.before) for action in actions]
         visited: set[Hashable] = set()
         while queue and queue[0][0] < self._best.number - 1:
             self._check_effort()
-            moment = heapq.heappop(queue)[2]
-            if (situation := self._situation(moment)) in visited:
+            step = heapq.heappop(queue)[2]
+            if (situation := self._situation(step)) in visited:
                 continue
             visited.add(situation)
-            for action in self._retracer.ways_on(moment):
-                after = self._retracer.act(moment, action)
+            for action in self._retracer.ways_on(step):
+                after = self._retracer.act(step, action)
                 if after.number < self._best.number and self._retracer.arrived(after):
                     self._keep(after)
                 heapq.heappush(queue, (after.number, next(order), after))
 
-    def _situation(self, moment: Moment) -> Hashable:
+    def _situation(self, step: Step) -> Hashable:
         """What the rest of a run depends on. If two are wrongly taken for one, a shortcut is missed, nothing worse."""
-        world, state = moment.world, moment.state
-        self._retracer.played += (len(moment.written) + len(moment.spent_at)) // 20
-        written = frozenset([(name, world.variables[name]) for name in moment.written])
+        world, state = step.world, step.state
+        self._retracer.played += (len(step.written) + len(step.spent_at)) // 20
+        written = frozenset([(name, world.variables[name]) for name in step.written])
         answers = state.pending and repr(state.pending.replies), world.answers, world.positions
         # Hashed here, so that the search does not keep a copy of the variables for each situation.
-        return hash((place(state), state.start, written, frozenset(moment.spent_at), id(world.stubs), answers))
+        return hash((place(state), state.start, written, frozenset(step.spent_at), id(world.stubs), answers))

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from tarinoi_debugger.session.run.edits import Command
 from tarinoi_debugger.session.run.session import Session
-from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.session.world.host import FakeHost, Reply
 from tarinoi_debugger.story.commands import Answer, Choose, Next, PickPin, Reconsider, Start
 from tarinoi_debugger.story.events import AnswerNeeded, Called, Ended, PinNeeded
@@ -18,11 +18,11 @@ from tarinoi_debugger.story.values import Argument, VariableRef, same
 _WORLD_ORIGINS = ("builtin", "stub", "asked", "logged")
 
 
-class Action(Struct, gc=False):
+class AnsweredCommand(Struct, gc=False):
     """A command given at `before`, and the game's answers from there to the next line, menu, question or ending."""
 
     command: Command
-    before: Moment
+    before: Step
     calls: list[Called]
 
 
@@ -36,22 +36,22 @@ def place(state: State) -> Hashable:
     return state.phase, state.card, state.open_options
 
 
-def actions_to(end: Moment) -> list[Action]:
-    actions: list[Action] = []
-    for before, moment in pairwise([*end.backward()][::-1]):
-        command = moment.command or Next()
+def actions_to(end: Step) -> list[AnsweredCommand]:
+    actions: list[AnsweredCommand] = []
+    for before, step in pairwise([*end.backward()][::-1]):
+        command = step.command or Next()
         silent = isinstance(command, Next) and before.state.phase is Phase.PAUSED
         if not silent and not isinstance(command, Reconsider):
-            actions.append(Action(command, before, []))
+            actions.append(AnsweredCommand(command, before, []))
         if actions:
-            actions[-1].calls += (e for e in moment.events if isinstance(e, Called) and e.origin not in _WORLD_ORIGINS)
+            actions[-1].calls += (e for e in step.events if isinstance(e, Called) and e.origin not in _WORLD_ORIGINS)
     return actions
 
 
 class _RecalledGame:
     """Answers from the calls that are `expected` in this action, or else with its latest answer to the same call."""
 
-    def __init__(self, run: Session, actions: Iterable[Action]) -> None:
+    def __init__(self, run: Session, actions: Iterable[AnsweredCommand]) -> None:
         self.expected: list[Called] = []
         self._game = run.game
         self._latest = {(call.function, call.args, call.values): call for each in actions for call in each.calls}
@@ -75,7 +75,7 @@ class _RecalledGame:
 
 
 class Retracer(Session):
-    """Goes on from any moment and keeps no timeline. `played` counts its steps."""
+    """Goes on from any step and keeps no timeline. `played` counts its steps."""
 
     def __init__(self, run: Session) -> None:
         super().__init__(run.story)
@@ -83,7 +83,7 @@ class Retracer(Session):
         self.played = 0
         self.game = self._recalled = _RecalledGame(run, actions)
         self._goal = place(run.now.state)
-        self._given: dict[Hashable, dict[str, Action]] = {}
+        self._given: dict[Hashable, dict[str, AnsweredCommand]] = {}
         for action in actions:
             if isinstance(action.command, Start | Next | Choose | PickPin | Answer):
                 variant = repr((action.command, [call.result for call in action.calls]))
@@ -93,27 +93,27 @@ class Retracer(Session):
     def following(self) -> None:
         return None
 
-    def add(self, moment: Moment) -> None:
-        self.now = moment
+    def add(self, step: Step) -> None:
+        self.now = step
         self.played += 1
 
-    def arrived(self, moment: Moment) -> bool:
-        """Whether the moment has the ending of the run."""
-        return place(moment.state) == self._goal
+    def arrived(self, step: Step) -> bool:
+        """Whether the step has the ending of the run."""
+        return place(step.state) == self._goal
 
-    def act(self, moment: Moment, action: Action) -> Moment:
-        """Where the action leads: the same moment if it is refused."""
-        self.now, self._recalled.expected = moment, list(action.calls)
+    def act(self, step: Step, action: AnsweredCommand) -> Step:
+        """Where the action leads: the same step if it is refused."""
+        self.now, self._recalled.expected = step, list(action.calls)
         self.step(action.command)
-        if self.now is not moment and self.unsettles(action.command):
+        if self.now is not step and self.unsettles(action.command):
             self.step(Reconsider())
-        while self.now is not moment and self.now.state.phase is Phase.PAUSED and not self.arrived(self.now):
+        while self.now is not step and self.now.state.phase is Phase.PAUSED and not self.arrived(self.now):
             self.step(Next())
         return self.now
 
-    def ways_on(self, moment: Moment) -> Iterator[Action]:
+    def ways_on(self, step: Step) -> Iterator[AnsweredCommand]:
         """What the run did in this place, then what else a player could do. Starts and answers are never made up."""
-        state = moment.state
+        state = step.state
         given = self._given.get(self._occasion(state), {}).values()
         yield from given
         commands: list[Command] = [*map(Choose, state.open_options)]
@@ -122,33 +122,33 @@ class Retracer(Session):
         elif state.phase in (Phase.LINE, Phase.PAUSED):
             commands.append(Next())
         known = {action.command for action in given}
-        yield from (Action(command, moment, []) for command in commands if command not in known)
+        yield from (AnsweredCommand(command, step, []) for command in commands if command not in known)
 
-    def follow(self, moment: Moment, actions: Sequence[Action], most_steps: int) -> Moment | None:
+    def follow(self, step: Step, actions: Sequence[AnsweredCommand], most_steps: int) -> Step | None:
         """The run's ending, if these actions reach it in time. Any that no longer fit are passed over."""
         waiting = iter(actions)
         action = next(waiting, None)
-        while moment.number <= most_steps:
-            if self.arrived(moment):
-                return moment
-            if action and self._fits(action, moment.state):
-                moment, action = self.act(moment, action), next(waiting, None)
+        while step.number <= most_steps:
+            if self.arrived(step):
+                return step
+            if action and self._fits(action, step.state):
+                step, action = self.act(step, action), next(waiting, None)
             elif action and isinstance(action.command, Next):
                 action = next(waiting, None)
-            elif moment.state.phase in (Phase.LINE, Phase.PAUSED):
-                moment = self.act(moment, Action(Next(), moment, []))
-            elif moment.state.phase is Phase.QUESTION and (answer := self._an_answer(moment)):
-                moment = self.act(moment, answer)
+            elif step.state.phase in (Phase.LINE, Phase.PAUSED):
+                step = self.act(step, AnsweredCommand(Next(), step, []))
+            elif step.state.phase is Phase.QUESTION and (answer := self._an_answer(step)):
+                step = self.act(step, answer)
             elif action:
                 action = next(waiting, None)
             else:
                 break
         return None
 
-    def _an_answer(self, moment: Moment) -> Action | None:
-        return next((action for action in self.ways_on(moment) if isinstance(action.command, Answer)), None)
+    def _an_answer(self, step: Step) -> AnsweredCommand | None:
+        return next((action for action in self.ways_on(step) if isinstance(action.command, Answer)), None)
 
-    def _fits(self, action: Action, state: State) -> bool:
+    def _fits(self, action: AnsweredCommand, state: State) -> bool:
         match action.command:
             case Start():
                 # A tester may have no way to walk out of a dialogue, except where this run did.

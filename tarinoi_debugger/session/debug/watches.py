@@ -11,7 +11,7 @@ from typing import Any
 
 from tarinoi_debugger.base import limits
 from tarinoi_debugger.base.errors import InputError, did_you_mean
-from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.session.world.host import FakeHost, Game
 from tarinoi_debugger.story.evaluation import Evaluator, Question
 from tarinoi_debugger.story.events import Called, Event, Warned
@@ -49,7 +49,7 @@ class Watch:
             name: _no_such("variable", name, story.variables) for name in names - story.variables.keys()
         }
 
-    def read(self, world: World, card: str | None, game: Game | None = None) -> Argument:
+    def read(self, world: FakeWorld, card: str | None, game: Game | None = None) -> Argument:
         """Raises `InputError` if it has no value."""
         if self._flaw:
             raise InputError(self._flaw)

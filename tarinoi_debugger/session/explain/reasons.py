@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from tarinoi_debugger.session.run.edits import SetVariable
-from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.expressions import And, Call, ListOption, Literal, Not, Or, Trace, Variable, is_true, walk
 from tarinoi_debugger.story.phrases import phrase_node, quote_card
 from tarinoi_debugger.story.story import Story
@@ -41,9 +41,9 @@ def deciding_parts(trace: Trace) -> Iterator[Trace]:
 class Reasons:
     """A decision saw the world of `before`, and the writes that its own step made `since`."""
 
-    def __init__(self, story: Story, moments: Sequence[Moment], before: Moment, since: dict[str, int]) -> None:
+    def __init__(self, story: Story, steps: Sequence[Step], before: Step, since: dict[str, int]) -> None:
         self._story = story
-        self._moments = moments
+        self._steps = steps
         self._before = before
         self._since = since
 
@@ -122,18 +122,18 @@ class Reasons:
         return [Span(f"{name} is {value}{_ANSWERERS.get(subject.origin, '')}")]
 
     def _origin(self, variable: str) -> Spans:
-        step = self._since.get(variable) or self._before.written.get(variable)
-        if step is None:
+        number = self._since.get(variable) or self._before.written.get(variable)
+        if number is None:
             if loaded := self._before.loaded:
                 return [Span("since the world was loaded at "), Span(f"step {loaded}", loaded)]
             known = variable in self._story.variables or variable in self._before.world.variables
             return [Span("nothing has changed it yet" if known else "no such variable is declared")]
-        moment = self._moments[step]
-        if isinstance(moment.command, SetVariable):
-            writer = "the game" if moment.command.by_game else "you"
+        step = self._steps[number]
+        if isinstance(step.command, SetVariable):
+            writer = "the game" if step.command.by_game else "you"
         else:
-            writer = quote_card(self._story, moment.writer(variable))
-        return [Span("set at "), Span(f"step {step}", step), Span(f" by {writer}")]
+            writer = quote_card(self._story, step.writer(variable))
+        return [Span("set at "), Span(f"step {number}", number), Span(f" by {writer}")]
 
     def _name(self, part: Trace) -> str:
         return phrase_node(self._story, part.node)

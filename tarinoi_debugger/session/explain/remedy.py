@@ -6,11 +6,11 @@ from itertools import takewhile
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tarinoi_debugger.session.explain.why import Explanation, Way
+from tarinoi_debugger.session.explain.why import ExplainedWire, Explanation
 from tarinoi_debugger.session.run.edits import Edit, SetSeen, SetStub, SetVariable
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.world.bound_game import runs_code
-from tarinoi_debugger.session.world.fake_world import Case, Stub, World
+from tarinoi_debugger.session.world.fake_world import Case, FakeWorld, Stub
 from tarinoi_debugger.session.world.host import FakeHost
 from tarinoi_debugger.story.evaluation import Evaluator, Question
 from tarinoi_debugger.story.events import OPEN_VERDICTS, Verdict
@@ -21,7 +21,7 @@ from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import CardRef, Value, VariableRef, is_number, is_value, show, tidy
 
 _Change = SetVariable | SetStub
-_Plan = tuple[World, list[_Change]]
+_Plan = tuple[FakeWorld, list[_Change]]
 
 
 class Remedy(Struct, frozen=True):
@@ -29,7 +29,7 @@ class Remedy(Struct, frozen=True):
     edits: tuple[Edit, ...]
 
 
-def remedy(session: Session, explanation: Explanation, way: Way) -> Remedy | None:
+def remedy(session: Session, explanation: Explanation, way: ExplainedWire) -> Remedy | None:
     story, before = session.story, explanation.before
     if way.verdict is Verdict.SPENT and before.state.start:
         return Remedy("Forget it", (SetSeen(before.state.start, way.wire.target, False),))
@@ -51,7 +51,7 @@ def remedy(session: Session, explanation: Explanation, way: Way) -> Remedy | Non
     return Remedy(label[0].upper() + label[1:], tuple(changes)) if changes else None
 
 
-def _rivals(story: Story, explanation: Explanation, way: Way) -> list[Node] | None:
+def _rivals(story: Story, explanation: Explanation, way: ExplainedWire) -> list[Node] | None:
     """The conditions of the arms that come before this way, which must all be false. None if one has no condition."""
     rulings = explanation.decision.rulings
     is_arm = any(check.role == "arm" for check in way.checks)
@@ -67,7 +67,7 @@ def _rivals(story: Story, explanation: Explanation, way: Way) -> list[Node] | No
     return rivals
 
 
-def _opening(story: Story, world: World, way: Way, rivals: list[Node]) -> list[_Change]:
+def _opening(story: Story, world: FakeWorld, way: ExplainedWire, rivals: list[Node]) -> list[_Change]:
     target = story.card(way.wire.target)
     conditions = [check.expression for check in way.checks] + ([target.condition] if target else [])
     whole = And((*(condition.tree for condition in conditions if condition and condition.tree), *map(Not, rivals)))
@@ -84,7 +84,7 @@ class _Solver:
         self._story = story
         self._card = card
 
-    def holds(self, node: Node, world: World) -> bool | None:
+    def holds(self, node: Node, world: FakeWorld) -> bool | None:
         trace = self._trace(node, world)
         return is_true(trace.value) if trace else None
 
@@ -104,7 +104,7 @@ class _Solver:
             so_far = so_far and self.satisfy(operand, wanted, so_far)
         return so_far
 
-    def _changes(self, node: Node, wanted: bool, world: World) -> Iterator[_Change]:
+    def _changes(self, node: Node, wanted: bool, world: FakeWorld) -> Iterator[_Change]:
         if isinstance(node, Variable):
             current = world.value(node.name, self._story)
             value: Value = int(wanted) if is_number(current) else wanted
@@ -122,7 +122,7 @@ class _Solver:
                     elif isinstance(arg, Call):
                         yield self._stubbing(arg, value, world)
 
-    def _telling_values(self, comparison: Call, subject: Node, world: World) -> list[Value]:
+    def _telling_values(self, comparison: Call, subject: Node, world: FakeWorld) -> list[Value]:
         """The value that the subject is compared with, and values on either side of it."""
         other = next((arg for arg in comparison.args if arg is not subject), None)
         trace = self._trace(other, world) if other else None
@@ -133,7 +133,7 @@ class _Solver:
         declared = self._story.variables.get(subject.name) if isinstance(subject, Variable) else None
         return [trace.value, *(self._story.lists.get(declared.list or "", ()) if declared else ()), "", "other"]
 
-    def _stubbing(self, call: Call, value: Value, world: World) -> SetStub:
+    def _stubbing(self, call: Call, value: Value, world: FakeWorld) -> SetStub:
         """For these arguments alone, where they can be told."""
         traces = [self._trace(arg, world) for arg in call.args]
         args = [VariableRef(t.node.name) if isinstance(t.node, Variable) else t.value for t in traces if t]
@@ -151,7 +151,7 @@ class _Solver:
             world = replace(world, stubs=world.stubs.insert(change.function, change.stub or Stub()))
         return world, [*changes, change]
 
-    def _trace(self, node: Node, world: World) -> Trace | None:
+    def _trace(self, node: Node, world: FakeWorld) -> Trace | None:
         try:
             return Evaluator(self._story, FakeHost(self._story, world), []).evaluate(node, self._card, self._card)
         except Question:

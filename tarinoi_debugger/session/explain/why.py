@@ -9,7 +9,7 @@ from msgspec import Struct
 from tarinoi_debugger.session.explain.reasons import Reasons, Span, Spans
 from tarinoi_debugger.session.run.edits import SetSeen
 from tarinoi_debugger.session.run.session import Session
-from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.commands import Move, Start
 from tarinoi_debugger.story.events import OPEN_VERDICTS, Called, Chosen, Decision, Ruling, Verdict
 from tarinoi_debugger.story.expressions import Check, Trace
@@ -18,12 +18,12 @@ from tarinoi_debugger.story.phrases import VERDICT_LABELS, flaw_text, phrase, wi
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.values import show
 
-__all__ = ["MOST_SILENT_STEPS", "Explanation", "Span", "Way", "describe", "explain"]
+__all__ = ["MOST_SILENT_STEPS", "ExplainedWire", "Explanation", "Span", "describe", "explain"]
 
 MOST_SILENT_STEPS = 50
 
 
-class Way(Struct, frozen=True):
+class ExplainedWire(Struct, frozen=True):
     """One wire. `spans` make up the sentence; `hint` is the reason in a few words, for beside a ruled-out option."""
 
     wire: Wire
@@ -41,21 +41,21 @@ class Way(Struct, frozen=True):
 class Explanation:
     """One decision: a `forecast` made at `step`, or the record of that step. `before` is the world that it saw."""
 
-    def __init__(self, session: Session, decision: Decision, moment: Moment, *, forecast: bool) -> None:
+    def __init__(self, session: Session, decision: Decision, step: Step, *, forecast: bool) -> None:
         self.decision = decision
         self.card = decision.card
         self.selector = decision.selector
-        self.step = moment.number
+        self.step = step.number
         self.forecast = forecast
-        self.before = moment if forecast or moment.parent is None else moment.parent
+        self.before = step if forecast or step.parent is None else step.parent
         self._story = session.story
-        self._moments = session.moments
-        earlier = () if forecast else takewhile(lambda event: event is not decision, moment.events)
+        self._steps = session.steps
+        earlier = () if forecast else takewhile(lambda event: event is not decision, step.events)
         writes = {w.variable: self.step for event in earlier if isinstance(event, Called) for w in event.writes}
-        self._reasons = Reasons(session.story, session.moments, self.before, writes)
+        self._reasons = Reasons(session.story, session.steps, self.before, writes)
 
     @cached_property
-    def ways(self) -> tuple[Way, ...]:
+    def ways(self) -> tuple[ExplainedWire, ...]:
         return tuple(map(self.way, self.decision.rulings))
 
     @property
@@ -71,7 +71,7 @@ class Explanation:
             return f"The only way out of this card is {'open' if passable else 'closed'}." if total else "No way out."
         return f"{passable or 'None'} of the {total} ways out of this card {'are' if passable > 1 else 'is'} open."
 
-    def way(self, ruling: Ruling) -> Way:
+    def way(self, ruling: Ruling) -> ExplainedWire:
         hint = VERDICT_LABELS[ruling.verdict]
         last = ruling.checks[-1] if ruling.checks else None
         if ruling.verdict is Verdict.OUTRANKED and self._winning_arm:
@@ -92,7 +92,7 @@ class Explanation:
         else:
             spans = self._success(ruling)
         title = wire_title(self._story, self.card, ruling.wire)
-        return Way(ruling.wire, ruling.verdict, title, tuple(spans), hint, ruling.checks)
+        return ExplainedWire(ruling.wire, ruling.verdict, title, tuple(spans), hint, ruling.checks)
 
     @cached_property
     def _winning_arm(self) -> Trace | None:
@@ -128,16 +128,16 @@ class Explanation:
         return [Span(f"{opening}: "), *(spans or [Span("no condition stands in the way")]), Span(".")]
 
     def _spending(self, card: str) -> Spans:
-        step = self.before.spent_at.get((self.before.state.start or "", card))
-        if step is None:
+        number = self.before.spent_at.get((self.before.state.start or "", card))
+        if number is None:
             return [Span("It is shown once, and this world began with it already seen.")]
-        moment = self._moments[step]
-        if isinstance(moment.command, SetSeen):
+        step = self._steps[number]
+        if isinstance(step.command, SetSeen):
             how = "you marked it as seen"
         else:
-            how = "was chosen" if any(isinstance(event, Chosen) for event in moment.events) else "was shown"
-        visit = f", in visit {moment.visit}" if 0 < moment.visit < self.before.visit else ""
-        return [Span(f"It is shown once, and {how} at "), Span(f"step {step}", step), Span(f"{visit}.")]
+            how = "was chosen" if any(isinstance(event, Chosen) for event in step.events) else "was shown"
+        visit = f", in visit {step.visit}" if 0 < step.visit < self.before.visit else ""
+        return [Span(f"It is shown once, and {how} at "), Span(f"step {number}", number), Span(f"{visit}.")]
 
     def _other_pin(self, wire: Wire) -> str:
         selector, pin = self.selector, show(wire.pin)
@@ -157,13 +157,13 @@ _PASSED_OVER = (Verdict.NOT_SELECTED, Verdict.DROPPED)
 def explain(session: Session) -> list[Explanation]:
     """Each decision since the last line or menu, in order, then the forecast if play stands before one."""
     explanations: list[Explanation] = []
-    for moment in islice(_since_last_prompt(session.now), MOST_SILENT_STEPS):
-        if (decision := moment.decision) and not (explanations and explanations[-1].card == decision.card):
-            explanations.append(Explanation(session, decision, moment, forecast=False))
+    for step in islice(_since_last_prompt(session.now), MOST_SILENT_STEPS):
+        if (decision := step.decision) and not (explanations and explanations[-1].card == decision.card):
+            explanations.append(Explanation(session, decision, step, forecast=False))
     explanations.reverse()
     state = session.now.state
     # A question about the effects of the card just entered comes after the decision, which is then on record.
-    decided = state.pending is not None and any(moment.decision for moment in _open_step(session.now))
+    decided = state.pending is not None and any(step.decision for step in _open_step(session.now))
     if not decided and (decision := session.forecast()):
         explanations.append(Explanation(session, decision, session.now, forecast=True))
     return explanations
@@ -175,18 +175,18 @@ def describe(session: Session) -> Explanation | None:
     return explanations[-1] if explanations else None
 
 
-def _since_last_prompt(now: Moment) -> Iterator[Moment]:
+def _since_last_prompt(now: Step) -> Iterator[Step]:
     """The moves that led here from the last line or menu, latest first."""
-    for moment in now.backward():
-        if isinstance(moment.command, Move):
-            yield moment
-            left_a_prompt = moment.parent and moment.parent.state.phase in (Phase.LINE, Phase.MENU)
-            if left_a_prompt or isinstance(moment.command, Start):
+    for step in now.backward():
+        if isinstance(step.command, Move):
+            yield step
+            left_a_prompt = step.parent and step.parent.state.phase in (Phase.LINE, Phase.MENU)
+            if left_a_prompt or isinstance(step.command, Start):
                 return
 
 
-def _open_step(now: Moment) -> Sequence[Moment]:
-    """The moments of the move that is waiting for an answer."""
+def _open_step(now: Step) -> Sequence[Step]:
+    """The steps of the move that is waiting for an answer."""
     pending = now.state.pending
     return list(
         takewhile(

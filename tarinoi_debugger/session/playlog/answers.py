@@ -10,7 +10,7 @@ from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import Argument, CardRef, same, tidy_value
 
 
-class Answers:
+class RecordedAnswers:
     """Calls are found by function and arguments, never by position, so an edit may add, drop or reorder them.
 
     A call that the user answered is left open, so that the question is a step again. `answering` closes it.

@@ -15,7 +15,7 @@ from tarinoi_debugger.session.playlog import records
 from tarinoi_debugger.session.playlog.save import Resumed, is_save
 from tarinoi_debugger.session.playlog.stored import check_version, flaw_in, opens_with, stored_world
 from tarinoi_debugger.session.playlog.turns import Turn, Turns
-from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.commands import Choose, Start
 from tarinoi_debugger.story.outline import Outline
 from tarinoi_debugger.story.phrases import shorten
@@ -32,7 +32,7 @@ class PlayLog(Struct, frozen=True, kw_only=True):
     rules: str
     committed_only: bool
     fingerprint: str | None
-    world: World
+    world: FakeWorld
     resumed: Resumed | None
     entries: list[Turn]
     cut_off: int

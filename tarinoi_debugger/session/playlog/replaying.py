@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.session.playlog import records
-from tarinoi_debugger.session.playlog.answers import Answers
+from tarinoi_debugger.session.playlog.answers import RecordedAnswers
 from tarinoi_debugger.session.playlog.comparing import changes, in_words, name_card, offered, paired_options, same_flow
 from tarinoi_debugger.session.playlog.reading import PlayLog
 from tarinoi_debugger.session.playlog.relocating import new_ids, relocated, renamed
@@ -19,8 +19,8 @@ from tarinoi_debugger.session.playlog.writing import Scribe, shown
 from tarinoi_debugger.session.run.edits import Command, Edit, SetSeen, SetVariable
 from tarinoi_debugger.session.run.script import format_command
 from tarinoi_debugger.session.run.session import Session
-from tarinoi_debugger.session.run.step import Moment
-from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.session.run.step import Step
+from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.session.world.world_file import mistyped
 from tarinoi_debugger.story.commands import Answer, Choose, Move, Next, PickPin, Reconsider, Start
 from tarinoi_debugger.story.events import OPEN_VERDICTS, AnswerNeeded, Asked, Called, Ended, refusal_in
@@ -77,16 +77,16 @@ def carry_over(session: Session, story: Story, progress: Progress = no_progress)
 
     The steps after the place come along as far as they hold.
     """
-    origin, place = session.moments[0], session.now
+    origin, place = session.steps[0], session.now
     scribe, ids = Scribe(origin), new_ids(story, session.story.places.outline)
 
-    def turns_to(goal: Moment) -> list[Turn]:
+    def turns_to(goal: Step) -> list[Turn]:
         turns = Turns(origin.world)
         for record in (*scribe.reach(goal), *scribe.rest()):
             turns.add(record)
         return renamed(turns.finish(), ids)
 
-    past, future = turns_to(place), turns_to(session.moments[-1])
+    past, future = turns_to(place), turns_to(session.steps[-1])
     try:
         resumed = renamed(resumed_from(session), ids)
         replayer = Replayer(story, origin.world, resumed, "The save that this run began from")
@@ -109,11 +109,11 @@ class Diverged(Exception):
 
 
 class Replayer:
-    def __init__(self, story: Story, world: World, resumed: Resumed | None, where: str) -> None:
+    def __init__(self, story: Story, world: FakeWorld, resumed: Resumed | None, where: str) -> None:
         self.session = resume(story, world, resumed, where) if resumed else Session(story, world)
         self.notes: dict[str, None] = {}
         self._story = story
-        self._answers = Answers(story)
+        self._answers = RecordedAnswers(story)
         self._after_command = {0: self.session.now}
         self._choices: dict[tuple[str | None, Choose], Choose] = {}  # By menu: what a recorded choice is now.
 
@@ -258,19 +258,19 @@ class Replayer:
         for function, card in self._answers.new_effects:
             self.note(f"Card {card} calls {leaf(function)}, which the log does not have there.")
 
-    def _difference(self, turn: Turn, began: Moment, recorded: str, actual: str) -> Difference:
+    def _difference(self, turn: Turn, began: Step, recorded: str, actual: str) -> Difference:
         session = self.session
-        moments = list(takewhile(lambda moment: moment is not began, session.now.backward()))
-        culprit = _culprit(moments, turn.stop) if session.now.state.phase is not Phase.QUESTION else None
-        step = culprit.number if culprit else session.now.number + (not moments)
+        steps = list(takewhile(lambda step: step is not began, session.now.backward()))
+        culprit = _culprit(steps, turn.stop) if session.now.state.phase is not Phase.QUESTION else None
+        number = culprit.number if culprit else session.now.number + (not steps)
         card = culprit.decision.card if culprit and culprit.decision else session.now.state.card
-        if not moments and isinstance(turn.command, Start | Choose):
+        if not steps and isinstance(turn.command, Start | Choose):
             card = turn.command.card
         session.go_to(culprit.number if culprit else session.now.number)
         session.now.rested = True
         place = f", at {name_card(self._story, card)}" if card else ""
-        message = f"Step {step}{place}: the log has {recorded}, but now comes {actual}."
-        return Difference(step, turn.stop_line if moments and turn.stop else turn.line, card, recorded, actual, message)
+        message = f"Step {number}{place}: the log has {recorded}, but now comes {actual}."
+        return Difference(number, turn.stop_line if steps and turn.stop else turn.line, card, recorded, actual, message)
 
 
 def _mistyped(story: Story, log: PlayLog) -> list[str]:
@@ -295,11 +295,11 @@ def _face_decision(session: Session, difference: Difference) -> None:
         session.now.rested = True
 
 
-def _culprit(latest_first: list[Moment], stop: records.Stop | None) -> Moment | None:
+def _culprit(latest_first: list[Step], stop: records.Stop | None) -> Step | None:
     """The decision that turned down a wire to what was recorded; failing that, the last one."""
     wanted = offered(stop) if isinstance(stop, records.Asked) else [getattr(stop, "card", None)]
-    decided = [(moment, decision) for moment in latest_first if (decision := moment.decision)]
-    for moment, decision in decided:
+    decided = [(step, decision) for step in latest_first if (decision := step.decision)]
+    for step, decision in decided:
         if any(each.wire.target in wanted and each.verdict not in OPEN_VERDICTS for each in decision.rulings):
-            return moment
+            return step
     return decided[0][0] if decided else None

@@ -23,9 +23,9 @@ from tarinoi_debugger.session.playlog.saved_state import (
 )
 from tarinoi_debugger.session.playlog.stored import check_version, flaw_in, opens_with, stored_world
 from tarinoi_debugger.session.run.session import Session
-from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.session.run.transcript import MOST_ENTRIES
-from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.session.world.world_file import world_to_json
 from tarinoi_debugger.story.events import Asked, Called, Chosen, Event, Said
 from tarinoi_debugger.story.runner import Phase
@@ -89,7 +89,7 @@ def read_save(path: Path, story: Story) -> Session:
     return resume(story, *read_place(data, story, where), where("state"))
 
 
-def read_place(data: dict[str, Any], story: Story, where: Callable[[str], str]) -> tuple[World, Resumed]:
+def read_place(data: dict[str, Any], story: Story, where: Callable[[str], str]) -> tuple[FakeWorld, Resumed]:
     """From a save's JSON. `where` names the place of a key, to begin a message."""
     check_version(data.get("version"), VERSION, where("version"), "save")
     try:
@@ -107,43 +107,43 @@ def read_place(data: dict[str, Any], story: Story, where: Callable[[str], str]) 
     return stored_world(envelope.world, where("world")), place
 
 
-def resume(story: Story, world: World, place: Resumed, where: str) -> Session:
+def resume(story: Story, world: FakeWorld, place: Resumed, where: str) -> Session:
     """A run whose step 0 is the saved place, with the transcript as that step's events."""
     state = load_state(story, place.state, where)
     answers = HashTrieMap({question.encode(): answer for question, answer in (place.answers or {}).items()})
     world = msgspec.structs.replace(world, positions=HashTrieMap(place.positions or {}), answers=answers)
     events = tuple(event for event in map(load_event, place.transcript or ()) if _is_about(story, event))
     session = Session(story, world)
-    session.now = session.moments[0] = Moment(state=state, world=world, events=events, visit=int(bool(state.start)))
+    session.now = session.steps[0] = Step(state=state, world=world, events=events, visit=int(bool(state.start)))
     session.effects_before = place.effect_ordinal
     return session
 
 
 def resumed_from(session: Session) -> Resumed | None:
     """The saved place that the run began at, if any."""
-    origin = session.moments[0]
+    origin = session.steps[0]
     return None if origin.state.phase is Phase.IDLE else _place(session, origin)
 
 
-def effect_ordinal(session: Session, moment: Moment) -> int:
-    """How many effects have run by that moment."""
-    events = (event for each in moment.backward() if each.parent for event in each.events)
+def effect_ordinal(session: Session, step: Step) -> int:
+    """How many effects have run by that step."""
+    events = (event for each in step.backward() if each.parent for event in each.events)
     return session.effects_before + sum(_is_effect(session.story, event) for event in events)
 
 
-def _place(session: Session, moment: Moment) -> Resumed:
+def _place(session: Session, step: Step) -> Resumed:
     latest_first: list[Event] = []
-    for each in moment.backward():
+    for each in step.backward():
         if len(latest_first) >= MOST_ENTRIES:
             break
         for event in reversed(each.events):
             if isinstance(event, Said | Asked | Chosen) or _is_effect(session.story, event):
                 latest_first.append(event)
     return Resumed(
-        state=save_state(moment.state),
-        effect_ordinal=effect_ordinal(session, moment),
-        positions=dict(sorted(moment.world.positions.items())),
-        answers={question.decode(): moment.world.answers[question] for question in sorted(moment.world.answers)},
+        state=save_state(step.state),
+        effect_ordinal=effect_ordinal(session, step),
+        positions=dict(sorted(step.world.positions.items())),
+        answers={question.decode(): step.world.answers[question] for question in sorted(step.world.answers)},
         transcript=[save_event(event) for event in reversed(latest_first[:MOST_ENTRIES])],
     )
 

@@ -28,7 +28,7 @@ from tarinoi_debugger.story.events import (
 )
 from tarinoi_debugger.story.runner import Pending, Phase, State
 from tarinoi_debugger.story.story import Story
-from tarinoi_debugger.story.styled_text import Run, Runs
+from tarinoi_debugger.story.styled_text import Runs, StyledText
 from tarinoi_debugger.story.values import Value
 
 _Argument = Value | dict[str, Any]
@@ -108,7 +108,7 @@ class SavedState(Struct, omit_defaults=True):
     """`fields` holds the rest of the runner's state by name."""
 
     phase: Phase
-    fields: dict[str, bool | int | str | list[str | Run] | None]
+    fields: dict[str, bool | int | str | list[str | StyledText] | None]
     prompt: SavedEvent | None = None
     pending: _Pending | None = None
 

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from tarinoi_debugger.base.errors import InputError
-from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.session.world.world_file import world_from_json
 from tarinoi_debugger.story.values import Argument, CardRef, EntityRef, Value, VariableRef, is_number, tidy_value
 
@@ -42,7 +42,7 @@ def flaw_in(error: Exception) -> str:
     return cause if isinstance(error, msgspec.ValidationError) else f"this is not valid JSON ({cause})"
 
 
-def stored_world(data: dict[str, Any] | None, where: str) -> World:
+def stored_world(data: dict[str, Any] | None, where: str) -> FakeWorld:
     """In a world file, null leaves a variable at its default. Here it was written for one that had been unset."""
     world = world_from_json(data, where)
     given = (data or {}).get("variables") or {}

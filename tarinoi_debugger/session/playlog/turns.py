@@ -11,7 +11,7 @@ from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.session.playlog import records
 from tarinoi_debugger.session.playlog.stored import stored_world
 from tarinoi_debugger.session.run.edits import Command, Edit, ForgetSeen, LoadWorld, SetSeen, SetStub, SetVariable
-from tarinoi_debugger.session.world.fake_world import Stub, World
+from tarinoi_debugger.session.world.fake_world import FakeWorld, Stub
 from tarinoi_debugger.session.world.world_file import world_from_json
 from tarinoi_debugger.story.commands import Choose, Next, PickPin, Reconsider, Start
 from tarinoi_debugger.story.declarations import DRAW
@@ -41,7 +41,7 @@ class Turn(Struct, gc=False):
 class Turns:
     """Takes records one at a time. `world` is the starting world, with what the records have revealed of it."""
 
-    def __init__(self, world: World, where: str = "") -> None:
+    def __init__(self, world: FakeWorld, where: str = "") -> None:
         self.world = world
         self._where = where
         self._turns: list[Turn] = []

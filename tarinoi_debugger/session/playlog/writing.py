@@ -13,7 +13,7 @@ from tarinoi_debugger.session.playlog import records
 from tarinoi_debugger.session.playlog.save import resumed_from
 from tarinoi_debugger.session.run.edits import Edit, ForgetSeen, LoadWorld, SetSeen, SetStub, SetVariable
 from tarinoi_debugger.session.run.session import Session
-from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.session.world.world_file import stub_to_json, world_to_json
 from tarinoi_debugger.story.commands import Answer, Choose, Next, PickPin, Reconsider, Start
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, Called, Ended, Halted, PinNeeded, Prompt, Said
@@ -25,18 +25,18 @@ _encode_lines = msgspec.json.Encoder().encode_lines
 
 
 class Scribe:
-    """Turns a walk through a run's moments into records.
+    """Turns a walk through a run's steps into records.
 
     A pause or a question is only written once something interrupts it, so Step and Next give the same log.
     """
 
-    def __init__(self, origin: Moment) -> None:
+    def __init__(self, origin: Step) -> None:
         self._at = origin
         self._after_command = {origin: 0}
         self._commands = 0
         self._passed: list[str | None] = []
 
-    def reach(self, goal: Moment) -> Iterator[records.Record]:
+    def reach(self, goal: Step) -> Iterator[records.Record]:
         way = []
         while goal is not self._at and goal not in self._after_command and goal.parent:
             way.append(goal)
@@ -45,8 +45,8 @@ class Scribe:
             yield from self.rest()
             yield records.GoTo(self._after_command[goal])
             self._at = goal
-        for moment in reversed(way):
-            yield from self._step(moment)
+        for step in reversed(way):
+            yield from self._step(step)
 
     def rest(self) -> Iterator[records.Record]:
         """Say where play stands, if the last command has shown nothing yet."""
@@ -58,15 +58,15 @@ class Scribe:
                 yield records.Paused(state.card or "", self._passed.count(state.card) > 1 or None)
             self._end_turn()
 
-    def _step(self, moment: Moment) -> Iterator[records.Record]:
-        command, state = moment.command, moment.state
+    def _step(self, step: Step) -> Iterator[records.Record]:
+        command, state = step.command, step.state
         goes_on = isinstance(command, Answer) or (isinstance(command, Next) and self._at.state.phase is Phase.PAUSED)
         if not (goes_on and self._passed):
             yield from self.rest()
-            yield records.Resume() if goes_on else _command(moment)
+            yield records.Resume() if goes_on else _command(step)
             self._commands += 1
-        self._at = moment
-        for event in moment.events:
+        self._at = step
+        for event in step.events:
             if isinstance(event, Called) and event.origin != "builtin":
                 yield _call(event)
         if isinstance(command, Edit):
@@ -88,7 +88,7 @@ class Recorder:
     def __init__(self, path: Path, session: Session) -> None:
         self.path = path
         self._session = session
-        self._scribe = Scribe(session.moments[0])
+        self._scribe = Scribe(session.steps[0])
         story = session.story
         small = story.card_count <= _CARDS_HASHED_AT_ONCE
         with file_errors(path, "write"):
@@ -125,7 +125,7 @@ class Recorder:
 
 def write_log(path: Path, session: Session) -> None:
     """The current branch, up to where play stands."""
-    scribe = Scribe(session.moments[0])
+    scribe = Scribe(session.steps[0])
     lines = [_header(session, session.story.fingerprint), *scribe.reach(session.now), *scribe.rest()]
     with file_errors(path, "write"):
         write_atomically(path, _encode_lines(lines))
@@ -160,14 +160,14 @@ def _header(session: Session, fingerprint: str | None) -> records.Header:
         fingerprint,
         story.title,
         f"tarinoi-debugger {__version__}",
-        world_to_json(session.moments[0].world),
+        world_to_json(session.steps[0].world),
         msgspec.to_builtins(resumed_from(session)),
         list(story.places.outline) or None,
     )
 
 
-def _command(moment: Moment) -> records.Command:
-    match moment.command:
+def _command(step: Step) -> records.Command:
+    match step.command:
         case Choose(card, pin):
             return records.Choose(card, pin or None)
         case Start(card, seen_as):

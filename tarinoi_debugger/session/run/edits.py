@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from tarinoi_debugger.session.world.fake_world import Stub, World
+from tarinoi_debugger.session.world.fake_world import FakeWorld, Stub
 from tarinoi_debugger.story.commands import Move
 from tarinoi_debugger.story.values import Value
 
@@ -35,7 +35,7 @@ class ForgetSeen(Struct, frozen=True):
 
 
 class LoadWorld(Struct, frozen=True):
-    world: World
+    world: FakeWorld
     name: str = ""
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from tarinoi_debugger.session.run.edits import ForgetSeen, LoadWorld, SetSeen, SetStub, SetVariable
-from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.session.run.timeline import Timeline
 from tarinoi_debugger.session.run.transcript import draw_text, edit_text
 from tarinoi_debugger.story.commands import Answer, PickPin, Start
@@ -34,25 +34,25 @@ class History:
     """An index of the whole current branch, its future included, so that moving along it costs nothing."""
 
     def __init__(self) -> None:
-        self._moments: list[Moment] = []
+        self._steps: list[Step] = []
         self._writes: dict[str, list[int]] = {}
         self._calls: dict[str, list[tuple[int, Called]]] = {}
 
     def follow(self, timeline: Timeline) -> None:
         """Catch up with new steps or another branch. Only the steps that differ are read."""
-        known, branch = self._moments, timeline.moments
+        known, branch = self._steps, timeline.steps
         while known and (len(known) > len(branch) or known[-1] is not branch[len(known) - 1]):
-            moment = known.pop()
-            for variable in _written_in(moment):
+            step = known.pop()
+            for variable in _written_in(step):
                 self._writes[variable].pop()
-            for call in calls_in(moment):
+            for call in calls_in(step):
                 self._calls[call.function].pop()
-        for moment in branch[len(known) :]:
-            known.append(moment)
-            for variable in _written_in(moment):
-                self._writes.setdefault(variable, []).append(moment.number)
-            for call in calls_in(moment):
-                self._calls.setdefault(call.function, []).append((moment.number, call))
+        for step in branch[len(known) :]:
+            known.append(step)
+            for variable in _written_in(step):
+                self._writes.setdefault(variable, []).append(step.number)
+            for call in calls_in(step):
+                self._calls.setdefault(call.function, []).append((step.number, call))
 
     def writes(self, variable: str) -> Sequence[int]:
         """The steps that wrote it, in order."""
@@ -72,12 +72,12 @@ class History:
         return self._calls.get(function, [])[max(end - most, 0) : end][::-1]
 
 
-def calls_in(moment: Moment) -> Iterator[Called]:
-    return (event for event in moment.events if isinstance(event, Called))
+def calls_in(step: Step) -> Iterator[Called]:
+    return (event for event in step.events if isinstance(event, Called))
 
 
-def _written_in(moment: Moment) -> set[str]:
-    return {write.variable for write in moment.writes()}
+def _written_in(step: Step) -> set[str]:
+    return {write.variable for write in step.writes()}
 
 
 class Summary(Struct, frozen=True):
@@ -88,23 +88,23 @@ class Summary(Struct, frozen=True):
     changes: tuple[str, ...] = ()
 
 
-def summarize(story: Story, moment: Moment) -> Summary:
-    command = moment.command
+def summarize(story: Story, step: Step) -> Summary:
+    command = step.command
     if isinstance(command, SetVariable):
-        return Summary("game" if command.by_game else "set", ", ".join(map(write_text, moment.writes())))
+        return Summary("game" if command.by_game else "set", ", ".join(map(write_text, step.writes())))
     if isinstance(command, SetStub | SetSeen | ForgetSeen | LoadWorld):
         return Summary("edit", edit_text(story, command))
-    kind, text = _arrival(story, moment)
-    return Summary(kind, shorten(text, _LONGEST), tuple(_changes(story, moment)))
+    kind, text = _arrival(story, step)
+    return Summary(kind, shorten(text, _LONGEST), tuple(_changes(story, step)))
 
 
 def write_text(write: Write) -> str:
     return f"{write.variable}  {shorten(show(write.old))} → {shorten(show(write.new))}"
 
 
-def _arrival(story: Story, moment: Moment) -> tuple[str, str]:
-    state = moment.state
-    if moment.command is None:
+def _arrival(story: Story, step: Step) -> tuple[str, str]:
+    state = step.state
+    if step.command is None:
         return "world", "Before the first step"
     match state.prompt:
         case Ended(cause=cause, message=message):
@@ -120,26 +120,26 @@ def _arrival(story: Story, moment: Moment) -> tuple[str, str]:
             return "asks", f"Which arm is drawn? {', '.join(map(percent, shares))}"
         case AnswerNeeded(function, args):
             return "asks", f"What does {call_text(function, args, story)} answer?"
-    for event in moment.events:
+    for event in step.events:
         if isinstance(event, Chosen):
             return "chose", event.text
         if isinstance(event, Said):
             return "line", f"{event.speaker}: {event.text}" if event.speaker else event.text
     title = card_title(story, state.card or "")
-    if isinstance(moment.command, Start):
-        return "start", f"Visit {moment.visit:,} · {start_title(story, moment.command.card)}"
+    if isinstance(step.command, Start):
+        return "start", f"Visit {step.visit:,} · {start_title(story, step.command.card)}"
     return "skipped" if state.skipped else "passed", title
 
 
-def _changes(story: Story, moment: Moment) -> Iterator[str]:
-    if isinstance(moment.command, PickPin):
-        yield f"picked pin {shorten(show(moment.command.pin))}"
-    elif isinstance(moment.command, Answer) and not any(call.function == DRAW for call in calls_in(moment)):
-        yield f"answered {shorten(show(moment.command.value))}"
-    yield from map(write_text, moment.writes())
-    for call in calls_in(moment):
+def _changes(story: Story, step: Step) -> Iterator[str]:
+    if isinstance(step.command, PickPin):
+        yield f"picked pin {shorten(show(step.command.pin))}"
+    elif isinstance(step.command, Answer) and not any(call.function == DRAW for call in calls_in(step)):
+        yield f"answered {shorten(show(step.command.value))}"
+    yield from map(write_text, step.writes())
+    for call in calls_in(step):
         if call.function == DRAW:
-            yield draw_text(moment, call)
+            yield draw_text(step, call)
         elif call.failure or not (call.writes or story.function(call.builtin or call.function).pure):
             outcome = " failed" if call.failure else "" if call.result is None else f" → {show(call.result)}"
             yield shorten(call_text(call.function, call.args, story) + outcome, _LONGEST)

@@ -12,7 +12,7 @@ from tarinoi_debugger.base import limits
 from tarinoi_debugger.base.errors import InputError, did_you_mean
 from tarinoi_debugger.session.run.edits import Command, SetStub, SetVariable
 from tarinoi_debugger.session.run.session import Session
-from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.commands import Answer, Choose, Next, PickPin, Start
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.runner import Phase
@@ -22,7 +22,7 @@ from tarinoi_debugger.story.values import Value, is_number, is_value, tidy
 Action = Start | Next | Choose | PickPin | Answer | SetVariable | SetStub
 
 
-class Step(Struct, frozen=True):
+class StepOnce(Struct, frozen=True):
     """An action that moves one card only."""
 
     action: Action
@@ -44,9 +44,9 @@ class Quit(Struct, frozen=True):
     pass
 
 
-Request = Action | Step | Back | Describe | ShowState | Quit
+ScriptLine = Action | StepOnce | Back | Describe | ShowState | Quit
 
-_ALONE: dict[str, Request] = {
+_ALONE: dict[str, ScriptLine] = {
     "next": Next(),
     "back": Back(),
     "describe": Describe(),
@@ -76,21 +76,21 @@ def readable(line: str) -> str:
     return line
 
 
-def parse_command(line: str) -> Request:
+def parse_command(line: str) -> ScriptLine:
     """Raises `InputError` with what is wrong."""
     verb, rest = split_word(readable(line))
     if verb.casefold() != "step":
         return _parse(verb, rest)
     verb, rest = split_word(rest or "next")
     if verb.casefold() != "step" and isinstance(action := _parse(verb, rest), Action):
-        return Step(action)
+        return StepOnce(action)
     raise InputError("step goes alone, or before start, next, choose, pin, answer or set.")
 
 
-def format_command(action: Action | Step) -> str:
+def format_command(action: Action | StepOnce) -> str:
     """The line that `parse_command` reads back as this action. A start always takes its nearest seen set."""
     match action:
-        case Step(single):
+        case StepOnce(single):
             return "step" if isinstance(single, Next) else f"step {format_command(single)}"
         case Start(card):
             return f"start {_quote(card)}"
@@ -113,19 +113,19 @@ def option_name(choice: Choose) -> str:
     return f"{choice.card}/{choice.pin}" if choice.pin else choice.card
 
 
-def script_for(story: Story, world: World, steps: Iterable[Command]) -> list[Action | Step]:
+def script_for(story: Story, world: FakeWorld, steps: Iterable[Command]) -> list[Action | StepOnce]:
     """What to tell `play` so that it takes these steps, one for each `Session.step`.
 
     A plain command runs on past silent cards, so `step` is used only where play has to stop on one.
     """
     session = Session(story, world)
-    script: list[Action | Step] = []
+    script: list[Action | StepOnce] = []
     paused: list[Action] = []
     for action in steps:
         assert isinstance(action, Action)
         session.step(action)
         if isinstance(action, SetVariable | SetStub | Start):
-            script += map(Step, paused)
+            script += map(StepOnce, paused)
             paused = []
         if isinstance(action, SetVariable | SetStub):
             script.append(action)
@@ -134,7 +134,7 @@ def script_for(story: Story, world: World, steps: Iterable[Command]) -> list[Act
         else:
             script.append(paused[0] if paused else action)
             paused = []
-    return [*script, *map(Step, paused)]
+    return [*script, *map(StepOnce, paused)]
 
 
 def parse_value(text: str) -> Value:
@@ -151,7 +151,7 @@ def split_word(text: str) -> tuple[str, str]:
     return word, rest
 
 
-def _parse(word: str, rest: str) -> Request:
+def _parse(word: str, rest: str) -> ScriptLine:
     verb = word.casefold()
     if verb in _ALONE:
         if rest:

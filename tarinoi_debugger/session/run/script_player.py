@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 
 from tarinoi_debugger.base.errors import InputError
-from tarinoi_debugger.session.run.script import Action, Step, option_name
+from tarinoi_debugger.session.run.script import Action, StepOnce, option_name
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.commands import Answer, Choose
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, Event, refusal_in
@@ -19,13 +19,13 @@ class Player:
         self.session = session
         self._moved = moved
 
-    def do(self, request: Action | Step) -> list[Event]:
-        action = request.action if isinstance(request, Step) else request
+    def do(self, request: Action | StepOnce) -> list[Event]:
+        action = request.action if isinstance(request, StepOnce) else request
         if isinstance(action, Choose):
             action = self._option(action)
         elif action == Answer(None) and isinstance(asks := self.session.now.state.prompt, AnswerNeeded) and asks.shares:
             action = Answer(None, random.getrandbits(32))
-        events = self.session.do(action, single=isinstance(request, Step))
+        events = self.session.do(action, single=isinstance(request, StepOnce))
         if reason := refusal_in(events):
             raise InputError(reason)
         self._moved()

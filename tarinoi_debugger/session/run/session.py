@@ -8,9 +8,9 @@ from rpds import HashTrieMap, HashTrieSet
 
 from tarinoi_debugger.base.errors import did_you_mean
 from tarinoi_debugger.session.run.edits import Command, Edit, ForgetSeen, LoadWorld, SetSeen, SetStub, SetVariable
-from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.session.run.timeline import Timeline
-from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD, World
+from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD, FakeWorld
 from tarinoi_debugger.session.world.host import FakeHost, Game
 from tarinoi_debugger.story.commands import Answer, Move, Next, Reconsider, Start
 from tarinoi_debugger.story.events import AnswerNeeded, Decision, Event, Refused, refusal_in
@@ -24,18 +24,18 @@ _NEXT = Next()
 class Session(Timeline):
     """A step is one move of the runner, or one edit. `game`, if set, is asked about each call before the stubs are."""
 
-    def __init__(self, story: Story, world: World = EMPTY_WORLD) -> None:
-        super().__init__(Moment(state=story.runner.initial, world=world))
+    def __init__(self, story: Story, world: FakeWorld = EMPTY_WORLD) -> None:
+        super().__init__(Step(state=story.runner.initial, world=world))
         self.story = story
         self.game: Game | None = None
-        self._outdated: set[Moment] = set()
+        self._outdated: set[Step] = set()
         self.effects_before = 0  # Those that ran before the save that this run began from.
 
     def change_game(self, game: Game | None) -> None:
         """The steps so far stay as they are, but repeating one of them now asks the new game."""
-        self.game, self._outdated = game, set(self.moments)
+        self.game, self._outdated = game, set(self.steps)
         for branch in self.branches:
-            self._outdated.update(takewhile(lambda moment: moment not in self._outdated, branch.backward()))
+            self._outdated.update(takewhile(lambda step: step not in self._outdated, branch.backward()))
 
     def value(self, variable: str) -> Value:
         return self.now.world.value(variable, self.story)
@@ -70,8 +70,8 @@ class Session(Timeline):
             if not single and isinstance(self.now.command, Move):
                 while self.now.state.phase is Phase.PAUSED and not until():
                     events += self.step(_NEXT)
-        for moment in self.moments[began.number : self.now.number + 1]:
-            moment.rested = moment is began or moment is self.now
+        for step in self.steps[began.number : self.now.number + 1]:
+            step.rested = step is began or step is self.now
         return events
 
     def step(self, command: Command) -> Sequence[Event]:
@@ -97,16 +97,16 @@ class Session(Timeline):
         self.add(now.then(self.story, command, state, host.world, events))
         return self.now.events
 
-    def rewind(self, ignoring: Container[Moment] = ()) -> list[Edit]:
+    def rewind(self, ignoring: Container[Step] = ()) -> list[Edit]:
         """Go to before the first step. Returns the edits that set the world up again as the user had it."""
         edits: dict[object, Edit] = {}
-        for moment in self.moments[: self.now.number + 1]:
-            match moment.command:
+        for step in self.steps[: self.now.number + 1]:
+            match step.command:
                 case LoadWorld() as edit:
                     edits = {None: edit}
-                case SetVariable(name, by_game=False) as edit if moment not in ignoring:
+                case SetVariable(name, by_game=False) as edit if step not in ignoring:
                     edits[SetVariable, name] = edit
-                case SetStub(function) as edit if moment not in ignoring:
+                case SetStub(function) as edit if step not in ignoring:
                     edits[SetStub, function] = edit
                 case SetSeen(start, card) as edit:
                     edits[start, card] = edit
@@ -116,13 +116,13 @@ class Session(Timeline):
         self.go_to(0)
         return list(edits.values())
 
-    def amend(self, step: int | None, edits: Sequence[Edit]) -> list[Event]:
-        """Have the decision of that step made again, after the edits. With no step, just make the edits."""
-        decided = self.now if step is None else self.moments[step]
-        if step is None or (decided is self.now and decided.state.phase is Phase.MENU and decided.decision):
+    def amend(self, number: int | None, edits: Sequence[Edit]) -> list[Event]:
+        """Have the decision of that step made again, after the edits. With no number, just make the edits."""
+        decided = self.now if number is None else self.steps[number]
+        if number is None or (decided is self.now and decided.state.phase is Phase.MENU and decided.decision):
             return self.do(*edits)
         # A decision that stopped to ask began some steps earlier.
-        began = next(moment for moment in decided.backward() if not (moment.parent and moment.parent.state.pending))
+        began = next(step for step in decided.backward() if not (step.parent and step.parent.state.pending))
         self.go_to(began.number - 1)
         return self.do(*edits, began.command or _NEXT)
 

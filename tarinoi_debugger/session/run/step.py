@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from rpds import HashTrieMap, HashTrieSet
 
 from tarinoi_debugger.session.run.edits import Command, LoadWorld, SetSeen
-from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.commands import Reconsider, Start
 from tarinoi_debugger.story.events import Called, Cause, Chosen, Decision, Ended, Event, Said, Warned, Write
 from tarinoi_debugger.story.graph import END
@@ -18,7 +18,7 @@ from tarinoi_debugger.story.story import Story
 _NOWHERE: HashTrieSet[tuple[str, str]] = HashTrieSet()
 
 
-class Moment(Struct, kw_only=True, eq=False):
+class Step(Struct, kw_only=True, eq=False):
     """The state and the world after `command`. The maps share their structure with the parent's, so a step is cheap.
 
     `written` holds the step that last wrote each variable, `loaded` the step that loaded the world, and `spent_at`
@@ -27,11 +27,11 @@ class Moment(Struct, kw_only=True, eq=False):
     """
 
     state: State
-    world: World
+    world: FakeWorld
     number: int = 0
     command: Command | None = None
     events: Sequence[Event] = ()
-    parent: Moment | None = None
+    parent: Step | None = None
     visit: int = 0
     loaded: int = 0
     written: HashTrieMap[str, int] = field(default_factory=HashTrieMap)
@@ -42,7 +42,7 @@ class Moment(Struct, kw_only=True, eq=False):
 
     def __repr__(self) -> str:
         # The generated one would print the whole run, parent by parent.
-        return f"<Moment {self.number}: {self.command}>"
+        return f"<Step {self.number}: {self.command}>"
 
     @property
     def decision(self) -> Decision | None:
@@ -57,14 +57,14 @@ class Moment(Struct, kw_only=True, eq=False):
         calls = (event for event in reversed(self.events) if isinstance(event, Called))
         return next(call.card for call in calls if any(write.variable == variable for write in call.writes))
 
-    def backward(self) -> Iterator[Moment]:
-        """This moment, then each before it."""
-        moment: Moment | None = self
-        while moment is not None:
-            yield moment
-            moment = moment.parent
+    def backward(self) -> Iterator[Step]:
+        """This step, then each before it."""
+        step: Step | None = self
+        while step is not None:
+            yield step
+            step = step.parent
 
-    def then(self, story: Story, command: Command, state: State, world: World, events: Sequence[Event]) -> Moment:
+    def then(self, story: Story, command: Command, state: State, world: FakeWorld, events: Sequence[Event]) -> Step:
         number, written, spent_at, warned = self.number + 1, self.written, self.spent_at, self.warned
         visit, loaded, walked = self.visit, self.loaded, self.walked
         if isinstance(command, Start):
@@ -88,7 +88,7 @@ class Moment(Struct, kw_only=True, eq=False):
                     continue
                 warned = warned.insert(event)
             kept.append(event)
-        return Moment(
+        return Step(
             state=state,
             world=world,
             number=number,

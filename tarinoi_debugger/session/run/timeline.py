@@ -2,58 +2,58 @@
 
 from itertools import takewhile
 
-from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.run.step import Step
 
 
 class Timeline:
-    """`moments` is the current branch, indexed by step number; `branches` holds the last moment of every other."""
+    """`steps` is the current branch, indexed by step number; `branches` holds the last step of every other."""
 
-    def __init__(self, origin: Moment) -> None:
+    def __init__(self, origin: Step) -> None:
         self.now = origin
-        self.moments = [origin]
-        self.branches: list[Moment] = []
+        self.steps = [origin]
+        self.branches: list[Step] = []
 
     @property
-    def following(self) -> Moment | None:
+    def following(self) -> Step | None:
         step = self.now.number + 1
-        return self.moments[step] if step < len(self.moments) else None
+        return self.steps[step] if step < len(self.steps) else None
 
-    def is_on_branch(self, moment: Moment) -> bool:
-        return moment.number < len(self.moments) and self.moments[moment.number] is moment
+    def is_on_branch(self, step: Step) -> bool:
+        return step.number < len(self.steps) and self.steps[step.number] is step
 
-    def unshared(self, branch: Moment) -> list[Moment]:
+    def unshared(self, branch: Step) -> list[Step]:
         """The steps of another branch since it parted from the current one, in order."""
-        return [*takewhile(lambda moment: not self.is_on_branch(moment), branch.backward())][::-1]
+        return [*takewhile(lambda step: not self.is_on_branch(step), branch.backward())][::-1]
 
-    def add(self, moment: Moment) -> None:
+    def add(self, step: Step) -> None:
         if self.following:
-            self.branches.append(self.moments[-1])
-            del self.moments[moment.number :]
-        self.moments.append(moment)
-        self.now = moment
+            self.branches.append(self.steps[-1])
+            del self.steps[step.number :]
+        self.steps.append(step)
+        self.now = step
 
     def go_to(self, step: int) -> None:
-        self.now = self.moments[max(0, min(step, len(self.moments) - 1))]
+        self.now = self.steps[max(0, min(step, len(self.steps) - 1))]
 
-    def stand_at(self, moment: Moment) -> None:
-        """Go to a moment of any branch."""
-        if not self.is_on_branch(moment):
+    def stand_at(self, step: Step) -> None:
+        """Go to a step of any branch."""
+        if not self.is_on_branch(step):
             for branch in reversed(self.branches):
-                if next(each for each in branch.backward() if each.number <= moment.number) is moment:
+                if next(each for each in branch.backward() if each.number <= step.number) is step:
                     self.switch_to(branch)
                     break
-        self.now = moment
+        self.now = step
 
     def back(self) -> bool:
         """Undo the user's last action, if there is one."""
         if self.now.parent is None:
             return False
-        self.now = next(moment for moment in self.now.parent.backward() if moment.rested)
+        self.now = next(step for step in self.now.parent.backward() if step.rested)
         return True
 
-    def switch_to(self, branch: Moment) -> None:
+    def switch_to(self, branch: Step) -> None:
         """Make one of `branches` the current one, and stand at its end."""
-        self.branches[self.branches.index(branch)] = self.moments[-1]
+        self.branches[self.branches.index(branch)] = self.steps[-1]
         own = self.unshared(branch)
-        self.moments[branch.number + 1 - len(own) :] = own
+        self.steps[branch.number + 1 - len(own) :] = own
         self.now = branch

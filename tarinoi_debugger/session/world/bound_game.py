@@ -13,7 +13,7 @@ from typing import Any
 from tarinoi_debugger.base.errors import InputError, did_you_mean, file_errors
 from tarinoi_debugger.session.run.edits import SetVariable
 from tarinoi_debugger.session.world.bound_game_objects import Store, checked, handed
-from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.session.world.host import FakeHost, Game, Reply
 from tarinoi_debugger.story.evaluation import Question
 from tarinoi_debugger.story.events import AnswerNeeded
@@ -66,7 +66,7 @@ class BoundGame:
             host.write(variable, value)
         return Reply(result, "game")
 
-    def starting_values(self, story: Story, world: World) -> list[SetVariable]:
+    def starting_values(self, story: Story, world: FakeWorld) -> list[SetVariable]:
         """What the user's variable classes hold instead of the defaults. Whatever the world has set stands."""
         return [
             SetVariable(name, value)

@@ -63,7 +63,7 @@ class Store:
         return self.host
 
 
-class Variable:
+class VariableArgument:
     """As a condition or in `==` it stands for its value, so that forgetting `get` is not silently true."""
 
     def __init__(self, name: str, store: Store) -> None:
@@ -86,7 +86,7 @@ class Variable:
         return f"<Variable {self.name}>"
 
 
-class Entity(str):
+class EntityArgument(str):
     """Its identifier, so that it equals its generated constant."""
 
     name: str
@@ -125,10 +125,10 @@ def _wrapped(thing: Any) -> Any:
 def handed(argument: Argument, story: Story, store: Store) -> object:
     match argument:
         case VariableRef(name):
-            return Variable(name, store)
+            return VariableArgument(name, store)
         case EntityRef(name):
             speaker = story.entities.get(name)
-            entity = Entity(speaker.name if speaker else leaf(name))
+            entity = EntityArgument(speaker.name if speaker else leaf(name))
             entity.name, entity.label = name, speaker.label if speaker else leaf(name)
             entity.is_player = bool(speaker and speaker.is_player)
             return entity

@@ -34,7 +34,7 @@ class Stub(Struct, frozen=True, kw_only=True):
     seed: int | None = None
 
 
-class World(Struct, frozen=True, gc=False, kw_only=True):
+class FakeWorld(Struct, frozen=True, gc=False, kw_only=True):
     """`variables` holds only what was set; the rest are at their defaults. `seen` is keyed by start card.
 
     `positions` says how far each sequence or seed has got, and `answers` what pure functions were told since the
@@ -51,9 +51,9 @@ class World(Struct, frozen=True, gc=False, kw_only=True):
         return self.variables[variable] if variable in self.variables else story.default(variable)
 
 
-EMPTY_WORLD = World()
+EMPTY_WORLD = FakeWorld()
 
 
-def seeded(world: World, seed: int) -> World:
+def seeded(world: FakeWorld, seed: int) -> FakeWorld:
     """The same world, in which random choices are drawn from the seed."""
     return replace(world, stubs=world.stubs.insert(DRAW, Stub(seed=seed)), positions=world.positions.discard(DRAW))

@@ -8,7 +8,7 @@ from msgspec import UNSET, Struct
 from msgspec.structs import replace
 from rpds import HashTrieMap
 
-from tarinoi_debugger.session.world.fake_world import Stub, World
+from tarinoi_debugger.session.world.fake_world import FakeWorld, Stub
 from tarinoi_debugger.story.declarations import DRAW, Builtin
 from tarinoi_debugger.story.events import Called, Write
 from tarinoi_debugger.story.phrases import count, leaf
@@ -38,7 +38,7 @@ class Game(Protocol):
 class FakeHost:
     """Serves one step. `world` is replaced as the step changes it; a host that is `rehearsing` is thrown away."""
 
-    def __init__(self, story: Story, world: World, game: Game | None = None, *, rehearsing: bool = False) -> None:
+    def __init__(self, story: Story, world: FakeWorld, game: Game | None = None, *, rehearsing: bool = False) -> None:
         self.story = story
         self.world = world
         self.rehearsing = rehearsing

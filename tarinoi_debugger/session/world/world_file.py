@@ -13,7 +13,7 @@ from rpds import HashTrieMap, HashTrieSet
 from tarinoi_debugger.base.errors import InputError, did_you_mean, file_errors, mistyped_json
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.limits import WORLD_BYTES, check_size
-from tarinoi_debugger.session.world.fake_world import FAILS_AS_TOLD, Case, Stub, World
+from tarinoi_debugger.session.world.fake_world import FAILS_AS_TOLD, Case, FakeWorld, Stub
 from tarinoi_debugger.story.phrases import leaf, shorten
 from tarinoi_debugger.story.runner import Seen
 from tarinoi_debugger.story.story import Story
@@ -35,7 +35,7 @@ VERSION = 1
 _MOST_WARNINGS = 10
 
 
-def load_world(path: Path, story: Story | None = None) -> World:
+def load_world(path: Path, story: Story | None = None) -> FakeWorld:
     check_size(path, WORLD_BYTES)
     with file_errors(path):
         text = path.read_text(encoding="utf-8-sig")
@@ -56,12 +56,12 @@ def load_world(path: Path, story: Story | None = None) -> World:
     return world_from_json(data, str(path), story)
 
 
-def save_world(path: Path, world: World) -> None:
+def save_world(path: Path, world: FakeWorld) -> None:
     with file_errors(path, "write"):
         write_atomically(path, json.dumps(world_to_json(world), indent=2, ensure_ascii=False) + "\n")
 
 
-def world_to_json(world: World) -> dict[str, Any]:
+def world_to_json(world: FakeWorld) -> dict[str, Any]:
     """Sorted, so that a world kept in version control changes only where it changed."""
     return {
         "version": VERSION,
@@ -80,12 +80,12 @@ def stub_to_json(stub: Stub) -> dict[str, Any]:
     return data if stub.returns is UNSET else {**data, "returns": stub.returns}
 
 
-def world_from_json(data: object, where: str, story: Story | None = None) -> World:
+def world_from_json(data: object, where: str, story: Story | None = None) -> FakeWorld:
     """`where` begins each message. With a story, names are respelt as the story spells them."""
     return _Reader(where, story).world(data)
 
 
-def unknown_names(world: World, story: Story) -> list[str]:
+def unknown_names(world: FakeWorld, story: Story) -> list[str]:
     """The variables, functions and cards that the world names and the story does not have."""
     cards = {card for start, seen in world.seen.items() for card in (start, *seen)}
     return [
@@ -95,7 +95,7 @@ def unknown_names(world: World, story: Story) -> list[str]:
     ]
 
 
-def world_warnings(world: World, story: Story) -> list[str]:
+def world_warnings(world: FakeWorld, story: Story) -> list[str]:
     """Sentences about what loads but is probably a slip: unknown names, and values of the wrong type."""
     unknown = unknown_names(world, story)
     warnings = []
@@ -169,7 +169,7 @@ class _Reader:
         self._function = _Names(story.functions if story else (), "fn")
         self._entity = _Names(story.entities if story else (), "ent")
 
-    def world(self, data: object) -> World:
+    def world(self, data: object) -> FakeWorld:
         # A newer file may have keys that are unknown here, and its version is the better explanation.
         for key, version in self._object(data, "").items():
             if key.strip().casefold() == "version" and version is not None:
@@ -178,7 +178,7 @@ class _Reader:
         variables = self._named(fields.get("variables"), "variables", self._variable)
         stubs = self._named(fields.get("stubs"), "stubs", self._function)
         seen = self._named(fields.get("seen"), "seen", None)
-        return World(
+        return FakeWorld(
             variables=HashTrieMap({name: self._value(each, place) for name, each, place in variables}),
             # One that says nothing, such as {"unbound": false}, must not keep a core function from being computed.
             stubs=HashTrieMap(

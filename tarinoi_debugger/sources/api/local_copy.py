@@ -36,7 +36,7 @@ _LOCK_SECONDS = 30
 
 
 @dataclass
-class Page:
+class SyncedPage:
     """`rows` are (key, line): a later row replaces an earlier one of its key. The last page has no `cursor`."""
 
     rows: list[tuple[str, bytes]] = field(default_factory=list)
@@ -44,7 +44,7 @@ class Page:
     highest_key: int | None = None
 
 
-class State(NamedTuple):
+class CopyState(NamedTuple):
     cursor: str | None
     highest_key: int | None
     published: int
@@ -56,13 +56,13 @@ class LocalCopy:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
-    def state(self) -> State:
-        row = self._database.execute(f"SELECT {', '.join(State._fields)} FROM state").fetchone()
+    def state(self) -> CopyState:
+        row = self._database.execute(f"SELECT {', '.join(CopyState._fields)} FROM state").fetchone()
         if row is None:
             raise sqlite3.DatabaseError("it has lost its cursor")
-        return State(*row)
+        return CopyState(*row)
 
-    def lines(self) -> tuple[list[bytes], State]:
+    def lines(self) -> tuple[list[bytes], CopyState]:
         """The latest row of each document and layer, tombstones included, as of the last finished sync."""
         with self._database as database:
             database.execute("BEGIN")
@@ -70,7 +70,7 @@ class LocalCopy:
             rows = database.execute("SELECT key, line FROM rows WHERE id <= ? ORDER BY id", (state.published,))
             return list(dict(rows).values()), state
 
-    def append(self, page: Page, asked: str | None) -> bool:
+    def append(self, page: SyncedPage, asked: str | None) -> bool:
         """Store a page with its cursor, in one transaction. False if another process has gone past `asked`."""
         with self._database as database:
             database.execute("BEGIN IMMEDIATE")
@@ -92,7 +92,7 @@ class LocalCopy:
             database.execute("DELETE FROM rows WHERE id > (SELECT published FROM state)")
             database.execute("UPDATE state SET cursor = published_cursor, highest_key = NULL")
 
-    def _publish(self, before: State) -> None:
+    def _publish(self, before: CopyState) -> None:
         execute = self._database.execute
         (last,) = execute("SELECT coalesce(max(id), 0) FROM rows").fetchone()
         execute("UPDATE state SET published = ?, published_cursor = cursor, synced_at = ?", (last, time.time()))

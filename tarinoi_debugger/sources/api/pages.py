@@ -10,7 +10,7 @@ import msgspec
 from tarinoi_debugger.base import limits
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.formats.tarinoi.documents import COMMITTED, Documents
-from tarinoi_debugger.sources.api.local_copy import Page
+from tarinoi_debugger.sources.api.local_copy import SyncedPage
 
 CUT_OFF = "the server's answer was cut off in the middle of a page. Sync again to go on from there."
 WEB_PAGE = (
@@ -36,7 +36,7 @@ class _Envelope(msgspec.Struct, gc=False):
 _decode = msgspec.json.Decoder(_Envelope, float_hook=float).decode
 
 
-def read_page(chunks: Iterable[bytes], address: str, token: str, page: Page) -> None:
+def read_page(chunks: Iterable[bytes], address: str, token: str, page: SyncedPage) -> None:
     """Fill `page`, which the caller may count meanwhile."""
     gate, version, rows = Documents(), None, page.rows
     recognized, whole = False, True

@@ -12,7 +12,7 @@ from tarinoi_debugger.formats.tarinoi.project import TarinoiProject
 from tarinoi_debugger.sources.api.address import clean_address, is_address, project_name
 from tarinoi_debugger.sources.api.certificates import ca_file, set_ca_file
 from tarinoi_debugger.sources.api.errors import DamagedCopy, NoToken, TokenNeeded, Unreachable
-from tarinoi_debugger.sources.api.local_copy import Page, copy_path, local_copy
+from tarinoi_debugger.sources.api.local_copy import SyncedPage, copy_path, local_copy
 from tarinoi_debugger.sources.api.pages import read_page
 from tarinoi_debugger.sources.api.tokens import TOKEN_VARIABLE, clean_token, forget_token, get_token, set_token
 from tarinoi_debugger.story.phrases import count
@@ -72,7 +72,7 @@ def sync(address: str, progress: Progress = no_progress, *, token: str | None = 
 def _sync(address: str, token: str, progress: Progress) -> SyncResult:
     from tarinoi_debugger.sources.api.client import Client
 
-    received, empty_pages, page = 0, 0, Page()
+    received, empty_pages, page = 0, 0, SyncedPage()
     passed: set[str | None] = set()
 
     def tick() -> None:
@@ -81,7 +81,7 @@ def _sync(address: str, token: str, progress: Progress) -> SyncResult:
     with local_copy(address) as copy, closing(Client(address, token, tick)) as client:
         before = copy.state()
         while True:
-            asked, page = copy.state().cursor, Page()
+            asked, page = copy.state().cursor, SyncedPage()
             with closing(client.chunks(asked)) as chunks:
                 read_page(chunks, address, token, page)
             empty_pages = 0 if page.rows else empty_pages + 1

@@ -12,7 +12,7 @@ from tarinoi_debugger.analysis.search.route import find_way
 from tarinoi_debugger.session.run.script import format_command, parse_command, script_for
 from tarinoi_debugger.session.run.script_player import Player
 from tarinoi_debugger.session.run.session import Session
-from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD, Stub, World
+from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD, FakeWorld, Stub
 from tarinoi_debugger.session.world.host import FakeHost
 from tarinoi_debugger.story.commands import Answer, Next, Start
 from tarinoi_debugger.story.declarations import DRAW
@@ -70,7 +70,7 @@ def brute_force(story, own, mode):
     worlds = [own]
     if mode != "fixed":
         worlds += [
-            World(variables=HashTrieMap(dict(zip(values, row, strict=True)))) for row in product(*values.values())
+            FakeWorld(variables=HashTrieMap(dict(zip(values, row, strict=True)))) for row in product(*values.values())
         ]
     goals, known = set(), set()
     stack = [(story.runner.initial, index, Start("n0")) for index in range(len(worlds))]
@@ -105,7 +105,7 @@ def test_the_search_finds_exactly_what_trying_everything_does(mode, seeds=range(
     for seed in seeds:
         rng = random.Random(seed)
         story = tangle(rng, rng.randint(3, 9))
-        own = World(variables=HashTrieMap({"b": rng.random() < 0.5, "w": rng.choice([0, 10, 10, 100, -1])}))
+        own = FakeWorld(variables=HashTrieMap({"b": rng.random() < 0.5, "w": rng.choice([0, 10, 10, 100, -1])}))
         run = PlaybookSearch(story, own, "n0", Settings(variables=mode), None)
         assert set(run.met) == brute_force(story, own, mode), seed
         assert all(map(run.witness, run.met)), seed
@@ -135,7 +135,9 @@ def test_a_witness_plays_in_a_world_with_a_seed_and_a_failing_effect():
         random_choice(chance(3, "luck")),
         end(),
     )
-    world = World(variables=HashTrieMap({"luck": 0}), stubs=HashTrieMap({DRAW: Stub(seed=1), "Ring": Stub(fails="no")}))
+    world = FakeWorld(
+        variables=HashTrieMap({"luck": 0}), stubs=HashTrieMap({DRAW: Stub(seed=1), "Ring": Stub(fails="no")})
+    )
     (searched,) = Checker(0).check(story, world, Settings(variables="fixed"))
     (finding,) = searched.findings
     player = Player(Session(story, world))

@@ -61,7 +61,7 @@ def test_options_to_one_card_have_their_own_numbers_and_rows(qtbot, view):
     assert labels(view, "n1") == ["1", "2", "3"]
     assert "“<b>Swim</b>” is open if Brave" in view.tip_at(row_of(view, "n1", 1))
     double_click(qtbot, view, row_of(view, "n1", 1))
-    events = [event for moment in view.workspace.session.moments for event in moment.events]
+    events = [event for step in view.workspace.session.steps for event in step.events]
     assert [event.text for event in events if isinstance(event, Chosen)] == ["<b>Swim</b>"]
 
 

@@ -26,7 +26,7 @@ DOCUMENTS = (
 
 
 def hits(session, *breakpoints):
-    return [moment for moment in session.moments if Breakpoints(breakpoints).hit(session, moment)]
+    return [step for step in session.steps if Breakpoints(breakpoints).hit(session, step)]
 
 
 @pytest.mark.parametrize("rules", RULES)
@@ -36,7 +36,7 @@ def hits(session, *breakpoints):
 def test_a_card_hits_once_each_time_play_reaches_it(rules, card, times):
     session = session_of(*DOCUMENTS, rules=rules)
     send(session, "start s", "next", "next", "choose again", "next", "next", "choose leave")
-    assert [moment.state.card for moment in hits(session, Breakpoint(On.CARD, card))] == [card] * times
+    assert [step.state.card for step in hits(session, Breakpoint(On.CARD, card))] == [card] * times
     assert not hits(session, Breakpoint(On.CARD, card, enabled=False))
     assert hits(session, Breakpoint(On.DEAD_END)) == [session.now]
 
@@ -45,7 +45,7 @@ def test_a_variable_hits_only_when_it_changes():
     session = session_of(*DOCUMENTS)
     send(session, "set v.coins 3", "set v.coins 4")
     session.do(LoadWorld(world_from_json({}, "test")))
-    assert [moment.number for moment in hits(session, Breakpoint(On.VARIABLE, "v.coins"))] == [2, 3]
+    assert [step.number for step in hits(session, Breakpoint(On.VARIABLE, "v.coins"))] == [2, 3]
 
 
 def test_runs_follow_the_record_and_then_play_on():

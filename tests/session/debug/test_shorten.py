@@ -39,7 +39,7 @@ def played(script, *documents, **options):
 
 
 def choices(session):
-    commands = [moment.command for moment in session.moments if isinstance(moment.command, Action)]
+    commands = [step.command for step in session.steps if isinstance(step.command, Action)]
     return "; ".join(line for line in map(format_command, commands) if line != "next")
 
 
@@ -63,17 +63,17 @@ def choices(session):
 )
 def test_only_what_the_ending_needs_is_left(long, short, rules):
     run = played(long, rules=rules)
-    before = list(run.moments)
+    before = list(run.steps)
     result = shorten(run)
     assert choices(result) == short
     assert place(result.now.state) == place(run.now.state)
-    assert run.moments == before
+    assert run.steps == before
 
 
 def test_the_result_plays_the_same_from_scratch():
     result = shorten(played("start s; next; choose chat; next; set v.coins 2; choose buy; next"))
     again = Session(result.story)
-    assert [again.step(moment.command) for moment in result.moments[1:]] == [m.events for m in result.moments[1:]]
+    assert [again.step(step.command) for step in result.steps[1:]] == [m.events for m in result.steps[1:]]
 
 
 def test_a_visit_that_spends_a_line_stays_and_is_played_to_its_end():

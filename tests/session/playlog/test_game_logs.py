@@ -48,7 +48,7 @@ def replayed(tmp_path):
 def test_a_first_read_is_the_starting_value_and_next_is_implied(replayed):
     result = replayed(START, said("hello"), coins("read", 7.0), said("rich"), {"kind": "ended"})
     assert (result.difference, result.notes) == (None, [])
-    assert repr(result.session.moments[0].world.variables["v.coins"]) == "7"
+    assert repr(result.session.steps[0].world.variables["v.coins"]) == "7"
 
 
 @pytest.mark.parametrize("change", [[coins("set", 9, by_game=True), NEXT], [NEXT, coins("read", 9)]])
@@ -69,7 +69,7 @@ def test_the_game_changes_a_variable_between_lines(replayed, change):
 def test_a_games_function_writes_a_variable(replayed, payment):
     edits = [start("s", "rich", "poor", do="Fn.game.Pay(Ent.cast.hero)")]
     result = replayed(START, coins("read", 1), *payment, said("rich"), edits=edits)
-    assert (result.difference, result.session.moments[1].writer("v.coins")) == (None, "s")
+    assert (result.difference, result.session.steps[1].writer("v.coins")) == (None, "s")
 
 
 def test_core_functions_run_once_and_an_edit_to_them_shows(replayed):

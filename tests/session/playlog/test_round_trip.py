@@ -29,11 +29,11 @@ def wander(seed, session, actions=60):
         if luck < 0.08:
             session.back()
         elif luck < 0.12:
-            session.go_to(dice.randrange(len(session.moments)))
+            session.go_to(dice.randrange(len(session.steps)))
         elif luck < 0.14 and session.branches:
             session.switch_to(dice.choice(session.branches))
         elif luck < 0.15:
-            session.do(LoadWorld(session.moments[0].world, "again"))
+            session.do(LoadWorld(session.steps[0].world, "again"))
         else:
             session.do(any_command(dice, session), single=dice.random() < 0.3)
         yield
@@ -46,7 +46,7 @@ def played(seed, rules):
 
 
 def history(session):
-    return [(moment.events, moment.state, moment.world) for moment in session.now.backward()]
+    return [(step.events, step.state, step.world) for step in session.now.backward()]
 
 
 def test_a_recording_replays_to_the_same_steps(tmp_path, rules):
@@ -73,10 +73,10 @@ def test_a_written_log_replays_to_the_same_steps(tmp_path, rules):
 def test_a_run_carries_over_with_the_steps_ahead(rules):
     for seed in SEEDS:
         session = played(seed, rules)
-        session.go_to(seed % len(session.moments))
+        session.go_to(seed % len(session.steps))
         carried = carry_over(session, generate(seed).session(rules).story)
         assert (carried.difference, carried.notes) == (None, []), seed
-        assert [moment.state for moment in carried.session.moments] == [moment.state for moment in session.moments]
+        assert [step.state for step in carried.session.steps] == [step.state for step in session.steps]
         assert carried.session.now.number == session.now.number
 
 

@@ -8,7 +8,7 @@ from tarinoi_debugger.session.debug.watches import Watch
 from tarinoi_debugger.session.explain.remedy import remedy
 from tarinoi_debugger.session.explain.why import explain
 from tarinoi_debugger.session.playlog import carry_over, read_log, replay, write_log
-from tarinoi_debugger.session.run.transcript import Kind, transcript
+from tarinoi_debugger.session.run.transcript import EntryKind, transcript
 from tarinoi_debugger.session.world.bound_game import load_bindings
 from tarinoi_debugger.story.events import Verdict
 from tests.builders import function, npc, start, variable
@@ -75,7 +75,7 @@ def test_a_failure_is_shown_writes_nothing_and_replays(bind, tmp_path, ending, s
     send(session, "start s", "next")
     write_log(tmp_path / "log", session)
     for run in (session, replay(session.story, read_log(tmp_path / "log")).session):
-        [failure] = [each for each in transcript(run.story, run.now).entries if each.kind is Kind.FAILURE]
+        [failure] = [each for each in transcript(run.story, run.now).entries if each.kind is EntryKind.FAILURE]
         assert said in failure.text and run.value("v.coins") == 3
 
 

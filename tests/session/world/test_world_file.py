@@ -7,7 +7,7 @@ from rpds import HashTrieMap, HashTrieSet
 
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.session.world import world_file
-from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD, Case, Stub, World
+from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD, Case, FakeWorld, Stub
 from tarinoi_debugger.session.world.world_file import (
     load_world,
     save_world,
@@ -20,7 +20,7 @@ from tarinoi_debugger.story.values import CardRef, EntityRef, VariableRef
 from tests.builders import function, npc, start, story, variable
 
 STORY = story(start("s", "a"), npc("a"), variable("coins", 3), variable("met", False), function("HasItem"))
-FULL = World(
+FULL = FakeWorld(
     variables=HashTrieMap({"v.coins": 5, "v.met": True, "v.name": "Zoë <b>"}),
     stubs=HashTrieMap(
         {

@@ -13,28 +13,28 @@ from tarinoi_debugger.formats.playbook import document as doc
 from tarinoi_debugger.formats.playbook import rules
 from tarinoi_debugger.formats.playbook.cards import card_id, pinned_edges
 from tarinoi_debugger.formats.playbook.story import PlaybookStory
-from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.events import Cause
 from tarinoi_debugger.story.graph import DEFAULT_PIN
 
 
-class Stage(NamedTuple):
+class NodeStage(NamedTuple):
     card: str
     name: Literal["starting", "arriving", "skipped"]
 
 
-Place = Stage | Goal
+StageOrGoal = NodeStage | Goal
 """A goal with no cause is the place where a card has been played, and is about to be left."""
 
 
-class Way(Struct, eq=False):
+class GuardedEdge(Struct, eq=False):
     """`guard` depends only on the keys of `mask`. Under `quiet`, nothing on this way could break a loop.
 
     Once it is taken, the keys may change if it `frees` them.
     """
 
-    source: Place
-    target: Place
+    source: StageOrGoal
+    target: StageOrGoal
     guard: Guard
     quiet: Guard
     mask: int
@@ -42,48 +42,50 @@ class Way(Struct, eq=False):
     frees: bool = False
 
 
-class Ways:
-    def __init__(self, story: PlaybookStory, world: World, start: str, mode: str, clock: Clock) -> None:
+class GuardedEdges:
+    def __init__(self, story: PlaybookStory, world: FakeWorld, start: str, mode: str, clock: Clock) -> None:
         self._story, self._mode = story, mode
         nodes = [story.nodes[card.id] for card in story.reached_from([start])]
         self.keys = keys = Keys(story, nodes, world, free=mode != "fixed")
-        self.root = Stage(start, "starting")
-        self.leaving: dict[Place, list[Way]] = {}
-        self._add(Way(self.root, Stage(start, "arriving"), keys.true, keys.false, 0))
+        self.root = NodeStage(start, "starting")
+        self.leaving: dict[StageOrGoal, list[GuardedEdge]] = {}
+        self._add(GuardedEdge(self.root, NodeStage(start, "arriving"), keys.true, keys.false, 0))
         for node in nodes:
             clock.check()
             for way in self._of_node(node):
                 self._add(way)
         self._add_loops(clock)
 
-    def _add(self, way: Way) -> None:
+    def _add(self, way: GuardedEdge) -> None:
         if way.guard.satisfiable():
             self.leaving.setdefault(way.source, []).append(way)
 
-    def _of_node(self, node: doc.Node) -> Iterator[Way]:
+    def _of_node(self, node: doc.Node) -> Iterator[GuardedEdge]:
         keys, card = self.keys, self._story[card_id(node.id)]
-        arriving, played, skipped = Stage(card.id, "arriving"), Goal(card.id), Stage(card.id, "skipped")
+        arriving, played, skipped = NodeStage(card.id, "arriving"), Goal(card.id), NodeStage(card.id, "skipped")
         try:
             weights = rules.needs_on_arrival(node).get("number", [])
         except rules.Refusal:
-            yield Way(arriving, Goal(card.id, Cause.KEY_NEEDED_BOTH_WAYS), keys.true, keys.false, 0)
+            yield GuardedEdge(arriving, Goal(card.id, Cause.KEY_NEEDED_BOTH_WAYS), keys.true, keys.false, 0)
             return
         own = doc.own_condition(node)
         holds, mask = keys.holds(own), keys.mask([own.key] if own else [])
         frees = self._mode != "fixed" and (bool(card.effects) or (self._mode == "any" and card.kind == "line"))
-        yield Way(arriving, played, holds, keys.false if frees or card.kind == "line" else holds, mask, frees=frees)
-        yield Way(arriving, skipped, ~holds, ~holds, mask)
-        targets = {pin: Stage(card_id(edge.target), "arriving") for pin, edge in pinned_edges(node)}
+        yield GuardedEdge(
+            arriving, played, holds, keys.false if frees or card.kind == "line" else holds, mask, frees=frees
+        )
+        yield GuardedEdge(arriving, skipped, ~holds, ~holds, mask)
+        targets = {pin: NodeStage(card_id(edge.target), "arriving") for pin, edge in pinned_edges(node)}
         if own:
-            yield Way(skipped, targets[DEFAULT_PIN], keys.true, keys.true, 0)
+            yield GuardedEdge(skipped, targets[DEFAULT_PIN], keys.true, keys.true, 0)
         mask = keys.mask([*(arm.condition.key for arm in node.arms if arm.condition), *weights])
         guards, invalid, loud = self._arms(node)
         for pin, guard in zip((pin for pin in targets if pin != DEFAULT_PIN), guards, strict=True):
-            yield Way(played, targets[pin], guard, guard & ~loud, mask, pin)
-        yield Way(played, Goal(card.id, Cause.INVALID_WEIGHT), invalid, keys.false, mask)
+            yield GuardedEdge(played, targets[pin], guard, guard & ~loud, mask, pin)
+        yield GuardedEdge(played, Goal(card.id, Cause.INVALID_WEIGHT), invalid, keys.false, mask)
         if not isinstance(node, doc.End):
             none = ~keys.any_of([*guards, invalid])
-            yield Way(played, targets.get(DEFAULT_PIN) or Goal(card.id, Cause.LEADS_NOWHERE), none, none, mask)
+            yield GuardedEdge(played, targets.get(DEFAULT_PIN) or Goal(card.id, Cause.LEADS_NOWHERE), none, none, mask)
 
     def _arms(self, node: doc.Node) -> tuple[list[Guard], Guard, Guard]:
         """When each arm can be taken, when a weight is invalid, and when the player or a draw has a say."""
@@ -128,7 +130,7 @@ class Ways:
         """Play ends at the card by which it came into a loop, since that is the first that it comes back to."""
         keys = self.keys
         quiet = {place: [way for way in ways if way.quiet.satisfiable()] for place, ways in self.leaving.items()}
-        circling: dict[Place, tuple[Guard, int]] = {}
+        circling: dict[StageOrGoal, tuple[Guard, int]] = {}
         for group in cycles({place: [way.target for way in ways] for place, ways in quiet.items()}):
             inside = {place: [way for way in quiet[place] if way.target in group] for place in group}
             mask = 0
@@ -137,15 +139,15 @@ class Ways:
                     mask |= way.mask
             circling |= {place: (self._comes_back(place, inside, clock), mask) for place in group}
         for way in [way for ways in self.leaving.values() for way in ways]:
-            if way.target in circling and isinstance(way.target, Stage) and way.target.name == "arriving":
+            if way.target in circling and isinstance(way.target, NodeStage) and way.target.name == "arriving":
                 loops, mask = circling[way.target]
                 already, more = circling.get(way.source, (keys.false, 0))
                 guard, ending = way.guard & loops & ~already, Goal(way.target.card, Cause.LOOP)
-                self._add(Way(way.source, ending, guard, keys.false, way.mask | mask | more, way.pin))
+                self._add(GuardedEdge(way.source, ending, guard, keys.false, way.mask | mask | more, way.pin))
 
-    def _comes_back(self, origin: Place, inside: dict[Place, list[Way]], clock: Clock) -> Guard:
+    def _comes_back(self, origin: StageOrGoal, inside: dict[StageOrGoal, list[GuardedEdge]], clock: Clock) -> Guard:
         false = self.keys.false
-        reached: dict[Place, Guard] = {}
+        reached: dict[StageOrGoal, Guard] = {}
         fresh = {origin: self.keys.true}
         while fresh:
             clock.check()

@@ -10,7 +10,7 @@ from tarinoi_debugger.formats.playbook import document as doc
 from tarinoi_debugger.formats.playbook.cards import key_uses
 from tarinoi_debugger.formats.playbook.keys import DEFAULT_WEIGHT, answer_as
 from tarinoi_debugger.formats.playbook.story import PlaybookStory
-from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.values import Value
 
 WHOLE = 100
@@ -23,7 +23,7 @@ class Keys:
     A mask is a set of keys, as the bits of a number.
     """
 
-    def __init__(self, story: PlaybookStory, nodes: Sequence[doc.Node], world: World, *, free: bool) -> None:
+    def __init__(self, story: PlaybookStory, nodes: Sequence[doc.Node], world: FakeWorld, *, free: bool) -> None:
         self.space = Space()
         self.true, self.false = self.space.true, self.space.false
         uses: defaultdict[str, set[str]] = defaultdict(set)

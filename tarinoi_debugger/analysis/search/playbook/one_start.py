@@ -7,13 +7,13 @@ from oxidd.util import DDMemoryError
 
 from tarinoi_debugger.analysis.search.goals import Clock, GaveUp, Goal, Settings
 from tarinoi_debugger.analysis.search.obstacles import Obstacle, loose_ends
-from tarinoi_debugger.analysis.search.playbook.edges import Stage, Ways
+from tarinoi_debugger.analysis.search.playbook.edges import GuardedEdges, NodeStage
 from tarinoi_debugger.analysis.search.playbook.state_sets import Spread
 from tarinoi_debugger.analysis.search.playbook.witness import witness
-from tarinoi_debugger.analysis.search.tarinoi.one_start import NO_REPLAY, DeadEnd, Outcome
+from tarinoi_debugger.analysis.search.tarinoi.one_start import NO_REPLAY, DeadEnd, StartResult
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
 from tarinoi_debugger.formats.playbook.story import PlaybookStory
-from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.events import Cause, Ended
 from tarinoi_debugger.story.phrases import quote_card, quote_start, shorten
 
@@ -24,14 +24,14 @@ class PlaybookSearch:
     """Unless there is a `reason`, a goal that is not `met` cannot be."""
 
     def __init__(
-        self, story: PlaybookStory, world: World, start: str, settings: Settings, interrupt: Interrupt | None
+        self, story: PlaybookStory, world: FakeWorld, start: str, settings: Settings, interrupt: Interrupt | None
     ) -> None:
         self._story, self._world = story, world
         self.reason = ""
         self._spread: Spread | None = None
         clock = Clock(settings.budget, interrupt)
         try:
-            self._spread = Spread(Ways(story, world, start, settings.variables, clock))
+            self._spread = Spread(GuardedEdges(story, world, start, settings.variables, clock))
             self._spread.run(clock)
         except GaveUp as error:
             self.reason = str(error)
@@ -49,7 +49,7 @@ class PlaybookSearch:
 
 
 def _searches(
-    story: PlaybookStory, world: World, start: str, settings: Settings, interrupt: Interrupt | None
+    story: PlaybookStory, world: FakeWorld, start: str, settings: Settings, interrupt: Interrupt | None
 ) -> Iterator[PlaybookSearch]:
     """The world's own values come first, since a way that changes no key is the most convincing."""
     if settings.variables != "fixed":
@@ -58,8 +58,8 @@ def _searches(
 
 
 def search_playbook(
-    story: PlaybookStory, world: World, start: str, settings: Settings, interrupt: Interrupt | None = None
-) -> Outcome:
+    story: PlaybookStory, world: FakeWorld, start: str, settings: Settings, interrupt: Interrupt | None = None
+) -> StartResult:
     run = PlaybookSearch(story, world, start, settings, interrupt)
     dead_ends, undecided = [], set()
     for goal in [goal for goal in run.met if goal.cause]:
@@ -70,12 +70,12 @@ def search_playbook(
         else:
             undecided.add(goal)
     entered = frozenset(goal.card for goal in run.met if goal.cause is None)
-    return Outcome(start, tuple(dead_ends), entered, frozenset(undecided), run.reason)
+    return StartResult(start, tuple(dead_ends), entered, frozenset(undecided), run.reason)
 
 
 def way_in_playbook(
     story: PlaybookStory,
-    world: World,
+    world: FakeWorld,
     above: Sequence[str],
     settings: Settings,
     starts: Sequence[str],
@@ -105,7 +105,7 @@ def _obstacles(story: PlaybookStory, wanted: str, reached: set[object]) -> Itera
         title, condition = quote_card(story, card), story[card].condition
         if Goal(card, Cause.KEY_NEEDED_BOTH_WAYS) in reached:
             yield Obstacle(card, None, f"{title} needs one key as two types, so play ends on coming to it.")
-        elif Stage(card, "arriving") in reached and condition:
+        elif NodeStage(card, "arriving") in reached and condition:
             yield Obstacle(card, None, f"{title} needs “{shorten(condition.source)}”, which never holds there.")
         else:
             for source in dict.fromkeys(story.usage.sources.get(card, ())):

@@ -5,30 +5,30 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from tarinoi_debugger.analysis.search.goals import Clock
-from tarinoi_debugger.analysis.search.playbook.edges import Place, Way, Ways
+from tarinoi_debugger.analysis.search.playbook.edges import GuardedEdge, GuardedEdges, StageOrGoal
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import Guard
 from tarinoi_debugger.story.values import Value
 
 
-class Leg(NamedTuple):
+class PlaybookLeg(NamedTuple):
     """The keys to change, and then the way to take."""
 
     changes: dict[str, Value]
-    way: Way
+    way: GuardedEdge
 
 
 class _Arrival(NamedTuple):
     time: int
-    way: Way
+    way: GuardedEdge
     states: Guard
 
 
 class Spread:
     """A place's set says nothing of keys that cannot be read before they are freed, which keeps it small."""
 
-    def __init__(self, ways: Ways) -> None:
+    def __init__(self, ways: GuardedEdges) -> None:
         self._ways, self._keys = ways, ways.keys
-        self.arrivals: dict[Place, list[_Arrival]] = {}
+        self.arrivals: dict[StageOrGoal, list[_Arrival]] = {}
         self._order = self._upstream_first()
         self._live = dict.fromkeys(self._order, 0)
 
@@ -37,7 +37,7 @@ class Spread:
         self._find_live_keys(clock)
         keys, live, time = self._keys, self._live, 0
         rank = {place: index for index, place in enumerate(self._order)}
-        reached: dict[Place, Guard] = {self._ways.root: keys.true}
+        reached: dict[StageOrGoal, Guard] = {self._ways.root: keys.true}
         # A way back waits for the next round, so that each round passes a place once.
         queue, waiting = [(0, 0)], {0}
         while queue:
@@ -60,11 +60,11 @@ class Spread:
                         waiting.add(following)
                         heapq.heappush(queue, (round_number + (following <= index), following))
 
-    def route(self, goal: Place) -> list[Leg]:
+    def route(self, goal: StageOrGoal) -> list[PlaybookLeg]:
         """It changes a key only where the rest of the route needs that, and never comes back to where it has been."""
         keys, values = self._keys, dict(self._keys.own)
-        legs: list[Leg] = []
-        passed: dict[Place, int] = {}
+        legs: list[PlaybookLeg] = []
+        passed: dict[StageOrGoal, int] = {}
         for needed, mask, stretch in reversed(self._stretches(goal)):
             if changes := keys.nearest(needed, values, mask):
                 values |= changes
@@ -75,14 +75,14 @@ class Spread:
                     del legs[passed[way.source] :]
                     passed = {place: index for place, index in passed.items() if index < len(legs)}
                 passed[way.source] = len(legs)
-                legs.append(Leg(changes, way))
+                legs.append(PlaybookLeg(changes, way))
                 changes = {}
         return legs
 
-    def _stretches(self, goal: Place) -> list[tuple[Guard, int, list[Way]]]:
+    def _stretches(self, goal: StageOrGoal) -> list[tuple[Guard, int, list[GuardedEdge]]]:
         """From the goal back: the ways between two chances to change the keys, and what they need of which keys."""
         keys, stretches = self._keys, []
-        needed, mask, stretch = keys.true, 0, list[Way]()
+        needed, mask, stretch = keys.true, 0, list[GuardedEdge]()
         place, before = goal, self.arrivals[goal][-1].time + 1
         while place != self._ways.root:
             arrivals = self.arrivals[place]
@@ -100,10 +100,10 @@ class Spread:
         way = arrival.way
         return (arrival.states & way.guard & self._keys.as_they_are(way.mask) & needed).satisfiable()
 
-    def _upstream_first(self) -> list[Place]:
+    def _upstream_first(self) -> list[StageOrGoal]:
         leaving, root = self._ways.leaving, self._ways.root
-        finished: list[Place] = []
-        known: set[Place] = {root}
+        finished: list[StageOrGoal] = []
+        known: set[StageOrGoal] = {root}
         stack = [(next(iter(known)), iter(leaving[root]))]
         while stack:
             if way := next((way for way in stack[-1][1] if way.target not in known), None):

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from tarinoi_debugger.analysis.search.goals import Goal
-from tarinoi_debugger.analysis.search.playbook.edges import Stage
-from tarinoi_debugger.analysis.search.playbook.state_sets import Leg
+from tarinoi_debugger.analysis.search.playbook.edges import NodeStage
+from tarinoi_debugger.analysis.search.playbook.state_sets import PlaybookLeg
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
 from tarinoi_debugger.session.run.edits import SetStub, SetVariable
 from tarinoi_debugger.session.run.session import Session
-from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.commands import Answer, Next, Start
 from tarinoi_debugger.story.declarations import DRAW
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, Cause, Ended
@@ -18,7 +18,7 @@ from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import show
 
 
-def witness(story: Story, world: World, legs: Sequence[Leg], goal: Goal) -> Witness | None:
+def witness(story: Story, world: FakeWorld, legs: Sequence[PlaybookLeg], goal: Goal) -> Witness | None:
     """None if the session does not meet the goal."""
     # Stubs are lifted only if they stand in the way.
     for lifting in (False, True):
@@ -29,7 +29,7 @@ def witness(story: Story, world: World, legs: Sequence[Leg], goal: Goal) -> Witn
         if goal.cause is Cause.LOOP:
             player.go_round()
         if player.goal == goal:
-            commands = tuple(moment.command for moment in player.session.moments if moment.command)
+            commands = tuple(step.command for step in player.session.steps if step.command)
             return Witness(commands, tuple(player.assumptions), player.session.now.state.prompt)
     return None
 
@@ -52,11 +52,11 @@ class _Player:
                 self.session.step(SetStub(function, None))
                 self.assumptions["any arm can be drawn" if function == DRAW else f"{function} succeeds"] = None
 
-    def follow(self, legs: Sequence[Leg]) -> None:
+    def follow(self, legs: Sequence[PlaybookLeg]) -> None:
         session = self.session
         for changes, way in legs:
             source = way.source
-            starting = isinstance(source, Stage) and source.name == "starting"
+            starting = isinstance(source, NodeStage) and source.name == "starting"
             for key, value in changes.items():
                 session.step(SetVariable(key, value))
                 when = "at the start" if starting else f"after {quote_card(session.story, source.card)}"

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from tarinoi_debugger.analysis.search.goals import Clock
 from tarinoi_debugger.analysis.search.tarinoi.counter_folding import LEAP, Fold
 from tarinoi_debugger.analysis.search.tarinoi.enumeration import StateKeys
-from tarinoi_debugger.analysis.search.tarinoi.explorer import Explorer, Leap, Node
+from tarinoi_debugger.analysis.search.tarinoi.explorer import Explorer, Leap, Reached
 from tarinoi_debugger.analysis.search.tarinoi.witness import Leg, legs_of, play_legs
 from tarinoi_debugger.story.values import is_number, tidy
 
@@ -18,8 +18,8 @@ from tarinoi_debugger.story.values import is_number, tidy
 class Lap(Struct, frozen=True):
     """It leads from `first` to `last`, and can be gone round `room` more times before a counter meets a threshold."""
 
-    first: Node
-    last: Node
+    first: Reached
+    last: Reached
     gains: dict[str, float]
     room: int
 
@@ -32,7 +32,7 @@ class Laps:
         self._keys = StateKeys(explorer)
         self.gains: dict[str, set[float]] = {}
 
-    def counts(self, node: Node) -> dict[str, float]:
+    def counts(self, node: Reached) -> dict[str, float]:
         """The one-way counters that have yet to pass their last threshold."""
         domains, story = self._explorer.domains, self._explorer.scope.story
         return {
@@ -41,12 +41,12 @@ class Laps:
             if is_number(value := node.world.value(name, story)) and (limit - value) * direction > 0
         }
 
-    def place(self, node: Node) -> Hashable:
+    def place(self, node: Reached) -> Hashable:
         """Equal at both ends of a lap."""
         counts = self.counts(node)
         return self._keys(node, counts), tuple(counts)
 
-    def between(self, first: Node, last: Node) -> Lap | None:
+    def between(self, first: Reached, last: Reached) -> Lap | None:
         """For two nodes of one route that have the same `place`."""
         domains, route = self._explorer.domains, last.route(first)
         before, after = self.counts(first), self.counts(last)
@@ -72,7 +72,7 @@ class Laps:
             self.gains.setdefault(name, set()).add(abs(gain))
         return Lap(first, last, gains, min(rooms))
 
-    def repeat(self, lap: Lap, times: int) -> Node:
+    def repeat(self, lap: Lap, times: int) -> Reached:
         last, counts = lap.last, self.counts(lap.last)
         values = {name: tidy(counts[name] + gain * times) for name, gain in lap.gains.items()}
         return replace(
@@ -101,7 +101,7 @@ class Laps:
                         break
             index += 1
 
-    def _make_up(self, nodes: Sequence[Node], counter: str, amount: float) -> tuple[int, Node] | None:
+    def _make_up(self, nodes: Sequence[Reached], counter: str, amount: float) -> tuple[int, Reached] | None:
         """The end of the latest lap that can add just that amount, and the node that takes its place."""
         later: dict[Hashable, int] = {}
         for index in reversed(range(len(nodes))):

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Collection, Hashable
 
 from tarinoi_debugger.analysis.search.goals import Clock, GaveUp, Goal
-from tarinoi_debugger.analysis.search.tarinoi.explorer import Explorer, Node
+from tarinoi_debugger.analysis.search.tarinoi.explorer import Explorer, Reached
 from tarinoi_debugger.analysis.search.tarinoi.values_to_try import identity
 from tarinoi_debugger.story.runner import NOTHING_SEEN
 
@@ -38,7 +38,7 @@ class StateKeys:
         self._explorer = explorer
         self._once = NOTHING_SEEN.update(explorer.scope.once)
 
-    def __call__(self, node: Node, ignoring: Collection[str] = ()) -> Hashable:
+    def __call__(self, node: Reached, ignoring: Collection[str] = ()) -> Hashable:
         explorer, world, state = self._explorer, node.world, node.state
         scope, saturate = explorer.scope, explorer.domains.saturate
         changed = (

@@ -9,7 +9,7 @@ from rpds import HashTrieSet
 
 from tarinoi_debugger.analysis.search.goals import Goal
 from tarinoi_debugger.analysis.search.tarinoi.values_to_try import Domains
-from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.session.world.host import FakeHost, Reply
 from tarinoi_debugger.story.commands import Choose, Move, Next, PickPin, Start
 from tarinoi_debugger.story.evaluation import YES_OR_NO
@@ -17,30 +17,30 @@ from tarinoi_debugger.story.events import Asked, Cause, Ended, Event, PinNeeded
 from tarinoi_debugger.story.runner import NOTHING_SEEN, Choices, Phase, Seen, State
 from tarinoi_debugger.story.values import Argument, Value, VariableRef, same
 
-Slot = tuple[str, str, int, str]
+CallSlot = tuple[str, str, int, str]
 """What a pick is for: (function, card, how many such calls came before it in the leg, variable).
 
 The variable is empty for the call's result. For an input, all but the variable is empty.
 """
-Picks = dict[Slot, Value]
-Picker = Callable[[Slot, Sequence[Value]], Value]
+Picks = dict[CallSlot, Value]
+Picker = Callable[[CallSlot, Sequence[Value]], Value]
 
 MID_LEG = (Phase.MENU, Phase.PIN)
 
 
-def input_slot(variable: str) -> Slot:
+def input_slot(variable: str) -> CallSlot:
     return "", "", 0, variable
 
 
 class Leap(Struct, frozen=True):
     """The lap that began at `since` is gone round `times` more, unplayed, which leaves the counters at `values`."""
 
-    since: "Node"
+    since: "Reached"
     times: int
     values: Mapping[str, Value]
 
 
-class Node(Struct, eq=False):
+class Reached(Struct, eq=False):
     """A place in play, and the way there. A leg runs from one card to the next, through any menu or pin prompt.
 
     `picks` are those of the leg so far. An input is `settled` once this visit has read it.
@@ -48,10 +48,10 @@ class Node(Struct, eq=False):
     """
 
     state: State
-    world: World
+    world: FakeWorld
     visit: int = 0
     settled: Seen = NOTHING_SEEN
-    parent: "Node | None" = None
+    parent: "Reached | None" = None
     move: Move | None = None
     picks: Picks = {}
     depth: int = 0
@@ -60,7 +60,7 @@ class Node(Struct, eq=False):
     def __repr__(self) -> str:
         return f"<Node {self.depth}: {self.move}>"
 
-    def route(self, since: "Node | None" = None) -> list["Node"]:
+    def route(self, since: "Reached | None" = None) -> list["Reached"]:
         nodes, node = [], self
         while node.parent is not None and node is not since:
             nodes.append(node)
@@ -82,13 +82,13 @@ class Explorer:
     def __init__(self, domains: Domains, visits: int) -> None:
         self.domains, self.visits = domains, visits
         self.scope = scope = domains.scope
-        self.root = Node(scope.story.runner.initial, scope.world)
-        self.met: dict[Goal, Node] = {}
-        self.latest: dict[str, Node] = {}
+        self.root = Reached(scope.story.runner.initial, scope.world)
+        self.met: dict[Goal, Reached] = {}
+        self.latest: dict[str, Reached] = {}
         self.watcher: Callable[[list[Event]], None] | None = None
         self.start = Start(scope.start, scope.seen_as)
 
-    def moves(self, node: Node) -> list[Move]:
+    def moves(self, node: Reached) -> list[Move]:
         prompt = node.state.prompt
         if isinstance(prompt, Asked):
             return list(map(Choose, node.state.open_options))
@@ -98,14 +98,14 @@ class Explorer:
             return [Next()]
         return [self.start] if node.visit < self.visits else []
 
-    def advance(self, node: Node, move: Move, picker: Picker) -> Node:
+    def advance(self, node: Reached, move: Move, picker: Picker) -> Reached:
         begins = isinstance(move, Start)
         picks = dict(node.picks) if node.state.phase in MID_LEG else {}
         host = _Trial(self, node.world, HashTrieSet() if begins else node.settled, picks, picker)
         state, events = self.scope.story.runner.step(node.state, move, host)
         if self.watcher:
             self.watcher(events)
-        after = Node(state, host.world, node.visit + begins, host.settled, node, move, picks, node.depth + 1)
+        after = Reached(state, host.world, node.visit + begins, host.settled, node, move, picks, node.depth + 1)
         if goal := after.goal:
             best = self.met.get(goal)
             if best is None or after.depth < best.depth:
@@ -114,7 +114,7 @@ class Explorer:
                 self.latest[goal.card] = after
         return after
 
-    def every_outcome(self, node: Node, move: Move) -> Iterator[Node]:
+    def every_outcome(self, node: Reached, move: Move) -> Iterator[Reached]:
         """The move with each combination of picks, counted like an odometer whose wheels depend on those before."""
         wheels: list[list[int]] = []
         while True:
@@ -129,7 +129,7 @@ class Explorer:
 def _odometer(wheels: list[list[int]]) -> Picker:
     turns = count()
 
-    def pick(_slot: Slot, values: Sequence[Value]) -> Value:
+    def pick(_slot: CallSlot, values: Sequence[Value]) -> Value:
         turn = next(turns)
         if turn == len(wheels):
             wheels.append([0, len(values)])
@@ -141,7 +141,7 @@ def _odometer(wheels: list[list[int]]) -> Picker:
 class _Trial(FakeHost):
     """Where the fake world would ask, this picks. An input is picked when first read, so unread ones cost nothing."""
 
-    def __init__(self, explorer: Explorer, world: World, settled: Seen, picks: Picks, picker: Picker) -> None:
+    def __init__(self, explorer: Explorer, world: FakeWorld, settled: Seen, picks: Picks, picker: Picker) -> None:
         super().__init__(explorer.scope.story, world)
         self.settled = settled
         self._scope, self._domains, self._picks, self._picker = explorer.scope, explorer.domains, picks, picker
@@ -178,6 +178,6 @@ class _Trial(FakeHost):
                         self.write(name, new)
         return reply
 
-    def _pick(self, slot: Slot, values: Sequence[Value]) -> Value:
+    def _pick(self, slot: CallSlot, values: Sequence[Value]) -> Value:
         self._picks[slot] = value = self._picker(slot, values)
         return value

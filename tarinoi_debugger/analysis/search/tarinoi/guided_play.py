@@ -8,7 +8,7 @@ from itertools import islice
 
 from tarinoi_debugger.analysis.search.goals import Clock, Goal
 from tarinoi_debugger.analysis.search.tarinoi.counter_laps import Laps
-from tarinoi_debugger.analysis.search.tarinoi.explorer import Explorer, Node, Slot
+from tarinoi_debugger.analysis.search.tarinoi.explorer import CallSlot, Explorer, Reached
 from tarinoi_debugger.story.commands import Choose, Move, PickPin
 from tarinoi_debugger.story.expressions import Variable, walk
 from tarinoi_debugger.story.graph import Card
@@ -52,12 +52,12 @@ class Walker:
             if (moved := counters & _variables_of_effects(card)) and (node := explorer.met.get(Goal(card.id))):
                 self._count(min(moved), node, goals, laps)
 
-    def _count(self, counter: str, node: Node, goals: Sequence[Goal], laps: Laps) -> None:
+    def _count(self, counter: str, node: Reached, goals: Sequence[Goal], laps: Laps) -> None:
         explorer, (direction, limit) = self._explorer, self._explorer.domains.limits[counter]
         card, story = node.state.card or "", explorer.scope.story
         thresholds = sorted(value * direction for value in explorer.domains.bounding(counter) if is_number(value))
         distances, stage = self._distances(card), -1
-        passed: dict[Hashable, Node] = {}
+        passed: dict[Hashable, Reached] = {}
         for _ in range(_MOST_LAPS):
             self._clock.check()
             value = node.world.value(counter, story)
@@ -89,7 +89,7 @@ class Walker:
             self._tried[move] += 1
             node = explorer.advance(node, move, self._pick)
 
-    def _try_each(self, node: Node, moves: list[Move]) -> None:
+    def _try_each(self, node: Reached, moves: list[Move]) -> None:
         """Coming back to a wide menu for each option would weigh all its wires each time."""
         for move in moves:
             if not self._tried[move]:
@@ -113,12 +113,12 @@ class Walker:
                 if goal in explorer.met or tries == _TRIES_FOR_A_GOAL:
                     return
 
-    def _head_for(self, goal: Goal, node: Node, distances: dict[str, int], steps: int) -> None:
+    def _head_for(self, goal: Goal, node: Reached, distances: dict[str, int], steps: int) -> None:
         for _ in islice(self._toward(node, distances), steps):
             if goal in self._explorer.met:
                 return
 
-    def _toward(self, node: Node, distances: dict[str, int]) -> Iterator[Node]:
+    def _toward(self, node: Reached, distances: dict[str, int]) -> Iterator[Reached]:
         """Play on by the shortest way, but tire of a way that has been taken."""
         explorer = self._explorer
         taken: Counter[Move] = Counter()
@@ -147,7 +147,7 @@ class Walker:
                     queue.append(source)
         return distances
 
-    def _pick(self, slot: Slot, values: Sequence[Value]) -> Value:
+    def _pick(self, slot: CallSlot, values: Sequence[Value]) -> Value:
         return self._random.choice(values) if self._adventurous or not slot[3] else values[0]
 
 

@@ -13,14 +13,14 @@ from tarinoi_debugger.analysis.search.tarinoi.enumeration import enumerate_state
 from tarinoi_debugger.analysis.search.tarinoi.explorer import Explorer
 from tarinoi_debugger.analysis.search.tarinoi.guided_play import Walker
 from tarinoi_debugger.analysis.search.tarinoi.scope import Scope
-from tarinoi_debugger.analysis.search.tarinoi.symbolic.evaluation import Setting, possible
-from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import Key, Space
+from tarinoi_debugger.analysis.search.tarinoi.symbolic.evaluation import ModelSetting, possible
+from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey, Space
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import Model
 from tarinoi_debugger.analysis.search.tarinoi.upper_bound import Sketch
 from tarinoi_debugger.analysis.search.tarinoi.values_to_try import SMALL_DOMAIN, Domains
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness, witness
 from tarinoi_debugger.formats.playbook.story import PlaybookStory
-from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.events import Cause, Ended
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.story import Story
@@ -36,7 +36,7 @@ class DeadEnd(Struct, frozen=True):
     witness: Witness
 
 
-class Outcome(Struct, frozen=True):
+class StartResult(Struct, frozen=True):
     """`entered`: the cards that some run enters or chooses. `undecided`: what is neither found nor ruled out.
 
     `reason` says why the search is not complete, and is empty if it is.
@@ -55,12 +55,12 @@ class Outcome(Struct, frozen=True):
 
 def search(
     story: Story,
-    world: World,
+    world: FakeWorld,
     start: str,
     settings: Settings,
     interrupt: Callable[[], None] | None = None,
     method: str | None = None,
-) -> Outcome:
+) -> StartResult:
     """Every dead end and every line. `method`, `enumeration` or `bdd`, has that exact method do all the work."""
     run = Search(story, world, start, settings, interrupt)
     run.settle(lambda goal: goal.cause is not None or story[goal.card].kind == "line", method)
@@ -69,14 +69,19 @@ def search(
         if (way := run.witness(goal)) and isinstance(way.prompt, Ended):
             dead_ends.append(DeadEnd(way.prompt, way))
     entered = frozenset(goal.card for goal in run.explorer.met if goal.cause is None)
-    return Outcome(start, tuple(dead_ends), entered, frozenset(run.undecided), run.reason if run.undecided else "")
+    return StartResult(start, tuple(dead_ends), entered, frozenset(run.undecided), run.reason if run.undecided else "")
 
 
 class Search:
     """After `settle`, a wanted goal is in `explorer.met`, or in `undecided` (see `reason`), or cannot be met."""
 
     def __init__(
-        self, story: Story, world: World, start: str, settings: Settings, interrupt: Callable[[], None] | None = None
+        self,
+        story: Story,
+        world: FakeWorld,
+        start: str,
+        settings: Settings,
+        interrupt: Callable[[], None] | None = None,
     ) -> None:
         if isinstance(story, PlaybookStory):
             raise TypeError("This search knows only Tarinoi's rules. A playbook has its own.")
@@ -155,9 +160,9 @@ class Search:
         if len(keys) < len(sketch.keys):
             self._bound(sketch, keys, share=0.2)
 
-    def _bound(self, sketch: Sketch, keys: Collection[Key], share: float) -> None:
+    def _bound(self, sketch: Sketch, keys: Collection[BitKey], share: float) -> None:
         """Track some of the state and let the rest be anything. What is still out of reach is out of reach for good."""
-        setting = Setting(self._domains, Space(self._narrow(keys), sketch.order))
+        setting = ModelSetting(self._domains, Space(self._narrow(keys), sketch.order))
         self._rule_out(self._unreachable(setting, sketch, self._clock.share(share))[0], exact=False)
 
     def _bound_folded(self, sketch: Sketch) -> None:
@@ -171,10 +176,10 @@ class Search:
                 folds = finer
                 tracked = self._narrow(sketch.keys)
                 tracked.update((("variable", name), fold.values) for name, fold in folds.items())
-                setting = Setting(domains, Space(tracked, sketch.order), folds=folds)
+                setting = ModelSetting(domains, Space(tracked, sketch.order), folds=folds)
                 self._rule_out(self._unreachable(setting, sketch, clock)[0], exact=False)
 
-    def _narrow(self, keys: Collection[Key]) -> dict[Key, Sequence[object]]:
+    def _narrow(self, keys: Collection[BitKey]) -> dict[BitKey, Sequence[object]]:
         domains = self._domains
         return {key: possible(domains, key) for key in keys if key[0] != "variable" or key[1] not in domains.wide}
 
@@ -186,13 +191,13 @@ class Search:
         for name, values in self._domains.closure(size)[0].items():
             if ("variable", name) in tracked:
                 tracked["variable", name] = values
-        setting = Setting(self._domains, Space(tracked, sketch.order), bounding=False)
+        setting = ModelSetting(self._domains, Space(tracked, sketch.order), bounding=False)
         unreachable, beyond = self._unreachable(setting, sketch, self._clock.share(0.5))
         if beyond:
             raise GaveUp(f"{min(str(key[1]) for key in beyond)} takes too many values", curable=True)
         self._rule_out(unreachable, exact=True)
 
-    def _unreachable(self, setting: Setting, sketch: Sketch, clock: Clock) -> tuple[set[Goal], set[Key]]:
+    def _unreachable(self, setting: ModelSetting, sketch: Sketch, clock: Clock) -> tuple[set[Goal], set[BitKey]]:
         """Each goal that the model reaches is tried on the real runner."""
         from tarinoi_debugger.analysis.search.tarinoi.symbolic.state_sets import (
             Reachability,  # It imports networkx, which is slow.

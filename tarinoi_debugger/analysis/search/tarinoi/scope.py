@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from msgspec import UNSET, Struct, field
 
-from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.declarations import Builtin
 from tarinoi_debugger.story.expressions import And, Call, ListOption, Literal, Node, Not, Or, Variable, children
 from tarinoi_debugger.story.story import Story
@@ -28,7 +28,7 @@ class Scope:
     function that may set them. Only `relevant` variables can change the course of play.
     """
 
-    def __init__(self, story: Story, world: World, start: str, mode: str) -> None:
+    def __init__(self, story: Story, world: FakeWorld, start: str, mode: str) -> None:
         self.story, self.world, self.start = story, world, start
         self.seen_as = story.nearest_start(start)
         self.cards = {card.id: card for card in story.reached_from([start])}

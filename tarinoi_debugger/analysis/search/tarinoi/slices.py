@@ -10,10 +10,10 @@ import networkx
 from msgspec import Struct
 
 from tarinoi_debugger.analysis.search.goals import Clock, Goal
-from tarinoi_debugger.analysis.search.tarinoi.symbolic.evaluation import Setting, possible
-from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import Key, Space
+from tarinoi_debugger.analysis.search.tarinoi.symbolic.evaluation import ModelSetting, possible
+from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey, Space
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.state_sets import Reachability
-from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import BEGIN, Model, Place
+from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import BEGIN, Model, Position
 from tarinoi_debugger.analysis.search.tarinoi.upper_bound import Sketch
 from tarinoi_debugger.analysis.search.tarinoi.values_to_try import Domains
 from tarinoi_debugger.story.events import Cause
@@ -27,8 +27,8 @@ _KINDS = ("variable", "seen", "position")
 
 
 class _Slice(Struct):
-    keys: frozenset[Key]
-    places: set[Place]
+    keys: frozenset[BitKey]
+    places: set[Position]
     goals: set[Goal]
 
 
@@ -36,7 +36,7 @@ class Slicer:
     def __init__(self, domains: Domains, sketch: Sketch, visits: int, clock: Clock) -> None:
         self._domains, self._sketch, self._visits, self._clock = domains, sketch, visits, clock
         causes = [place.cause for place in sketch.model.steps if place.cause] + [Cause.LOOP] * bool(sketch.cyclic)
-        self._endings = [Place("end", "", cause) for cause in dict.fromkeys(causes)]
+        self._endings = [Position("end", "", cause) for cause in dict.fromkeys(causes)]
 
     def impossible(self, goals: Collection[Goal]) -> Iterator[set[Goal]]:
         """For each slice, the goals that it rules out."""
@@ -50,11 +50,11 @@ class Slicer:
             owners = {key for step in steps for touched in step.touched.values() for key in touched} | each.keys
             order = {key: self._sketch.order[key] for key in sorted(owners & position.keys(), key=position.__getitem__)}
             space = Space({key: possible(self._domains, key) for key in order if key in each.keys}, order, manager)
-            yield self._unreachable(each, Setting(self._domains, space, sliced=True), ranks)
+            yield self._unreachable(each, ModelSetting(self._domains, space, sliced=True), ranks)
 
     def _slices(self, goals: Collection[Goal]) -> list[_Slice]:
         """Goals that hang on the same state share a slice."""
-        sketch, slices = self._sketch, dict[frozenset[Key], _Slice]()
+        sketch, slices = self._sketch, dict[frozenset[BitKey], _Slice]()
         most = len(sketch.model.steps) * LARGEST_SHARE
         for goal in goals:
             self._clock.check()
@@ -70,7 +70,7 @@ class Slicer:
                 slices[keys].goals.add(goal)
         return list(slices.values())
 
-    def _after_writes(self, keys: Collection[Key], deciding: Collection[Place]) -> set[Place]:
+    def _after_writes(self, keys: Collection[BitKey], deciding: Collection[Position]) -> set[Position]:
         """The writers, and the way on from them: a topic is marked as seen on one card and counted on a later one."""
         sketch = self._sketch
         queue = list(dict.fromkeys(place for key in sorted(keys, key=repr) for place in sketch.writers[key]))
@@ -83,9 +83,9 @@ class Slicer:
                     queue.append(exit.to)
         return places
 
-    def _ranks(self) -> dict[Place, int]:
+    def _ranks(self) -> dict[Position, int]:
         """Within a visit, play never goes on to a place of lower rank."""
-        graph: networkx.DiGraph[Place] = networkx.DiGraph()
+        graph: networkx.DiGraph[Position] = networkx.DiGraph()
         graph.add_node(BEGIN)
         exits = self._sketch.model.exits
         graph.add_edges_from((place, exit.to) for place in exits for exit in exits[place] if exit.to != BEGIN)
@@ -93,14 +93,14 @@ class Slicer:
         regions = (condensed.nodes[each]["members"] for each in networkx.topological_sort(condensed))
         return {place: rank for rank, members in enumerate(regions) for place in members}
 
-    def _unreachable(self, part: _Slice, setting: Setting, ranks: Mapping[Place, int]) -> set[Goal]:
-        def is_kept(place: Place) -> bool:
+    def _unreachable(self, part: _Slice, setting: ModelSetting, ranks: Mapping[Position, int]) -> set[Goal]:
+        def is_kept(place: Position) -> bool:
             return place in part.places or place.stage in ("begin", "end")
 
         entries = [place for place in part.places if not all(map(is_kept, self._sketch.sources[place]))]
         entries.sort(key=lambda place: (ranks[place], repr(place)))
 
-        def stand_ins(place: Place) -> Sequence[Place]:
+        def stand_ins(place: Position) -> Sequence[Position]:
             if is_kept(place):
                 return [place]
             return [*(entry for entry in entries if ranks[entry] >= ranks.get(place, 0)), *self._endings]

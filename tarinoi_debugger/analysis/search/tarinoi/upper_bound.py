@@ -12,9 +12,9 @@ from functools import cached_property
 from oxidd.bdd import BDDManager
 
 from tarinoi_debugger.analysis.search.goals import Clock, Goal
-from tarinoi_debugger.analysis.search.tarinoi.symbolic.evaluation import Setting
-from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import Key, Space
-from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import BEGIN, Model, Place
+from tarinoi_debugger.analysis.search.tarinoi.symbolic.evaluation import ModelSetting
+from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey, Space
+from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import BEGIN, Model, Position
 from tarinoi_debugger.analysis.search.tarinoi.values_to_try import Domains
 from tarinoi_debugger.story.events import Cause
 
@@ -38,7 +38,7 @@ class Sketch:
 
     def __init__(self, domains: Domains, visits: int, clock: Clock) -> None:
         self._space = Space(manager=_reused.manager)
-        self.model = model = Model(Setting(domains, self._space), visits, (), clock)
+        self.model = model = Model(ModelSetting(domains, self._space), visits, (), clock)
         self.cyclic = _silent_cycles(model)
         goals = (place.goal for place in model.steps)
         self.goals = [*dict.fromkeys(filter(None, goals)), *(Goal(card, Cause.LOOP) for card in sorted(self.cyclic))]
@@ -48,14 +48,14 @@ class Sketch:
             self.keys |= {("trail", card) for card in self.cyclic}
             self.keys |= {key for key in model.steps[BEGIN].writes if key[0] == "saved"}
 
-    def deciding(self, goals: Collection[Goal], most_places: float = math.inf) -> tuple[set[Key], set[Place]]:
+    def deciding(self, goals: Collection[Goal], most_places: float = math.inf) -> tuple[set[BitKey], set[Position]]:
         """The state that decides the goals and whatever decides the writes to it, and the places where that happens.
 
         It stops short once it has more than `most_places`.
         """
         steps = self.model.steps
         waiting = [place for goal in goals for place in _places_of(goal) if place in steps]
-        keys: set[Key] = set()
+        keys: set[BitKey] = set()
         if any(goal.cause is Cause.LOOP for goal in goals):
             waiting += [place for place in steps if place.card in self.cyclic]
             keys = {("trail", card) for card in self.cyclic}
@@ -76,7 +76,7 @@ class Sketch:
         return keys, places
 
     @cached_property
-    def writers(self) -> defaultdict[Key, list[Place]]:
+    def writers(self) -> defaultdict[BitKey, list[Position]]:
         """Leaves out what happens between visits."""
         writers = defaultdict(list)
         for place, step in self.model.steps.items():
@@ -85,7 +85,7 @@ class Sketch:
         return writers
 
     @cached_property
-    def order(self) -> dict[Key, int]:
+    def order(self) -> dict[BitKey, int]:
         """Every owner of bits with the choice bits it needs, related ones close together (the FORCE heuristic)."""
         whole_groups = self._groups()
         degree = Counter(key for group in whole_groups for key in group)
@@ -112,17 +112,17 @@ class Sketch:
         return {key: self._space.choices_used.get(key, 0) for key in every}
 
     @cached_property
-    def sources(self) -> defaultdict[Place, list[Place]]:
+    def sources(self) -> defaultdict[Position, list[Position]]:
         sources = defaultdict(list)
         for place, exits in self.model.exits.items():
             for target in {exit.to for exit in exits}:
                 sources[target].append(place)
         return sources
 
-    def _groups(self) -> list[list[Key]]:
+    def _groups(self) -> list[list[BitKey]]:
         """What each card touches. A card with one way in joins the card before it, as a reply joins its topic."""
         scope = self.model.setting.domains.scope
-        touched: dict[str, dict[Key, None]] = {card: {} for card in scope.cards}
+        touched: dict[str, dict[BitKey, None]] = {card: {} for card in scope.cards}
         for step in self.model.steps.values():
             for card, keys in step.touched.items():
                 touched.get(card, {}).update(keys)
@@ -132,7 +132,7 @@ class Sketch:
         for each in scope.cards.values():
             for target in set(each.targets()):
                 sources[target].append(each.id)
-        inherited: dict[str, dict[Key, None]] = {}
+        inherited: dict[str, dict[BitKey, None]] = {}
         groups = []
         for card, keys in touched.items():
             before = inherited.get(sources[card][0], {}) if len(sources[card]) == 1 else {}
@@ -142,9 +142,11 @@ class Sketch:
         return groups
 
 
-def _places_of(goal: Goal) -> list[Place]:
+def _places_of(goal: Goal) -> list[Position]:
     return (
-        [Place("end", goal.card, goal.cause)] if goal.cause else [Place("enter", goal.card), Place("choose", goal.card)]
+        [Position("end", goal.card, goal.cause)]
+        if goal.cause
+        else [Position("enter", goal.card), Position("choose", goal.card)]
     )
 
 

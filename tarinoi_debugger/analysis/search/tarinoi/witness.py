@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.search.goals import Goal
-from tarinoi_debugger.analysis.search.tarinoi.explorer import MID_LEG, Explorer, Node, Picks, Slot
+from tarinoi_debugger.analysis.search.tarinoi.explorer import MID_LEG, CallSlot, Explorer, Picks, Reached
 from tarinoi_debugger.session.run.edits import Command, SetVariable
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.commands import Answer, Choose, Move, Next, PickPin, Start
@@ -37,12 +37,12 @@ class Witness(Struct, frozen=True):
     prompt: Prompt | None = None  # What the last command leaves showing.
 
 
-def play_legs(explorer: Explorer, legs: Sequence[Leg], node: Node) -> list[Node]:
+def play_legs(explorer: Explorer, legs: Sequence[Leg], node: Reached) -> list[Reached]:
     """The node after each leg, as far as play follows them. An option that became the only one is still followed."""
-    nodes: list[Node] = []
+    nodes: list[Reached] = []
     picks: Picks = {}
 
-    def pick(slot: Slot, values: Sequence[Value]) -> Value:
+    def pick(slot: CallSlot, values: Sequence[Value]) -> Value:
         return next((value for value in values if slot in picks and same(value, picks[slot])), values[0])
 
     for leg in legs:
@@ -110,9 +110,9 @@ def witness(explorer: Explorer, goal: Goal) -> Witness | None:
                 unread = variable in explorer.scope.inputs and variable not in node.settled
                 if variable in explorer.scope.relevant and not unread:
                     assume(variable, value, f"after {leaf(setter)} has run")
-    if Node(session.now.state, session.now.world).goal != goal:
+    if Reached(session.now.state, session.now.world).goal != goal:
         return None
-    commands = tuple(moment.command for moment in session.moments if moment.command)
+    commands = tuple(step.command for step in session.steps if step.command)
     return Witness(commands, tuple(assumptions), session.now.state.prompt)
 
 
@@ -122,19 +122,19 @@ _OPEN_ORIGINS = ("asked", "logged")
 def _where(session: Session, card: str) -> str:
     """Checks look alike, so one with no words of its own goes by the line before it."""
     story = session.story
-    worded = (moment.state.card for moment in session.now.backward() if story[moment.state.card or card].text)
+    worded = (step.state.card for step in session.now.backward() if story[step.state.card or card].text)
     before = None if story[card].text else next(worded, None)
     return f"after {quote_card(story, before)}" if before else f"at {quote_card(story, card)}"
 
 
-def _inputs_by_visit(route: list[Node]) -> dict[int, Picks]:
+def _inputs_by_visit(route: list[Reached]) -> dict[int, Picks]:
     inputs: dict[int, Picks] = {node.visit: {} for node in route}
     for node in route:
         inputs[node.visit] |= {slot: value for slot, value in node.picks.items() if not slot[0]}
     return inputs
 
 
-def legs_of(route: list[Node]) -> list[Leg]:
+def legs_of(route: list[Reached]) -> list[Leg]:
     """The laps of a leap are written out."""
     legs: list[Leg] = []
     inputs, pin = _inputs_by_visit(route), None
@@ -149,7 +149,7 @@ def legs_of(route: list[Node]) -> list[Leg]:
     return legs
 
 
-def _shorten(explorer: Explorer, goal: Goal) -> Node:
+def _shorten(explorer: Explorer, goal: Goal) -> Reached:
     """Cut out each round trip, and drop each change to a variable, that the goal can do without."""
     met = explorer.met[goal]
     leaps = [node for node in met.route() if node.leap]

@@ -5,8 +5,8 @@ from tarinoi_debugger.formats.tarinoi.rules.traversal import (
     Enter,
     Finish,
     Outcome,
+    Traversal,
     Verdicts,
-    Walk,
     display_order,
     nothing_survives,
     overrule,
@@ -19,7 +19,7 @@ from tarinoi_debugger.story.phrases import quote_card
 _NEVER_PLAYED = "It leads to a note or a backdrop, which is never played."
 
 
-class GuideWalk(Walk):
+class GuideWalk(Traversal):
     def open_at(self, card: Card) -> Outcome:
         return Enter(card)
 

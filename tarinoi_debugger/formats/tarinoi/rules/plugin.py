@@ -5,8 +5,8 @@ from tarinoi_debugger.formats.tarinoi.rules.traversal import (
     Enter,
     Finish,
     Outcome,
+    Traversal,
     Verdicts,
-    Walk,
     display_order,
     nothing_survives,
     overrule,
@@ -26,7 +26,7 @@ _OTHER_BOARD = "It leads to another board, where the plugins do not look. Use a 
 _OLD_JUMP = "This jump names its target in the old way (target_card_id), which the plugins no longer read."
 
 
-class PluginWalk(Walk):
+class PluginWalk(Traversal):
     STALLS = frozenset({Cause.SELECTOR_MISMATCH, Cause.MISSING_CARD, Cause.BAD_JUMP, Cause.LOOP})
 
     def open_at(self, card: Card) -> Outcome:

@@ -82,7 +82,7 @@ def display_order(card: Card) -> float:
     return math.inf if card.y is None else card.y
 
 
-class Walk(ABC):
+class Traversal(ABC):
     """A state being changed. `assume` makes it a forecast: a condition that needs an answer counts as that."""
 
     STALLS: frozenset[Cause] = frozenset()

@@ -32,7 +32,7 @@ _KIND_TONES = {
 }
 
 
-class Reach(Enum):
+class WireEnd(Enum):
     """Where a wire leads. All but the first end in a tag beside their card."""
 
     CARD = auto()
@@ -42,13 +42,13 @@ class Reach(Enum):
     JUMP = auto()
 
 
-class Link(NamedTuple):
+class PlacedWire(NamedTuple):
     """A wire on the board. `source` and `target` index its cards; a wire to a tag has its source for both."""
 
     source: int
     target: int
     wire: Wire
-    reach: Reach
+    reach: WireEnd
 
 
 def tone(card: Card) -> str:
@@ -70,7 +70,7 @@ class Layout:
         self.index = {card.id: number for number, card in enumerate(self.cards)}
         self.backdrops = sum(card.kind == "backdrop" for card in self.cards)
         self.tones = np.array([TONES.index(tone(card)) for card in self.cards], np.intp)
-        self.links: list[Link] = []
+        self.links: list[PlacedWire] = []
         self._first_link = [0]
         self.routes: dict[int, Route] = {}
         self.frames: list[tuple[str, Box]] = []
@@ -114,19 +114,19 @@ class Layout:
             links = [] if card.kind in DECORATIONS else self._links_of(source, card)
             heights = pin_heights(card)
             # Tags keep out of the way of the wires that go on to other cards.
-            drop = _TAG_PITCH if any(link.reach is Reach.CARD for link in links) else 0
+            drop = _TAG_PITCH if any(link.reach is WireEnd.CARD for link in links) else 0
             tag_y = -np.inf
             for link in links:
                 y = heights.get(link.wire.pin, PORT)
-                if link.reach is not Reach.CARD:
+                if link.reach is not WireEnd.CARD:
                     tag_y = max(tag_y + _TAG_PITCH, y + (0 if heights else drop))
-                levels.append((y, PORT if link.reach is Reach.CARD else tag_y))
+                levels.append((y, PORT if link.reach is WireEnd.CARD else tag_y))
             self.links += links
             self._first_link.append(len(self.links))
         return levels
 
     def _ends(self, places: Floats, levels: list[tuple[float, float]]) -> Floats:
-        rows = [(link.source, link.target, link.reach is Reach.CARD) for link in self.links]
+        rows = [(link.source, link.target, link.reach is WireEnd.CARD) for link in self.links]
         sources, targets, wired = np.array(rows, np.intp).reshape(-1, 3).T
         starts, stops = np.array(levels, float).reshape(-1, 2).T
         rights = self.boxes[sources, 2]
@@ -150,8 +150,8 @@ class Layout:
             clearance, height = 0, drop + height
             for link in range(*self._first_link[number : number + 2]):
                 _, target, _, reach = self.links[link]
-                if reach is not Reach.CARD:
-                    tag = TAG_WIDTH if reach is Reach.OTHER_BOARD else _SHORT_TAG_WIDTH
+                if reach is not WireEnd.CARD:
+                    tag = TAG_WIDTH if reach is WireEnd.OTHER_BOARD else _SHORT_TAG_WIDTH
                     clearance, height = max(clearance, _TAG_GAP + tag), max(height, levels[link][1] + _TAG_PITCH / 2)
                 elif target in position:
                     wired.append((link, (len(blocks), len(ways))))
@@ -163,22 +163,22 @@ class Layout:
         self.frames = list(frames.items())
         return places
 
-    def _links_of(self, source: int, card: Card) -> list[Link]:
+    def _links_of(self, source: int, card: Card) -> list[PlacedWire]:
         links = []
         for wire in card.wires:
             target = self.index.get(wire.target)
             if target is not None:
-                links.append(Link(source, target, wire, Reach.CARD))
+                links.append(PlacedWire(source, target, wire, WireEnd.CARD))
             elif wire.target == END:
                 # An end card says so itself.
-                links += [] if card.kind == "end" else [Link(source, source, wire, Reach.END)]
+                links += [] if card.kind == "end" else [PlacedWire(source, source, wire, WireEnd.END)]
             else:
-                reach = Reach.OTHER_BOARD if self.story.card(wire.target) else Reach.MISSING
-                links.append(Link(source, source, wire, reach))
-        links += [Link(source, source, Wire(pin, ""), Reach.MISSING) for pin in card.broken_wires]
+                reach = WireEnd.OTHER_BOARD if self.story.card(wire.target) else WireEnd.MISSING
+                links.append(PlacedWire(source, source, wire, reach))
+        links += [PlacedWire(source, source, Wire(pin, ""), WireEnd.MISSING) for pin in card.broken_wires]
         if card.jump:
-            reach = Reach.JUMP if self.story.card(card.jump) else Reach.MISSING
-            links.append(Link(source, source, Wire(JUMP_PIN, card.jump), reach))
+            reach = WireEnd.JUMP if self.story.card(card.jump) else WireEnd.MISSING
+            links.append(PlacedWire(source, source, Wire(JUMP_PIN, card.jump), reach))
         return links
 
     def _link_boxes(self, route_boxes: Floats) -> Floats:

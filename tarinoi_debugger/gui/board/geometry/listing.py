@@ -19,7 +19,7 @@ _LISTED_KINDS = frozenset({"choice", "random", "branch", "control"})
 Style = Literal["text", "way", "aside", "if", "+"]
 
 
-class Entry(NamedTuple):
+class ListedEntry(NamedTuple):
     """`top` is below the card's own. One with a `pin` begins that way out."""
 
     style: Style
@@ -42,13 +42,13 @@ def is_listed(card: Card) -> bool:
     return card.x is None and card.selector is None and (card.kind in _LISTED_KINDS or bool(card.labels))
 
 
-def entries(card: Card) -> list[Entry]:
-    listed: list[Entry] = []
+def entries(card: Card) -> list[ListedEntry]:
+    listed: list[ListedEntry] = []
 
     def add(style: Style, content: str | Expression, most: int = 1, pin: str = "") -> None:
         top = listed[-1].bottom + WAY_GAP * bool(pin) if listed else _TOP
         rows = min(most, text_rows(content)) if isinstance(content, str) else 1
-        listed.append(Entry(style, content, top, rows, pin))
+        listed.append(ListedEntry(style, content, top, rows, pin))
 
     if card.text:
         add("text", card.text, _MOST_TEXT_ROWS)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 
-from tarinoi_debugger.gui.board.geometry.layout import Reach
+from tarinoi_debugger.gui.board.geometry.layout import WireEnd
 from tarinoi_debugger.gui.board.painting.faces import corner_radius
 from tarinoi_debugger.gui.board.painting.scene import Scene, box_of
 from tarinoi_debugger.gui.shell.theme import colors, draw_pill, faded, pill_size, verdict_color
-from tarinoi_debugger.session.explain.why import Explanation, Way
-from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.explain.why import ExplainedWire, Explanation
+from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.events import OPEN_VERDICTS, Asked, Verdict
 from tarinoi_debugger.story.phrases import VERDICT_LABELS, percent
 
@@ -23,7 +23,7 @@ _SIGNS = {Verdict.CONDITION_FALSE: "✕ ", Verdict.MISSING: "✕ ", Verdict.UNKN
 class Overlay:
     """`verdicts` and `labels` are by link number; `ruled_out` and `current` by card number."""
 
-    def __init__(self, scene: Scene, now: Moment, explanations: Sequence[Explanation]) -> None:
+    def __init__(self, scene: Scene, now: Step, explanations: Sequence[Explanation]) -> None:
         self.scene, self._now = scene, now
         layout = scene.layout
         self.current = layout.index.get(now.state.card or "")
@@ -62,7 +62,7 @@ class Overlay:
             elif target in layout.index:
                 self.ruled_out[layout.index[target]] = verdict
 
-    def way(self, link: int) -> Way | None:
+    def way(self, link: int) -> ExplainedWire | None:
         if link not in self._reasons:
             return None
         explanation, position = self._reasons[link]
@@ -116,7 +116,7 @@ class Overlay:
         size = QSizeF(pill_size(QFontMetrics(self.scene.fonts.heading), self._pill_text(link)))
         rect = QRectF(0, 0, size.width() * _pill_scale(zoom), size.height() * _pill_scale(zoom))
         _, target, _, reach = self.scene.layout.links[link]
-        if reach is not Reach.CARD:
+        if reach is not WireEnd.CARD:
             tag = self.scene.wires.tag_rect(link)
             rect.moveCenter(QPointF(tag.left() + rect.width() / 2, tag.center().y()))
             return rect | tag
@@ -127,7 +127,7 @@ class Overlay:
 
     def _pill_text(self, link: int) -> str:
         """A wire to a tag is too short for a pill, so the pill takes the tag's place and says both."""
-        if self.scene.layout.links[link].reach in (Reach.CARD, Reach.MISSING):
+        if self.scene.layout.links[link].reach in (WireEnd.CARD, WireEnd.MISSING):
             return self.labels[link]
         return f"{self.scene.wires.tag(link)}  ·  {self.labels[link]}"
 

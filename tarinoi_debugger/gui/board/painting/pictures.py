@@ -12,13 +12,13 @@ from PySide6.QtSvg import QSvgGenerator
 
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Report
-from tarinoi_debugger.gui.board.geometry.layout import DETOUR, TAG_WIDTH, Layout, Reach
+from tarinoi_debugger.gui.board.geometry.layout import DETOUR, TAG_WIDTH, Layout, WireEnd
 from tarinoi_debugger.gui.board.painting.faces import WORDS_ZOOM
 from tarinoi_debugger.gui.board.painting.overlay import Overlay
 from tarinoi_debugger.gui.board.painting.scene import Scene
 from tarinoi_debugger.gui.shell.theme import colors
 from tarinoi_debugger.session.explain.why import Explanation
-from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.story import Story
 
@@ -31,10 +31,10 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _TEXT = re.compile("(?<=>)[^<>]+(?=</text>)")
 
 
-class Play(NamedTuple):
+class PicturedRun(NamedTuple):
     """Where a run stands, and the decisions that led there."""
 
-    now: Moment
+    now: Step
     explanations: Sequence[Explanation]
 
 
@@ -44,7 +44,7 @@ class _WholeOverlay(Overlay):
         return links
 
 
-def picture(story: Story, board: str, suffix: str, play: Play | None, report: Report) -> tuple[bytes, list[str]]:
+def picture(story: Story, board: str, suffix: str, play: PicturedRun | None, report: Report) -> tuple[bytes, list[str]]:
     """The file, and what to tell the user about it."""
     total = len(story.boards[board].cards)
     if suffix == ".svg" and total > MOST_SVG_CARDS:
@@ -63,7 +63,7 @@ def picture(story: Story, board: str, suffix: str, play: Play | None, report: Re
 
 
 class _Drawing:
-    def __init__(self, scene: Scene, play: Play | None) -> None:
+    def __init__(self, scene: Scene, play: PicturedRun | None) -> None:
         self._scene = scene
         self._overlay = _WholeOverlay(scene, *play) if play else None
         self._area = self._extent()
@@ -130,7 +130,7 @@ class _Drawing:
             return area.adjusted(-_MARGIN, -DETOUR, TAG_WIDTH, DETOUR)
         for number, link in enumerate(scene.layout.links):
             area |= scene.wires.path(number).boundingRect()
-            if link.reach is not Reach.CARD:
+            if link.reach is not WireEnd.CARD:
                 area |= scene.wires.tag_rect(number)
         if self._overlay:
             for number in self._overlay.labels:

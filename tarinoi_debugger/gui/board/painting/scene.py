@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from tarinoi_debugger.gui.board.geometry.boxes import Box, Indexes
-from tarinoi_debugger.gui.board.geometry.layout import TONES, Layout, Reach
+from tarinoi_debugger.gui.board.geometry.layout import TONES, Layout, WireEnd
 from tarinoi_debugger.gui.board.geometry.shapes import WIDTH
 from tarinoi_debugger.gui.board.painting.faces import WORDS_ZOOM, Faces, Fonts
 from tarinoi_debugger.gui.board.painting.wires import Wires, wire_color
@@ -84,8 +84,8 @@ class Scene:
         plain, dangling = QPen(wire_color(), width), QPen(colors().bad, width, Qt.PenStyle.DotLine)
         for link in links:
             reach = self.layout.links[link].reach
-            self.wires.draw(painter, link, dangling if reach is Reach.MISSING else plain)
-            if reach is not Reach.CARD and area.intersects(self.wires.tag_rect(link)):
+            self.wires.draw(painter, link, dangling if reach is WireEnd.MISSING else plain)
+            if reach is not WireEnd.CARD and area.intersects(self.wires.tag_rect(link)):
                 self.wires.draw_tag(painter, link, worded=zoom >= WORDS_ZOOM)
 
     def paint_crowd(self, painter: QPainter, cards: Indexes, area: QRectF, zoom: float) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPainte
 
 from tarinoi_debugger.gui.board.geometry.auto_layout_bands import Route
 from tarinoi_debugger.gui.board.geometry.boxes import Indexes
-from tarinoi_debugger.gui.board.geometry.layout import DETOUR, TAG_WIDTH, Layout, Reach
+from tarinoi_debugger.gui.board.geometry.layout import DETOUR, TAG_WIDTH, Layout, WireEnd
 from tarinoi_debugger.gui.board.painting.faces import Fonts
 from tarinoi_debugger.gui.shell.theme import colors, draw_pill, mix
 
@@ -17,7 +17,7 @@ _CLEARANCE = 13
 _LABEL_GAP = 44
 _MOST_TESTED = 200
 _SLIGHT = 0.01
-_TAGS = {Reach.END: "■ end", Reach.MISSING: "✕ missing", Reach.JUMP: "→"}
+_TAGS = {WireEnd.END: "■ end", WireEnd.MISSING: "✕ missing", WireEnd.JUMP: "→"}
 
 
 def wire_color() -> QColor:
@@ -70,7 +70,7 @@ class Wires:
         stroker = QPainterPathStroker()
         stroker.setWidth(2 * reach)
         for link in map(int, near[distances.argsort()[:_MOST_TESTED]]):
-            tagged = self._layout.links[link].reach is not Reach.CARD and self.tag_rect(link).contains(point)
+            tagged = self._layout.links[link].reach is not WireEnd.CARD and self.tag_rect(link).contains(point)
             if tagged or stroker.createStroke(self.path(link)).contains(point):
                 return link
         return None
@@ -93,7 +93,7 @@ class Wires:
         return QRectF(x, y - 10, QFontMetricsF(self._fonts.heading).horizontalAdvance(self.tag(link)) + 16, 20)
 
     def draw_tag(self, painter: QPainter, link: int, *, worded: bool) -> None:
-        color = colors().bad if self._layout.links[link].reach is Reach.MISSING else colors().muted
+        color = colors().bad if self._layout.links[link].reach is WireEnd.MISSING else colors().muted
         painter.setFont(self._fonts.heading)
         draw_pill(painter, self.tag_rect(link), self.tag(link) if worded else "", color)
 

@@ -6,13 +6,13 @@ from difflib import SequenceMatcher
 from html import escape
 
 from tarinoi_debugger.gui.shell.theme import colors, mix
-from tarinoi_debugger.story.graph import Change
+from tarinoi_debugger.story.graph import FieldChange
 
 _MOST_CHANGES = 50
 _MOST_CHARACTERS = 2_000  # Comparing words can take quadratic time.
 
 
-def changes_html(changes: Sequence[Change] | None) -> str:
+def changes_html(changes: Sequence[FieldChange] | None) -> str:
     """`changes` is None for a card that was never committed."""
     muted = f"color:{colors().muted.name()}"
     if not changes:

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Report
 from tarinoi_debugger.export.boards import FORMATS, WRITERS, check_destination, format_of, is_within, save
-from tarinoi_debugger.gui.board.painting.pictures import Play, picture
+from tarinoi_debugger.gui.board.painting.pictures import PicturedRun, picture
 from tarinoi_debugger.gui.shell.actions import action
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.widgets.work_dialog import WorkDialog, note
@@ -55,7 +55,7 @@ class ExportDialog(WorkDialog):
     def __init__(self, workspace: Workspace, board: str, project: Path | None, parent: QWidget) -> None:
         super().__init__("Export board", "Export…", self._export, parent)
         self._workspace, self._story, self._board, self._project = workspace, workspace.story, board, project
-        self._play = Play(workspace.session.now, workspace.explanations)
+        self._play = PicturedRun(workspace.session.now, workspace.explanations)
         self.format = QComboBox()
         for suffix, name in FORMATS.items():
             self.format.addItem(f"{name} ({suffix})", suffix)

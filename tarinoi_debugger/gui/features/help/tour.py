@@ -12,7 +12,7 @@ from tarinoi_debugger.gui.shell.docks import Dock
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.shell.theme import colors
 from tarinoi_debugger.gui.widgets.banner import Banner
-from tarinoi_debugger.gui.widgets.rows import RADIUS, Lead, Row, Run, link, words
+from tarinoi_debugger.gui.widgets.rows import RADIUS, Lead, Row, TextSpan, link, words
 from tarinoi_debugger.gui.workspace.opening import Opener
 from tarinoi_debugger.gui.workspace.projects import SAMPLE
 from tarinoi_debugger.gui.workspace.workspace import Workspace
@@ -25,7 +25,7 @@ _OFFERED = "tour/offered"
 
 
 @dataclass(frozen=True)
-class Stop:
+class TourStop:
     """`target` names a panel or a toolbar button."""
 
     title: str
@@ -43,46 +43,46 @@ def _at_dead_end(run: Session) -> bool:
 
 
 _STOPS = (
-    Stop(
+    TourStop(
         "Play the board",
         "Start",
         "These cards lie where their author put them. Press Start (F5) to ring the bell.",
         lambda run: run.now.state.in_visit,
     ),
-    Stop(
+    TourStop(
         "Go on",
         "Next",
         "Mrs Pell speaks in the Play panel, and her card is outlined on the board. Press Next (Space).",
         _at_menu,
     ),
-    Stop(
+    TourStop(
         "Choose",
         "Play",
         "In Play, choose “I've lost the end of a tune” (2). Then press Next until the menu is back.",
         lambda run: _at_menu(run) and _TUNE in run.seen(_BELL),
     ),
-    Stop(
+    TourStop(
         "Ask why",
         "Why",
         "Two options are now ruled out, and Why gives each reason: one is spent, and one needs five pence. "
         "Click “Set pence to 5” there, or reach it with Ctrl+7 and the arrows.",
         lambda run: isinstance(pence := run.value("player.pence"), int | float) and pence >= 5,
     ),
-    Stop(
+    TourStop(
         "Go back",
         "Timeline",
         "The option is open. Every move and change is a step in the Timeline. "
         "Click an earlier one, or press Back (Alt+Left).",
         lambda run: run.following is not None,
     ),
-    Stop(
+    TourStop(
         "Find dead ends",
         "Problems",
         "Meanwhile, every way through the story was tried. Double-click a dead end in Problems to watch it happen, "
         "or press F4 until you come to one.",
         _at_dead_end,
     ),
-    Stop(
+    TourStop(
         "That is the tour",
         "Why",
         "Why says what closed each way out. Now drop your own project on the window, or use File › Open folder. "
@@ -164,7 +164,7 @@ class Tour(QObject):
             self.ring.deleteLater()
         self.ring = _Ring(target) if target else None
 
-    def _heading(self, runs: tuple[Run, ...], way_out: str) -> Row:
+    def _heading(self, runs: tuple[TextSpan, ...], way_out: str) -> Row:
         """Its pill has the colour of the ring."""
         mark = words("Tour", colors().warning, bold=True, small=True)
         return Row(runs=runs, mark=mark, lead=Lead.PILL, aside=link(way_out, self._end))

@@ -8,7 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QVBoxLayout
 
 from tarinoi_debugger.base.progress import Progress
-from tarinoi_debugger.gui.shell.actions import Entry, action
+from tarinoi_debugger.gui.shell.actions import MenuEntry, action
 from tarinoi_debugger.gui.shell.error_dialog import show_failure
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.shell.theme import colors
@@ -38,7 +38,7 @@ class ConsolePanel(Panel):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.page)
-        self.entries: list[Entry] = [
+        self.entries: list[MenuEntry] = [
             action(self, "Paste &console text", self.paste, "Ctrl+V"),
             action(self, "Open a co&nsole log…", self._browse),
         ]

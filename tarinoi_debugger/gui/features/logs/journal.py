@@ -72,7 +72,7 @@ class Journal(QObject):
             if session is not self._session and self.enabled:
                 self.close()
                 self._session = None
-                if len(session.moments) > 1:
+                if len(session.steps) > 1:
                     self._begin(session)
             if self._recorder:
                 self._recorder.sync()
@@ -102,7 +102,7 @@ class Journal(QObject):
             self._keep_up()
             self.caught_up.emit()
 
-        # A recorder only follows moments back from `now`, and those never change, so play can go on meanwhile.
+        # A recorder only follows steps back from `now`, and those never change, so play can go on meanwhile.
         task = Task(lambda _report: Recorder(path, session), self)
         task.succeeded.connect(take_over)
         task.failed.connect(lambda error: self._give_up(error) if path == self.path else None)

@@ -18,7 +18,7 @@ from tarinoi_debugger.gui.features.logs.console_panel import ConsolePanel
 from tarinoi_debugger.gui.features.logs.journal import Journal, name_of
 from tarinoi_debugger.gui.features.logs.recorders import recorder_menu
 from tarinoi_debugger.gui.features.logs.replay_strip import ReplayStrip
-from tarinoi_debugger.gui.shell.actions import Entry, action, show_error
+from tarinoi_debugger.gui.shell.actions import MenuEntry, action, show_error
 from tarinoi_debugger.gui.shell.error_dialog import show_failure
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.widgets.file_dialogs import ask_to_open, ask_to_save
@@ -83,7 +83,7 @@ class Logs(QObject):
         ]
         *made_from_the_run, save_position = self._of_the_run
         self.recorders = recorder_menu(window)
-        self.entries: list[Entry] = [
+        self.entries: list[MenuEntry] = [
             action(self, "&Open a log…", lambda: ask_to_open(window, "Open a log", _LOGS, self.open), "Ctrl+Shift+R"),
             action(self, "Open an &earlier run…", self._browse_earlier_runs),
             None,
@@ -227,7 +227,7 @@ class Logs(QObject):
             whole = self._workspace.session
             self._workspace.use(short)
             self._workspace.notice.emit("")
-            ahead = len(run.moments) - 1 - run.now.number
+            ahead = len(run.steps) - 1 - run.now.number
             self.strip.tell(
                 f"✓ Shortened from {run.now.number:,} to {count(short.now.number, 'step')}, with the same ending",
                 f"It ends where you stood, without the {count(ahead, 'step')} ahead." if ahead else "",

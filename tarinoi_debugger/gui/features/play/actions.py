@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu, QWidget
 
-from tarinoi_debugger.gui.shell.actions import Entry, action, fill, menu_text, set_tip
+from tarinoi_debugger.gui.shell.actions import MenuEntry, action, fill, menu_text, set_tip
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.commands import Answer, Move, Next, Start
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, PinNeeded
@@ -32,7 +32,7 @@ class PlayActions(QObject):
         self._numbers = [action(self, "", partial(choose_number, number), str(number)) for number in range(1, 10)]
         self._choose = fill(QMenu("Ch&oose", window), self._numbers)
         self.buttons = [self.start, self.talk_again, None, self.back, self.step, self.next]
-        self.entries: list[Entry] = [*self.buttons, self._choose]
+        self.entries: list[MenuEntry] = [*self.buttons, self._choose]
         self.entries.insert(2, self.from_selected)
         for signal in (workspace.moved, workspace.selection_changed, workspace.board_changed):
             signal.connect(self._update)

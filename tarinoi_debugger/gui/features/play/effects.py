@@ -21,9 +21,9 @@ def latest_effects(workspace: Workspace) -> dict[tuple[str | None, str], Deed]:
     if not story.waits_for_effects:
         return {}
     return {
-        (call.card, call_text(call.function, call.args, story)): Deed(_fail, (workspace, moment.number, call.function))
-        for moment in takewhile(lambda moment: moment is now or not moment.rested, now.backward())
-        for call in calls_in(moment)
+        (call.card, call_text(call.function, call.args, story)): Deed(_fail, (workspace, step.number, call.function))
+        for step in takewhile(lambda step: step is now or not step.rested, now.backward())
+        for call in calls_in(step)
         if not call.failure and story.function(call.function).returns == "void"
     }
 
@@ -41,7 +41,7 @@ def halted_rows(workspace: Workspace, halted: Halted) -> list[Row]:
             deed=Deed(workspace.reveal, (halted.card,)),
         )
     ]
-    failed = next((call.function for moment in now.backward() for call in calls_in(moment) if call.failure), "")
+    failed = next((call.function for step in now.backward() for call in calls_in(step) if call.failure), "")
     if (stub := now.world.stubs.get(failed)) and stub.fails:
         mend = Deed(workspace.do, (SetStub(failed, None), Next()))
         rows.append(button("Let it succeed", mend, indent=_INDENT, tint=tint, tip="Remove its stub, and try again"))
@@ -50,6 +50,6 @@ def halted_rows(workspace: Workspace, halted: Halted) -> list[Row]:
 
 def _fail(workspace: Workspace, step: int, function: str) -> None:
     session = workspace.session
-    if command := session.moments[step].command:
+    if command := session.steps[step].command:
         session.go_to(step - 1)
         workspace.do(SetStub(function, Stub(fails=FAILS_AS_TOLD)), command)

@@ -21,7 +21,7 @@ from tarinoi_debugger.gui.widgets.rows import (
     Lead,
     Look,
     Row,
-    Run,
+    TextSpan,
     button,
     link,
     note,
@@ -29,7 +29,7 @@ from tarinoi_debugger.gui.widgets.rows import (
 )
 from tarinoi_debugger.gui.widgets.speech import filled_queries, speech
 from tarinoi_debugger.gui.workspace.workspace import Workspace
-from tarinoi_debugger.session.run.transcript import Entry, Kind, transcript
+from tarinoi_debugger.session.run.transcript import EntryKind, TranscriptEntry, transcript
 from tarinoi_debugger.story.commands import Choose, Next, Start
 from tarinoi_debugger.story.events import OPEN_VERDICTS, AnswerNeeded, Asked, Halted, Option, PinNeeded, Ruling, Verdict
 from tarinoi_debugger.story.phrases import call_text, card_title, count, full_stop, percent, quote_card, shorten
@@ -61,7 +61,7 @@ class PlayPanel(Panel):
         layout.setSpacing(0)
         layout.addWidget(self.page, 1)
         layout.addWidget(self.question)
-        self._rows: dict[Entry, Row] = {}
+        self._rows: dict[TranscriptEntry, Row] = {}
         self._colors = colors()
         self._room = OPTIONS_AT_ONCE
         self._entries = ENTRIES_AT_ONCE
@@ -142,12 +142,14 @@ class PlayPanel(Panel):
         failures = latest_effects(self.workspace)
         latest = {(entry.card, entry.text): place for place, entry in enumerate(told.entries)}
         for place, entry in enumerate(told.entries):
-            if entry.kind in (Kind.SAID, Kind.CHOSEN, Kind.VISIT, Kind.END, Kind.DEAD_END):
+            if entry.kind in (EntryKind.SAID, EntryKind.CHOSEN, EntryKind.VISIT, EntryKind.END, EntryKind.DEAD_END):
                 last_line = len(rows)
             rows.append(self._rows[entry])
             if (fail := failures.get((entry.card, entry.text))) and latest[entry.card, entry.text] == place:
-                rows[-1] = replace(rows[-1], aside=Run("make it fail", colors().accent.rgb(), small=True, link=fail))
-            if entry.kind is Kind.PIN and entry.card in self.workspace.standing_pins:
+                rows[-1] = replace(
+                    rows[-1], aside=TextSpan("make it fail", colors().accent.rgb(), small=True, link=fail)
+                )
+            if entry.kind is EntryKind.PIN and entry.card in self.workspace.standing_pins:
                 again = link("Ask me again", self._forget_pin, entry.card)
                 rows.append(note("This pin is always picked. ", again, indent=_TEXT_INDENT, space=0))
         # The last line stays in view with the options, unless that would push the first of them far down.
@@ -161,11 +163,11 @@ class PlayPanel(Panel):
         self.question.follow()
         self.page.show_rows(rows, (first, len(rows) - 1) if room == OPTIONS_AT_ONCE else None)
 
-    def _entry_row(self, entry: Entry) -> Row:
+    def _entry_row(self, entry: TranscriptEntry) -> Row:
         c, text = colors(), entry.text
         deed = Deed(self.workspace.reveal, (entry.card,)) if entry.card else None
         match entry.kind:
-            case Kind.SAID | Kind.CHOSEN:
+            case EntryKind.SAID | EntryKind.CHOSEN:
                 card = self.workspace.story.card(entry.card or "")
                 color = speaker_color(card)
                 # An option that is only words is the player's, and speech with no name is the script's own voice.
@@ -176,7 +178,10 @@ class PlayPanel(Panel):
                     runs=self._speech(text, entry.runs, c.text) or (words("(empty line)", c.muted),),
                     tip=filled_queries(entry.runs),
                     heading=words(
-                        f"{speaker} · chosen" if entry.kind is Kind.CHOSEN else speaker, color, bold=True, small=True
+                        f"{speaker} · chosen" if entry.kind is EntryKind.CHOSEN else speaker,
+                        color,
+                        bold=True,
+                        small=True,
                     ),
                     mark=words(name, color, bold=True, small=True),
                     lead=Lead.AVATAR,
@@ -185,10 +190,10 @@ class PlayPanel(Panel):
                     space=4,
                     deed=deed,
                 )
-            case Kind.VISIT:
+            case EntryKind.VISIT:
                 return Row(runs=(words(text, c.muted, small=True),), look=Look.RULE, space=4, deed=deed)
-            case Kind.END | Kind.DEAD_END:
-                color, sign = (c.good, "✓") if entry.kind is Kind.END else (c.bad, "✕")
+            case EntryKind.END | EntryKind.DEAD_END:
+                color, sign = (c.good, "✓") if entry.kind is EntryKind.END else (c.bad, "✕")
                 return Row(
                     runs=(words(text, c.text),),
                     heading=words(entry.heading, color, bold=True),
@@ -197,16 +202,16 @@ class PlayPanel(Panel):
                     space=8,
                     deed=deed,
                 )
-            case Kind.WARNING | Kind.FAILURE:
-                color, sign = (c.warning, "!") if entry.kind is Kind.WARNING else (c.bad, "✕")
+            case EntryKind.WARNING | EntryKind.FAILURE:
+                color, sign = (c.warning, "!") if entry.kind is EntryKind.WARNING else (c.bad, "✕")
                 run = words(text, color, small=True)
-            case Kind.EFFECT:
+            case EntryKind.EFFECT:
                 color, sign, run = c.muted, "+", words(text, c.muted, mono=True, small=True)
             case _:
                 color, sign, run = c.warning, "›", words(text, c.muted, small=True)
         return Row(runs=(run,), mark=words(sign, color, bold=True, small=True), indent=_TEXT_INDENT - 19, deed=deed)
 
-    def _speech(self, text: str, runs: Runs, color: QColor) -> tuple[Run, ...]:
+    def _speech(self, text: str, runs: Runs, color: QColor) -> tuple[TextSpan, ...]:
         return speech(text, runs, color, remarks=not self.players_view.isChecked())
 
     def _waiting_rows(self) -> list[Row]:
@@ -248,7 +253,7 @@ class PlayPanel(Panel):
                 rows.append(self._ruled_out_row(label, option.card, rulings.get(option.choice)))
         return rows + self._more_rows(len(available) + len(ruled_out) - len(rows))
 
-    def _label(self, option: Option, color: QColor) -> tuple[Run, ...]:
+    def _label(self, option: Option, color: QColor) -> tuple[TextSpan, ...]:
         own = self._speech(option.text, option.runs, color) if option.pin else ()
         return own or (words(card_title(self.workspace.story, option.card), color),)
 
@@ -259,7 +264,7 @@ class PlayPanel(Panel):
         closed = sorted((r for r in rulings if r.verdict not in OPEN_VERDICTS), key=_is_selected)
         return {Choose(ruling.wire.target, pin): ruling for ruling in closed for pin in ("", ruling.wire.pin)}
 
-    def _ruled_out_row(self, label: tuple[Run, ...], card: str, ruling: Ruling | None) -> Row:
+    def _ruled_out_row(self, label: tuple[TextSpan, ...], card: str, ruling: Ruling | None) -> Row:
         c = colors()
         way = self.workspace.explanations[-1].way(ruling) if ruling else None
         hint, color = (shorten(way.hint, 80), verdict_color(way.verdict)) if way else ("ruled out", c.muted)
@@ -344,7 +349,7 @@ def _is_selected(ruling: Ruling) -> bool:
     return ruling.verdict is not Verdict.NOT_SELECTED
 
 
-def _option_row(number: int, label: tuple[Run, ...], deed: Deed, taken: str = "") -> Row:
+def _option_row(number: int, label: tuple[TextSpan, ...], deed: Deed, taken: str = "") -> Row:
     c = colors()
     row = Row(
         runs=label,

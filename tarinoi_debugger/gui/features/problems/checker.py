@@ -16,7 +16,7 @@ from tarinoi_debugger.app.problem_list import Listed, ProblemList, listed, unkno
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.workspace.workspace import Workspace
-from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.phrases import count
 from tarinoi_debugger.story.story import Story
 
@@ -54,7 +54,7 @@ class Checking(QObject):
         super().__init__(parent)
         self._workspace = workspace
         self.settings = _remembered_settings()
-        self.world = workspace.session.moments[0].world
+        self.world = workspace.session.steps[0].world
         self.tally = Tally(0)
         self.accepted_count = 0
         self._accepted: Container[Identity] = ()
@@ -204,7 +204,7 @@ def _lint(story: Story, rows: list[Listed], interrupt: Callable[[], None]) -> No
 def _search(
     checker: "Checker",
     story: Story,
-    world: World,
+    world: FakeWorld,
     chosen: Settings,
     starts: list[str],
     tally: Tally,
@@ -237,7 +237,7 @@ def _sort(rows: list[Listed], accepted: Container[Identity], interrupt: Callable
     return ProblemList(kept), len(rows) - len(kept)
 
 
-def _same_world(one: World, other: World) -> bool:
+def _same_world(one: FakeWorld, other: FakeWorld) -> bool:
     # To Python, 1 equals true; their spellings differ.
     maps = (one.variables, other.variables), (one.stubs, other.stubs)
     return one == other and all(repr(value) == repr(b[name]) for a, b in maps for name, value in a.items())

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Report
-from tarinoi_debugger.gui.shell.actions import Entry, action
+from tarinoi_debugger.gui.shell.actions import MenuEntry, action
 from tarinoi_debugger.gui.shell.error_dialog import show_failure
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.widgets.work_dialog import WorkDialog, note
@@ -81,7 +81,7 @@ class GitRemotes(QObject):
         self._pulling: Task | None = None
         self._pull = action(self, "&Pull", self.pull, "Ctrl+Shift+P")
         self._branch = action(self, "Choose &another branch…", self._choose_branch)
-        self.entries: list[Entry] = [action(self, "Clone from &Git…", self._ask), self._pull, self._branch]
+        self.entries: list[MenuEntry] = [action(self, "Clone from &Git…", self._ask), self._pull, self._branch]
         opener.changed.connect(self._enable)
         self._enable()
 

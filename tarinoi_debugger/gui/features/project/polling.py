@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from tarinoi_debugger.base.progress import Report
 from tarinoi_debugger.gui.features.project.connect_dialog import ConnectDialog, want_polling, wants_polling
-from tarinoi_debugger.gui.shell.actions import Entry, action, confirm
+from tarinoi_debugger.gui.shell.actions import MenuEntry, action, confirm
 from tarinoi_debugger.gui.shell.error_dialog import failure_text, show_failure
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.shell.theme import plain_tooltip
@@ -58,7 +58,7 @@ class LiveSync(QObject):
             self._polling,
             action(self, "&Disconnect and forget…", self._confirm_forgetting),
         ]
-        self.entries: list[Entry] = [
+        self.entries: list[MenuEntry] = [
             action(self, "Connect to &Tarinoi…", lambda: self._ask(self._address or "")),
             *self._while_connected,
         ]

@@ -13,22 +13,22 @@ from tarinoi_debugger.gui.shell.actions import action
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.shell.theme import colors
 from tarinoi_debugger.gui.widgets.banner import Banner
-from tarinoi_debugger.gui.widgets.rows import Row, Run, link, note, words
+from tarinoi_debugger.gui.widgets.rows import Row, TextSpan, link, note, words
 from tarinoi_debugger.gui.workspace.workspace import Workspace
-from tarinoi_debugger.session.run.step import Moment
-from tarinoi_debugger.session.world.fake_world import World
+from tarinoi_debugger.session.run.step import Step
+from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.graph import DECORATIONS
 from tarinoi_debugger.story.phrases import count, quote_card, quote_start
 from tarinoi_debugger.story.story import Story
 
 if TYPE_CHECKING:
-    from tarinoi_debugger.analysis.search.route import Reach
+    from tarinoi_debugger.analysis.search.route import RouteResult
 
 _MOST_LISTED = 50
 _USUAL = Settings()
 
 
-class Ways(QObject):
+class RouteFinder(QObject):
     """`started` carries each search. `answered` follows when the banner tells how it went."""
 
     started = Signal(Task)
@@ -38,7 +38,7 @@ class Ways(QObject):
         super().__init__(board)
         self._workspace = workspace
         self._task: Task | None = None
-        self._arrival: Moment | None = None
+        self._arrival: Step | None = None
         self.banner = Banner("Find a way here")
         self.entry = action(self, "Find a &way to the selected card", self._find_selected, "Ctrl+G")
         board.card_menu_opening.connect(self._extend_menu)
@@ -81,7 +81,7 @@ class Ways(QObject):
             self._arrival = None
             self.banner.hide()
 
-    def _take(self, reach: "Reach", settings: Settings) -> None:
+    def _take(self, reach: "RouteResult", settings: Settings) -> None:
         if reach.witness is None:
             self.banner.tell(partial(self._barred if reach.complete else self._unknown, reach, settings))
             self._workspace.reveal(reach.obstacles[0].card if reach.obstacles else reach.card)
@@ -89,7 +89,7 @@ class Ways(QObject):
         else:
             self._workspace.play_route(reach.witness.commands, partial(self._arrive, reach, settings))
 
-    def _arrive(self, reach: "Reach", settings: Settings, held: bool) -> None:
+    def _arrive(self, reach: "RouteResult", settings: Settings, held: bool) -> None:
         workspace = self._workspace
         if held and workspace.session.now.state.card == reach.card:
             self._arrival = workspace.session.now
@@ -103,10 +103,10 @@ class Ways(QObject):
     def _title(self, card: str | None) -> str:
         return quote_card(self._workspace.story, card or "")
 
-    def _heading(self, sign: Run, text: str) -> Row:
+    def _heading(self, sign: TextSpan, text: str) -> Row:
         return Row(runs=(words(text, colors().text, bold=True),), mark=sign, aside=link("Close", self.banner.hide))
 
-    def _found(self, reach: "Reach") -> list[Row]:
+    def _found(self, reach: "RouteResult") -> list[Row]:
         assert reach.witness is not None
         c, assumptions = colors(), reach.witness.assumptions
         steps = count(len(reach.witness.commands), "step")
@@ -118,7 +118,7 @@ class Ways(QObject):
             *_bullets([(words(each, c.text),) for each in assumptions]),
         ]
 
-    def _barred(self, reach: "Reach", settings: Settings) -> list[Row]:
+    def _barred(self, reach: "RouteResult", settings: Settings) -> list[Row]:
         c, reveal = colors(), self._workspace.reveal
         rows = [self._heading(words("✕", c.bad), f"No run comes to {self._title(reach.card)}")]
         rows += _bullets(
@@ -136,7 +136,7 @@ class Ways(QObject):
                 rows.append(note(f"{scope}. Variables that the dialogue writes begin as you set them. ", wider))
         return rows
 
-    def _unknown(self, reach: "Reach", settings: Settings) -> list[Row]:
+    def _unknown(self, reach: "RouteResult", settings: Settings) -> list[Row]:
         longer = Settings(variables=settings.variables, budget=5 * settings.budget)
         return [
             self._heading(words("?", colors().warning), f"Unknown whether a run comes to {self._title(reach.card)}"),
@@ -146,7 +146,7 @@ class Ways(QObject):
             ),
         ]
 
-    def _outdated(self, reach: "Reach", settings: Settings) -> list[Row]:
+    def _outdated(self, reach: "RouteResult", settings: Settings) -> list[Row]:
         return [
             self._heading(words("?", colors().warning), f"The way to {self._title(reach.card)} no longer holds"),
             note(
@@ -155,12 +155,12 @@ class Ways(QObject):
         ]
 
 
-def _bullets(items: list[tuple[Run, ...]]) -> list[Row]:
+def _bullets(items: list[tuple[TextSpan, ...]]) -> list[Row]:
     rows = [Row(runs=runs, mark=words("•", colors().muted), space=2) for runs in items[:_MOST_LISTED]]
     return rows + ([note(f"And {len(items) - _MOST_LISTED:,} more.")] if items[_MOST_LISTED:] else [])
 
 
-def _search(story: Story, world: World, card: str, settings: Settings, report: Report) -> "Reach":
+def _search(story: Story, world: FakeWorld, card: str, settings: Settings, report: Report) -> "RouteResult":
     from tarinoi_debugger.analysis.search.route import find_way  # Kept out of the window's start-up.
 
     return find_way(story, world, card, settings, progress=report)

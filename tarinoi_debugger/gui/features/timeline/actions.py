@@ -13,7 +13,7 @@ from tarinoi_debugger.gui.features.timeline.breakpoints_panel import Breakpoints
 from tarinoi_debugger.gui.features.timeline.panel import TimelinePanel
 from tarinoi_debugger.gui.features.timeline.watch_panel import WatchPanel
 from tarinoi_debugger.gui.shell import docks
-from tarinoi_debugger.gui.shell.actions import Entry, action
+from tarinoi_debugger.gui.shell.actions import MenuEntry, action
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.shell.theme import colors, plain_tooltip
 from tarinoi_debugger.gui.widgets.lazy_list import RowList
@@ -51,7 +51,7 @@ class TimeActions(QObject):
         self.hit_label.setForegroundRole(QPalette.ColorRole.BrightText)
         self._dead_ends = action(self, "Stop at &any dead end", lambda: workspace.toggle_breakpoint(On.DEAD_END))
         self._dead_ends.setCheckable(True)
-        self.entries: list[Entry] = [
+        self.entries: list[MenuEntry] = [
             action(self, "Toggle break&point", self._toggle_at_card, "F9"),
             self._dead_ends,
             None,

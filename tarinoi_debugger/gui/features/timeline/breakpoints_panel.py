@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QMenu
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.gui.features.timeline.expression_list import ListWithField
 from tarinoi_debugger.gui.shell.theme import colors
-from tarinoi_debugger.gui.widgets.lazy_list import Row, RowList
+from tarinoi_debugger.gui.widgets.lazy_list import ListRow, RowList
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.debug.breakpoints import Breakpoint, Breakpoints, On
 from tarinoi_debugger.story.phrases import shorten
@@ -47,7 +47,7 @@ class BreakpointsPanel(ListWithField):
     def remove(self, key: str) -> None:
         self.workspace.toggle_breakpoint(self._listed[key].on, self._listed[key].target)
 
-    def _row(self, key: str) -> Row:
+    def _row(self, key: str) -> ListRow:
         workspace, each = self.workspace, self._listed[key]
         title = each.title(workspace.story) + (f", if {shorten(each.condition, 200)}" if each.condition else "")
         hit = workspace.breakpoints.hit(workspace.session, workspace.session.now)
@@ -56,7 +56,7 @@ class BreakpointsPanel(ListWithField):
             workspace.breakpoints.holds(each, workspace.session, workspace.session.now)
         except InputError as mistake:
             error = str(mistake)
-        return Row(
+        return ListRow(
             title=title,
             ticked=each.enabled,
             dim=not each.enabled,

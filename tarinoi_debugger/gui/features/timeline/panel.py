@@ -11,7 +11,7 @@ from tarinoi_debugger.gui.shell.theme import isolated
 from tarinoi_debugger.gui.widgets.panel import Panel
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.history import summarize
-from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.phrases import count, shorten
 from tarinoi_debugger.story.values import show
 
@@ -52,7 +52,7 @@ class TimelinePanel(Panel):
 
     def refresh(self) -> None:
         session, variable = self.workspace.session, self._variable
-        last = len(session.moments) - 1
+        last = len(session.steps) - 1
         if variable:
             steps = self.workspace.history.writes(variable)
             value = shorten(show(session.value(variable)))
@@ -73,10 +73,10 @@ class TimelinePanel(Panel):
     def _list_branches(self) -> None:
         session = self.workspace.session
         self.branches.clear()
-        current = self.branches.addAction(f"This branch: {count(len(session.moments) - 1, 'step')}")
+        current = self.branches.addAction(f"This branch: {count(len(session.steps) - 1, 'step')}")
         current.setCheckable(True)
         current.setChecked(True)
-        current.triggered.connect(lambda: self.workspace.go_to(len(session.moments)))
+        current.triggered.connect(lambda: self.workspace.go_to(len(session.steps)))
         for branch in reversed(session.branches):
             first = next(iter(session.unshared(branch)), branch)
             label = (
@@ -84,10 +84,10 @@ class TimelinePanel(Panel):
             )
             self.branches.addAction(menu_text(label), partial(self._switch_to, branch))
 
-    def _words(self, moment: Moment) -> str:
-        summary = summarize(self.workspace.story, moment)
+    def _words(self, step: Step) -> str:
+        summary = summarize(self.workspace.story, step)
         return f"{summary.kind} · {isolated(shorten(summary.text, 36))}"
 
-    def _switch_to(self, branch: Moment) -> None:
+    def _switch_to(self, branch: Step) -> None:
         self.workspace.session.switch_to(branch)
         self.workspace.announce_move()

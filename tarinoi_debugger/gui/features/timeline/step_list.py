@@ -9,11 +9,11 @@ from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QResi
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QVBoxLayout
 
 from tarinoi_debugger.gui.shell.theme import colors, isolate_quotes, isolated, mix, mono_font, plain_tooltip, small_font
-from tarinoi_debugger.gui.widgets.lazy_list import Index
+from tarinoi_debugger.gui.widgets.lazy_list import ModelIndex
 from tarinoi_debugger.gui.widgets.panel import EmptyHint
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.history import Summary, summarize, write_text
-from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.events import Chosen, Said
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.story import Story
@@ -35,15 +35,15 @@ _KIND_COLORS = {
 }
 
 
-def step_summary(story: Story, moment: Moment) -> Summary:
+def step_summary(story: Story, step: Step) -> Summary:
     """The summary with each line said once, and with right-to-left words fenced off from ours."""
-    summary = summarize(story, moment)
+    summary = summarize(story, step)
     kind, text, changes = summary.kind, summary.text, summary.changes
-    said = next((event for event in moment.events if isinstance(event, Said)), None)
+    said = next((event for event in step.events if isinstance(event, Said)), None)
     if said and kind == "line":
-        repeats = moment.parent is not None and _is_chosen_words(story, moment.parent, said)
+        repeats = step.parent is not None and _is_chosen_words(story, step.parent, said)
         text = _spoken(said, "(the chosen words)" if repeats else said.text)
-    elif said and kind == "chose" and not any(isinstance(e, Chosen) and e.text == said.text for e in moment.events):
+    elif said and kind == "chose" and not any(isinstance(e, Chosen) and e.text == said.text for e in step.events):
         text = f"{isolated(text)}  →  {_spoken(said, said.text)}"
     elif kind == "passed" and changes and text.startswith(changes[0]):
         text = ""  # A card that only runs effects is named after them.
@@ -58,7 +58,7 @@ def _spoken(said: Said, text: str) -> str:
     return ": ".join(isolated(shorten(part, _LONGEST)) for part in (said.speaker, text) if part)
 
 
-def _is_chosen_words(story: Story, before: Moment, said: Said) -> bool:
+def _is_chosen_words(story: Story, before: Step, said: Said) -> bool:
     """An option that is only words often leads to a line that says them."""
     return any(isinstance(e, Chosen) and e.text == said.text and story[e.card].kind == "choice" for e in before.events)
 
@@ -87,21 +87,21 @@ class StepModel(QAbstractListModel):
 
     def step_at(self, row: int) -> int | None:
         """None for a row that is out of date, as rows are while the panel is hidden."""
-        known = 0 <= row < len(self.steps) and self.steps[row] < len(self.workspace.session.moments)
+        known = 0 <= row < len(self.steps) and self.steps[row] < len(self.workspace.session.steps)
         return self.steps[row] if known else None
 
-    def summary(self, step: int) -> Summary:
-        moment = self.workspace.session.moments[step]
-        summary = step_summary(self.workspace.story, moment)
+    def summary(self, number: int) -> Summary:
+        step = self.workspace.session.steps[number]
+        summary = step_summary(self.workspace.story, step)
         if not (self.variable and summary.changes):
             return summary
-        writes = (write for write in moment.writes() if write.variable == self.variable)
+        writes = (write for write in step.writes() if write.variable == self.variable)
         return Summary(summary.kind, summary.text, tuple(map(write_text, writes)))
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: ModelIndex = _ROOT) -> int:
         return 0 if parent.isValid() else self._rows
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def data(self, index: ModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
             return None
         if (step := self.step_at(index.row())) is None:
@@ -117,7 +117,7 @@ class _StepDelegate(QStyledItemDelegate):
         super().__init__(model)
         self._model = model
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         if (step := self._model.step_at(index.row())) is None:
             return
         workspace, theme, summary = self._model.workspace, colors(), self._model.summary(step)
@@ -128,7 +128,7 @@ class _StepDelegate(QStyledItemDelegate):
             painter.setPen(theme.accent if option.widget.hasFocus() else theme.selection)
             painter.setBrush(theme.selection)
             painter.drawRoundedRect(option.rect.adjusted(5, 1, -5, -1), 5, 5)
-        if workspace.breakpoints.hit(session, session.moments[step]):
+        if workspace.breakpoints.hit(session, session.steps[step]):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.bad)
             painter.drawEllipse(line.left() - 12, line.center().y() - 3, 8, 8)
@@ -142,7 +142,7 @@ class _StepDelegate(QStyledItemDelegate):
 
         metrics, bold, changes = option.fontMetrics, small_font(option.font), ",  ".join(summary.changes[:20])
         bold.setBold(True)
-        digits = metrics.horizontalAdvance("0") * (len(str(len(session.moments))) + 1)
+        digits = metrics.horizontalAdvance("0") * (len(str(len(session.steps))) + 1)
         write(str(step), small_font(option.font), theme.muted, digits, column=True)
         kind_color = getattr(theme, _KIND_COLORS.get(summary.kind, "muted"))
         write(summary.kind, bold, kind_color, metrics.horizontalAdvance("dead end") + 6, column=True)

@@ -7,10 +7,10 @@ from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.gui.features.timeline.expression_list import ListWithField
 from tarinoi_debugger.gui.shell.actions import action
 from tarinoi_debugger.gui.shell.theme import colors
-from tarinoi_debugger.gui.widgets.lazy_list import Row, RowList
+from tarinoi_debugger.gui.widgets.lazy_list import ListRow, RowList
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.debug.watches import Watch
-from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.values import show
 
@@ -68,25 +68,27 @@ class WatchPanel(ListWithField):
         self.field.setPlaceholderText(f"In place of {shorten(text)}… Esc keeps it")
         self.field.setFocus()
 
-    def _read(self, text: str, moment: Moment) -> tuple[str, str]:
+    def _read(self, text: str, step: Step) -> tuple[str, str]:
         """The value, or else what is wrong."""
         if text not in self._watches:
             self._watches[text] = Watch(self.workspace.story, text)
         try:
-            value = self._watches[text].read(moment.world, moment.state.card, self.workspace.session.game)
+            value = self._watches[text].read(step.world, step.state.card, self.workspace.session.game)
         except InputError as error:
             return "", str(error)
         return shorten(show(value), 200), ""
 
-    def _row(self, text: str) -> Row:
+    def _row(self, text: str) -> ListRow:
         now, title = self.workspace.session.now, shorten(text, 200)
         value, error = self._read(text, now)
         if error:
-            return Row(title=title, value=f"⚠ {error}", color=colors().bad, tooltip=f"{title}\n{error}")
+            return ListRow(title=title, value=f"⚠ {error}", color=colors().bad, tooltip=f"{title}\n{error}")
         old, _ = self._read(text, now.parent or now)
         if old and old != value:
-            return Row(title=title, value=f"{old} → {value}", color=colors().accent, tooltip=f"{title} is now {value}.")
-        return Row(title=title, value=value, tooltip=f"{title} is {value}.")
+            return ListRow(
+                title=title, value=f"{old} → {value}", color=colors().accent, tooltip=f"{title} is now {value}."
+            )
+        return ListRow(title=title, value=value, tooltip=f"{title} is {value}.")
 
     def _fill_menu(self, menu: QMenu, text: str) -> None:
         if text:

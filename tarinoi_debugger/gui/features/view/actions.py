@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QWidget
 
 from tarinoi_debugger.gui.board.view import BoardView
-from tarinoi_debugger.gui.shell.actions import ChoiceMenu, Entry, action
+from tarinoi_debugger.gui.shell.actions import ChoiceMenu, MenuEntry, action
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.shell.theme import MODES, apply_theme
 from tarinoi_debugger.gui.workspace.workspace import Workspace
@@ -21,7 +21,7 @@ class BoardActions(QObject):
         self._locate = action(self, "Show the &current card", self._show_current, "Ctrl+L")
         workspace.moved.connect(self._update)
         self._update()
-        self.entries: list[Entry] = [
+        self.entries: list[MenuEntry] = [
             action(self, "Zoom &in", board.zoom_in, "Ctrl++", "Ctrl+="),
             action(self, "Zoom o&ut", board.zoom_out, "Ctrl+-"),
             action(self, "&Actual size", board.zoom_to_actual, "Ctrl+Shift+0"),

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar, QTo
 from tarinoi_debugger.gui.shell.tasks import Task, show_progress
 from tarinoi_debugger.gui.shell.theme import isolate_quotes, plain_tooltip
 from tarinoi_debugger.gui.workspace.workspace import Workspace
-from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, Cause, Ended, Halted, PinNeeded, Said
 from tarinoi_debugger.story.phrases import call_text, shorten
 from tarinoi_debugger.story.runner import Phase, State
@@ -32,7 +32,7 @@ class StatusBar(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self._workspace = workspace
         self._task: Task | None = None
-        self._remarked_on: Moment | None = None
+        self._remarked_on: Step | None = None
         self.waiting, self._work = (QLabel(textFormat=Qt.TextFormat.PlainText, indent=_INDENT) for _ in range(2))
         self.notice = _Notice(textFormat=Qt.TextFormat.PlainText)
         self.waiting.setForegroundRole(QPalette.ColorRole.PlaceholderText)

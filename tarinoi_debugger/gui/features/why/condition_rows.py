@@ -5,7 +5,7 @@ from itertools import islice, zip_longest
 
 from tarinoi_debugger.gui.shell.theme import colors
 from tarinoi_debugger.gui.widgets.highlight import colored
-from tarinoi_debugger.gui.widgets.rows import LONGEST_TEXT, Row, Run, note, words
+from tarinoi_debugger.gui.widgets.rows import LONGEST_TEXT, Row, TextSpan, note, words
 from tarinoi_debugger.story.expressions import (
     And,
     Call,
@@ -78,7 +78,7 @@ def _part_rows(
 
 
 def _part_row(
-    runs: list[Run], trace: Trace | None, indent: int, joiner: str, unknown: str, decides: bool | None
+    runs: list[TextSpan], trace: Trace | None, indent: int, joiner: str, unknown: str, decides: bool | None
 ) -> Row:
     c = colors()
     if trace is None:
@@ -91,13 +91,13 @@ def _part_row(
     return Row(runs=(*_code(joiner), *runs), mark=words(sign, color, bold=True), aside=aside, indent=indent, space=2)
 
 
-def _origin(trace: Trace | None, otherwise: str) -> Run | None:
+def _origin(trace: Trace | None, otherwise: str) -> TextSpan | None:
     origins = {"stub": "from a stub", "asked": "your answer", "unbound": "not bound", "game": "from the game"}
     text = origins.get(trace.origin) if trace else otherwise
     return words(text, colors().muted, small=True) if text else None
 
 
-def _inline(story: Story, node: Node, trace: Trace | None, *, nested: bool = False) -> Iterator[Run]:
+def _inline(story: Story, node: Node, trace: Trace | None, *, nested: bool = False) -> Iterator[TextSpan]:
     """`NumberAtLeast(coins = 3, 5)`: the part, with the value of everything in it that has one."""
     parts = zip_longest(children(node), trace.parts if trace else ())
     if isinstance(node, Not):
@@ -128,7 +128,7 @@ def _is_plain(call: Trace) -> bool:
     return call.builtin is not None and len(call.parts) == 1 and sum(1 for _ in islice(walk(call.node), 3)) == 2
 
 
-def _code(text: str) -> list[Run]:
+def _code(text: str) -> list[TextSpan]:
     return [words(piece, color, mono=True) for piece, color in colored(text)]
 
 

@@ -13,11 +13,11 @@ from tarinoi_debugger.gui.features.why.condition_rows import check_rows
 from tarinoi_debugger.gui.shell.theme import colors, mix, verdict_color
 from tarinoi_debugger.gui.widgets.page import Page
 from tarinoi_debugger.gui.widgets.panel import Panel
-from tarinoi_debugger.gui.widgets.rows import Deed, Lead, Look, Row, Run, button, link, note, words
+from tarinoi_debugger.gui.widgets.rows import Deed, Lead, Look, Row, TextSpan, button, link, note, words
 from tarinoi_debugger.gui.widgets.speech import has_arms, pin_name
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.explain.remedy import remedy
-from tarinoi_debugger.session.explain.why import MOST_SILENT_STEPS, Explanation, Way
+from tarinoi_debugger.session.explain.why import MOST_SILENT_STEPS, ExplainedWire, Explanation
 from tarinoi_debugger.story.events import OPEN_VERDICTS, Verdict
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.phrases import VERDICT_LABELS, card_title, count, percent, quote_card, shorten
@@ -230,7 +230,7 @@ class WhyPanel(Panel):
         card = self.workspace.story.card(target)
         return card.y if card and card.y is not None else math.inf
 
-    def _way_rows(self, place: tuple[int, int], way: Way, several_pins: bool) -> list[Row]:
+    def _way_rows(self, place: tuple[int, int], way: ExplainedWire, several_pins: bool) -> list[Row]:
         c, opened = colors(), place == self._opened
         explanation = self.workspace.explanations[place[0]]
         share = explanation.decision.rulings[place[1]].share
@@ -268,7 +268,7 @@ class WhyPanel(Panel):
         tint = mix(c.panel, c.text, 0.05).rgb()
         return [replace(header, tint=tint), *(replace(row, indent=row.indent + _INDENT, tint=tint) for row in details)]
 
-    def _condition_rows(self, way: Way) -> list[Row]:
+    def _condition_rows(self, way: ExplainedWire) -> list[Row]:
         rows = []
         # The plugins may test one condition twice; the later test is the one that counted.
         for index, check in enumerate({check.role: check for check in way.checks}.values()):
@@ -281,7 +281,7 @@ class WhyPanel(Panel):
         aside = replace(switch, small=True) if toggles else None
         return Row(runs=(words(text, colors().muted, small=True),), aside=aside, space=6)
 
-    def _step_link(self, step: int, text: str = "") -> Run:
+    def _step_link(self, step: int, text: str = "") -> TextSpan:
         return link(text or f"step {step}", self.workspace.go_to, step)
 
     def _toggle(self, place: tuple[int, int]) -> None:

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QStyleOptionViewItem, 
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.gui.shell.actions import menu_text
 from tarinoi_debugger.gui.shell.theme import colors, small_font
-from tarinoi_debugger.gui.widgets.lazy_list import Index, Row, RowDelegate, RowList
+from tarinoi_debugger.gui.widgets.lazy_list import ListRow, ModelIndex, RowDelegate, RowList
 from tarinoi_debugger.gui.widgets.name_list import NamesPanel
 from tarinoi_debugger.gui.widgets.value_fields import FLAGS, ValueBox, ValueType, line_of, value_field
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.edits import SetVariable
-from tarinoi_debugger.session.run.step import Moment
+from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.usage import Usage
 from tarinoi_debugger.story.values import Value, same, show
@@ -28,7 +28,7 @@ class WorldPanel(NamesPanel):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, RowList("Variables", self._row, (0.6, 1), names=True))
-        self._rested: Moment | None = None
+        self._rested: Step | None = None
         self.rows.setItemDelegate(_ValueDelegate(self))
         self.rows.triggered.connect(self._edit)
         self.rows.menu_opening.connect(self._fill_menu)
@@ -63,7 +63,7 @@ class WorldPanel(NamesPanel):
     def refresh(self) -> None:
         now = self.workspace.session.now
         # Next passes silent cards, a step each. To a writer they are one move, so all their changes count as the last.
-        self._rested = next((moment for moment in now.backward() if moment.rested and moment is not now), None)
+        self._rested = next((step for step in now.backward() if step.rested and step is not now), None)
         self.reset_button.setEnabled(bool(now.world.variables))
         theme = colors()
         self._legend.setText(
@@ -89,7 +89,7 @@ class WorldPanel(NamesPanel):
         if not same(value, self.workspace.session.value(name)):
             self.workspace.do(SetVariable(name, value))
 
-    def _row(self, name: str) -> Row:
+    def _row(self, name: str) -> ListRow:
         value, value_type = self.workspace.session.value(name), self.value_type(name)
         mark, history = self._history(name)
         is_flag = value_type.name == "boolean" and isinstance(value, bool)
@@ -103,7 +103,7 @@ class WorldPanel(NamesPanel):
             if declared
             else "The project does not declare this variable."
         )
-        return Row(
+        return ListRow(
             title=name,
             value=f"{text} ▾" if value_type.choices and not is_flag else text,
             flag=bool(value) if is_flag else None,
@@ -117,7 +117,7 @@ class WorldPanel(NamesPanel):
         """The mark, and the same in words."""
         session = self.workspace.session
         value, default, step = session.value(name), session.story.default(name), session.now.written.get(name)
-        if step is None or _is_yours(session.moments[step]):
+        if step is None or _is_yours(session.steps[step]):
             words = f"Set by you at step {step}." if step else "Set by the world that you loaded."
             return ("", "") if same(value, default) else (YOURS, words)
         if self._rested and step > self._rested.number:
@@ -155,8 +155,8 @@ class WorldPanel(NamesPanel):
         menu.addAction("Reset all", self._reset_all).setEnabled(self.reset_button.isEnabled())
 
 
-def _is_yours(moment: Moment) -> bool:
-    return isinstance(moment.command, SetVariable) and not moment.command.by_game
+def _is_yours(step: Step) -> bool:
+    return isinstance(step.command, SetVariable) and not step.command.by_game
 
 
 class _ValueDelegate(RowDelegate):
@@ -164,7 +164,7 @@ class _ValueDelegate(RowDelegate):
         super().__init__(panel.rows)
         self._panel = panel
 
-    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: ModelIndex) -> QWidget:
         name = self.rows.keys[index.row()]
         value_type = self._panel.value_type(name)
         editor = value_field(value_type)
@@ -181,10 +181,10 @@ class _ValueDelegate(RowDelegate):
         editor.setProperty("opened_with", line_of(editor).text())
         return editor
 
-    def setEditorData(self, editor: QWidget, index: Index) -> None:
+    def setEditorData(self, editor: QWidget, index: ModelIndex) -> None:
         """The editor got its text when it was made. A refresh must not take away what is being typed."""
 
-    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: ModelIndex) -> None:
         name, text = self.rows.keys[index.row()], line_of(editor).text()
         if text == editor.property("opened_with"):
             return
@@ -194,7 +194,7 @@ class _ValueDelegate(RowDelegate):
         except InputError as error:
             self._panel.workspace.notice.emit(f"{name} was not changed. {error}")
 
-    def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
+    def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         editor.setGeometry(option.rect.adjusted(option.rect.width() * 11 // 20, 1, -5, -1))
 
     def _finish(self, editor: QWidget) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QMenu, QToolButton, QVBoxLayout
 
 from tarinoi_debugger.gui.shell.theme import colors, isolated, small_font
-from tarinoi_debugger.gui.widgets.lazy_list import Row, RowList
+from tarinoi_debugger.gui.widgets.lazy_list import ListRow, RowList
 from tarinoi_debugger.gui.widgets.name_list import FilterField
 from tarinoi_debugger.gui.widgets.panel import Panel
 from tarinoi_debugger.gui.workspace.workspace import Workspace
@@ -118,7 +118,7 @@ class SeenPanel(Panel):
         if_empty = "Each start card remembers the lines it has shown. They appear here."
         self.rows.show_keys(lines, "No lines match the filter." if self._lines else if_empty)
 
-    def _row(self, card_id: str) -> Row:
+    def _row(self, card_id: str) -> ListRow:
         story, seen = self.workspace.story, card_id in self._seen
         card = story.card(card_id)
         once = bool(card and card.once)
@@ -128,7 +128,7 @@ class SeenPanel(Panel):
             state = "Spent: it is shown only once, and has been." if seen else "Shown only once, and not seen yet."
         else:
             state = "Seen. It can be shown again." if seen else "Not seen yet."
-        return Row(
+        return ListRow(
             title=isolated(shorten(title, 200)),
             ticked=seen,
             dim=not seen,

@@ -32,7 +32,7 @@ from tarinoi_debugger.story.values import Value
 _MOST_CASES_SHOWN = 50
 
 
-class Kind(StrEnum):
+class StubKind(StrEnum):
     NONE = "Ask me"
     FIXED = "A fixed value"
     CASES = "A value by argument"
@@ -44,11 +44,11 @@ class Kind(StrEnum):
 
 
 _HELP = {
-    Kind.SEQUENCE: "Put commas between the values. Each call takes the next, and the end starts over.",
-    Kind.CORE: "It is computed from the world's variables, like the core function.",
-    Kind.UNBOUND: "As in a game that forgot the function: it counts as false, or is skipped.",
-    Kind.FAILS: "Each call fails for this reason, until you change the stub.",
-    Kind.SEED: "Play draws every random choice itself. The same seed gives the same draws.",
+    StubKind.SEQUENCE: "Put commas between the values. Each call takes the next, and the end starts over.",
+    StubKind.CORE: "It is computed from the world's variables, like the core function.",
+    StubKind.UNBOUND: "As in a game that forgot the function: it counts as false, or is skipped.",
+    StubKind.FAILS: "Each call fails for this reason, until you change the stub.",
+    StubKind.SEED: "Play draws every random choice itself. The same seed gives the same draws.",
 }
 
 
@@ -83,9 +83,9 @@ class StubEditor(QWidget):
         self._remove_buttons: dict[ValueBox, QToolButton] = {}
         self.kind = QComboBox()
         self.kind.setAccessibleName("Kind of stub")
-        self._kinds = [kind for kind in Kind if kind in (*_kinds_for(story, function), _kind_of(stub))]
+        self._kinds = [kind for kind in StubKind if kind in (*_kinds_for(story, function), _kind_of(stub))]
         self._unstubbed = _without_a_stub(story, function)
-        self.kind.addItems([self._unstubbed[0] if kind is Kind.NONE else kind for kind in self._kinds])
+        self.kind.addItems([self._unstubbed[0] if kind is StubKind.NONE else kind for kind in self._kinds])
         self.kind.setCurrentIndex(self._kinds.index(_kind_of(stub)))
         self.kind.currentIndexChanged.connect(self._show_kind)
         self.apply_button = QPushButton("Apply")
@@ -109,12 +109,12 @@ class StubEditor(QWidget):
         self.add_button.clicked.connect(self._add_blank_case)
         self._case_rows = QVBoxLayout()
         self._pages = {
-            Kind.FIXED: self.value,
-            Kind.SEQUENCE: self.sequence,
-            Kind.FAILS: self.reason,
-            Kind.SEED: self.seed,
-            Kind.CORE: self.core,
-            Kind.CASES: self._cases_page(),
+            StubKind.FIXED: self.value,
+            StubKind.SEQUENCE: self.sequence,
+            StubKind.FAILS: self.reason,
+            StubKind.SEED: self.seed,
+            StubKind.CORE: self.core,
+            StubKind.CASES: self._cases_page(),
         }
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -213,11 +213,11 @@ class StubEditor(QWidget):
 
     def _show_kind(self) -> None:
         kind = self._kinds[self.kind.currentIndex()]
-        if kind is Kind.CASES and not self.cases:
+        if kind is StubKind.CASES and not self.cases:
             self._add_case(next(iter(self._offers), ""), "")
         for each, page in self._pages.items():
             page.setVisible(each is kind)
-        self._help.setText(self._unstubbed[1] if kind is Kind.NONE else _HELP.get(kind, ""))
+        self._help.setText(self._unstubbed[1] if kind is StubKind.NONE else _HELP.get(kind, ""))
         self._help.setVisible(bool(self._help.text()))
         self._check()
 
@@ -241,23 +241,23 @@ class StubEditor(QWidget):
 
     def _draft(self) -> Stub | None:
         match self._kinds[self.kind.currentIndex()]:
-            case Kind.NONE:
+            case StubKind.NONE:
                 return None
-            case Kind.FIXED:
+            case StubKind.FIXED:
                 return Stub(returns=self._answer(self.value, "Give the answer."))
-            case Kind.SEQUENCE:
+            case StubKind.SEQUENCE:
                 if items := split_items(self.sequence.text()):
                     return Stub(sequence=tuple(self._type.read(item, listed=True) for item in items))
                 raise InputError("Give the answers.")
-            case Kind.CORE:
+            case StubKind.CORE:
                 return Stub(behaves_as=self.core.currentData())
-            case Kind.UNBOUND:
+            case StubKind.UNBOUND:
                 return self._given if self._given.unbound else Stub(unbound=True)
-            case Kind.FAILS:
+            case StubKind.FAILS:
                 return Stub(fails=self.reason.text().strip() or FAILS_AS_TOLD)
-            case Kind.SEED:
+            case StubKind.SEED:
                 return Stub(seed=read_seed(self.seed.text()))
-            case Kind.CASES:
+            case StubKind.CASES:
                 return self._draft_cases()
 
     def _draft_cases(self) -> Stub:
@@ -281,12 +281,12 @@ class StubEditor(QWidget):
         return self._type.read(text)
 
 
-def _kinds_for(story: Story, function: Function) -> tuple[Kind, ...]:
+def _kinds_for(story: Story, function: Function) -> tuple[StubKind, ...]:
     if function.name == DRAW:
-        return Kind.NONE, Kind.FIXED, Kind.SEQUENCE, Kind.SEED
+        return StubKind.NONE, StubKind.FIXED, StubKind.SEQUENCE, StubKind.SEED
     if story.waits_for_effects:
-        return Kind.NONE, Kind.FAILS
-    return Kind.NONE, Kind.FIXED, Kind.CASES, Kind.SEQUENCE, Kind.CORE, Kind.UNBOUND
+        return StubKind.NONE, StubKind.FAILS
+    return StubKind.NONE, StubKind.FIXED, StubKind.CASES, StubKind.SEQUENCE, StubKind.CORE, StubKind.UNBOUND
 
 
 def _without_a_stub(story: Story, function: Function) -> tuple[str, str]:
@@ -294,25 +294,25 @@ def _without_a_stub(story: Story, function: Function) -> tuple[str, str]:
     if function.builtin:
         return "Compute it", "A core function needs no stub."
     if function.name == DRAW:
-        return Kind.NONE, "Play shows the shares and waits. A value here is the number of an arm, from 1."
+        return StubKind.NONE, "Play shows the shares and waits. A value here is the number of an arm, from 1."
     if story.waits_for_effects:
         return "Let it succeed", "The effect appears in Play, and play goes on."
-    return Kind.NONE, "Play asks when it needs the result, and otherwise just logs the call."
+    return StubKind.NONE, "Play asks when it needs the result, and otherwise just logs the call."
 
 
-def _kind_of(stub: Stub | None) -> Kind:
+def _kind_of(stub: Stub | None) -> StubKind:
     if stub is None:
-        return Kind.NONE
+        return StubKind.NONE
     applies = {
-        Kind.UNBOUND: stub.unbound,
-        Kind.FAILS: stub.fails,
-        Kind.CASES: stub.cases,
-        Kind.SEQUENCE: stub.sequence,
-        Kind.SEED: stub.seed is not None,
-        Kind.FIXED: stub.returns is not UNSET,
-        Kind.CORE: stub.behaves_as,
+        StubKind.UNBOUND: stub.unbound,
+        StubKind.FAILS: stub.fails,
+        StubKind.CASES: stub.cases,
+        StubKind.SEQUENCE: stub.sequence,
+        StubKind.SEED: stub.seed is not None,
+        StubKind.FIXED: stub.returns is not UNSET,
+        StubKind.CORE: stub.behaves_as,
     }
-    return next((kind for kind, given in applies.items() if given), Kind.NONE)
+    return next((kind for kind, given in applies.items() if given), StubKind.NONE)
 
 
 def _side_by_side(*widgets: tuple[QWidget, int]) -> QHBoxLayout:

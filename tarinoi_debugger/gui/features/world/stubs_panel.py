@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLabel, QMenu, QScrollArea, QStackedLayout, QToolB
 from tarinoi_debugger.gui.features.world.stub_editor import Note, StubEditor
 from tarinoi_debugger.gui.features.world.stub_words import about_function, signature, stub_summary, written_arguments
 from tarinoi_debugger.gui.shell.theme import colors, mono_font, small_font
-from tarinoi_debugger.gui.widgets.lazy_list import Row, RowList
+from tarinoi_debugger.gui.widgets.lazy_list import ListRow, RowList
 from tarinoi_debugger.gui.widgets.name_list import NamesPanel
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.edits import SetStub
@@ -171,7 +171,7 @@ class StubsPanel(NamesPanel):
         position = self.workspace.session.now.world.positions.get(name, 0) % len(stub.sequence)
         return f"Next in the sequence: {shorten(show(stub.sequence[position]))}."
 
-    def _row(self, name: str) -> Row:
+    def _row(self, name: str) -> ListRow:
         story, stub, calls = self.workspace.story, self._stub(name), self._call_count(name)
         function, theme = story.function(name), colors()
         summary, bound = stub_summary(function, stub), self._is_bound(name)
@@ -179,7 +179,7 @@ class StubsPanel(NamesPanel):
             summary = "bound, stub unused" if stub else "bound to your code"
         tooltip = f"{about_function(story, name)}\nNow: {summary}. {self._next_answer(name)}"
         failing = stub and (stub.unbound or stub.fails)
-        return Row(
+        return ListRow(
             title=signature(function),
             value=f"{calls:,}×" if calls else "",
             color=theme.accent,

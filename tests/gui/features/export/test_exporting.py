@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.gui.board.painting import pictures
-from tarinoi_debugger.gui.board.painting.pictures import Play, picture
+from tarinoi_debugger.gui.board.painting.pictures import PicturedRun, picture
 from tarinoi_debugger.gui.features.export import menu as exporting
 from tarinoi_debugger.gui.features.export.menu import ExportDialog
 from tarinoi_debugger.session.run.session import Session
@@ -41,7 +41,7 @@ def test_a_long_path_is_drawn_whole(qapp):
     session = Session(story(*cards(["Hello."] * 150)))
     for command in (Start("s"), *[Next()] * 149):
         session.do(command)
-    svg = ElementTree.fromstring(draw(session.story, ".svg", Play(session.now, []))[0])
+    svg = ElementTree.fromstring(draw(session.story, ".svg", PicturedRun(session.now, []))[0])
     assert sum(len(group) for group in svg.iter() if group.get("stroke-width") == "3") == 150
 
 

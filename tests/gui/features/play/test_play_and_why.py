@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from tarinoi_debugger.gui.features.play.panel import PlayPanel
 from tarinoi_debugger.gui.features.why.panel import WhyPanel
-from tarinoi_debugger.gui.widgets.page import Control
+from tarinoi_debugger.gui.widgets.page import PageControl
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.edits import SetVariable
 from tarinoi_debugger.story.commands import Next, Start
@@ -165,7 +165,7 @@ def test_a_thousand_wires_are_capped_and_counted(qtbot):
     assert "940 more ways not shown" in desk.why.page.text()
     desk.workspace.select("o900")
     assert "offered Line o900." in desk.why.page.text()
-    assert len(desk.findChildren(Control)) < 60
+    assert len(desk.findChildren(PageControl)) < 60
 
 
 def test_a_long_silent_chain_says_what_is_left_out(qtbot):

@@ -55,7 +55,7 @@ def test_a_route_keeps_its_own_answers(window):
     session = window.workspace.session
     calls = []
     session.game.functions["game.Roll"] = lambda: calls.append(1)
-    way = [moment.command for moment in session.moments[1:] if moment.state.card != "won"]
+    way = [step.command for step in session.steps[1:] if step.state.card != "won"]
     assert isinstance(way[0], Start) and window.workspace.play_route([*way, Answer("fail")])
     assert (place(window), calls) == ("lost", [])
 

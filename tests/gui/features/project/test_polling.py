@@ -93,7 +93,7 @@ def test_failures_and_cancelling_stay_in_the_dialog_and_keep_nothing(qtbot, serv
 
 def test_the_last_copy_opens_at_once_and_catches_up_without_polling(qtbot, synced):
     want_polling(False)
-    projects.remember(projects.Place(synced.address))
+    projects.remember(projects.LeftAt(synced.address))
     synced.put(npc("b", "c", text="Newer."))
     window = app.first_window(None, None, None, False, None, interactive=True)
     assert len(synced.requests) == 1
@@ -149,7 +149,7 @@ def test_an_address_on_the_command_line_asks_for_its_token(qtbot, server):
 
 
 def test_an_address_reopens_from_the_recent_list_until_it_is_forgotten(qtbot, synced):
-    projects.remember(projects.Place(synced.address))
+    projects.remember(projects.LeftAt(synced.address))
     window = open_window(qtbot, projects.SAMPLE)
     with qtbot.waitSignal(window.opener.arrived):
         pick(window, "File", "Open recent", "ferry")

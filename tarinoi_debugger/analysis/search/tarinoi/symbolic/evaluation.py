@@ -13,14 +13,14 @@ from msgspec import UNSET, Struct, field
 
 from tarinoi_debugger.analysis.search.goals import GaveUp
 from tarinoi_debugger.analysis.search.tarinoi.counter_folding import LEAP, Fold
-from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import Cases, Guard, Key, Space, merge, width
+from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey, Cases, Guard, Space, merge, width
 from tarinoi_debugger.analysis.search.tarinoi.values_to_try import ANY, Domains, distinct
 from tarinoi_debugger.story.expressions import And, Call, CurrentCard, Entity, Node, Not, Or, Variable, is_true
 from tarinoi_debugger.story.values import CardRef, EntityRef, Value, VariableRef, read_as, same
 
 UNASKED = "\0unasked"
 KEEP = "\0keep"
-CONTEXT: Key = ("context",)
+CONTEXT: BitKey = ("context",)
 
 _MOST_COMBINATIONS = 100_000
 
@@ -34,7 +34,7 @@ class OpenCall(Struct, frozen=True):
     picks: dict[str, Cases]
 
 
-class Setting(Struct):
+class ModelSetting(Struct):
     """What all steps of one model share. If `bounding`, a vague function's result may be anything at all.
 
     A model that is `sliced` covers part of the dialogue, and yields no ways.
@@ -47,7 +47,7 @@ class Setting(Struct):
     folds: dict[str, Fold] = field(default_factory=dict)
 
 
-def possible(domains: Domains, key: Key) -> Sequence[Any]:
+def possible(domains: Domains, key: BitKey) -> Sequence[Any]:
     """What a part of the state can hold. The first is what it starts as."""
     scope = domains.scope
     if key == CONTEXT:
@@ -64,23 +64,23 @@ def possible(domains: Domains, key: Key) -> Sequence[Any]:
     return [starts_seen, not starts_seen]
 
 
-class Step:
+class SymbolicStep:
     """One step, for every state. Each method takes the guard `when` under which play gets that far.
 
     A part of the state that the space does not track reads as a free choice, which can only allow more.
     """
 
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: ModelSetting) -> None:
         self.domains, self.space, self.scope = setting.domains, setting.space, setting.domains.scope
         self._setting = setting
-        self.reads: set[Key] = set()
-        self.writes: dict[Key, Cases] = {}
-        self.touched: dict[str, dict[Key, None]] = {}
+        self.reads: set[BitKey] = set()
+        self.writes: dict[BitKey, Cases] = {}
+        self.touched: dict[str, dict[BitKey, None]] = {}
         self.open_calls: list[OpenCall] = []
-        self.choices: Counter[Key] = Counter()
+        self.choices: Counter[BitKey] = Counter()
         self.carrier = ""
         self.context: str | None = None
-        self._values: dict[Key, Cases] = {}
+        self._values: dict[BitKey, Cases] = {}
         self.space.begin_step()
 
     def sure(self, value: object) -> Cases:
@@ -92,13 +92,13 @@ class Step:
             return names
         return [str(key[1]) for key in self.space.tracked_by_kind[kind] if key[1] in names]
 
-    def choose(self, owner: Key, values: Sequence[Any]) -> Cases:
+    def choose(self, owner: BitKey, values: Sequence[Any]) -> Cases:
         offset = self.choices[owner]
         self.choices[owner] += width(len(values))
         self.touched.setdefault(self.carrier, {})[owner] = None
         return self.space.choice(owner, offset, values)
 
-    def read(self, key: Key) -> Cases:
+    def read(self, key: BitKey) -> Cases:
         self.touched.setdefault(self.carrier, {})[key] = None
         if key not in self._values:
             self.reads.add(key)
@@ -106,7 +106,7 @@ class Step:
             self._values[key] = self.space.value(key) if tracked else self.choose(key, possible(self.domains, key))
         return self._values[key]
 
-    def write(self, key: Key, new: Cases, when: Guard) -> None:
+    def write(self, key: BitKey, new: Cases, when: Guard) -> None:
         self.touched.setdefault(self.carrier, {})[key] = None
         if not when.valid():
             old = self.read(key)

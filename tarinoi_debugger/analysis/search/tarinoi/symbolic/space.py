@@ -11,7 +11,7 @@ from oxidd.bdd import BDDFunction, BDDManager
 from tarinoi_debugger.analysis.search.tarinoi.values_to_try import identity
 
 Guard = BDDFunction
-Key = tuple[Hashable, ...]
+BitKey = tuple[Hashable, ...]
 """One part of the state, such as ("variable", name) or ("seen", card). ("card", id) owns a card's free choices."""
 Cases = Sequence[tuple[Any, Guard]]
 """A value that depends on the state: each possibility with when it holds. The guards do not overlap."""
@@ -43,23 +43,23 @@ class Space:
 
     def __init__(
         self,
-        tracked: Mapping[Key, Sequence[Any]] | None = None,
-        order: Mapping[Key, int] | None = None,
+        tracked: Mapping[BitKey, Sequence[Any]] | None = None,
+        order: Mapping[BitKey, int] | None = None,
         manager: BDDManager | None = None,
     ) -> None:
         self.manager = manager or BDDManager(_NODES, _CACHE, 1)
         self.true, self.false = self.manager.true(), self.manager.false()
         self.tracked = tracked or {}
-        self.tracked_by_kind: defaultdict[Hashable, dict[Key, None]] = defaultdict(dict)
+        self.tracked_by_kind: defaultdict[Hashable, dict[BitKey, None]] = defaultdict(dict)
         for key in self.tracked:
             self.tracked_by_kind[key[0]][key] = None
-        self.now: dict[Key, list[int]] = {}
-        self.after: dict[Key, list[int]] = {}
-        self.choice_bits: dict[Key, list[int]] = {}
-        self.choices_used: dict[Key, int] = {}
+        self.now: dict[BitKey, list[int]] = {}
+        self.after: dict[BitKey, list[int]] = {}
+        self.choice_bits: dict[BitKey, list[int]] = {}
+        self.choices_used: dict[BitKey, int] = {}
         self._reuses = order is None
         self._taken = 0
-        self._cases: dict[Key, Cases] = {}
+        self._cases: dict[BitKey, Cases] = {}
         self._codes: dict[tuple[tuple[int, ...], int], list[Guard]] = {}
         for key, choices in (order or {}).items():
             self.choice_bits[key] = self._allot(choices)
@@ -71,13 +71,13 @@ class Space:
         if self._reuses:
             self.choice_bits, self._taken = {}, 0
 
-    def value(self, key: Key) -> Cases:
+    def value(self, key: BitKey) -> Cases:
         if key not in self._cases:
             values = self.tracked[key]
             self._cases[key] = list(zip(values, self.codes(self.now[key], len(values)), strict=True))
         return self._cases[key]
 
-    def choice(self, owner: Key, offset: int, values: Sequence[Any]) -> Cases:
+    def choice(self, owner: BitKey, offset: int, values: Sequence[Any]) -> Cases:
         """Any of the values, freely. `offset` is how many of the owner's bits this step has used."""
         bits, end = self.choice_bits.setdefault(owner, []), offset + width(len(values))
         bits += self._allot(end - len(bits))

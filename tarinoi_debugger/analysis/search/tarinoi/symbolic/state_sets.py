@@ -11,9 +11,9 @@ from oxidd.util import BooleanOperator
 
 from tarinoi_debugger.analysis.search.goals import Clock, Goal
 from tarinoi_debugger.analysis.search.tarinoi.explorer import Picks
-from tarinoi_debugger.analysis.search.tarinoi.symbolic.evaluation import KEEP, Step
-from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import Guard, Key, Space
-from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import BEGIN, Exit, Model, Place
+from tarinoi_debugger.analysis.search.tarinoi.symbolic.evaluation import KEEP, SymbolicStep
+from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey, Guard, Space
+from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import BEGIN, Model, Position, SymbolicExit
 from tarinoi_debugger.analysis.search.tarinoi.values_to_try import identity
 from tarinoi_debugger.analysis.search.tarinoi.witness import Leg
 
@@ -24,7 +24,14 @@ _NODES_BETWEEN_SWEEPS = 3_000_000
 class _Edge:
     """One exit as a relation between the state before and after. State that nothing will read again is let go."""
 
-    def __init__(self, source: Place, exit: Exit, step: Step, live_before: set[Key], live_after: set[Key]) -> None:
+    def __init__(
+        self,
+        source: Position,
+        exit: SymbolicExit,
+        step: SymbolicStep,
+        live_before: set[BitKey],
+        live_after: set[BitKey],
+    ) -> None:
         self.source, self.exit, self.step = source, exit, step
         self.space: Space = step.space
         self.applied_to: Guard = self.space.false
@@ -40,7 +47,7 @@ class _Edge:
         return relation
 
     @cached_property
-    def out_of_range(self) -> dict[Key, Guard]:
+    def out_of_range(self) -> dict[BitKey, Guard]:
         lost = {key: self.exit.when & ~self._assignment(key).exists(self._after_bits) for key in self._counters}
         return {key: when for key, when in lost.items() if when.satisfiable()}
 
@@ -57,10 +64,10 @@ class _Edge:
         return whole.exists(self._choice_bits & self._after_bits)
 
     @property
-    def _counters(self) -> list[Key]:
+    def _counters(self) -> list[BitKey]:
         return [key for key in self.written if key[0] == "variable"]
 
-    def _assignment(self, key: Key) -> Guard:
+    def _assignment(self, key: BitKey) -> Guard:
         values = self.space.tracked[key]
         codes = dict(zip(map(identity, values), self.space.codes(self.space.after[key], len(values)), strict=True))
         assignment = self.space.false
@@ -103,7 +110,7 @@ class Reachability:
     def __init__(self, model: Model, goals: Collection[Goal], visits: int, clock: Clock) -> None:
         self._model, self._goals, self._visits, self._clock = model, goals, visits, clock
         self._space = model.setting.space
-        graph: networkx.DiGraph[Place] = networkx.DiGraph()
+        graph: networkx.DiGraph[Position] = networkx.DiGraph()
         graph.add_edges_from((place, exit.to) for place, exits in model.exits.items() for exit in exits)
         # With counters cut short, a goal beyond the cut is not even in the model, so every place has to be watched.
         targets = [place for place in model.steps if place.goal in goals or not model.setting.bounding]
@@ -113,8 +120,8 @@ class Reachability:
         }
         graph.remove_nodes_from([place for place in model.steps if place not in places])
         live = self._liveness(places, graph)
-        self._leaving: dict[Place, list[_Edge]] = {place: [] for place in model.steps if place in places}
-        self._entering: defaultdict[Place, list[_Edge]] = defaultdict(list)
+        self._leaving: dict[Position, list[_Edge]] = {place: [] for place in model.steps if place in places}
+        self._entering: defaultdict[Position, list[_Edge]] = defaultdict(list)
         for place, edges in self._leaving.items():
             for exit in model.exits[place]:
                 if exit.to in places:
@@ -122,8 +129,10 @@ class Reachability:
                     self._entering[exit.to].append(edges[-1])
         graph.remove_edges_from(list(graph.in_edges(BEGIN)))
         condensed = networkx.condensation(graph)
-        self._regions: list[set[Place]] = [condensed.nodes[n]["members"] for n in networkx.topological_sort(condensed)]
-        self._history: defaultdict[Place, list[tuple[int, Guard]]] = defaultdict(list)
+        self._regions: list[set[Position]] = [
+            condensed.nodes[n]["members"] for n in networkx.topological_sort(condensed)
+        ]
+        self._history: defaultdict[Position, list[tuple[int, Guard]]] = defaultdict(list)
         self._time = 0
         self._next_sweep = _NODES_BETWEEN_SWEEPS
         initial = self._space.true
@@ -131,7 +140,7 @@ class Reachability:
             initial &= self._space.value(key)[0][1]
         self._history[BEGIN].append((0, initial))
 
-    def explore(self) -> Iterator[Place]:
+    def explore(self) -> Iterator[Position]:
         """Each place that meets a goal, as soon as it is reached. Once this is exhausted, no other can be."""
         position = {place: index for index, place in enumerate(self._leaving)}
         for _ in range(self._visits):
@@ -143,7 +152,7 @@ class Reachability:
             if self._time == began:
                 return
 
-    def out_of_range(self) -> set[Key]:
+    def out_of_range(self) -> set[BitKey]:
         """The variables that some reached state takes beyond the values that the space has for them."""
         return {
             key
@@ -153,7 +162,7 @@ class Reachability:
             if (self._reached(edge.source) & when).satisfiable()
         }
 
-    def legs_to(self, place: Place) -> list[Leg]:
+    def legs_to(self, place: Position) -> list[Leg]:
         """Trace back from where the place was first reached, always to the earliest states that will do."""
         time, states = self._history[place][0]
         trail: list[tuple[_Edge, Picks]] = []
@@ -174,7 +183,7 @@ class Reachability:
         first = bisect_left(history, True, hi=known - 1, key=lambda entry: (entry[1] & leading).satisfiable())
         return history[first][0], edge, history[first][1] & leading
 
-    def _saturate(self, region: set[Place], head: Place) -> Iterator[Place]:
+    def _saturate(self, region: set[Position], head: Position) -> Iterator[Position]:
         """Go round a strongly connected region until nothing grows.
 
         The wires are taken depth first, so each topic of a hub builds on the last, and a lap that added states to
@@ -203,7 +212,7 @@ class Reachability:
                 if leaves and self._apply(edge) and len(self._history[edge.exit.to]) == 1:
                     yield from [edge.exit.to] if edge.exit.to.goal in self._goals else []
 
-    def _schedule(self, region: set[Place], head: Place) -> tuple[list[_Edge], list[int]]:
+    def _schedule(self, region: set[Position], head: Position) -> tuple[list[_Edge], list[int]]:
         """The region's own edges, depth first, and for each where the edges beneath it end."""
         edges: list[_Edge] = []
         lap_ends: list[int] = []
@@ -221,7 +230,7 @@ class Reachability:
                     stack.append((len(edges) - 1, iter(self._leaving[edge.exit.to])))
         return edges, lap_ends
 
-    def _reached(self, place: Place) -> Guard:
+    def _reached(self, place: Position) -> Guard:
         history = self._history[place]
         return history[-1][1] if history else self._space.false
 
@@ -245,7 +254,7 @@ class Reachability:
             manager.gc()
             self._next_sweep = manager.approx_num_inner_nodes() + _NODES_BETWEEN_SWEEPS
 
-    def _liveness(self, places: set[Place], graph: "networkx.DiGraph[Place]") -> dict[Place, set[Key]]:
+    def _liveness(self, places: set[Position], graph: "networkx.DiGraph[Position]") -> dict[Position, set[BitKey]]:
         """The keys that some step may read, from each place on, before another writes them."""
         steps, keys = self._model.steps, list(self._space.now)
         bit = {key: 1 << index for index, key in enumerate(keys)}
@@ -263,7 +272,7 @@ class Reachability:
         return {place: sets[mask] for place, mask in live.items()}
 
 
-def _pin_down(step: Step, whole: Guard) -> tuple[Guard, Picks]:
+def _pin_down(step: SymbolicStep, whole: Guard) -> tuple[Guard, Picks]:
     """Settle which open calls are made and what is picked for each, preferring to change nothing."""
     picks: Picks = {}
     turns: Counter[tuple[str, str]] = Counter()

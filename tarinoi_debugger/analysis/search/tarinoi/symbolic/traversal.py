@@ -11,9 +11,9 @@ from tarinoi_debugger.analysis.search.goals import Clock, Goal
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.evaluation import (
     CONTEXT,
     UNASKED,
+    ModelSetting,
     OpenCall,
-    Setting,
-    Step,
+    SymbolicStep,
     possible,
 )
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import Cases, Guard
@@ -26,7 +26,7 @@ from tarinoi_debugger.story.expressions import Call, Expression
 from tarinoi_debugger.story.graph import DECORATIONS, DEFAULT_PIN, END, JUMP_PIN, Card, Wire
 
 
-class Place(Struct, frozen=True, gc=False):
+class Position(Struct, frozen=True, gc=False):
     """`stage` is `begin`, `open`, an arrival (`enter`, `choose`, `skip`), a departure (`leave`, `pass`) or `end`."""
 
     stage: str
@@ -40,11 +40,11 @@ class Place(Struct, frozen=True, gc=False):
         return Goal(self.card, self.cause) if self.cause and self.cause is not Cause.FLOW_END else None
 
 
-BEGIN = Place("begin")
+BEGIN = Position("begin")
 
 
-class Exit(Struct, frozen=True):
-    to: Place
+class SymbolicExit(Struct, frozen=True):
+    to: Position
     when: Guard
     pin: str | None = None
 
@@ -58,15 +58,15 @@ class Model:
 
     def __init__(
         self,
-        setting: Setting,
+        setting: ModelSetting,
         visits: int,
         cyclic: Collection[str],
         clock: Clock,
-        stand_ins: Callable[[Place], Sequence[Place]] | None = None,
+        stand_ins: Callable[[Position], Sequence[Position]] | None = None,
     ) -> None:
         self.setting = setting
-        self.steps: dict[Place, Step] = {}
-        self.exits: dict[Place, list[Exit]] = {}
+        self.steps: dict[Position, SymbolicStep] = {}
+        self.exits: dict[Position, list[SymbolicExit]] = {}
         self.attempts: set[tuple[str, str]] = set()
         rules = _PluginRules if setting.domains.scope.story.rules == "plugin" else _GuideRules
         stack = [BEGIN]
@@ -74,10 +74,10 @@ class Model:
             place = stack.pop()
             if place not in self.steps:
                 clock.check()
-                self.steps[place] = step = Step(setting)
+                self.steps[place] = step = SymbolicStep(setting)
                 exits = rules(step, place, visits, cyclic, self.attempts).exits()
                 if stand_ins:
-                    exits = [Exit(to, exit.when) for exit in exits for to in stand_ins(exit.to)]
+                    exits = [SymbolicExit(to, exit.when) for exit in exits for to in stand_ins(exit.to)]
                 self.exits[place] = exits
                 stack += [exit.to for exit in reversed(exits)]
 
@@ -86,13 +86,13 @@ class _Rules:
     STALLS: frozenset[Cause] = frozenset()
 
     def __init__(
-        self, step: Step, place: Place, visits: int, cyclic: Collection[str], attempts: set[tuple[str, str]]
+        self, step: SymbolicStep, place: Position, visits: int, cyclic: Collection[str], attempts: set[tuple[str, str]]
     ) -> None:
         self.step, self.scope, self.place = step, step.scope, place
         self.true, self.false = step.space.true, step.space.false
         self.pin: str | None = None
         self._visits, self._cyclic, self._attempts = visits, cyclic, attempts
-        self._exits: dict[tuple[Place, str | None], Guard] = {}
+        self._exits: dict[tuple[Position, str | None], Guard] = {}
 
     def open_at(self, card: Card) -> None:
         raise NotImplementedError
@@ -107,7 +107,7 @@ class _Rules:
         """What follows is an expression of this card's."""
         self.step.carrier = card.id
 
-    def exits(self) -> list[Exit]:
+    def exits(self) -> list[SymbolicExit]:
         stage = self.place.stage
         if stage == "begin":
             self._begin()
@@ -119,11 +119,11 @@ class _Rules:
             self._leave(self.scope.cards[self.place.card])
         else:
             self._arrive(self.scope.cards[self.place.card])
-        return [Exit(to, when, pin) for (to, pin), when in self._exits.items()]
+        return [SymbolicExit(to, when, pin) for (to, pin), when in self._exits.items()]
 
     def go(self, stage: str, card: str, when: Guard, cause: Cause | None = None) -> None:
         if when.satisfiable():
-            key = Place(stage, card, cause), self.pin
+            key = Position(stage, card, cause), self.pin
             self._exits[key] = self._exits[key] | when if key in self._exits else when
 
     def finish(self, card: str, cause: Cause, when: Guard) -> None:
