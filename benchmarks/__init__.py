@@ -1,1 +1,1 @@
-"""How cost grows, as ratios to a baseline measured in the same run. See docs/performance.md."""
+"""How cost grows, as ratios to a baseline measured in the same run. See docs/internals/performance.md."""

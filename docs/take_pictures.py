@@ -107,7 +107,7 @@ def hidden_option() -> MainWindow:
 
 def logged_bug() -> MainWindow:
     window = open_sample("light", LAPTOP)
-    window.logs.open(DOCS / "shelves.playlog")
+    window.logs.open(DOCS / "guide" / "shelves.playlog")
     expect(window, "Why", "mood is")
     save(window, "logged-bug")
     click(window, "Why", "step 18")

@@ -1,4 +1,4 @@
-"""Sizes past which input is refused. Each is far above real use; docs/limits.md lists them."""
+"""Sizes past which input is refused. Each is far above real use; docs/reference/limits.md lists them."""
 
 from pathlib import Path
 

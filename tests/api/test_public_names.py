@@ -12,7 +12,7 @@ import tarinoi_debugger as api
 from tarinoi_debugger.story.events import Option
 
 ROOT = Path(__file__).parents[2]
-MANUAL = (ROOT / "docs/python.md").read_text(encoding="utf-8")
+MANUAL = (ROOT / "docs/reference/python.md").read_text(encoding="utf-8")
 
 DRIVER = {
     "__init__": "(self, story, world=None, *, effects='perform')",

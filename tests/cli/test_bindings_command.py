@@ -13,7 +13,7 @@ CHECK, PASSED, FAILED = "jDRk5KOG0JyhvDQCsS3iB", "r_lbB01zN9dKbKDceH8qg", "J3o2V
 @pytest.fixture
 def example(run, tmp_path):
     assert run("bindings", SAMPLE, "--out", tmp_path / "lost_property").status == 0
-    manual = (Path(__file__).parents[2] / "docs" / "bindings.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/reference/bindings.md").read_text(encoding="utf-8")
     code = re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1] + "\nprint('loaded')\n"
     (tmp_path / "my_game.py").write_text(code, encoding="utf-8-sig", newline="\r\n")
     return tmp_path / "my_game.py"

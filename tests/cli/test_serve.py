@@ -16,7 +16,7 @@ from tarinoi_debugger.story.commands import Next, Start
 from tests import playbooks as pb
 from tests.builders import card, function, npc, player, start, variable, write_feed
 
-MANUAL = (Path(__file__).parents[2] / "docs/serve.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/reference/serve.md").read_text(encoding="utf-8")
 EXCHANGES = dict(re.findall(r"\$ tarinoi-debugger serve (\S+)\n(.*?)```", MANUAL, re.DOTALL))
 
 

@@ -47,7 +47,7 @@ def contents(folder):
 def test_generated_code_and_the_manuals_example_import_and_pass_mypy(tmp_path):
     write_bindings(open_project(resource("sample")).story(), tmp_path / "lost_property")
     write_bindings(declaring(AWKWARD), tmp_path / "awkward")
-    manual = (Path(__file__).parents[2] / "docs" / "bindings.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/reference/bindings.md").read_text(encoding="utf-8")
     (tmp_path / "my_game.py").write_text(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1])
     (tmp_path / "use.py").write_text(f"""
 from lost_property import entities, lists, variables

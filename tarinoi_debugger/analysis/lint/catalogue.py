@@ -1,4 +1,4 @@
-"""Every code that lint reports, with its severity. docs/findings.md has an example of each."""
+"""Every code that lint reports, with its severity. docs/reference/findings.md has an example of each."""
 
 from tarinoi_debugger.analysis.findings import Finding
 from tarinoi_debugger.analysis.lint.differences_words import WORDINGS

@@ -1,4 +1,4 @@
-"""`play --json`: one command a line in, one line of events out. docs/command-line.md fixes every field."""
+"""`play --json`: one command a line in, one line of events out. docs/reference/command-line.md fixes every field."""
 
 from itertools import chain
 

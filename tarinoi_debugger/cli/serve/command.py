@@ -1,4 +1,4 @@
-"""`serve`: the raw protocol on standard input and output. docs/serve.md describes it."""
+"""`serve`: the raw protocol on standard input and output. docs/reference/serve.md describes it."""
 
 import sys
 

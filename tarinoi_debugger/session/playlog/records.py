@@ -1,4 +1,4 @@
-"""The lines of a play log. docs/play-log.md describes them, and the JSON Schema is generated from them."""
+"""The lines of a play log. docs/reference/play-log.md describes them, and the JSON Schema is generated from them."""
 
 from sys import intern
 from typing import Annotated, Any
@@ -176,6 +176,6 @@ def schema() -> Json:
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": f"One line of a Tarinoi Debugger play log, version {VERSION}",
-        "description": "The first line is a Header. See docs/play-log.md.",
+        "description": "The first line is a Header. See docs/reference/play-log.md.",
         **msgspec.json.schema(Record),
     }

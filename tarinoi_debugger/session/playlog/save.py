@@ -1,4 +1,4 @@
-"""Saves: a place in a run, without the steps that led there. docs/play-log.md describes the file."""
+"""Saves: a place in a run, without the steps that led there. docs/reference/play-log.md describes the file."""
 
 import codecs
 import re

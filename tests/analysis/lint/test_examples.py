@@ -1,4 +1,4 @@
-"""docs/findings.md, run: each example has the finding of its heading, and none once it is cured."""
+"""docs/reference/findings.md, run: each example has the finding of its heading, and none once it is cured."""
 
 import re
 import shlex
@@ -11,7 +11,7 @@ from tarinoi_debugger.analysis.lint.catalogue import CODES
 from tests import playbooks
 from tests.builders import card, document, draft, function, options, start, story, variable
 
-PAGE = (Path(__file__).parents[3] / "docs" / "findings.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[3] / "docs/reference/findings.md").read_text(encoding="utf-8")
 EXAMPLES, PLAYBOOK_EXAMPLES = (
     re.findall(r"^### `(\w+)`[^\n]*\n\n\*(\w+)\.\*.*?```diff\n(.*?)```", part, re.MULTILINE | re.DOTALL)
     for part in PAGE.split("\n## Playbooks\n")
