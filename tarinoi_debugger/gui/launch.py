@@ -33,36 +33,36 @@ def launch(
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()  # Modules are here to stay, so searching them for garbage is wasted, now and later.
     try:
-        from tarinoi_debugger.gui import startup as app
+        from tarinoi_debugger.gui import startup
     except ImportError as error:
         raise InputError(_missing_library(error)) from error
     finally:
         gc.freeze()
         gc.enable()
-    application = app.create_application(offscreen=screenshot is not None, on_failure=_leave_with_advice)
+    application = startup.create_application(offscreen=screenshot is not None, on_failure=_leave_with_advice)
     if screenshot is None:
         from tarinoi_debugger.gui.shell.error_dialog import Mishaps
 
         Mishaps(application)
-    window = app.first_window(
+    window = startup.first_window(
         source, start, rules, committed_only, world, replay=replay, interactive=screenshot is None, bindings=bindings
     )
     if window is None:
         return 0
     if screenshot:
-        app.save_screenshot(window, screenshot)
+        startup.save_screenshot(window, screenshot)
         return 0
-    app.show_and_check(window)
+    startup.show_and_check(window)
     return application.exec()
 
 
 def start_offscreen() -> None:
     """Make Qt ready to draw pictures, with no display."""
     try:
-        from tarinoi_debugger.gui import startup as app
+        from tarinoi_debugger.gui import startup
     except ImportError as error:
         raise InputError(_missing_library(error)) from error
-    app.create_application(offscreen=True, on_failure=_leave_with_advice)
+    startup.create_application(offscreen=True, on_failure=_leave_with_advice)
 
 
 def _missing_library(error: Exception) -> str:

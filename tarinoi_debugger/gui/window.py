@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QByteArray, QSize, Qt, qVersion
 from PySide6.QtGui import QAction, QCloseEvent
-from PySide6.QtWidgets import QLineEdit, QMainWindow, QMenu, QMessageBox, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSizePolicy, QVBoxLayout, QWidget
 
 from tarinoi_debugger import __version__
 from tarinoi_debugger.gui.board.view import BoardView
@@ -89,7 +89,7 @@ class MainWindow(QMainWindow):
         self.tour = Tour(self.opener, workspace, self)
         self._add_board()
         self._route_keys()
-        self.opener.arrived.connect(self._clear_filters)
+        self.opener.arrived.connect(workspace.project_changed)
         self._add_menus()
         self._add_toolbar()
         self._show_project()
@@ -101,12 +101,6 @@ class MainWindow(QMainWindow):
             beginning.triggered.connect(keys.take_from_text_field)
         self.problems.panel.played.connect(keys.take_from_text_field)
         self.find_box.left.connect(self.board.setFocus)
-
-    def _clear_filters(self) -> None:
-        """Words typed for one project would hide most of another."""
-        for field in self.findChildren(QLineEdit):
-            if field.isClearButtonEnabled():
-                field.clear()
 
     def _add_board(self) -> None:
         middle = QWidget()

@@ -61,6 +61,7 @@ class NamesPanel(Panel):
         self.bar.addWidget(self.used_here)
         self.filter.textChanged.connect(self._apply_filter)
         self.used_here.toggled.connect(self._apply_filter)
+        workspace.project_changed.connect(self.filter.clear)
         workspace.board_changed.connect(self.request_refresh)
 
     @abstractmethod

@@ -36,6 +36,7 @@ class Workspace(QObject):
     """
 
     story_changed = Signal()
+    project_changed = Signal()  # Not just a new story of the same project. Filters would hide most of it.
     moved = Signal()
     selection_changed = Signal()
     board_changed = Signal()

@@ -71,6 +71,7 @@ class BoardsPanel(Panel):
         layout.addWidget(self.filter)
         layout.addWidget(self.tree, 1)
         layout.addWidget(self.hint, 1)
+        workspace.project_changed.connect(self.filter.clear)
         workspace.board_changed.connect(self.request_refresh)
         workspace.problems_changed.connect(self.request_refresh)
 

@@ -45,6 +45,7 @@ class FindBox(QLineEdit):
         self.setClearButtonEnabled(True)
         self.textEdited.connect(self._open)
         self.results.chosen.connect(self._go_to)
+        workspace.project_changed.connect(self.clear)
         workspace.story_changed.connect(self._forget_story)
         # Toolbar buttons take no focus, so losing it does not tell that the user has turned to playing.
         workspace.moved.connect(self.results.hide)

@@ -79,6 +79,7 @@ class ProblemsPanel(Panel):
         column.setContentsMargins(0, 4, 0, 0)
         column.setSpacing(4)
         column.addLayout(self._make_bar())
+        workspace.project_changed.connect(self.filter.clear)
         halves = QSplitter(childrenCollapsible=False, handleWidth=1)
         halves.addWidget(self.table)
         halves.addWidget(self._make_details())

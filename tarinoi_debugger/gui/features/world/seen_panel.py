@@ -42,6 +42,7 @@ class SeenPanel(Panel):
         self.forget_button.setToolTip("Empty the seen set of every start card")
         self.forget_button.clicked.connect(lambda: workspace.do(ForgetSeen()))
         self._lay_out()
+        workspace.project_changed.connect(self.filter.clear)
         workspace.board_changed.connect(self.request_refresh)
 
     def _lay_out(self) -> None:
