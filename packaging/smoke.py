@@ -47,7 +47,7 @@ pathlib.Path("inside.json").write_text(json.dumps({
 """
 RUN_GIT = """
 from tarinoi_debugger.sources.git.process import run_git
-pathlib.Path("git.txt").write_text(run_git("-c", "alias.show-env=!/usr/bin/env", "show-env", progress=lambda *_: None))
+pathlib.Path("git.txt").write_text(run_git("-c", "alias.show-env=!/usr/bin/env", "show-env", progress=lambda **_: None))
 """
 
 

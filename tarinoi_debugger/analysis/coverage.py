@@ -6,7 +6,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from tarinoi_debugger.base.errors import InputError, file_errors
-from tarinoi_debugger.base.progress import Report
+from tarinoi_debugger.base.progress import Progress, stage
 from tarinoi_debugger.session.playlog import PlayLog, read_log, replay
 from tarinoi_debugger.session.playlog.finding import find_logs
 from tarinoi_debugger.session.run.step import Step
@@ -50,26 +50,26 @@ class Coverage:
                     self.wires.append(wire)
 
 
-def count_lines(story: Story, progress: Report) -> Counter[str]:
+def count_lines(story: Story, progress: Progress) -> Counter[str]:
     """By board. This decodes every card."""
     lines: Counter[str] = Counter()
     for card in story.cards():
-        progress("Counting lines", 0, 0)
+        progress("Counting lines")
         lines[card.board] += card.kind == "line"
     return lines
 
 
 def cover_logs(
-    story: Story, folder: Path, story_for: Callable[[PlayLog], Story], progress: Report
+    story: Story, folder: Path, story_for: Callable[[PlayLog], Story], progress: Progress
 ) -> tuple[Coverage, int, list[str]]:
     """The coverage, how many logs went into it, and a sentence for each log that is unusable or no longer holds."""
     coverage, used, troubles = Coverage(story), 0, []
     with file_errors(folder, "read"):
-        paths = [path for path in find_logs([folder], lambda: progress("Looking for logs", 0, 0)) if path != folder]
+        paths = [path for path in find_logs([folder], stage(progress, "Looking for logs")) if path != folder]
     for done, path in enumerate(paths):
 
-        def tick(*_: int, done: int = done) -> None:
-            progress("Replaying logs", done, len(paths))
+        def tick(doing: str = "", done: int = 0, total: int = 0, replayed: int = done) -> None:
+            progress("Replaying logs", replayed, len(paths))
 
         tick()
         try:

@@ -1,12 +1,19 @@
-"""How long work tells of its progress."""
+"""How long work tells of its progress, and how it is cancelled."""
 
-from collections.abc import Callable
-
-Progress = Callable[[int, int], None]
-"""Called now and then with the work done and the total (0 if unknown). It cancels the work by raising."""
-Report = Callable[[str, int, int], None]
-"""The same for work in stages: it first takes what is being done."""
+from typing import Protocol
 
 
-def no_progress(_done: int, _total: int) -> None:
+class Progress(Protocol):
+    """Long work calls this often, with as much as it knows. It cancels the work by raising, then and ever after."""
+
+    def __call__(self, doing: str = "", done: int = 0, total: int = 0) -> None:
+        """`total` is 0 if it is unknown."""
+
+
+def no_progress(doing: str = "", done: int = 0, total: int = 0) -> None:
     pass
+
+
+def stage(progress: Progress, name: str) -> Progress:
+    """For a part of the work, which the user knows by this name."""
+    return lambda doing="", done=0, total=0: progress(name, done, total)

@@ -74,4 +74,4 @@ def _sync(address: str, token: str | None = None) -> "SyncResult":
     columns = SpinnerColumn(), TextColumn("Syncing: {task.completed:,} documents (Ctrl+C stops)")
     with Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as display:
         task = display.add_task("")
-        return api.sync(address, lambda done, _: display.update(task, completed=done), token=token)
+        return api.sync(address, lambda doing="", done=0, total=0: display.update(task, completed=done), token=token)

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QProgressDialog
 from tarinoi_debugger.base.errors import InputError, did_you_mean, file_errors
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.paths import expanded
-from tarinoi_debugger.base.progress import Report
+from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.features.logs.menu import replay_file
 from tarinoi_debugger.gui.features.project.connect_dialog import ConnectDialog
 from tarinoi_debugger.gui.features.view.actions import remembered_theme
@@ -66,7 +66,7 @@ def first_window(
 ) -> MainWindow | None:
     """None if the user declined to open the source. Only an interactive window asks or remembers anything."""
 
-    def load_first(path: str | Path, report: Report) -> OpenProject:
+    def load_first(path: str | Path, report: Progress) -> OpenProject:
         # A picture cannot wait for the background sync, and a card or a log may be newer than the copy.
         if api.is_address(path) and (start or replay or not interactive) and api.copy_age(str(path)) is not None:
             with suppress(api.Unreachable, api.TokenNeeded):
@@ -131,7 +131,7 @@ def first_window(
     return window
 
 
-def _wait_for(label: str, work: Callable[[Report], _Result]) -> _Result | None:
+def _wait_for(label: str, work: Callable[[Progress], _Result]) -> _Result | None:
     """Do work before there is a window. A dialog shows progress if that takes long; None if cancelled there."""
     loop = QEventLoop()
     outcome: list[_Result | Exception] = []
@@ -168,7 +168,7 @@ def show_and_check(window: MainWindow) -> None:
     QTimer.singleShot(_SETTLE_MILLISECONDS, window, lambda: Task(_load_search, window).succeeded.connect(begin))
 
 
-def _load_search(_report: Report) -> int:
+def _load_search(_report: Progress) -> int:
     """Gives the number of workers to use. On the window's thread, these imports would be felt as a freeze."""
     import tarinoi_debugger.analysis.search.all_starts  # noqa: F401
     from tarinoi_debugger.analysis.search.workers import cores

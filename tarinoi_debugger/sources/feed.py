@@ -32,7 +32,7 @@ def read_feed(path: Path, progress: Progress) -> Documents:
                 documents.add(document)
                 last = document
             if number % 2000 == 0:
-                progress(file.tell(), size)
+                progress(done=file.tell(), total=size)
     if last and last.is_cursor and last.cursor is not None:
         message = "The feed ends with a cursor, which means that another page follows. Cards may be missing."
         documents.report(message, last.place, "warning")

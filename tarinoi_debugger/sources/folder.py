@@ -103,7 +103,7 @@ def read_folder(root: Path, progress: Progress) -> Documents:
         else:
             _read_collection(content, path, documents)
         if done % 100 == 0:
-            progress(done, len(files))
+            progress(done=done, total=len(files))
     return documents
 
 

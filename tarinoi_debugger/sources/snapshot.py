@@ -35,7 +35,7 @@ def read_snapshot(path: Path, progress: Progress) -> Documents:
             for number, row in enumerate(_rows(database, "documents"), 1):
                 _add(documents, row, f"{path}, row {number}")
                 if number % 2000 == 0:
-                    progress(number, total)
+                    progress(done=number, total=total)
             if "collections" in tables:
                 _add_missing_manifests(documents, _rows(database, "collections"), f"{path}, collections")
     except sqlite3.Error as error:

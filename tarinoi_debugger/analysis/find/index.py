@@ -91,7 +91,7 @@ class FindIndex:
         total = story.card_count
         for done, card in enumerate(story.cards()):
             if done % 500 == 0:
-                progress(done, total)
+                progress(done=done, total=total)
             self._add(card)
         self._sorted_ids = list(sorted_gently(self._ids, str.lower))
         # A key changes only one word of a query, so only that word is looked for anew.

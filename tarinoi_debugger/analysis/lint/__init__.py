@@ -1,11 +1,12 @@
 """Mistakes that show without playing."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from tarinoi_debugger.analysis.findings import Finding, Identity
 from tarinoi_debugger.analysis.lint.playbook_rules import PlaybookRules
 from tarinoi_debugger.analysis.lint.rules import LintRules
 from tarinoi_debugger.analysis.lint.tarinoi_rules import TarinoiRules
+from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.formats.playbook.story import PlaybookStory
 from tarinoi_debugger.formats.tarinoi.project import TarinoiStory
 from tarinoi_debugger.story.story import Story
@@ -13,15 +14,13 @@ from tarinoi_debugger.story.story import Story
 _RULES_OF_FORMAT: dict[type[Story], type[LintRules]] = {TarinoiStory: TarinoiRules, PlaybookStory: PlaybookRules}
 
 
-def lint(
-    story: Story, cards: Iterable[str] | None = None, interrupt: Callable[[], None] | None = None
-) -> Iterator[Finding]:
-    """The findings on `cards` (ids; all by default). `interrupt` is called often, and cancels by raising.
+def lint(story: Story, cards: Iterable[str] | None = None, progress: Progress = no_progress) -> Iterator[Finding]:
+    """The findings on `cards` (ids; all by default). `progress` is called often, and cancels by raising.
 
     Even for a few cards the whole story is read, since any card may jump to them or set their variables.
     """
     wanted = None if cards is None else set(cards)
-    rules = _RULES_OF_FORMAT.get(type(story), LintRules)(story, interrupt or (lambda: None))
+    rules = _RULES_OF_FORMAT.get(type(story), LintRules)(story, progress)
     reported: set[Identity] = set()
     for finding in rules.findings(wanted):
         if (wanted is None or finding.card in wanted) and finding.identity not in reported:

@@ -1,12 +1,13 @@
 """The rules that hold for a story in any format. A format adds its own in a subclass."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from tarinoi_debugger.analysis.findings import Finding
 from tarinoi_debugger.analysis.lint.catalogue import finding
 from tarinoi_debugger.analysis.lint.flow import unreachable
 from tarinoi_debugger.analysis.lint.wiring import leads_nowhere
+from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.story.graph import DECORATIONS, Card
 from tarinoi_debugger.story.story import Story
 
@@ -14,9 +15,9 @@ _T = TypeVar("_T")
 
 
 class LintRules:
-    def __init__(self, story: Story, interrupt: Callable[[], None]) -> None:
+    def __init__(self, story: Story, progress: Progress) -> None:
         self.story = story
-        self._interrupt = interrupt
+        self._progress = progress
 
     def findings(self, wanted: set[str] | None) -> Iterator[Finding]:
         """At least those on the `wanted` cards. One may come twice."""
@@ -32,7 +33,7 @@ class LintRules:
     def paced(self, items: Iterable[_T]) -> Iterator[_T]:
         """The items, with a chance to cancel before each."""
         for item in items:
-            self._interrupt()
+            self._progress()
             yield item
 
     def of_card(self, card: Card) -> Iterator[Finding]:

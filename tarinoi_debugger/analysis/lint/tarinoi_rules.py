@@ -1,6 +1,6 @@
 """The rules that come of Tarinoi's declarations, expressions and traversal."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from tarinoi_debugger.analysis.findings import Finding
 from tarinoi_debugger.analysis.lint.catalogue import finding
@@ -11,6 +11,7 @@ from tarinoi_debugger.analysis.lint.ranking import ranking
 from tarinoi_debugger.analysis.lint.rules import LintRules
 from tarinoi_debugger.analysis.lint.spelling import Speller
 from tarinoi_debugger.analysis.lint.wiring import misleading_pins
+from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.formats.tarinoi.cards import TarinoiCard
 from tarinoi_debugger.story.graph import DECORATIONS, Card
 from tarinoi_debugger.story.phrases import count, quote_card, shorten
@@ -20,8 +21,8 @@ from tarinoi_debugger.story.values import show
 
 
 class TarinoiRules(LintRules):
-    def __init__(self, story: Story, interrupt: Callable[[], None]) -> None:
-        super().__init__(story, interrupt)
+    def __init__(self, story: Story, progress: Progress) -> None:
+        super().__init__(story, progress)
         self._expressions = ExpressionRules(story)
         self._speakers = Speller([speaker.name for speaker in story.entities.values()])
 

@@ -1,7 +1,7 @@
 """Searches many start cards, on every core, and words what was found."""
 
 import hashlib
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
 
 from msgspec import Struct
@@ -12,6 +12,7 @@ from tarinoi_debugger.analysis.search.goals import Settings
 from tarinoi_debugger.analysis.search.playbook.one_start import search_playbook
 from tarinoi_debugger.analysis.search.tarinoi.one_start import DeadEnd, StartResult, search
 from tarinoi_debugger.analysis.search.workers import Failure, Pool, cores
+from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.formats.playbook.story import PlaybookStory
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.declarations import DRAW
@@ -78,11 +79,11 @@ class Checker:
         world: FakeWorld,
         settings: Settings,
         starts: Iterable[str] | None = None,
-        interrupt: Callable[[], None] = lambda: None,
+        progress: Progress = no_progress,
     ) -> Generator[Searched, None, None]:
         """One result for each start (by default, `story.starts`), as each is ready. Afterwards, ask `never_shown`.
 
-        `interrupt` is called many times a second, and cancels by raising from then on. That, or `close`, ends workers.
+        `progress` is called many times a second, and cancels by raising from then on. That, or `close`, ends workers.
         """
         workers = self._workers
         if workers is None:
@@ -90,11 +91,11 @@ class Checker:
         with closing(Pool(_work, workers, settings.budget * 1.5 + _GRACE_SECONDS)) as pool:
 
             def collect(seconds: float) -> list[Searched]:
-                interrupt()
+                progress()
                 return [self._keep(story, job, result) for job, result in pool.collect(seconds)]
 
             for start in story.starts if starts is None else starts:
-                interrupt()
+                progress()
                 job = _job(story, world, start, settings)
                 key, kept = self._kept.get((start, story.rules), (None, None))
                 if kept and key == job.key:
@@ -102,7 +103,7 @@ class Checker:
                 elif workers:
                     pool.submit(job)
                 else:
-                    yield self._keep(story, job, _work(job, interrupt))
+                    yield self._keep(story, job, _work(job, progress))
                 while pool.unfinished:
                     yield from collect(_POLL_SECONDS if pool.full else 0)
                     if not pool.full:
@@ -174,13 +175,13 @@ def _part_of(world: FakeWorld, cards: Sequence[Card], seen_as: str) -> FakeWorld
     )
 
 
-def _work(job: _Job, interrupt: Callable[[], None] = lambda: None) -> StartResult | Failure:
+def _work(job: _Job, progress: Progress = no_progress) -> StartResult | Failure:
     """A fault in the search of one start must not cost the results of the others."""
     try:
         story = job.excerpt.story()
         if isinstance(story, PlaybookStory):
-            return search_playbook(story, job.world, job.start, job.settings, interrupt)
-        return search(story, job.world, job.start, job.settings, interrupt)
+            return search_playbook(story, job.world, job.start, job.settings, progress)
+        return search(story, job.world, job.start, job.settings, progress)
     except Exception as error:
-        interrupt()  # If that is what raised, it raises again.
+        progress()  # If that is what raised, it raises again.
         return Failure(f"the search failed ({type(error).__name__}: {shorten(str(error), 200)})")

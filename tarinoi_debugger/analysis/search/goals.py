@@ -1,10 +1,10 @@
 """What a search is asked, and how long it may take."""
 
 import time
-from collections.abc import Callable
 
 from msgspec import Struct
 
+from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.story.events import Cause
 
 VARIABLE_MODES = ("fixed", "inputs", "any")
@@ -34,17 +34,16 @@ class GaveUp(Exception):
 
 
 class Clock:
-    """`interrupt` is called now and then, and cancels the search by raising."""
+    """`progress` is called now and then, and cancels the search by raising."""
 
-    def __init__(self, seconds: float, interrupt: Callable[[], None] | None = None) -> None:
+    def __init__(self, seconds: float, progress: Progress = no_progress) -> None:
         self._deadline = time.monotonic() + seconds
-        self._interrupt = interrupt
+        self._progress = progress
 
     def share(self, fraction: float) -> "Clock":
-        return Clock((self._deadline - time.monotonic()) * fraction, self._interrupt)
+        return Clock((self._deadline - time.monotonic()) * fraction, self._progress)
 
     def check(self) -> None:
-        if self._interrupt:
-            self._interrupt()
+        self._progress()
         if time.monotonic() > self._deadline:
             raise GaveUp("the time budget ran out")

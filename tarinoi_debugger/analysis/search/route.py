@@ -1,6 +1,6 @@
 """A way to one card: found (and replayed), proved not to exist, or unknown with the reason."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -18,7 +18,7 @@ from tarinoi_debugger.analysis.search.tarinoi.scope import Scope
 from tarinoi_debugger.analysis.search.tarinoi.values_to_try import Domains
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness, witness
 from tarinoi_debugger.base.errors import InputError
-from tarinoi_debugger.base.progress import Report
+from tarinoi_debugger.base.progress import Progress, no_progress, stage
 from tarinoi_debugger.formats.playbook.story import PlaybookStory
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.commands import Move
@@ -56,7 +56,7 @@ def find_way(
     card: str,
     settings: Settings,
     starts: Sequence[str] = (),
-    progress: Report = lambda *_: None,
+    progress: Progress = no_progress,
 ) -> RouteResult:
     """From the nearest start that needs no assumption; failing that, by the way that needs fewest."""
     card = story.card_id(card)
@@ -67,14 +67,14 @@ def find_way(
             raise InputError(f"Card {each} is a note or a backdrop, which is never played.")
     if isinstance(story, PlaybookStory):
         above = list(_cards_above(card, story.usage.sources))
-        answer = way_in_playbook(story, world, above, settings, starts, partial(progress, "Searching", 0, 0))
+        answer = way_in_playbook(story, world, above, settings, starts, stage(progress, "Searching"))
         return RouteResult(card, *answer, limits_in_words(story, settings))
     ways: list[RouteResult] = []
     tried: list[str] = []
     reason, spare = "", _STARTS_FOR_A_BETTER_WAY
     for start in _starts_above(story, card, starts, progress):
         tried.append(start)
-        tick = partial(progress, f"Searching from {quote_card(story, start)}", 0, 0)
+        tick = stage(progress, f"Searching from {quote_card(story, start)}")
         clock = Clock(settings.budget, tick)
         way = _plain_way(story, world, start, card, settings.visits, clock.share(0.25))
         if way is None and not ways:
@@ -110,12 +110,12 @@ def _cards_above(card: str, sources: Mapping[str, Sequence[str]]) -> Iterator[st
         queue += fresh
 
 
-def _starts_above(story: Story, card: str, only: Sequence[str], progress: Report) -> Iterator[str]:
+def _starts_above(story: Story, card: str, only: Sequence[str], progress: Progress) -> Iterator[str]:
     """The card's own board comes first, which mostly spares decoding the others."""
     left = set(only or story.starts)
     for board in (story[card].board, None):
         for _ in story.cards(board):
-            progress("Reading cards", 0, 0)
+            progress("Reading cards")
         usage = story.usage if board is None else Usage(story.cards(board), story.functions)
         for each in _cards_above(card, usage.sources):
             if each in left:
@@ -132,7 +132,7 @@ def _plain_way(story: Story, world: FakeWorld, start: str, card: str, visits: in
 
 
 def _any_way(
-    story: Story, world: FakeWorld, start: str, card: str, settings: Settings, tick: Callable[[], None]
+    story: Story, world: FakeWorld, start: str, card: str, settings: Settings, tick: Progress
 ) -> tuple[Witness | None, str]:
     """A way, or else why it is unknown whether there is one. The world's own values are tried first."""
     goal = Goal(card)

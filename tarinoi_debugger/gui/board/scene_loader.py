@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from tarinoi_debugger.base.progress import Report
+from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.board.geometry.layout import Layout
 from tarinoi_debugger.gui.board.painting.scene import Scene
 from tarinoi_debugger.gui.shell.tasks import Task
@@ -65,7 +65,7 @@ class Scenes(QObject):
         raise error
 
 
-def _lay_out(story: Story, board: str, report: Report) -> Layout:
+def _lay_out(story: Story, board: str, report: Progress) -> Layout:
     # Decoding is most of the work, and the story keeps what it has decoded.
     for done, _ in enumerate(story.cards(board)):
         report("", done, len(story.boards[board].cards))

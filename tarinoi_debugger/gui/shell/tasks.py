@@ -8,7 +8,7 @@ from queue import SimpleQueue
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QProgressDialog
 
-from tarinoi_debugger.base.progress import Report
+from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.shell.error_dialog import tell_if_unexpected
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.usage import Usage
@@ -19,7 +19,7 @@ _STUCK_SECONDS = 1
 
 
 class Cancelled(BaseException):
-    """Raised inside the work by its `Report`. Not an `Exception`, so that no handler on the way swallows it."""
+    """Raised inside the work by its `Progress`. Not an `Exception`, so that no handler on the way swallows it."""
 
 
 class Task(QObject):
@@ -34,7 +34,7 @@ class Task(QObject):
     failed = Signal(object)
     finished = Signal()
 
-    def __init__(self, work: Callable[[Report], object], owner: QObject) -> None:
+    def __init__(self, work: Callable[[Progress], object], owner: QObject) -> None:
         super().__init__(owner)
         self.running = True
         self._job = job = _Job(work)
@@ -83,7 +83,7 @@ class Task(QObject):
 class _Job:
     """All that the two threads share."""
 
-    def __init__(self, work: Callable[[Report], object]) -> None:
+    def __init__(self, work: Callable[[Progress], object]) -> None:
         self._work = work
         self.cancelled = threading.Event()
         self.polled = time.monotonic()
@@ -98,14 +98,14 @@ class _Job:
         except Exception as error:
             self.outcome.put((None, error))
 
-    def _report(self, label: str, done: int, total: int) -> None:
+    def _report(self, doing: str = "", done: int = 0, total: int = 0) -> None:
         # Python runs one thread at a time, so stand aside while the window's is too busy to poll.
         # Past a second it may be waiting for this very work.
         while _LATE_SECONDS < time.monotonic() - self.polled < _STUCK_SECONDS and not self.cancelled.is_set():
             time.sleep(_LATE_SECONDS / 4)
         if self.cancelled.is_set():
             raise Cancelled
-        self.progress = label, done, total
+        self.progress = doing, done, total
 
 
 def show_progress(bar: QProgressBar | QProgressDialog, done: int, total: int) -> None:
@@ -114,7 +114,7 @@ def show_progress(bar: QProgressBar | QProgressDialog, done: int, total: int) ->
     bar.setValue(1000 * done // total if total else 0)
 
 
-def read_usage(story: Story, report: Report) -> Usage:
+def read_usage(story: Story, report: Progress) -> Usage:
     """Decoding the cards is most of the work, and between them it can give way to the window or be cancelled."""
     for _card in story.cards():
         report("", 0, 0)

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tarinoi_debugger.base.progress import Report
+from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.shell.error_dialog import failure_text
 from tarinoi_debugger.gui.shell.tasks import Task, show_progress
 from tarinoi_debugger.gui.shell.theme import colors
@@ -67,7 +67,7 @@ class WorkDialog(QDialog):
         self.message.setText(f"⚠ {text}" if failure else text)
         self.resize(self.width(), self._column.totalHeightForWidth(self.width()))
 
-    def run(self, work: Callable[[Report], _Result], then: Callable[[_Result], None]) -> None:
+    def run(self, work: Callable[[Progress], _Result], then: Callable[[_Result], None]) -> None:
         focused = QApplication.focusWidget() or self.go
 
         def end() -> None:

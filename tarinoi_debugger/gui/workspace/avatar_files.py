@@ -12,7 +12,7 @@ from PySide6.QtCore import QBuffer, QRect, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QImageReader, QPainter
 
 from tarinoi_debugger.base.errors import InputError
-from tarinoi_debugger.base.progress import Report
+from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.story.declarations import Speaker
 from tarinoi_debugger.story.phrases import initials, shorten
 
@@ -29,7 +29,7 @@ _UNSAFE = re.compile(r'[\x00-\x1f\x7f\\/:*?"<>|%]|^\.|^(?=(con|prn|aux|nul|com\d
 AvatarIndex = Mapping[str, Sequence[Path]]
 
 
-def index_folder(folder: Path, report: Report) -> AvatarIndex:
+def index_folder(folder: Path, report: Progress) -> AvatarIndex:
     """The images by name, the shallowest first. A link is only ever looked up here, so it cannot lead outside."""
     if not os.path.isdir(folder):  # noqa: PTH112 - `Path.is_dir` raises where there is no permission.
         raise InputError(f"The folder {folder} is not there, or cannot be read.")
@@ -68,7 +68,7 @@ def read_first(paths: Sequence[Path]) -> tuple[QImage | None, list[Path]]:
     return placeholder, unreadable
 
 
-def write_placeholders(folder: Path, speakers: Iterable[Speaker], report: Report) -> tuple[list[str], list[str]]:
+def write_placeholders(folder: Path, speakers: Iterable[Speaker], report: Progress) -> tuple[list[str], list[str]]:
     """The names written, and a line for each link that was skipped."""
     index = dict(index_folder(folder, report))
     wanted = {link: speaker for speaker in speakers for link in speaker.avatars}

@@ -11,7 +11,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMenu, QWidget
 
 from tarinoi_debugger.base.errors import InputError, Problem
-from tarinoi_debugger.base.progress import Progress, Report
+from tarinoi_debugger.base.progress import Progress, stage
 from tarinoi_debugger.gui.shell.actions import MenuEntry, action, menu_text
 from tarinoi_debugger.gui.shell.error_dialog import failure_text, show_failure
 from tarinoi_debugger.gui.shell.tasks import Task
@@ -97,7 +97,7 @@ class Opener(QObject):
         """Leave the open project for the sample, and drop it from the recent ones. `erase` runs in the task."""
         source = self.opened.source
 
-        def work(report: Report) -> OpenProject:
+        def work(report: Progress) -> OpenProject:
             sample = projects.load(SAMPLE, None, None, report)
             erase()
             return sample
@@ -130,7 +130,7 @@ class Opener(QObject):
         """Reload unasked. A source that has become worse may be half written, and is left for the next change."""
         now = self.opened
 
-        def read(report: Report) -> OpenProject:
+        def read(report: Progress) -> OpenProject:
             fresh = _read_again(now, report)
             if damage := _new_damage(now, fresh):
                 raise InputError(f"Ctrl+R loads it anyway. {damage}")
@@ -145,7 +145,7 @@ class Opener(QObject):
         """Play the same project under other rules, or on its other layer."""
         now = self.opened
 
-        def work(report: Report) -> OpenProject:
+        def work(report: Progress) -> OpenProject:
             report("Switching", 0, 0)
             return now.under(rules, committed_only)
 
@@ -182,7 +182,7 @@ class Opener(QObject):
         return True
 
     def run(
-        self, work: Callable[[Report], _Result], then: Callable[[_Result], None], failed: Callable[[Exception], None]
+        self, work: Callable[[Progress], _Result], then: Callable[[_Result], None], failed: Callable[[Exception], None]
     ) -> None:
         """Start work whose result replaces the open run. Such work that is still going on is cancelled."""
         if self._task:
@@ -211,16 +211,16 @@ class Opener(QObject):
         self.changed.emit()
         self.arrived.emit()
 
-    def _carry(self, cause: str, read: Callable[[Report], OpenProject], failed: Callable[[Exception], None]) -> None:
+    def _carry(self, cause: str, read: Callable[[Progress], OpenProject], failed: Callable[[Exception], None]) -> None:
         stood, run = self._workspace.session.now, self._workspace.snapshot()
         play: Replayer = partial(carry_over, run)
         # If the run stopped at a difference and the user has added nothing since, this change may mend all of it.
         if self._cut_short and self._cut_short[0] is run.steps[-1]:
             play = self._cut_short[1]
 
-        def work(report: Report) -> Carried:
+        def work(report: Progress) -> Carried:
             opened = read(report)
-            return Carried(opened, play(opened.story, partial(report, "Playing your run again")), play)
+            return Carried(opened, play(opened.story, stage(report, "Playing your run again")), play)
 
         def show(carried: Carried) -> None:
             if self._workspace.session.now is not stood:  # The user played on meanwhile.
@@ -264,7 +264,7 @@ class Opener(QObject):
             self.recent.addAction("No other project has been opened yet").setEnabled(False)
 
 
-def _read_again(opened: OpenProject, report: Report) -> OpenProject:
+def _read_again(opened: OpenProject, report: Progress) -> OpenProject:
     return projects.load(opened.source, opened.story.rules, opened.committed_only, report)
 
 

@@ -3,14 +3,13 @@
 import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 import msgspec
 
 from tarinoi_debugger.base.files import resource
 from tarinoi_debugger.base.paths import expanded
-from tarinoi_debugger.base.progress import Progress, Report
+from tarinoi_debugger.base.progress import Progress, stage
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.sources import open_project
 from tarinoi_debugger.sources.api import sync as api
@@ -59,7 +58,7 @@ class LeftAt(msgspec.Struct, frozen=True):
     world: str | None = None
 
 
-def load(source: str | Path, rules: str | None, committed_only: bool | None, report: Report) -> OpenProject:
+def load(source: str | Path, rules: str | None, committed_only: bool | None, report: Progress) -> OpenProject:
     """Slow, so call it in a task. A switch that is None is set as the user last left it."""
     content = synced_at = None
     if api.is_address(source):
@@ -72,7 +71,7 @@ def load(source: str | Path, rules: str | None, committed_only: bool | None, rep
         report(label, 0, 0)
         content = content_path(path)
         before = stamp(content)
-        project = open_project(path, partial(report, label))
+        project = open_project(path, stage(report, label))
     report(label, 0, 0)
     place = recall(source)
     if rules is None and place.rules in project.rule_sets:
@@ -83,22 +82,22 @@ def load(source: str | Path, rules: str | None, committed_only: bool | None, rep
     return OpenProject(place.source, project, story, committed_only, content, before, synced_at)
 
 
-def _read_copy(address: str, label: str, report: Report) -> tuple[Project, int, float]:
+def _read_copy(address: str, label: str, report: Progress) -> tuple[Project, int, float]:
     """The network is waited for only if there is no copy to open."""
 
     def read() -> tuple[Project, int, float]:
         if (age := api.copy_age(address)) is None:
             api.sync(address, sync_progress(report))
         before, synced_at = copy_stamp(address), time.time() - (age.total_seconds() if age else 0)
-        return api.open_copy(address, partial(report, label)), before, synced_at
+        return api.open_copy(address, stage(report, label)), before, synced_at
 
     with suppress(DamagedCopy):
         return read()
     return read()
 
 
-def sync_progress(report: Report) -> Progress:
-    return lambda done, _total: report(f"Syncing: {count(done, 'document')}" if done else "Syncing", 0, 0)
+def sync_progress(report: Progress) -> Progress:
+    return lambda doing="", done=0, total=0: report(f"Syncing: {count(done, 'document')}" if done else "Syncing", 0, 0)
 
 
 def describe(source: str) -> str:

@@ -50,14 +50,14 @@ def read_console_file(path: Path, story: Story, progress: Progress = no_progress
         if "\0" in file.read(64):
             raise InputError(f"{path}, line 1: this is not UTF-8 text. Save the file as UTF-8, or paste its text.")
         file.seek(0)
-        return _fold(_messages(file, story, lambda done: progress(min(done, size), size)), str(path))
+        return _fold(_messages(file, story, lambda done: progress(done=min(done, size), total=size)), str(path))
 
 
 def read_console_text(text: str, story: Story, progress: Progress = no_progress) -> list[ConsoleMessage]:
     if len(text) > limits.CONSOLE_BYTES:
         raise InputError(f"The pasted text is over the limit of {limits.CONSOLE_BYTES // limits.MEGABYTE:,} MB.")
     lines = (match[0] for match in re.finditer(r"[^\r\n]*(?:\r\n?|\n|\Z)", text))
-    return _fold(_messages(lines, story, lambda done: progress(done, len(text))), "The pasted text")
+    return _fold(_messages(lines, story, lambda done: progress(done=done, total=len(text))), "The pasted text")
 
 
 def _fold(found: Iterable[tuple[int, str, Meaning]], source: str) -> list[ConsoleMessage]:

@@ -55,7 +55,7 @@ class _Shortener:
 
     def _check_effort(self) -> None:
         total = 2 * SEARCH_STEPS + self._cutting_steps
-        self._progress(min(self._retracer.played, total), total)
+        self._progress(done=min(self._retracer.played, total), total=total)
         if self._retracer.played > self._limit:
             raise _OutOfEffortError
 

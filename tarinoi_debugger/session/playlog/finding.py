@@ -1,22 +1,23 @@
 """Which files in a folder are play logs."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 from tarinoi_debugger.base.paths import expanded
+from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.session.playlog.reading import is_log
 
 SUFFIX = ".playlog"
 ORIGINAL = ".original"
 
 
-def find_logs(paths: Iterable[Path], interrupt: Callable[[], None] = lambda: None) -> list[Path]:
+def find_logs(paths: Iterable[Path], progress: Progress = no_progress) -> list[Path]:
     """Each log once. A folder with none is listed itself, so that a wrong path in a CI job cannot pass."""
     found: dict[Path, Path] = {}
     for path in map(expanded, paths):
         inside = []
         for each in path.rglob("*") if path.is_dir() else ():
-            interrupt()
+            progress()
             if _counts(each, path):
                 inside.append(each)
         for each in sorted(inside) or [path]:

@@ -126,7 +126,7 @@ class Replayer:
         try:
             for done, turn in enumerate(turns):
                 if done % _TURNS_A_REPORT == 0:
-                    progress(done, len(turns))
+                    progress(done=done, total=len(turns))
                 began = session.now
                 try:
                     self._turn(turn)

@@ -16,6 +16,7 @@ import httpx
 
 from tarinoi_debugger.base import limits
 from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.sources.api.address import is_loopback
 from tarinoi_debugger.sources.api.certificates import ca_file, tls_context
 from tarinoi_debugger.sources.api.errors import TokenNeeded, Unreachable
@@ -34,10 +35,10 @@ class _Busy(Exception):
 
 
 class Client:
-    """`tick` is called many times a second, whatever the server does, and cancels by raising."""
+    """`progress` is called many times a second, whatever the server does, and cancels by raising."""
 
-    def __init__(self, address: str, token: str, tick: Callable[[], None]) -> None:
-        self._address, self._token, self._tick = address, token, tick
+    def __init__(self, address: str, token: str, progress: Progress) -> None:
+        self._address, self._token, self._progress = address, token, progress
         self._closed = False
         self._receiving = threading.Lock()
         try:
@@ -75,7 +76,7 @@ class Client:
                     raise Unreachable(f"{message}, after {len(BACKOFF_SECONDS) + 1} tries. Try later.") from None
                 wait = max(backoff, busy.seconds)
             while wait > 0:
-                self._tick()
+                self._progress()
                 sleep(min(wait, _TICK_SECONDS))
                 wait -= _TICK_SECONDS
 
@@ -95,7 +96,7 @@ class Client:
 
         threading.Thread(target=receive, name="api-download", daemon=True).start()
         while True:
-            self._tick()
+            self._progress()
             try:
                 arrival = arrivals.get(timeout=_TICK_SECONDS)
             except Empty:

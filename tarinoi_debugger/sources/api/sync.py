@@ -55,7 +55,7 @@ class SyncResult:
 
 
 def sync(address: str, progress: Progress = no_progress, *, token: str | None = None) -> SyncResult:
-    """Fetch what is new. Raises `InputError`, or whatever `progress` (documents so far, 0) raises to cancel.
+    """Fetch what is new. Raises `InputError`, or whatever `progress` raises to cancel.
 
     A `token` given here is used instead of the stored one, and is not kept.
     """
@@ -75,8 +75,8 @@ def _sync(address: str, token: str, progress: Progress) -> SyncResult:
     received, empty_pages, page = 0, 0, SyncedPage()
     passed: set[str | None] = set()
 
-    def tick() -> None:
-        progress(received + len(page.rows), 0)
+    def tick(doing: str = "", done: int = 0, total: int = 0) -> None:
+        progress(done=received + len(page.rows))
 
     with local_copy(address) as copy, closing(Client(address, token, tick)) as client:
         before = copy.state()
@@ -142,7 +142,7 @@ def _open(address: str, progress: Progress, notices: list[Problem]) -> Project:
         if document := documents.decode(line, address, number):
             documents.add(document)
         if number % 2000 == 0:
-            progress(number, len(lines))
+            progress(done=number, total=len(lines))
     if not (documents.committed or documents.uncommitted):
         raise InputError(f"{address}: the project holds no documents yet.")
     documents.problems[:0] = notices

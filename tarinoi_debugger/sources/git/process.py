@@ -74,7 +74,7 @@ def _wait(process: "subprocess.Popen[bytes]", log: Path, progress: Progress) -> 
     said, heard = "", time.monotonic()
     while True:
         done, total = (_COUNTED.findall(said) or [(0, 0)])[-1]
-        progress(int(done), int(total))
+        progress(done=int(done), total=int(total))
         with suppress(subprocess.TimeoutExpired):
             process.wait(_LOOK_SECONDS)
             return

@@ -152,7 +152,7 @@ def test_an_interrupt_cancels_even_a_clean_story():
         raise TimeoutError
 
     with pytest.raises(TimeoutError):
-        list(lint(story(start("s", END)), interrupt=interrupt))
+        list(lint(story(start("s", END)), progress=interrupt))
 
 
 @pytest.mark.parametrize("rules", ["guide", "plugin"])

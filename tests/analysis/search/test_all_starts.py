@@ -60,7 +60,7 @@ def test_cancelling_ends_the_workers():
             raise InterruptedError
 
     with pytest.raises(InterruptedError):
-        list(Checker(2).check(edited(), EMPTY_WORLD, Settings(), interrupt=interrupt))
+        list(Checker(2).check(edited(), EMPTY_WORLD, Settings(), progress=interrupt))
     assert not multiprocessing.active_children()
 
 

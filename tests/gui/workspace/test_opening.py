@@ -73,7 +73,7 @@ def test_cancel_stops_the_reading_and_leaves_the_run_alone(qtbot, window, other,
         reading.set()
         try:
             while not stopped.wait(0.001):
-                progress(1, 2)
+                progress(done=1, total=2)
         finally:
             stopped.set()
 
@@ -156,7 +156,7 @@ def test_the_sample_stands_in_for_a_last_project_that_is_gone(qtbot, window, fee
 def test_cancelling_a_slow_first_project_opens_no_window(qapp, feed, monkeypatch):
     def endless(_path, progress):
         while not threading.Event().wait(0.001):
-            progress(1, 2)
+            progress(done=1, total=2)
 
     def cancel():
         for dialog in qapp.topLevelWidgets():

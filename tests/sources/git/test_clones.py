@@ -141,7 +141,7 @@ def test_a_password_signs_in_but_is_neither_shown_nor_stored(host, remote, priva
 def test_a_silent_server_can_be_cancelled_and_is_given_up_on(host, private_home, monkeypatch):
     reports = iter(range(2))
     with pytest.raises(StopIteration):
-        git.clone(f"http://{host}/silent", "main", lambda *_: next(reports))
+        git.clone(f"http://{host}/silent", "main", lambda **_: next(reports))
     monkeypatch.setattr(git_process, "SILENT_SECONDS", 0.1)
     with pytest.raises(InputError, match="said nothing"):
         git.clone(f"http://{host}/silent", "main")

@@ -1,6 +1,6 @@
 """A playbook's dead ends and shown lines, and a way to one of its cards."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 from oxidd.util import DDMemoryError
@@ -12,24 +12,23 @@ from tarinoi_debugger.analysis.search.playbook.state_sets import Spread
 from tarinoi_debugger.analysis.search.playbook.witness import witness
 from tarinoi_debugger.analysis.search.tarinoi.one_start import NO_REPLAY, DeadEnd, StartResult
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
+from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.formats.playbook.story import PlaybookStory
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.events import Cause, Ended
 from tarinoi_debugger.story.phrases import quote_card, quote_start, shorten
-
-Interrupt = Callable[[], None]
 
 
 class PlaybookSearch:
     """Unless there is a `reason`, a goal that is not `met` cannot be."""
 
     def __init__(
-        self, story: PlaybookStory, world: FakeWorld, start: str, settings: Settings, interrupt: Interrupt | None
+        self, story: PlaybookStory, world: FakeWorld, start: str, settings: Settings, progress: Progress
     ) -> None:
         self._story, self._world = story, world
         self.reason = ""
         self._spread: Spread | None = None
-        clock = Clock(settings.budget, interrupt)
+        clock = Clock(settings.budget, progress)
         try:
             self._spread = Spread(GuardedEdges(story, world, start, settings.variables, clock))
             self._spread.run(clock)
@@ -49,22 +48,21 @@ class PlaybookSearch:
 
 
 def _searches(
-    story: PlaybookStory, world: FakeWorld, start: str, settings: Settings, interrupt: Interrupt | None
+    story: PlaybookStory, world: FakeWorld, start: str, settings: Settings, progress: Progress
 ) -> Iterator[PlaybookSearch]:
     """The world's own values come first, since a way that changes no key is the most convincing."""
     if settings.variables != "fixed":
-        yield PlaybookSearch(story, world, start, replace(settings, variables="fixed"), interrupt)
-    yield PlaybookSearch(story, world, start, settings, interrupt)
+        yield PlaybookSearch(story, world, start, replace(settings, variables="fixed"), progress)
+    yield PlaybookSearch(story, world, start, settings, progress)
 
 
 def search_playbook(
-    story: PlaybookStory, world: FakeWorld, start: str, settings: Settings, interrupt: Interrupt | None = None
+    story: PlaybookStory, world: FakeWorld, start: str, settings: Settings, progress: Progress = no_progress
 ) -> StartResult:
-    run = PlaybookSearch(story, world, start, settings, interrupt)
+    run = PlaybookSearch(story, world, start, settings, progress)
     dead_ends, undecided = [], set()
     for goal in [goal for goal in run.met if goal.cause]:
-        if interrupt:
-            interrupt()
+        progress()
         if (way := run.witness(goal)) and isinstance(way.prompt, Ended):
             dead_ends.append(DeadEnd(way.prompt, way))
         else:
@@ -79,7 +77,7 @@ def way_in_playbook(
     above: Sequence[str],
     settings: Settings,
     starts: Sequence[str],
-    interrupt: Interrupt,
+    progress: Progress,
 ) -> tuple[str | None, Witness | None, tuple[Obstacle, ...], str]:
     """A start and a way from it; or else the obstacles; or else why it is unknown. The entry is tried first.
 
@@ -88,7 +86,7 @@ def way_in_playbook(
     goal, leading, reason = Goal(above[0]), set(above), ""
     reached: set[object] = set()
     for start in [start for start in starts or story.starts if start in leading]:
-        for run in _searches(story, world, start, settings, interrupt):
+        for run in _searches(story, world, start, settings, progress):
             if way := run.witness(goal):
                 return start, way, (), ""
             reached.update(run.places)

@@ -19,6 +19,7 @@ from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import Model
 from tarinoi_debugger.analysis.search.tarinoi.upper_bound import Sketch
 from tarinoi_debugger.analysis.search.tarinoi.values_to_try import SMALL_DOMAIN, Domains
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness, witness
+from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.formats.playbook.story import PlaybookStory
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.events import Cause, Ended
@@ -58,11 +59,11 @@ def search(
     world: FakeWorld,
     start: str,
     settings: Settings,
-    interrupt: Callable[[], None] | None = None,
+    progress: Progress = no_progress,
     method: str | None = None,
 ) -> StartResult:
     """Every dead end and every line. `method`, `enumeration` or `bdd`, has that exact method do all the work."""
-    run = Search(story, world, start, settings, interrupt)
+    run = Search(story, world, start, settings, progress)
     run.settle(lambda goal: goal.cause is not None or story[goal.card].kind == "line", method)
     dead_ends = []
     for goal in [goal for goal in run.explorer.met if goal.cause]:
@@ -81,11 +82,11 @@ class Search:
         world: FakeWorld,
         start: str,
         settings: Settings,
-        interrupt: Callable[[], None] | None = None,
+        progress: Progress = no_progress,
     ) -> None:
         if isinstance(story, PlaybookStory):
             raise TypeError("This search knows only Tarinoi's rules. A playbook has its own.")
-        self._clock = Clock(settings.budget, interrupt)
+        self._clock = Clock(settings.budget, progress)
         self.scope = Scope(story, world, start, settings.variables)
         self._domains = Domains(self.scope)
         self.explorer = Explorer(self._domains, settings.visits)

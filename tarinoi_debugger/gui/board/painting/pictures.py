@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage, QImageWriter, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
 from tarinoi_debugger.base.errors import InputError
-from tarinoi_debugger.base.progress import Report
+from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.board.geometry.layout import DETOUR, TAG_WIDTH, Layout, WireEnd
 from tarinoi_debugger.gui.board.painting.faces import WORDS_ZOOM
 from tarinoi_debugger.gui.board.painting.overlay import Overlay
@@ -44,7 +44,9 @@ class _WholeOverlay(Overlay):
         return links
 
 
-def picture(story: Story, board: str, suffix: str, play: PicturedRun | None, report: Report) -> tuple[bytes, list[str]]:
+def picture(
+    story: Story, board: str, suffix: str, play: PicturedRun | None, report: Progress
+) -> tuple[bytes, list[str]]:
     """The file, and what to tell the user about it."""
     total = len(story.boards[board].cards)
     if suffix == ".svg" and total > MOST_SVG_CARDS:
@@ -87,7 +89,7 @@ class _Drawing:
         svg = _NOT_IN_XML.sub("\ufffd", bytes(file.data().data()).decode(errors="replace"))
         return _TEXT.sub(_directed, svg).encode()
 
-    def png(self, report: Report) -> tuple[bytes, list[str]]:
+    def png(self, report: Progress) -> tuple[bytes, list[str]]:
         width, height = self._area.width(), self._area.height()
         scale = min(_SHARPEST, LONGEST_SIDE / max(width, height), sqrt(MOST_PIXELS / (width * height)))
         image = QImage(self._size(scale), QImage.Format.Format_RGB32)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QRectF, Signal
 from PySide6.QtGui import QPainter
 
 from tarinoi_debugger.analysis.coverage import Coverage, count_lines, cover_logs
-from tarinoi_debugger.base.progress import Report
+from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.board.painting.shading import Shading
 from tarinoi_debugger.gui.board.view import BoardView
 from tarinoi_debugger.gui.shell.actions import ChoiceMenu
@@ -154,7 +154,7 @@ def _share(played: int, lines: int) -> str:
     return f"{played:,} of {count(lines, 'line')} ({100 * played // lines}%)" if lines else "no lines"
 
 
-def _measure(project: Project, story: Story, folder: Path | None, report: Report) -> _Measured:
+def _measure(project: Project, story: Story, folder: Path | None, report: Progress) -> _Measured:
     lines = count_lines(story, report)
     if folder is None:
         return lines, Coverage(story), 0, []

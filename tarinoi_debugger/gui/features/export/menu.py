@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from tarinoi_debugger.base.errors import InputError
-from tarinoi_debugger.base.progress import Report
+from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.export.boards import FORMATS, WRITERS, check_destination, format_of, is_within, save
 from tarinoi_debugger.gui.board.painting.pictures import PicturedRun, picture
 from tarinoi_debugger.gui.shell.actions import action
@@ -111,7 +111,7 @@ class ExportDialog(WorkDialog):
         settings().setValue("export/folder", str(path.parent))
         story, board, play = self._story, self._board, self._play if self.with_play.isChecked() else None
 
-        def work(report: Report) -> list[str]:
+        def work(report: Progress) -> list[str]:
             report("Exporting…", 0, 0)
             made = WRITERS[suffix](story, board) if suffix in WRITERS else picture(story, board, suffix, play, report)
             report("Saving…", 0, 0)  # A cancelled export stops here, and leaves no file.

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QVBoxLayout
 
-from tarinoi_debugger.base.progress import Progress
+from tarinoi_debugger.base.progress import Progress, stage
 from tarinoi_debugger.gui.shell.actions import MenuEntry, action
 from tarinoi_debugger.gui.shell.error_dialog import show_failure
 from tarinoi_debugger.gui.shell.tasks import Task
@@ -73,7 +73,7 @@ class ConsolePanel(Panel):
     def _read(self, source: str, read: Callable[[Progress], list[ConsoleMessage]]) -> None:
         if self._task:
             self._task.cancel()
-        self._task = task = Task(lambda report: read(lambda *done: report(f"Reading {source}", *done)), self)
+        self._task = task = Task(lambda report: read(stage(report, f"Reading {source}")), self)
         task.succeeded.connect(lambda messages: self._take(source, messages))
         task.failed.connect(self._explain)
         self.started.emit(task)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from tarinoi_debugger.base.errors import InputError, file_errors
 from tarinoi_debugger.base.files import write_atomically
-from tarinoi_debugger.base.progress import Progress, Report
+from tarinoi_debugger.base.progress import Progress, stage
 from tarinoi_debugger.export.bug_report import bug_report
 from tarinoi_debugger.export.transcript import transcript_text
 from tarinoi_debugger.gui.features.logs.console_panel import ConsolePanel
@@ -41,7 +41,7 @@ _CONSOLE_SUFFIXES = (".log", ".txt")
 _SNIFFED_BYTES = 256 * 1024
 
 
-def replay_file(path: Path, opened: OpenProject, report: Report) -> Carried:
+def replay_file(path: Path, opened: OpenProject, report: Progress) -> Carried:
     """The log played under its own rules. Slow, so call it in a task."""
     report(f"Reading {path.name}", 0, 0)
     log = read_log(path)
@@ -57,7 +57,7 @@ def replay_file(path: Path, opened: OpenProject, report: Report) -> Carried:
     def play(story: Story, progress: Progress) -> Replay:
         return replay(story, log, progress)
 
-    return Carried(opened, play(recorded_on, partial(report, f"Replaying {path.name}")), play)
+    return Carried(opened, play(recorded_on, stage(report, f"Replaying {path.name}")), play)
 
 
 class Logs(QObject):
@@ -179,7 +179,7 @@ class Logs(QObject):
     def _load_position(self, path: Path) -> None:
         story = self._workspace.story
 
-        def work(report: Report) -> Session:
+        def work(report: Progress) -> Session:
             report(f"Reading {path.name}", 0, 0)
             return read_save(path, story)
 
@@ -239,7 +239,7 @@ class Logs(QObject):
             )
 
         self._opener.run(
-            lambda report: shorten(run, progress=partial(report, "Shortening")),
+            lambda report: shorten(run, progress=stage(report, "Shortening")),
             show,
             self._refusal("The run was not shortened"),
         )
@@ -277,7 +277,7 @@ class Logs(QObject):
         ask_to_save(self._window, title, name, kinds, save)
 
     def _start(self, label: str, work: Callable[[], object], headline: str) -> Task:
-        def labelled(report: Report) -> object:
+        def labelled(report: Progress) -> object:
             report(label, 0, 0)
             return work()
 

@@ -13,6 +13,7 @@ from tarinoi_debugger.analysis.findings import DEAD_END, Identity, from_problem,
 from tarinoi_debugger.analysis.lint import lint
 from tarinoi_debugger.analysis.search.goals import VARIABLE_MODES, Settings
 from tarinoi_debugger.app.problem_list import Listed, ProblemList, listed, unknown
+from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.workspace.workspace import Workspace
@@ -161,8 +162,8 @@ class Checking(QObject):
         self._lint_done = True
         self.linted.emit()
 
-    def _start(self, name: str, work: Callable[[Callable[[], None]], object]) -> Task:
-        task = self._tasks[name] = Task(lambda report: work(partial(report, "", 0, 0)), self)
+    def _start(self, name: str, work: Callable[[Progress], object]) -> Task:
+        task = self._tasks[name] = Task(work, self)
         task.failed.connect(lambda error: self._workspace.notice.emit(f"The check for problems failed: {error}"))
         task.finished.connect(partial(self._note_finished, name))
         self._gathering.start()
@@ -183,7 +184,7 @@ class Checking(QObject):
             self._gathered = sizes
             rows = [*self._loading, *self.tally.rows, *self._linted]
             if len(rows) <= _MOST_SORTED_AT_ONCE:
-                self._show(_sort(rows, self._accepted, lambda: None))
+                self._show(_sort(rows, self._accepted, no_progress))
             else:
                 self._start("sort", partial(_sort, rows, self._accepted)).succeeded.connect(self._show)
         self.progressed.emit()
@@ -196,8 +197,8 @@ class Checking(QObject):
         self._workspace.show_problems(problems)
 
 
-def _lint(story: Story, rows: list[Listed], interrupt: Callable[[], None]) -> None:
-    for finding in lint(story, interrupt=interrupt):
+def _lint(story: Story, rows: list[Listed], progress: Progress) -> None:
+    for finding in lint(story, progress=progress):
         rows.append(listed(story, finding))
 
 
@@ -208,12 +209,12 @@ def _search(
     chosen: Settings,
     starts: list[str],
     tally: Tally,
-    interrupt: Callable[[], None],
+    progress: Progress,
 ) -> None:
     from tarinoi_debugger.analysis.search.all_starts import never_shown
 
     results = []
-    with closing(checker.check(story, world, chosen, starts, interrupt)) as stream:
+    with closing(checker.check(story, world, chosen, starts, progress)) as stream:
         for searched in stream:
             results.append(searched)
             outcome = searched.outcome
@@ -223,15 +224,15 @@ def _search(
             tally.complete += outcome.complete
             tally.searched += 1
     for finding in never_shown(story, results, chosen):
-        interrupt()
+        progress()
         tally.rows.append(listed(story, finding))
 
 
-def _sort(rows: list[Listed], accepted: Container[Identity], interrupt: Callable[[], None]) -> tuple[ProblemList, int]:
+def _sort(rows: list[Listed], accepted: Container[Identity], progress: Progress) -> tuple[ProblemList, int]:
     """Also how many were left out."""
     kept = []
     for row in rows:
-        interrupt()
+        progress()
         if row.finding.identity not in accepted:
             kept.append(row)
     return ProblemList(kept), len(rows) - len(kept)

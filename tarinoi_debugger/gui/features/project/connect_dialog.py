@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QHBoxLayout, QLabel, QLineEdit, QPushButton, QWidget
 
 from tarinoi_debugger.base.errors import InputError
-from tarinoi_debugger.base.progress import Report
+from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.widgets.work_dialog import WorkDialog, note
@@ -93,7 +93,7 @@ class ConnectDialog(WorkDialog):
         self.accept()
 
 
-def _connect(address: str, token: str, ca_file: Path | None, report: Report) -> str:
+def _connect(address: str, token: str, ca_file: Path | None, report: Progress) -> str:
     report("Connecting…", 0, 0)
     trusted = None
     with suppress(InputError):  # This dialog is where a damaged setting is replaced.

@@ -1,14 +1,13 @@
 """Cloning a Git remote, choosing its branch, and pulling."""
 
 import re
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from tarinoi_debugger.base.errors import InputError
-from tarinoi_debugger.base.progress import Report
+from tarinoi_debugger.base.progress import Progress, stage
 from tarinoi_debugger.gui.shell.actions import MenuEntry, action
 from tarinoi_debugger.gui.shell.error_dialog import show_failure
 from tarinoi_debugger.gui.shell.tasks import Task
@@ -37,8 +36,8 @@ class CloneDialog(WorkDialog):
     def list_branches(self, preferred: str = "") -> None:
         address = self.address.text()
 
-        def work(report: Report) -> list[str]:
-            return git.branches(address, partial(report, "Asking for the branches…"))
+        def work(report: Progress) -> list[str]:
+            return git.branches(address, stage(report, "Asking for the branches…"))
 
         def show(names: list[str]) -> None:
             self.branch.addItems(names)
@@ -63,7 +62,7 @@ class CloneDialog(WorkDialog):
     def _submit(self) -> None:
         address, branch = self.address.text(), self.branch.currentText()
         if branch:
-            self.run(lambda report: git.clone(address, branch, partial(report, f"Fetching {branch}…")), self._finish)
+            self.run(lambda report: git.clone(address, branch, stage(report, f"Fetching {branch}…")), self._finish)
         else:
             self.list_branches()
 
@@ -96,7 +95,7 @@ class GitRemotes(QObject):
             elif self._clone() == folder:
                 self._opener.reload(pulled.value.removesuffix("."))
 
-        self._pulling = task = Task(lambda report: git.pull(folder, partial(report, "Pulling")), self)
+        self._pulling = task = Task(lambda report: git.pull(folder, stage(report, "Pulling")), self)
         task.succeeded.connect(show)
         task.failed.connect(lambda error: show_failure(self._window, "Nothing was pulled", error))
         self.started.emit(task)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
-from tarinoi_debugger.base.progress import Report
+from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.features.project.connect_dialog import ConnectDialog, want_polling, wants_polling
 from tarinoi_debugger.gui.shell.actions import MenuEntry, action, confirm
 from tarinoi_debugger.gui.shell.error_dialog import failure_text, show_failure
@@ -117,7 +117,7 @@ class LiveSync(QObject):
         if not (address := self._address):
             return
 
-        def work(report: Report) -> _Synced:
+        def work(report: Progress) -> _Synced:
             rebuilt = api.sync(address, projects.sync_progress(report)).rebuilt
             return _Synced(copy_stamp(address), rebuilt)
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu
 
 from tarinoi_debugger.analysis.search.goals import Settings
-from tarinoi_debugger.base.progress import Report
+from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.board.view import BoardView
 from tarinoi_debugger.gui.shell.actions import action
 from tarinoi_debugger.gui.shell.tasks import Task
@@ -160,7 +160,7 @@ def _bullets(items: list[tuple[TextSpan, ...]]) -> list[Row]:
     return rows + ([note(f"And {len(items) - _MOST_LISTED:,} more.")] if items[_MOST_LISTED:] else [])
 
 
-def _search(story: Story, world: FakeWorld, card: str, settings: Settings, report: Report) -> "RouteResult":
+def _search(story: Story, world: FakeWorld, card: str, settings: Settings, report: Progress) -> "RouteResult":
     from tarinoi_debugger.analysis.search.route import find_way  # Kept out of the window's start-up.
 
     return find_way(story, world, card, settings, progress=report)

@@ -173,7 +173,7 @@ def test_cancel_stops_a_replay(qtbot, window, log, monkeypatch):
     def endless(_story, _log, progress):
         try:
             while not stopped.wait(0.001):
-                progress(1, 2)
+                progress(done=1, total=2)
         finally:
             stopped.set()
 
