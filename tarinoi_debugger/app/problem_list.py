@@ -7,11 +7,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.find.index import fold
-from tarinoi_debugger.analysis.findings import DEAD_END, Finding, same_dead_end
+from tarinoi_debugger.analysis.findings import DEAD_END, Finding
+from tarinoi_debugger.app.check import UNKNOWN, grouped
 from tarinoi_debugger.story.phrases import card_title, quote_start, shorten
 from tarinoi_debugger.story.story import Story
 
-UNKNOWN = "unknown"
 KINDS = ("dead end", "error", UNKNOWN, "warning", "note")
 """In the order of the list. `unknown` stands for a dialogue that was not fully searched, and is not counted."""
 
@@ -48,21 +48,12 @@ def listed(story: Story, finding: Finding) -> Listed:
     return Listed(finding, kind, board, where, sentence, words)
 
 
-def unknown(start: str, reason: str) -> Finding:
-    message = f"Not fully searched, because {reason}. This dialogue may have dead ends that are not listed."
-    return Finding(UNKNOWN, UNKNOWN, start, message)
-
-
 def _merged(rows: Iterable[Listed]) -> Iterator[Listed]:
     """One row for each dead end, which plays the shortest of the ways to it."""
-    dead_ends: dict[object, list[Listed]] = {}
-    for row in rows:
-        if row.finding.code == DEAD_END:
-            dead_ends.setdefault(same_dead_end(row.finding), []).append(row)
-        else:
-            yield row
+    groups = grouped(rows, lambda row: row.finding)
+    yield from (row for row, *_ in groups if row.finding.code != DEAD_END)
     # Workers finish in any order, and the list should be the same each time.
-    for alike in sorted(dead_ends.values(), key=lambda alike: alike[0].where):
+    for alike in sorted((each for each in groups if each[0].finding.code == DEAD_END), key=lambda each: each[0].where):
         first, *rest = sorted(alike, key=lambda row: len(row.finding.witness.commands) if row.finding.witness else 0)
         yield replace(first, others=tuple(row.finding for row in rest), words=" ".join(row.words for row in alike))
 

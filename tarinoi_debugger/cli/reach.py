@@ -37,7 +37,7 @@ def reach(
     The status is 0 if a way was found, and 1 if there is none or the search could not tell.
     """
     from tarinoi_debugger.analysis.search.route import find_way
-    from tarinoi_debugger.cli.check.run import select
+    from tarinoi_debugger.app.check import select
     from tarinoi_debugger.session.run.script import format_command, script_for
     from tarinoi_debugger.session.run.session import Session
 

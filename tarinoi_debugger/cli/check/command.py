@@ -55,8 +55,9 @@ def check(
     The status is 1 if there is an error that the baseline does not accept, and otherwise 0.
     """
     from tarinoi_debugger.analysis.baseline import read_baseline, write_baseline
-    from tarinoi_debugger.cli.check import output as check_output
-    from tarinoi_debugger.cli.check.run import CheckReport, select
+    from tarinoi_debugger.app.check import select
+    from tarinoi_debugger.app.check_report import CheckReport
+    from tarinoi_debugger.cli.check import output
     from tarinoi_debugger.sources import open_project
 
     settings = search_settings(variables, visits, budget)
@@ -74,17 +75,18 @@ def check(
     accepted = read_baseline(baseline, story) if baseline and baseline.exists() else {}
     selection = select(story, start or [], board or [])
     report = CheckReport(story, open_world(world, story), settings, selection, accepted, frozenset(fail_on or ()))
-    report.run(with_lint=not no_lint)
+    with output.progress_bar(len(selection.starts)) as progress:
+        report.run(progress, with_lint=not no_lint)
     if baseline and update_baseline and not report.interrupted:
         added, dropped = report.update_baseline(reason)
         write_baseline(baseline, report.baseline.values())
-        check_output.tell_of_update(baseline, added, dropped)
+        output.tell_of_update(baseline, added, dropped)
     # What was found is printed even if a file cannot be written.
     try:
         if witnesses:
             report.write_witnesses(witnesses)
     finally:
-        check_output.print_report(report, as_json=as_json)
+        output.print_report(report, as_json=as_json)
     if junit:
-        check_output.write_report(junit, report)
+        output.write_report(junit, report)
     raise typer.Exit(INTERRUPTED if report.interrupted else int(report.failed))

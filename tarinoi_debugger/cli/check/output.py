@@ -2,14 +2,17 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 
 from tarinoi_debugger.analysis.baseline import BaselineEntry
-from tarinoi_debugger.analysis.findings import DEAD_END, SEVERITIES, Finding, same_dead_end
+from tarinoi_debugger.analysis.findings import SEVERITIES, Finding
 from tarinoi_debugger.analysis.search.all_starts import limits_in_words
-from tarinoi_debugger.cli.check.run import CheckReport
+from tarinoi_debugger.app.check import grouped
+from tarinoi_debugger.app.check_report import CheckReport
+from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.cli.junit import JunitCase, JunitOutcome, write_junit
 from tarinoi_debugger.cli.streams import print_json
 from tarinoi_debugger.session.run.script import format_command
@@ -18,6 +21,27 @@ from tarinoi_debugger.story.phrases import count, harmless, quote_card, quote_st
 from tarinoi_debugger.story.story import Story
 
 _MOST_CHOICES = 12
+
+
+@contextmanager
+def progress_bar(starts: int) -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        "{task.description}",
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        "starts",
+        progress.TimeElapsedColumn(),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
+        task = bar.add_task("", total=starts)
+        yield lambda doing="", done=0, total=0: bar.update(task, description=doing, completed=done)
 
 
 def print_report(report: CheckReport, *, as_json: bool) -> None:
@@ -81,7 +105,7 @@ def _as_json(report: CheckReport) -> dict[str, object]:
 
 def _as_text(report: CheckReport) -> Iterator[str]:
     story = report.story
-    new = _merged(finding for finding in report.findings if not report.accepted(finding))
+    new = grouped((each for each in report.findings if not report.accepted(each)), lambda each: each)
     for board, problems in groupby(new, lambda alike: _board_of(story, alike[0].card)):
         yield f"In {board}:"
         for finding, *others in problems:
@@ -100,7 +124,7 @@ def _as_text(report: CheckReport) -> Iterator[str]:
 
     totals = Counter(alike[0].severity for alike in new)
     tally = ", ".join(count(totals[severity], severity) for severity in SEVERITIES if totals[severity])
-    accepted = len(_merged(filter(report.accepted, report.findings)))
+    accepted = len(grouped(filter(report.accepted, report.findings), lambda each: each))
     if accepted:
         yield f"{tally or 'Nothing new'}; {count(accepted, 'finding')} accepted by the baseline."
     else:
@@ -109,7 +133,7 @@ def _as_text(report: CheckReport) -> Iterator[str]:
     if not starts:
         yield "There is no start card to search."
     elif proved := starts - len(report.unknown):
-        other = "other " if any(searched.outcome.dead_ends for searched in report.searched.values()) else ""
+        other = "other " if report.dead_ends else ""
         yield (
             f"Proved for {proved:,} of {count(starts, 'start')}: no {other}dead end under the {story.rules} rules, "
             f"{limits_in_words(story, report.settings)}."
@@ -118,14 +142,6 @@ def _as_text(report: CheckReport) -> Iterator[str]:
         yield "No search is complete, so there may be dead ends that were not found."
     if report.interrupted:
         yield f"Interrupted, with {count(starts - len(report.searched), 'start')} not searched."
-
-
-def _merged(findings: Iterable[Finding]) -> list[list[Finding]]:
-    """A dead end that several starts lead to is one thing to mend, as it is one row in the window."""
-    problems: dict[object, list[Finding]] = {}
-    for index, finding in enumerate(findings):
-        problems.setdefault(same_dead_end(finding) if finding.code == DEAD_END else index, []).append(finding)
-    return list(problems.values())
 
 
 def _details(report: CheckReport, finding: Finding) -> Iterator[str]:

@@ -1,18 +1,17 @@
 """Looks for problems in the background, and again when the story, the user's world or the settings change."""
 
 from collections.abc import Callable, Container
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
 import msgspec
-from msgspec import Struct
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from tarinoi_debugger.analysis.findings import DEAD_END, Identity, from_problem, same_dead_end
-from tarinoi_debugger.analysis.lint import lint
+from tarinoi_debugger.analysis.findings import Finding, Identity
 from tarinoi_debugger.analysis.search.goals import VARIABLE_MODES, Settings
-from tarinoi_debugger.app.problem_list import Listed, ProblemList, listed, unknown
+from tarinoi_debugger.app.check import Check, Selection
+from tarinoi_debugger.app.problem_list import Listed, ProblemList, listed
 from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.shell.tasks import Task
@@ -30,21 +29,11 @@ _GATHER_MILLISECONDS = 200
 _MOST_SORTED_AT_ONCE = 3000
 
 
-class Tally(Struct):
-    """How far one search has got. Only its own thread writes here."""
-
-    starts: int
-    searched: int = 0
-    complete: int = 0
-    dead_ends: set[object] = set()
-    rows: list[Listed] = []
-
-
 class Checking(QObject):
     """Keeps `workspace.problems` up to date. Until `begin`, that is only the documents that did not load.
 
-    `world` is the one that the listed dead ends begin in. `finished`: nothing is running any more.
-    `linted`: lint is done, so every card has been decoded.
+    `check` is the latest, and lint is kept from one to the next.
+    `finished`: nothing is running any more. `linted`: lint is done, so every card has been decoded.
     """
 
     progressed = Signal()
@@ -55,13 +44,12 @@ class Checking(QObject):
         super().__init__(parent)
         self._workspace = workspace
         self.settings = _remembered_settings()
-        self.world = workspace.session.steps[0].world
-        self.tally = Tally(0)
+        self.check = Check(workspace.story, workspace.session.steps[0].world, self.settings, Selection(()))
         self.accepted_count = 0
         self._accepted: Container[Identity] = ()
         self._checker: Checker | None = None
         self._story: Story | None = None
-        self._loading: list[Listed] = []
+        self._rows: list[Listed] = []
         self._linted: list[Listed] = []
         self._lint_done = self._stopped = False
         self._tasks: dict[str, Task] = {}
@@ -80,24 +68,25 @@ class Checking(QObject):
 
     @property
     def summary(self) -> str:
-        tally, found = self.tally, self._workspace.problems.count
+        check, found = self.check, self._workspace.problems.count
+        searched, starts = len(check.searched), len(check.selection.starts)
         problems = count(found, "problem") if found else "No problems"
         if self.running:
-            return f"{problems} so far; {tally.searched:,} of {count(tally.starts, 'dialogue')} searched…"
+            return f"{problems} so far; {searched:,} of {count(starts, 'dialogue')} searched…"
         stopped = " (stopped)" if self._stopped else ""
-        if tally.searched < tally.starts:
+        if searched < starts:
             problems += " so far"
-        return f"{problems}; {tally.complete:,} of {count(tally.starts, 'dialogue')} fully searched{stopped}"
+        return f"{problems}; {check.complete:,} of {count(starts, 'dialogue')} fully searched{stopped}"
 
     @property
     def verdict(self) -> str:
         """Claims no more than was proved."""
-        tally = self.tally
+        check = self.check
         accepted = f" {count(self.accepted_count, 'accepted problem')} not listed." if self.accepted_count else ""
-        if self.running or not self._lint_done or not 0 < tally.complete == tally.starts:
+        if self.running or not self._lint_done or not 0 < check.complete == len(check.selection.starts):
             return f"{self.summary}{'' if self.running else '.'}{accepted}"
-        if tally.dead_ends:
-            return f"{count(len(tally.dead_ends), 'dead end')}, and it is proved that there is no other.{accepted}"
+        if check.dead_ends:
+            return f"{count(len(check.dead_ends), 'dead end')}, and it is proved that there is no other.{accepted}"
         clean = "" if self._workspace.problems.count or accepted else "Nothing is wrong. "
         return f"{clean}It is proved that no dialogue has a dead end.{accepted}"
 
@@ -134,28 +123,30 @@ class Checking(QObject):
             self._cancel("lint", "search", "sort")
             self._stopped = self._stopped and self._story is not None and self._story.title == story.title
             self._story, self._linted, self._lint_done = story, [], False
-            self._loading = [listed(story, from_problem(problem)) for problem in story.problems]
             self._workspace.show_problems(ProblemList())
             self._run()
 
     def _follow_world(self) -> None:
-        if self._checker and not _same_world(self._workspace.set_up_world(), self.world):
+        if self._checker and not _same_world(self._workspace.set_up_world(), self.check.world):
             self._run()
 
     def _run(self) -> None:
         """What was found in another world is dropped at once, so that no stale proof is ever shown."""
         workspace, story = self._workspace, self._workspace.story
         self._cancel("search", "sort")
-        self.tally, self._gathered = Tally(len(story.starts)), None
-        if self._checker:
-            self.world = workspace.set_up_world()
+        first = story.boards[workspace.board].starts if workspace.board else ()
+        world = workspace.set_up_world() if self._checker else self.check.world
+        self.check = check = Check(story, world, self.settings, Selection(tuple(dict.fromkeys(first + story.starts))))
+        self._rows, self._gathered = [listed(story, finding) for finding in check.findings], None
+
+        def into(rows: list[Listed]) -> Callable[[Finding], None]:
+            return lambda finding: rows.append(listed(story, finding))
+
         if self._checker and not self._stopped:
             if not self._lint_done and "lint" not in self._tasks:
                 self._linted = []
-                self._start("lint", partial(_lint, story, self._linted)).succeeded.connect(self._note_linted)
-            first = story.boards[workspace.board].starts if workspace.board else ()
-            starts = list(dict.fromkeys((*first, *story.starts)))
-            self._start("search", partial(_search, self._checker, story, self.world, self.settings, starts, self.tally))
+                self._start("lint", partial(check.lint, found=into(self._linted))).succeeded.connect(self._note_linted)
+            self._start("search", partial(check.search, self._checker, found=into(self._rows)))
         self._gather()
 
     def _note_linted(self) -> None:
@@ -179,10 +170,10 @@ class Checking(QObject):
             self._gather()
 
     def _gather(self) -> None:
-        sizes = len(self._linted), len(self.tally.rows)
+        sizes = len(self._linted), len(self._rows)
         if sizes != self._gathered and "sort" not in self._tasks:
             self._gathered = sizes
-            rows = [*self._loading, *self.tally.rows, *self._linted]
+            rows = [*self._rows, *self._linted]
             if len(rows) <= _MOST_SORTED_AT_ONCE:
                 self._show(_sort(rows, self._accepted, no_progress))
             else:
@@ -195,37 +186,6 @@ class Checking(QObject):
     def _show(self, result: tuple[ProblemList, int]) -> None:
         problems, self.accepted_count = result
         self._workspace.show_problems(problems)
-
-
-def _lint(story: Story, rows: list[Listed], progress: Progress) -> None:
-    for finding in lint(story, progress=progress):
-        rows.append(listed(story, finding))
-
-
-def _search(
-    checker: "Checker",
-    story: Story,
-    world: FakeWorld,
-    chosen: Settings,
-    starts: list[str],
-    tally: Tally,
-    progress: Progress,
-) -> None:
-    from tarinoi_debugger.analysis.search.all_starts import never_shown
-
-    results = []
-    with closing(checker.check(story, world, chosen, starts, progress)) as stream:
-        for searched in stream:
-            results.append(searched)
-            outcome = searched.outcome
-            doubts = [] if outcome.complete else [unknown(outcome.start, outcome.reason)]
-            tally.rows += [listed(story, finding) for finding in (*searched.findings, *doubts)]
-            tally.dead_ends.update(same_dead_end(each) for each in searched.findings if each.code == DEAD_END)
-            tally.complete += outcome.complete
-            tally.searched += 1
-    for finding in never_shown(story, results, chosen):
-        progress()
-        tally.rows.append(listed(story, finding))
 
 
 def _sort(rows: list[Listed], accepted: Container[Identity], progress: Progress) -> tuple[ProblemList, int]:

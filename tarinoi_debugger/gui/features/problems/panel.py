@@ -16,7 +16,8 @@ from PySide6.QtWidgets import (
 )
 
 from tarinoi_debugger.analysis.find.index import words as filter_words
-from tarinoi_debugger.app.problem_list import UNKNOWN, Listed
+from tarinoi_debugger.app.check import UNKNOWN
+from tarinoi_debugger.app.problem_list import Listed
 from tarinoi_debugger.gui.features.problems.accepting import Accepting
 from tarinoi_debugger.gui.features.problems.checker import Checking
 from tarinoi_debugger.gui.features.problems.settings_menu import SettingsMenu, assumptions
@@ -140,8 +141,8 @@ class ProblemsPanel(Panel):
     def refresh(self) -> None:
         checking = self._checking
         self.progress.setVisible(checking.running)
-        self.progress.setMaximum(checking.tally.starts)
-        self.progress.setValue(checking.tally.searched)
+        self.progress.setMaximum(len(checking.check.selection.starts))
+        self.progress.setValue(len(checking.check.searched))
         self.search_button.setText("Stop" if checking.running else "Search again")
         board = self.workspace.board if self.this_board.isChecked() else None
         wanted, kinds = filter_words(self.filter.text()), _SHOWN_KINDS[self.kinds.currentText()]
@@ -192,7 +193,7 @@ class ProblemsPanel(Panel):
         rows = [Row(runs=(words(checking.verdict, colors().text, bold=True),))]
         if problems.rows:
             rows.append(note("Click a problem to read about it. Double-click a dead end to play it."))
-        if checking.tally.complete:
+        if checking.check.complete:
             rows.append(note("The search assumes:"))
             rows += map(_bullet, assumptions(checking.settings, self.workspace.story.rules))
         return rows
@@ -228,7 +229,7 @@ class ProblemsPanel(Panel):
     def _save(self) -> None:
         """The log holds the way alone, wherever the user's own run has gone since."""
         if (row := self.table.current) and row.finding.witness:
-            run = Session(self.workspace.story, self._checking.world)
+            run = Session(self.workspace.story, self._checking.check.world)
             for command in row.finding.witness.commands:
                 run.step(command)
             self.save_requested.emit(run)

@@ -180,7 +180,7 @@ def test_accepting_needs_a_reason_and_is_remembered(qtbot, checked, tmp_path):
 
 def test_a_long_list_keeps_dead_ends_first(qtbot, checked, monkeypatch):
     many = [Finding("odd", "error", "ask", f"Oddity {n}.", detail=str(n)) for n in range(20_000)]
-    monkeypatch.setattr("tarinoi_debugger.gui.features.problems.checker.lint", lambda *_, **__: many)
+    monkeypatch.setattr("tarinoi_debugger.analysis.lint.lint", lambda *_, **__: many)
     window, panel = checked(*DRY_HUB)
     assert (panel.table.rows[0].kind, window.problems.dock.windowTitle()) == ("dead end", "Problems (20,002)")
     qtbot.keyClicks(panel.filter, "19999")

@@ -1,0 +1,116 @@
+"""A whole check, judged: which findings a baseline accepts, and which fail."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from tarinoi_debugger.analysis.baseline import Baseline, BaselineEntry, entry_for
+from tarinoi_debugger.analysis.findings import DEAD_END, LOAD_PROBLEM, NEVER_SHOWN, SEVERITIES, Finding, Identity
+from tarinoi_debugger.analysis.search.all_starts import Checker
+from tarinoi_debugger.analysis.search.goals import Settings
+from tarinoi_debugger.app.check import Check, Selection
+from tarinoi_debugger.base.errors import file_errors
+from tarinoi_debugger.base.progress import Progress
+from tarinoi_debugger.session.run.script import Action, StepOnce, script_for
+from tarinoi_debugger.session.run.script_player import Player
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.world.fake_world import FakeWorld
+from tarinoi_debugger.story.story import Story
+
+
+class CheckReport(Check):
+    """`fail_on` may hold `warning` and `unknown`; errors always fail. `logs` are the witnesses written."""
+
+    def __init__(
+        self,
+        story: Story,
+        world: FakeWorld,
+        settings: Settings,
+        selection: Selection,
+        baseline: Baseline,
+        fail_on: Collection[str],
+    ) -> None:
+        super().__init__(story, world, settings, selection)
+        self.baseline, self.fail_on = baseline, fail_on
+        self.logs: dict[Identity, Path] = {}
+        self.interrupted = False
+
+    def run(self, progress: Progress, *, with_lint: bool) -> None:
+        """Ctrl+C keeps what was found so far."""
+        try:
+            if with_lint:
+                self.lint(progress)
+            self.search(Checker(), progress)
+        except KeyboardInterrupt:
+            self.interrupted = True
+        story = self.story
+        boards = {board: rank for rank, board in enumerate(story.boards)}
+
+        def order(finding: Finding) -> tuple[int, int, Identity]:
+            card = story.card(finding.card or "")
+            return boards[card.board] if card else -1, SEVERITIES.index(finding.severity), finding.identity
+
+        self.findings.sort(key=order)
+
+    def why_unknown(self, start: str) -> str:
+        """Empty if the search of that start is complete."""
+        return self.searched[start].outcome.reason if start in self.searched else "the check was interrupted"
+
+    @property
+    def unknown(self) -> list[str]:
+        return [start for start in self.selection.starts if self.why_unknown(start)]
+
+    def accepted(self, finding: Finding) -> str | None:
+        """The baseline's reason for it."""
+        entry = self.baseline.get(finding.identity)
+        return entry.reason if entry and entry.accepts else None
+
+    def fails(self, finding: Finding) -> bool:
+        return (finding.severity == "error" or finding.severity in self.fail_on) and not self.accepted(finding)
+
+    @property
+    def failed(self) -> bool:
+        return any(map(self.fails, self.findings)) or ("unknown" in self.fail_on and bool(self.unknown))
+
+    def stale(self) -> list[BaselineEntry]:
+        """The entries whose finding is gone. One that this run could not have found is not among them."""
+        found, whole, complete = (
+            {each.identity for each in self.findings},
+            self.selection.cards is None,
+            not self.unknown,
+        )
+        starts = set(self.selection.starts)
+
+        def looked_for(code: str, card: str, _cause: str, start: str, _detail: str) -> bool:
+            if code == DEAD_END:
+                return not self.why_unknown(start) if start in starts else whole and not self.story.card(start)
+            if code == NEVER_SHOWN:
+                return whole and complete and not self.interrupted
+            return self.selection.covers(card) and (self.linted or code == LOAD_PROBLEM)
+
+        return [entry for identity, entry in self.baseline.items() if identity not in found and looked_for(*identity)]
+
+    def update_baseline(self, reason: str) -> tuple[list[BaselineEntry], list[BaselineEntry]]:
+        """The entries added, and those dropped."""
+        added = {each.identity: entry_for(self.story, each, reason) for each in self.findings if self.fails(each)}
+        dropped = self.stale()
+        for entry in dropped:
+            del self.baseline[entry.identity]
+        self.baseline |= added
+        return list(added.values()), dropped
+
+    def script(self, finding: Finding) -> list[Action | StepOnce]:
+        return script_for(self.story, self.world, finding.witness.commands) if finding.witness else []
+
+    def write_witnesses(self, folder: Path) -> None:
+        from tarinoi_debugger.session.playlog import write_log
+
+        with file_errors(folder, "write"):
+            folder.mkdir(parents=True, exist_ok=True)
+        for finding in self.findings:
+            if finding.witness:
+                player = Player(Session(self.story, self.world))
+                for command in self.script(finding):
+                    player.do(command)
+                path = folder / f"{finding.cause}-{finding.id}.playlog"
+                write_log(path, player.session)
+                self.logs[finding.identity] = path

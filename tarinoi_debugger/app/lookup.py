@@ -1,0 +1,49 @@
+"""The card or the board that a user means by a name."""
+
+from tarinoi_debugger.base.errors import InputError, did_you_mean
+from tarinoi_debugger.story.graph import DECORATIONS, Board
+from tarinoi_debugger.story.phrases import shorten, start_title
+from tarinoi_debugger.story.story import Story
+
+
+def cards_called(story: Story, name: str, *, by_words: bool) -> list[str]:
+    """The card with this id, else the start cards with this label, else those whose full title holds these words.
+
+    Words are for someone who sees what they found. In a script, an outdated id must not come to mean another card.
+    """
+    if story.card(named := story.card_id(name)):
+        return [named]
+    wanted, starts = name.strip().casefold(), story.starts
+    found = [card for card in starts if wanted and story[card].text.strip().casefold() == wanted]
+    if by_words and not found:
+        found = [card for card in starts if wanted in full_title(story, card).casefold()]
+    if not found:
+        hint = did_you_mean(shorten(name), [*starts, *(start_title(story, card) for card in starts)])
+        raise InputError(f"There is no card {shorten(name)}, and no start card has that label.{hint}")
+    return found
+
+
+def card_called(story: Story, name: str, *, by_words: bool = False) -> str:
+    """The one card meant, which can be played."""
+    card, *others = cards_called(story, name, by_words=by_words)
+    if others:
+        raise InputError(f"Several start cards are called “{shorten(name)}”. Give an id, such as {card}.")
+    if story[card].kind in DECORATIONS:
+        raise InputError(f"Card {name} is a note or a backdrop, which is never played.")
+    return card
+
+
+def full_title(story: Story, start: str) -> str:
+    return f"{story.boards[story[start].board].label} › {shorten(start_title(story, start), 80)}"
+
+
+def boards_called(story: Story, name: str) -> list[Board]:
+    """The board with this id, else those with this name or label, or in a folder of this name."""
+    if name in story.boards:
+        return [story.boards[name]]
+    names = [(board, each) for board in story.boards.values() for each in (board.name, board.label, *board.folder)]
+    matches = {board.id: board for board, each in names if each.casefold() == name.strip().casefold()}
+    if not matches:
+        hint = did_you_mean(name, (each for _, each in names))
+        raise InputError(f"There is no board or folder “{shorten(name)}”.{hint}")
+    return list(matches.values())
