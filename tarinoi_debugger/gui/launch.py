@@ -41,9 +41,9 @@ def launch(
         gc.enable()
     application = startup.create_application(offscreen=screenshot is not None, on_failure=_leave_with_advice)
     if screenshot is None:
-        from tarinoi_debugger.gui.shell.error_dialog import Mishaps
+        from tarinoi_debugger.gui.shell.error_dialog import FaultCatcher
 
-        Mishaps(application)
+        FaultCatcher(application)
     window = startup.first_window(
         source, start, rules, committed_only, world, replay=replay, interactive=screenshot is None, bindings=bindings
     )

@@ -16,6 +16,7 @@ from tarinoi_debugger.gui.board.painting.overlay import Overlay, outline, stroke
 from tarinoi_debugger.gui.board.painting.scene import Scene, box_of
 from tarinoi_debugger.gui.board.scene_loader import Scenes
 from tarinoi_debugger.gui.board.tips import card_tip, wire_tip
+from tarinoi_debugger.gui.shell.actions import ticked
 from tarinoi_debugger.gui.shell.keys import ENTER
 from tarinoi_debugger.gui.shell.theme import colors, faded, isolated, plain_tooltip
 from tarinoi_debugger.gui.workspace.workspace import Workspace
@@ -268,8 +269,7 @@ class BoardView(Canvas):
             menu.addAction("Fit the board", self.fit)
             menu.addAction("Actual size", self.zoom_to_actual)
             follow = menu.addAction("Follow play", lambda: setattr(self, "following", not self.following))
-            follow.setCheckable(True)
-            follow.setChecked(self.following)
+            ticked(follow, self.following)
         menu.popup(self.mapToGlobal(position))
 
     def resizeEvent(self, event: QResizeEvent) -> None:

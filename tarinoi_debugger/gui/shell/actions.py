@@ -29,6 +29,29 @@ def action(owner: QObject, text: str, run: Callable[[], object], *keys: str, tip
     return made
 
 
+def own_key(widget: QWidget, key: str, run: Callable[[], object]) -> None:
+    """A key that works only while the widget has the keyboard."""
+    made = action(widget, "", run, key)
+    made.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+    widget.addAction(made)
+
+
+def ticked(entry: QAction, checked: bool = False) -> QAction:
+    entry.setCheckable(True)
+    entry.setChecked(checked)
+    return entry
+
+
+def tool_button(text: str, run: Callable[[], object], tip: str = "", name: str = "") -> QToolButton:
+    """`name` is for a screen reader, where the text is only a sign."""
+    button = QToolButton()
+    button.setText(text)
+    button.setToolTip(tip)
+    button.setAccessibleName(name)
+    button.clicked.connect(lambda: run())
+    return button
+
+
 def set_tip(target: QAction, tip: str) -> None:
     key = target.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
     target.setToolTip(plain_tooltip(f"{tip}  ({key})" if key else tip))
@@ -62,9 +85,7 @@ class ChoiceMenu(QMenu):
         if list(labels) != [each.data() for each in self.actions()]:
             self.clear()
             for key, label in labels.items():
-                entry = self._group.addAction(self.addAction(label))
-                entry.setData(key)
-                entry.setCheckable(True)
+                self._group.addAction(ticked(self.addAction(label))).setData(key)
         for entry in self.actions():
             entry.setChecked(entry.data() == current)
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QByteArray, QObject, Qt, QTimer
 from PySide6.QtGui import QAction, QPalette
-from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QMainWindow, QTabBar, QTabWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QWidget
 
-from tarinoi_debugger.gui.shell.actions import action
+from tarinoi_debugger.gui.shell.actions import action, tool_button
+from tarinoi_debugger.gui.shell.layouts import side_by_side
 from tarinoi_debugger.gui.shell.settings import settings
 
 Area = Qt.DockWidgetArea
@@ -48,12 +49,9 @@ class Dock(QDockWidget):
         tab.addTab(name)
         tab.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.windowTitleChanged.connect(lambda title: tab.setTabText(0, title))
-        close = QToolButton()
-        close.setText("×")
-        close.setAccessibleName(f"Close {name}")
+        close = tool_button("×", self.close, name=f"Close {name}")
         close.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         close.setStyleSheet("color: palette(placeholder-text); padding: 2px 4px")
-        close.clicked.connect(self.close)
         self._title = _row(tab, None, close)
         self._no_title = _row()
         self.setTitleBarWidget(self._title)
@@ -159,13 +157,6 @@ class Docks(QObject):
 
 
 def _row(*widgets: QWidget | None) -> QWidget:
-    """Side by side with no margins. None is a stretch."""
     row = QWidget()
-    layout = QHBoxLayout(row)
-    layout.setContentsMargins(0, 0, 0, 0)
-    for widget in widgets:
-        if widget is None:
-            layout.addStretch()
-        else:
-            layout.addWidget(widget)
+    side_by_side(*widgets, on=row)
     return row

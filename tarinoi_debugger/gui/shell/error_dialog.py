@@ -8,11 +8,12 @@ from contextlib import suppress
 from types import TracebackType
 
 from PySide6.QtCore import QObject, Qt, Signal, qVersion
-from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QLabel, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QLabel, QPlainTextEdit, QWidget
 
 from tarinoi_debugger import __version__
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.gui.shell.actions import show_error
+from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.theme import mono_font
 from tarinoi_debugger.sources.api.tokens import without_tokens
 
@@ -25,7 +26,7 @@ _EXPLANATION = (
 )
 
 
-class MishapDialog(QDialog):
+class FaultDialog(QDialog):
     """Copy has the focus, so that a Space meant for Play does not dismiss it unread."""
 
     def __init__(self) -> None:
@@ -41,9 +42,7 @@ class MishapDialog(QDialog):
         buttons.rejected.connect(self.reject)
         self.copy = buttons.addButton("Copy the &details", QDialogButtonBox.ButtonRole.ActionRole)
         self.copy.clicked.connect(lambda: QApplication.clipboard().setText(self.details.toPlainText()))
-        column = QVBoxLayout(self)
-        for part in (QLabel(_EXPLANATION, wordWrap=True), self.details, buttons):
-            column.addWidget(part)
+        stacked(QLabel(_EXPLANATION, wordWrap=True), self.details, buttons, on=self, margins=None)
         self.copy.setFocus()
 
     def add(self, details: str) -> None:
@@ -51,7 +50,7 @@ class MishapDialog(QDialog):
         self.show()
 
 
-class Mishaps(QObject):
+class FaultCatcher(QObject):
     """Takes over the exceptions that nothing caught, on any thread.
 
     A fault is told once, however often it happens: one in painting comes back with every frame.
@@ -61,7 +60,7 @@ class Mishaps(QObject):
 
     def __init__(self, application: QApplication) -> None:
         super().__init__(application)
-        self.dialog: MishapDialog | None = None
+        self.dialog: FaultDialog | None = None
         self._told: set[object] = set()
         # Queued, since no window may open from another thread or in the middle of a paint.
         self._happened.connect(self.show, Qt.ConnectionType.QueuedConnection)
@@ -87,21 +86,21 @@ class Mishaps(QObject):
         traceback.clear_frames(frames)
 
     def show(self, details: str) -> None:
-        self.dialog = self.dialog or MishapDialog()
+        self.dialog = self.dialog or FaultDialog()
         if not self.dialog.isVisible():
             # Another modal dialog would block it otherwise.
             self.dialog.setModal(QApplication.activeModalWidget() is not None)
         self.dialog.add(details)
 
 
-def tell_if_unexpected(error: Exception) -> Mishaps | None:
+def tell_if_unexpected(error: Exception) -> FaultCatcher | None:
     """For an exception that was caught. Returns who took it, if it is no fault of the input or the system."""
     application = QApplication.instance()
-    mishaps = application.findChild(Mishaps) if application else None
-    if mishaps is None or isinstance(error, InputError | OSError):
+    catcher = application.findChild(FaultCatcher) if application else None
+    if catcher is None or isinstance(error, InputError | OSError):
         return None
-    mishaps.tell(error)
-    return mishaps
+    catcher.tell(error)
+    return catcher
 
 
 def failure_text(error: Exception) -> str:
@@ -112,7 +111,7 @@ def failure_text(error: Exception) -> str:
 
 def show_failure(parent: QWidget, headline: str, error: Exception) -> None:
     """Why work that the user asked for has failed. A fault shows its dialog again, even if it was told before."""
-    if mishaps := tell_if_unexpected(error):
-        mishaps.show(f"{headline}.")
+    if catcher := tell_if_unexpected(error):
+        catcher.show(f"{headline}.")
     else:
         show_error(parent, headline, failure_text(error))

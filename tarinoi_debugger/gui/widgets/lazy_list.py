@@ -6,17 +6,10 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPen
-from PySide6.QtWidgets import (
-    QHeaderView,
-    QMenu,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QTableView,
-    QVBoxLayout,
-)
+from PySide6.QtWidgets import QHeaderView, QMenu, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from tarinoi_debugger.gui.shell.keys import PRESSING
+from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.theme import (
     colors,
     draw_pill,
@@ -27,7 +20,7 @@ from tarinoi_debugger.gui.shell.theme import (
     plain_tooltip,
     small_font,
 )
-from tarinoi_debugger.gui.widgets.panel import EmptyHint
+from tarinoi_debugger.gui.widgets.labels import empty_hint
 
 ModelIndex = QModelIndex | QPersistentModelIndex
 
@@ -145,8 +138,23 @@ class RowDelegate(QStyledItemDelegate):
         return left
 
 
-class RowList(QTableView):
-    """A table of one column, since only that view never walks all of its rows.
+class BareTable(QTableView):
+    """A list made of a table of one column, since only that view never walks all of its rows."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__(showGrid=False)
+        self.setAccessibleName(title)
+        self.setTabKeyNavigation(False)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.horizontalHeader().hide()
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.verticalHeader().hide()
+        self.hint = empty_hint()
+        stacked(self.hint, on=self.viewport(), margins=None)
+
+
+class RowList(BareTable):
+    """Its rows are known by key.
 
     `triggered`: Space, Enter, a double click, or a click on the part of a row that `acts_at` (0 to 1 across).
     `picked`: a click elsewhere on a row. `menu_opening`: fill this menu for this key ("" below the last row).
@@ -157,34 +165,19 @@ class RowList(QTableView):
     menu_opening = Signal(QMenu, str)
 
     def __init__(
-        self,
-        title: str,
-        describe: Callable[[str], ListRow],
-        acts_at: tuple[float, float],
-        *,
-        names: bool,
-        lines: int = 1,
+        self, title: str, describe: Callable[[str], ListRow], acts_at: tuple[float, float], names: bool, lines: int = 1
     ) -> None:
-        super().__init__()
+        super().__init__(title)
         self.names = names
         self.painted: dict[int, ListRow] = {}
         self._acts_at = acts_at
         self._model = RowModel(describe, self)
         self.setModel(self._model)
         self.setItemDelegate(RowDelegate(self))
-        self.setAccessibleName(title)
-        self.setShowGrid(False)
-        self.setTabKeyNavigation(False)
         self.setMouseTracking(True)
         self.setEditTriggers(self.EditTrigger.NoEditTriggers)
         self.setSelectionMode(self.SelectionMode.SingleSelection)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.horizontalHeader().hide()
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() * lines + 9)
-        self.hint = EmptyHint()
-        QVBoxLayout(self.viewport()).addWidget(self.hint)
 
     @property
     def keys(self) -> Sequence[str]:

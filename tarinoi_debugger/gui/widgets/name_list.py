@@ -1,14 +1,15 @@
 """What World and Stubs share: a filtered list of names, the undeclared ones included."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QGuiApplication
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QMenu
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu
 
 from tarinoi_debugger.base.sorting import reading_key
+from tarinoi_debugger.gui.shell.actions import own_key
+from tarinoi_debugger.gui.shell.layouts import side_by_side
 from tarinoi_debugger.gui.shell.tasks import Task, read_usage
 from tarinoi_debugger.gui.widgets.lazy_list import RowList
 from tarinoi_debugger.gui.widgets.panel import Panel
@@ -17,18 +18,16 @@ from tarinoi_debugger.story.usage import Usage
 
 
 class FilterField(QLineEdit):
-    """Down or Enter goes on into the list, and Escape clears."""
+    """Down or Enter goes on into the list, and Escape or another project clears."""
 
-    def __init__(self, rows: RowList) -> None:
+    def __init__(self, workspace: Workspace, what: str, enter: Callable[[], None], changed: Callable[[], None]) -> None:
         super().__init__(placeholderText="Filter", clearButtonEnabled=True)
-        self.setAccessibleName(f"Filter {rows.accessibleName().lower()}")
-        self.returnPressed.connect(rows.enter)
-        for key, slot in ((Qt.Key.Key_Down, rows.enter), (Qt.Key.Key_Escape, self.clear)):
-            action = QAction(self)
-            action.setShortcut(key)
-            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-            action.triggered.connect(slot)
-            self.addAction(action)
+        self.setAccessibleName(f"Filter {what}")
+        self.textChanged.connect(changed)
+        self.returnPressed.connect(enter)
+        own_key(self, "Down", enter)
+        own_key(self, "Esc", self.clear)
+        workspace.project_changed.connect(self.clear)
 
     def matching(self, texts: Iterable[str]) -> list[str]:
         """Those that hold every word typed, in any letter case."""
@@ -51,17 +50,11 @@ class NamesPanel(Panel):
         self._names: list[str] = []
         self._listed: set[str] = set()
         self._board: str | None = None
-        self.filter = FilterField(rows)
+        self.filter = FilterField(workspace, self.noun, rows.enter, self._apply_filter)
         self.used_here = QCheckBox("Used here")
         self.used_here.setToolTip(f"Only the {self.noun} that cards on this board use")
-        self.bar = QHBoxLayout()
-        self.bar.setContentsMargins(8, 8, 6, 4)
-        self.bar.setSpacing(8)
-        self.bar.addWidget(self.filter, 1)
-        self.bar.addWidget(self.used_here)
-        self.filter.textChanged.connect(self._apply_filter)
+        self.bar = side_by_side((self.filter, 1), self.used_here, margins=(8, 8, 6, 4), spacing=8)
         self.used_here.toggled.connect(self._apply_filter)
-        workspace.project_changed.connect(self.filter.clear)
         workspace.board_changed.connect(self.request_refresh)
 
     @abstractmethod

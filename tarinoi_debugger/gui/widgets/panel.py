@@ -1,8 +1,8 @@
 """What all panels share: they follow the workspace, but only while somebody can see them."""
 
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QPalette, QShowEvent
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
 
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 
@@ -51,15 +51,3 @@ class Panel(QWidget):
         if self._needs_refresh:
             self._needs_refresh = False
             self.refresh()
-
-
-class EmptyHint(QLabel):
-    """Says what would fill an empty panel."""
-
-    def __init__(self, text: str = "") -> None:
-        super().__init__(text)
-        self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.setForegroundRole(QPalette.ColorRole.PlaceholderText)
-        self.setWordWrap(True)
-        self.setMargin(16)

@@ -4,31 +4,24 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import (
     QApplication,
     QDialog,
     QDialogButtonBox,
     QFormLayout,
-    QLabel,
     QProgressBar,
-    QVBoxLayout,
     QWidget,
 )
 
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.shell.error_dialog import failure_text
+from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.tasks import Task, show_progress
 from tarinoi_debugger.gui.shell.theme import colors
+from tarinoi_debugger.gui.widgets.labels import plain_label
 
 _WIDTH = 600
 _Result = TypeVar("_Result")
-
-
-def note(text: str = "") -> QLabel:
-    label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
-    label.setForegroundRole(QPalette.ColorRole.PlaceholderText)
-    return label
 
 
 class WorkDialog(QDialog):
@@ -43,7 +36,7 @@ class WorkDialog(QDialog):
         self.form = QFormLayout(self._fields)
         self.form.setContentsMargins(0, 0, 0, 0)
         self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        self.message = note()
+        self.message = plain_label()
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._bar = QProgressBar(textVisible=False)
         self._bar.hide()
@@ -54,11 +47,7 @@ class WorkDialog(QDialog):
         self.cancel = buttons.addButton(QDialogButtonBox.StandardButton.Cancel)
         buttons.accepted.connect(submit)
         buttons.rejected.connect(self.reject)
-        self._column = QVBoxLayout(self)
-        self._column.addWidget(self._fields)
-        self._column.addWidget(self.message, 1)
-        self._column.addWidget(self._bar)
-        self._column.addWidget(buttons)
+        self._column = stacked(self._fields, (self.message, 1), self._bar, buttons, on=self, margins=None)
         self.go.setDefault(True)
         self.setMinimumWidth(_WIDTH)
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 from shiboken6 import delete
 
-from tarinoi_debugger.gui.shell.error_dialog import Mishaps
+from tarinoi_debugger.gui.shell.error_dialog import FaultCatcher
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.workspace import projects
 from tarinoi_debugger.sources.api.tokens import clean_token
@@ -18,14 +18,14 @@ pytestmark = pytest.mark.qt_no_exception_capture
 
 
 @pytest.fixture
-def mishaps(qapp, monkeypatch):
+def catcher(qapp, monkeypatch):
     for module in (sys, threading):
         monkeypatch.setattr(module, "excepthook", module.excepthook)
-    mishaps = Mishaps(qapp)
-    yield mishaps
-    if mishaps.dialog:
-        delete(mishaps.dialog)
-    delete(mishaps)
+    catcher = FaultCatcher(qapp)
+    yield catcher
+    if catcher.dialog:
+        delete(catcher.dialog)
+    delete(catcher)
 
 
 @pytest.fixture
@@ -39,10 +39,10 @@ def fail(*_):
     raise ValueError(f"<b>\ud800 {clean_token('Bearer s3cret-Token')} at https://me:hunter2@example.invalid/")
 
 
-def copied(qtbot, mishaps):
-    qtbot.waitUntil(lambda: bool(mishaps.dialog and mishaps.dialog.isVisible()))
+def copied(qtbot, catcher):
+    qtbot.waitUntil(lambda: bool(catcher.dialog and catcher.dialog.isVisible()))
     QApplication.processEvents()
-    click(qtbot, mishaps.dialog.copy)
+    click(qtbot, catcher.dialog.copy)
     return QApplication.clipboard().text()
 
 
@@ -62,32 +62,32 @@ class Smudge(QWidget):
     ],
     ids=["slot", "paint", "task", "thread"],
 )
-def test_a_fault_is_told_once_without_tokens_and_the_run_goes_on(qtbot, mishaps, window, cause, capsys):
+def test_a_fault_is_told_once_without_tokens_and_the_run_goes_on(qtbot, catcher, window, cause, capsys):
     for _ in range(5):
         cause(window)
-    details = copied(qtbot, mishaps)
+    details = copied(qtbot, catcher)
     assert details.count("ValueError: <b>\\ud800 (token) at https://(token)@example.invalid/") == 1
     assert "in fail" in details
-    mishaps.dialog.close()
+    catcher.dialog.close()
     click(qtbot, button(window, "Next"))
     window.update()
     QApplication.processEvents()
     assert place(window) == "b"
-    assert not mishaps.dialog.isVisible()
+    assert not catcher.dialog.isVisible()
     assert "ValueError: <b>\\ud800 (token)" in capsys.readouterr().err
 
 
-def test_a_fault_in_opening_gets_one_dialog_each_time(qtbot, mishaps, window, monkeypatch, tmp_path):
+def test_a_fault_in_opening_gets_one_dialog_each_time(qtbot, catcher, window, monkeypatch, tmp_path):
     monkeypatch.setattr(projects, "load", fail)
     for _ in range(2):
         window.opener.open(str(tmp_path / "a.ndjson"))
-        assert "The project could not be opened." in copied(qtbot, mishaps)
+        assert "The project could not be opened." in copied(qtbot, catcher)
         assert not window.findChildren(QMessageBox)
-        mishaps.dialog.close()
+        catcher.dialog.close()
     assert place(window) == "a"
 
 
-def test_unusable_input_is_no_fault(qtbot, mishaps, window, tmp_path):
+def test_unusable_input_is_no_fault(qtbot, catcher, window, tmp_path):
     window.opener.open(str(tmp_path / "absent.ndjson"))
     qtbot.waitUntil(lambda: bool(window.findChildren(QMessageBox)))
-    assert mishaps.dialog is None
+    assert catcher.dialog is None

@@ -6,10 +6,11 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMenu, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMenu, QPlainTextEdit, QWidget
 
 from tarinoi_debugger.gui.shell.actions import action, fill
 from tarinoi_debugger.gui.shell.error_dialog import show_failure
+from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.workspace.avatar_files import write_placeholders
@@ -93,8 +94,6 @@ class AvatarsMenu(QMenu):
         text.setAccessibleName("What was written and skipped")
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(dialog.close)
-        layout = QVBoxLayout(dialog)
-        layout.addWidget(text)
-        layout.addWidget(buttons)
+        stacked(text, buttons, on=dialog, margins=None)
         dialog.resize(600, 320)
         dialog.show()

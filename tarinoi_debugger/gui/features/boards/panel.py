@@ -4,12 +4,15 @@ from collections import Counter
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QTreeWidget, QTreeWidgetItem, QVBoxLayout
+from PySide6.QtWidgets import QApplication, QMenu, QTreeWidget, QTreeWidgetItem
 
 from tarinoi_debugger.analysis.find.index import fold, words
 from tarinoi_debugger.gui.shell.keys import ENTER
+from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.theme import colors, isolated, plain_tooltip
-from tarinoi_debugger.gui.widgets.panel import EmptyHint, Panel
+from tarinoi_debugger.gui.widgets.labels import empty_hint
+from tarinoi_debugger.gui.widgets.name_list import FilterField
+from tarinoi_debugger.gui.widgets.panel import Panel
 from tarinoi_debugger.gui.widgets.problem_marks import COUNT_ROLE, CountDelegate
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.graph import Board
@@ -47,9 +50,8 @@ class BoardsPanel(Panel):
         self._folder_color = colors().muted
         self._unfolded_before_filter: list[bool] | None = None
 
-        self.filter = QLineEdit(placeholderText="Filter boards and starts", clearButtonEnabled=True)
-        self.filter.setAccessibleName("Filter boards and start cards")
-        self.filter.textChanged.connect(self._apply_filter)
+        self.filter = FilterField(workspace, "boards and start cards", self._enter_tree, self._apply_filter)
+        self.filter.setPlaceholderText("Filter boards and starts")
         self.tree = QTreeWidget()
         self.tree.setAccessibleName("Boards and their start cards")
         self.tree.setHeaderHidden(True)
@@ -62,16 +64,10 @@ class BoardsPanel(Panel):
         self.tree.itemClicked.connect(self._show)
         self.tree.itemDoubleClicked.connect(self._play)
         self.tree.currentItemChanged.connect(self._show_if_moved_by_user)
-        self.hint = EmptyHint()
-        self.filter.installEventFilter(self)
+        self.hint = empty_hint()
         self.tree.installEventFilter(self)
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(6, 6, 6, 0)
-        layout.addWidget(self.filter)
-        layout.addWidget(self.tree, 1)
-        layout.addWidget(self.hint, 1)
-        workspace.project_changed.connect(self.filter.clear)
+        stacked(self.filter, (self.tree, 1), (self.hint, 1), on=self, margins=(6, 6, 6, 0))
         workspace.board_changed.connect(self.request_refresh)
         workspace.problems_changed.connect(self.request_refresh)
 
@@ -245,18 +241,11 @@ class BoardsPanel(Panel):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent) or event.type() == QEvent.Type.KeyRelease:
             return False
-        keys = (*ENTER, Qt.Key.Key_Down, Qt.Key.Key_Escape) if watched is self.filter else ENTER
-        if event.key() not in keys or event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier:
+        if event.key() not in ENTER or event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier:
             return False
         # Accepting the override keeps the key from the window's shortcuts.
         event.accept()
-        if event.type() == QEvent.Type.ShortcutOverride:
-            return True
-        if event.key() == Qt.Key.Key_Escape:
-            self.filter.clear()
-        elif watched is self.filter:
-            self._enter_tree()
-        elif isinstance(row := self.tree.currentItem(), _Row):
+        if event.type() == QEvent.Type.KeyPress and isinstance(row := self.tree.currentItem(), _Row):
             self._play(row)
         return True
 

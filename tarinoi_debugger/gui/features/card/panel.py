@@ -4,12 +4,14 @@ from functools import partial
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QTextDocument
-from PySide6.QtWidgets import QApplication, QGridLayout, QPushButton, QTextBrowser, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QGridLayout, QPushButton, QTextBrowser, QWidget
 
 from tarinoi_debugger.gui.features.card.page import AVATAR_SIDE, AVATAR_URL, CardPage
+from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.tasks import Task, read_usage
 from tarinoi_debugger.gui.shell.theme import speaker_color
-from tarinoi_debugger.gui.widgets.panel import EmptyHint, Panel
+from tarinoi_debugger.gui.widgets.labels import empty_hint
+from tarinoi_debugger.gui.widgets.panel import Panel
 from tarinoi_debugger.gui.workspace.avatars import initials_disc
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.graph import Card
@@ -38,7 +40,7 @@ class CardPanel(Panel):
         self.raw_button.setToolTip("Show the card as it is stored")
         self.raw_button.setCheckable(True)
         self.raw_button.toggled.connect(self.request_refresh)
-        self.hint = EmptyHint("Click a card on the board, or start a dialogue, to see its details here.")
+        self.hint = empty_hint("Click a card on the board, or start a dialogue, to see its details here.")
 
         self._buttons = QWidget()
         buttons = QGridLayout(self._buttons)
@@ -46,11 +48,7 @@ class CardPanel(Panel):
         # Two rows, or the buttons would set the width of the whole column of panels.
         for place, button in enumerate((self.play_button, self.way_button, self.copy_button, self.raw_button)):
             buttons.addWidget(button, *divmod(place, 2))
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        for widget, stretch in ((self.view, 1), (self._buttons, 0), (self.hint, 1)):
-            layout.addWidget(widget, stretch)
+        stacked((self.view, 1), self._buttons, (self.hint, 1), on=self, spacing=0)
         workspace.selection_changed.connect(self.request_refresh)
         workspace.problems_changed.connect(self.request_refresh)
         workspace.avatars.changed.connect(self.request_refresh)

@@ -4,14 +4,7 @@ import re
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QFileDialog,
-    QLabel,
-    QPlainTextEdit,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLabel, QPlainTextEdit, QWidget
 
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress
@@ -19,7 +12,8 @@ from tarinoi_debugger.export.boards import FORMATS, WRITERS, check_destination, 
 from tarinoi_debugger.gui.board.painting.pictures import PicturedRun, picture
 from tarinoi_debugger.gui.shell.actions import action
 from tarinoi_debugger.gui.shell.settings import settings
-from tarinoi_debugger.gui.widgets.work_dialog import WorkDialog, note
+from tarinoi_debugger.gui.widgets.labels import plain_label
+from tarinoi_debugger.gui.widgets.work_dialog import WorkDialog
 from tarinoi_debugger.gui.workspace.opening import Opener
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.phrases import shorten
@@ -62,7 +56,7 @@ class ExportDialog(WorkDialog):
         self.format.setCurrentIndex(max(0, self.format.findData(settings().value("export/format"))))
         self.with_play = QCheckBox("Show the current &path and verdicts")
         self.with_play.setChecked(self._play.now.state.card is not None)
-        self._purpose = note()
+        self._purpose = plain_label()
         self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.notes.setAccessibleName("Notes on the exported file")
         label = shorten(self._story.boards[board].label, 60)

@@ -12,11 +12,11 @@ from PySide6.QtWidgets import (
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
-    QVBoxLayout,
     QWidget,
 )
 
 from tarinoi_debugger.analysis.find.index import Group, Hit, matched_spans
+from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.theme import colors, faded, isolated
 from tarinoi_debugger.gui.widgets.highlight import qt_length
 from tarinoi_debugger.story.phrases import shorten
@@ -60,11 +60,7 @@ class FindResults(QFrame):
         # A click on the frame would otherwise give the focus to whatever lies behind.
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setFocusProxy(parent)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(4, 4, 4, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self.list, 1)
-        layout.addWidget(self.note)
+        stacked((self.list, 1), self.note, on=self, margins=(4, 4, 4, 0), spacing=0)
         self.hide()
 
     def present(self, note: str, groups: Sequence[Group] = (), wanted: Sequence[str] = ()) -> None:

@@ -4,17 +4,9 @@ from collections.abc import Iterator, Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import (
-    QDialog,
-    QHeaderView,
-    QLineEdit,
-    QMainWindow,
-    QMenu,
-    QTreeWidget,
-    QTreeWidgetItem,
-    QVBoxLayout,
-)
+from PySide6.QtWidgets import QDialog, QHeaderView, QLineEdit, QMainWindow, QMenu, QTreeWidget, QTreeWidgetItem
 
+from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.theme import colors
 
 _NATIVE = QKeySequence.SequenceFormat.NativeText
@@ -49,9 +41,7 @@ class ShortcutsDialog(QDialog):
         self.tree.setHeaderLabels(["Command", "Keys"])
         self.tree.setHeaderHidden(True)
         self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
-        column = QVBoxLayout(self)
-        column.addWidget(self.field)
-        column.addWidget(self.tree)
+        stacked(self.field, self.tree, on=self, margins=None)
         contents = {menu.menuAction(): menu.actions() for menu in window.findChildren(QMenu)}
         menus = {_title(entry): list(_keys_under(entry, contents)) for entry in window.menuBar().actions()}
         self._groups = menus | _FOCUS_KEYS

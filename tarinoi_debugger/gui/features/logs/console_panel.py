@@ -5,11 +5,12 @@ from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog, QVBoxLayout
+from PySide6.QtWidgets import QFileDialog
 
 from tarinoi_debugger.base.progress import Progress, stage
 from tarinoi_debugger.gui.shell.actions import MenuEntry, action
 from tarinoi_debugger.gui.shell.error_dialog import show_failure
+from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.shell.theme import colors
 from tarinoi_debugger.gui.widgets.page import Page
@@ -35,9 +36,7 @@ class ConsolePanel(Panel):
         super().__init__(workspace)
         self.page = Page("Console", headed=True)
         self.setFocusProxy(self.page)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.page)
+        stacked(self.page, on=self)
         self.entries: list[MenuEntry] = [
             action(self, "Paste &console text", self.paste, "Ctrl+V"),
             action(self, "Open a co&nsole log…", self._browse),

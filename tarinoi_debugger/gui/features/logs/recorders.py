@@ -5,11 +5,12 @@ from itertools import takewhile
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QMenu, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QMenu, QPlainTextEdit, QWidget
 
 from tarinoi_debugger.base.errors import InputError, file_errors
 from tarinoi_debugger.base.files import resource, write_atomically
 from tarinoi_debugger.gui.shell.actions import action, fill, show_error
+from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.theme import mono_font
 from tarinoi_debugger.gui.widgets.file_dialogs import ask_to_save
 
@@ -43,9 +44,8 @@ def _copy(window: QWidget, recorder: Path, target: Path) -> None:
     lines.setFont(mono_font())
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     buttons.rejected.connect(dialog.close)
-    layout = QVBoxLayout(dialog)
-    for part in (QLabel(f"Saved as {target}", textFormat=Qt.TextFormat.PlainText, wordWrap=True), lines, buttons):
-        layout.addWidget(part)
+    saved = QLabel(f"Saved as {target}", textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+    stacked(saved, lines, buttons, on=dialog, margins=None)
     dialog.resize(900, 330)
     dialog.show()
 

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QWidget
 
-from tarinoi_debugger.gui.shell.actions import menu_text
+from tarinoi_debugger.gui.shell.actions import menu_text, tool_button
+from tarinoi_debugger.gui.shell.layouts import side_by_side, stacked
 from tarinoi_debugger.gui.shell.theme import colors, isolate_quotes, mix, plain_tooltip
+from tarinoi_debugger.gui.widgets.labels import plain_label
 from tarinoi_debugger.gui.widgets.page import Page
 from tarinoi_debugger.gui.widgets.rows import Row, note, words
 from tarinoi_debugger.story.phrases import count, shorten
@@ -32,24 +33,11 @@ class ReplayStrip(QFrame):
         self.notes = Page("Notes on the replay")
         self.notes.arranged.connect(lambda height: self.notes.setFixedHeight(min(height, _HIGHEST_NOTES)))
         self._buttons = QHBoxLayout()
-        close = QToolButton()
-        close.setText("×")
-        close.setAccessibleName("Close this message")
-        close.clicked.connect(self.hide)
-        top = QHBoxLayout()
-        top.addWidget(self.headline, 1)
-        top.addLayout(self._buttons)
-        top.addWidget(close)
+        close = tool_button("×", self.hide, name="Close this message")
+        top = side_by_side((self.headline, 1), self._buttons, close)
         self._sides = QWidget()
-        sides = QHBoxLayout(self._sides)
-        sides.setContentsMargins(0, 0, 0, 0)
-        sides.addWidget(_side("Recorded", self.recorded), 1)
-        sides.addWidget(_side("Actual", self.actual), 1)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(12, 6, 8, 8)
-        layout.addLayout(top)
-        for part in (self.detail, self._sides, self.notes):
-            layout.addWidget(part)
+        side_by_side((_side("Recorded", self.recorded), 1), (_side("Actual", self.actual), 1), on=self._sides)
+        stacked(top, self.detail, self._sides, self.notes, on=self, margins=(12, 6, 8, 8))
         self.hide()
 
     def tell(
@@ -128,12 +116,6 @@ def _side(title: str, text: QLabel) -> QFrame:
     side = QFrame()
     side.setObjectName("Side")
     side.setAccessibleName(title)
-    caption = QLabel(title)
-    caption.setForegroundRole(QPalette.ColorRole.PlaceholderText)
     text.setAlignment(Qt.AlignmentFlag.AlignTop)
-    layout = QVBoxLayout(side)
-    layout.setContentsMargins(10, 6, 10, 8)
-    layout.setSpacing(2)
-    layout.addWidget(caption)
-    layout.addWidget(text, 1)
+    stacked(plain_label(title), (text, 1), on=side, margins=(10, 6, 10, 8), spacing=2)
     return side

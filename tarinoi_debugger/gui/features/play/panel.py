@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QColor, QKeyEvent
-from PySide6.QtWidgets import QVBoxLayout
 
 from tarinoi_debugger.gui.features.play.effects import halted_rows, latest_effects
 from tarinoi_debugger.gui.features.play.question import QuestionBar
 from tarinoi_debugger.gui.shell.keys import PRESSING
+from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.shell.theme import colors, mix, speaker_color, verdict_color
 from tarinoi_debugger.gui.widgets.page import Page
@@ -56,11 +56,7 @@ class PlayPanel(Panel):
         self.players_view.toggled.connect(self._restyle)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.setFocusProxy(self.page)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self.page, 1)
-        layout.addWidget(self.question)
+        stacked((self.page, 1), self.question, on=self, spacing=0)
         self._rows: dict[TranscriptEntry, Row] = {}
         self._colors = colors()
         self._room = OPTIONS_AT_ONCE

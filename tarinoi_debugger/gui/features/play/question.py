@@ -1,11 +1,11 @@
 """The strip under the transcript while play asks for a pin, a function's result or a draw."""
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QPushButton, QWidget
 
 from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.gui.widgets.labels import plain_label
 from tarinoi_debugger.gui.widgets.value_fields import ValueType, read_seed
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.edits import SetStub
@@ -28,10 +28,7 @@ class QuestionBar(QWidget):
         self.field.setAccessibleName("Answer")
         self.send = QPushButton("Answer")
         self.always = QCheckBox("Always answer this")
-        self.objection = QLabel()
-        self.objection.setTextFormat(Qt.TextFormat.PlainText)
-        self.objection.setWordWrap(True)
-        self.objection.setForegroundRole(QPalette.ColorRole.BrightText)
+        self.objection = plain_label(color=QPalette.ColorRole.BrightText)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.setAutoFillBackground(True)
         grid = QGridLayout(self)

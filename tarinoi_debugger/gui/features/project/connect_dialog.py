@@ -10,7 +10,8 @@ from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.shell.tasks import Task
-from tarinoi_debugger.gui.widgets.work_dialog import WorkDialog, note
+from tarinoi_debugger.gui.widgets.labels import plain_label
+from tarinoi_debugger.gui.widgets.work_dialog import WorkDialog
 from tarinoi_debugger.gui.workspace.projects import sync_progress
 from tarinoi_debugger.sources.api import sync as api
 from tarinoi_debugger.sources.api import tokens
@@ -39,7 +40,7 @@ class ConnectDialog(WorkDialog):
         self.address = QLineEdit(placeholderText="https://…/api/v1/GROUP/PROJECT/documents")
         self.token = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
         self.token.setPlaceholderText(f"Leave empty to use a token given before, or {tokens.TOKEN_VARIABLE}")
-        self.keeping = note(" ")
+        self.keeping = plain_label(" ")
         self.ca_file = QLineEdit(placeholderText="Only if your studio has its own certificate authority")
         browse = QPushButton("Ch&oose…", autoDefault=False)
         browse.clicked.connect(self._browse)

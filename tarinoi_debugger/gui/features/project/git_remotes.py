@@ -11,7 +11,8 @@ from tarinoi_debugger.base.progress import Progress, stage
 from tarinoi_debugger.gui.shell.actions import MenuEntry, action
 from tarinoi_debugger.gui.shell.error_dialog import show_failure
 from tarinoi_debugger.gui.shell.tasks import Task
-from tarinoi_debugger.gui.widgets.work_dialog import WorkDialog, note
+from tarinoi_debugger.gui.widgets.labels import plain_label
+from tarinoi_debugger.gui.widgets.work_dialog import WorkDialog
 from tarinoi_debugger.gui.workspace.opening import Opener
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.sources.git import clones as git
@@ -29,7 +30,7 @@ class CloneDialog(WorkDialog):
         self.branch.setEnabled(False)
         self.form.addRow("&Address", self.address)
         self.form.addRow("&Branch", self.branch)
-        self.form.addRow("", note("Your own Git signs in. The clone is kept in the debugger's data folder."))
+        self.form.addRow("", plain_label("Your own Git signs in. The clone is kept in the debugger's data folder."))
         self.address.textChanged.connect(self._start_over)
         self.address.setFocus()
 

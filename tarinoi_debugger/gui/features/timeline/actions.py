@@ -13,7 +13,7 @@ from tarinoi_debugger.gui.features.timeline.breakpoints_panel import Breakpoints
 from tarinoi_debugger.gui.features.timeline.panel import TimelinePanel
 from tarinoi_debugger.gui.features.timeline.watch_panel import WatchPanel
 from tarinoi_debugger.gui.shell import docks
-from tarinoi_debugger.gui.shell.actions import MenuEntry, action
+from tarinoi_debugger.gui.shell.actions import MenuEntry, action, ticked
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.shell.theme import colors, plain_tooltip
 from tarinoi_debugger.gui.widgets.lazy_list import RowList
@@ -166,8 +166,7 @@ class TimeActions(QObject):
     def _add_switch(self, menu: QMenu, text: str, on: On, target: str) -> None:
         menu.addSeparator()
         switch = menu.addAction(text, lambda: self._workspace.toggle_breakpoint(on, target))
-        switch.setCheckable(True)
-        switch.setChecked(self._workspace.breakpoints.get(on, target) is not None)
+        ticked(switch, self._workspace.breakpoints.get(on, target) is not None)
 
     def _fill_card_menu(self, menu: QMenu, card: str) -> None:
         if self._workspace.story[card].kind not in DECORATIONS:

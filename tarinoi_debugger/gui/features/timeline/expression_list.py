@@ -3,9 +3,10 @@
 from abc import abstractmethod
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QToolButton, QVBoxLayout
+from PySide6.QtWidgets import QLineEdit, QToolButton
 
 from tarinoi_debugger.gui.shell.actions import action
+from tarinoi_debugger.gui.shell.layouts import side_by_side, stacked
 from tarinoi_debugger.gui.widgets.lazy_list import RowList
 from tarinoi_debugger.gui.widgets.panel import Panel
 from tarinoi_debugger.gui.workspace.workspace import Workspace
@@ -26,16 +27,8 @@ class ListWithField(Panel):
         rows.model().modelReset.connect(lambda: delete.setEnabled(False))
         self.remove_button = QToolButton()
         self.remove_button.setDefaultAction(delete)
-        self.footer = QHBoxLayout()
-        self.footer.setContentsMargins(8, 2, 6, 4)
-        self.footer.setSpacing(4)
-        self.footer.addWidget(self.field, 1)
-        self.footer.addWidget(self.remove_button)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 2, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(rows, 1)
-        layout.addLayout(self.footer)
+        self.footer = side_by_side((self.field, 1), self.remove_button, margins=(8, 2, 6, 4), spacing=4)
+        stacked((rows, 1), self.footer, on=self, margins=(0, 2, 0, 0), spacing=0)
 
     @abstractmethod
     def remove(self, key: str) -> None: ...

@@ -3,10 +3,11 @@
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QSlider, QToolButton, QVBoxLayout
+from PySide6.QtWidgets import QMenu, QSlider
 
 from tarinoi_debugger.gui.features.timeline.step_list import StepList
-from tarinoi_debugger.gui.shell.actions import MenuButton, menu_text
+from tarinoi_debugger.gui.shell.actions import MenuButton, menu_text, ticked, tool_button
+from tarinoi_debugger.gui.shell.layouts import side_by_side, stacked
 from tarinoi_debugger.gui.shell.theme import isolated
 from tarinoi_debugger.gui.widgets.panel import Panel
 from tarinoi_debugger.gui.workspace.workspace import Workspace
@@ -26,24 +27,13 @@ class TimelinePanel(Panel):
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Step")
         self.slider.valueChanged.connect(workspace.go_to)
-        self.all_steps = QToolButton()
-        self.all_steps.setToolTip("Show every step again")
-        self.all_steps.clicked.connect(lambda: self.show_history(""))
+        self.all_steps = tool_button("", lambda: self.show_history(""), "Show every step again")
         self.branches = QMenu(self)
         self.branches.setStyleSheet("QMenu { menu-scrollable: 1; }")
         self.branches.aboutToShow.connect(self._list_branches)
         self.branch_button = MenuButton(self.branches, "Acting in the past starts a branch. The old one is kept here")
-        footer = QHBoxLayout()
-        footer.setContentsMargins(12, 0, 6, 2)
-        footer.setSpacing(8)
-        footer.addWidget(self.slider, 1)
-        footer.addWidget(self.all_steps)
-        footer.addWidget(self.branch_button)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 2, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self.steps, 1)
-        layout.addLayout(footer)
+        footer = side_by_side((self.slider, 1), self.all_steps, self.branch_button, margins=(12, 0, 6, 2), spacing=8)
+        stacked((self.steps, 1), footer, on=self, margins=(0, 2, 0, 0), spacing=0)
 
     def show_history(self, variable: str) -> None:
         """List only the steps that wrote the variable. With "", list all again."""
@@ -74,9 +64,7 @@ class TimelinePanel(Panel):
         session = self.workspace.session
         self.branches.clear()
         current = self.branches.addAction(f"This branch: {count(len(session.steps) - 1, 'step')}")
-        current.setCheckable(True)
-        current.setChecked(True)
-        current.triggered.connect(lambda: self.workspace.go_to(len(session.steps)))
+        ticked(current, True).triggered.connect(lambda: self.workspace.go_to(len(session.steps)))
         for branch in reversed(session.branches):
             first = next(iter(session.unshared(branch)), branch)
             label = (

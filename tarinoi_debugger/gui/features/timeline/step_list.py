@@ -6,11 +6,10 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QRect, Qt
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QVBoxLayout
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from tarinoi_debugger.gui.shell.theme import colors, isolate_quotes, isolated, mix, mono_font, plain_tooltip, small_font
-from tarinoi_debugger.gui.widgets.lazy_list import ModelIndex
-from tarinoi_debugger.gui.widgets.panel import EmptyHint
+from tarinoi_debugger.gui.widgets.lazy_list import BareTable, ModelIndex
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.history import Summary, summarize, write_text
 from tarinoi_debugger.session.run.step import Step
@@ -154,29 +153,20 @@ class _StepDelegate(QStyledItemDelegate):
         painter.restore()
 
 
-class StepList(QTableView):
+class StepList(BareTable):
     """Going to a row, by mouse or keys, goes to its step."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
+        super().__init__("Steps")
         self._workspace = workspace
         self._model = StepModel(workspace, self)
         self.setModel(self._model)
         self.setItemDelegate(_StepDelegate(self._model))
-        self.setAccessibleName("Steps")
-        self.setShowGrid(False)
-        self.setTabKeyNavigation(False)
         self.setSelectionMode(self.SelectionMode.NoSelection)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.horizontalHeader().hide()
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.setMinimumHeight(2 * self.verticalHeader().defaultSectionSize())
-        self.hint = EmptyHint()
         self.hint.setMargin(4)
-        QVBoxLayout(self.viewport()).addWidget(self.hint)
         workspace.breakpoints_changed.connect(self.viewport().update)
 
     def show_steps(self, steps: Sequence[int], if_empty: str, variable: str = "") -> None:

@@ -1,11 +1,11 @@
 """The Watch panel: expressions, each with its value at the current step."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu
 
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.gui.features.timeline.expression_list import ListWithField
-from tarinoi_debugger.gui.shell.actions import action
+from tarinoi_debugger.gui.shell.actions import own_key
 from tarinoi_debugger.gui.shell.theme import colors
 from tarinoi_debugger.gui.widgets.lazy_list import ListRow, RowList
 from tarinoi_debugger.gui.workspace.workspace import Workspace
@@ -30,9 +30,7 @@ class WatchPanel(ListWithField):
         self.setFocusPolicy(self.field.focusPolicy())
         self.setFocusProxy(self.field)
         self.field.returnPressed.connect(self._enter)
-        cancel = action(self, "Stop editing", self._clear_field, "Esc")
-        cancel.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        self.field.addAction(cancel)
+        own_key(self.field, "Esc", self._clear_field)
         rows.triggered.connect(self._edit)
         rows.menu_opening.connect(self._fill_menu)
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QWidget
 
 from tarinoi_debugger.gui.board.view import BoardView
-from tarinoi_debugger.gui.shell.actions import ChoiceMenu, MenuEntry, action
+from tarinoi_debugger.gui.shell.actions import ChoiceMenu, MenuEntry, action, ticked
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.shell.theme import MODES, apply_theme
 from tarinoi_debugger.gui.workspace.workspace import Workspace
@@ -14,9 +14,7 @@ class BoardActions(QObject):
     def __init__(self, workspace: Workspace, board: BoardView) -> None:
         super().__init__(board)
         self._workspace, self._board = workspace, board
-        self._follow = action(self, "F&ollow play", self._toggle_following, "Ctrl+Shift+L")
-        self._follow.setCheckable(True)
-        self._follow.setChecked(board.following)
+        self._follow = ticked(action(self, "F&ollow play", self._toggle_following, "Ctrl+Shift+L"), board.following)
         board.following_changed.connect(lambda: self._follow.setChecked(board.following))
         self._locate = action(self, "Show the &current card", self._show_current, "Ctrl+L")
         workspace.moved.connect(self._update)

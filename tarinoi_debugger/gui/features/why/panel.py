@@ -6,10 +6,10 @@ from itertools import islice
 
 from msgspec.structs import replace
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QVBoxLayout
 
 from tarinoi_debugger.analysis.compare.disagreement import disagreement
 from tarinoi_debugger.gui.features.why.condition_rows import check_rows
+from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.theme import colors, mix, verdict_color
 from tarinoi_debugger.gui.widgets.page import Page
 from tarinoi_debugger.gui.widgets.panel import Panel
@@ -48,9 +48,7 @@ class WhyPanel(Panel):
         super().__init__(workspace)
         self.page = Page("Why", headed=True)
         self.setFocusProxy(self.page)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.page)
+        stacked(self.page, on=self)
         self._as_written = False
         self._explanations: list[Explanation] | None = None
         self._selected: str | None = None

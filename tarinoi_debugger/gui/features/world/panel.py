@@ -3,10 +3,11 @@
 from collections.abc import Collection
 
 from PySide6.QtCore import QAbstractItemModel, Qt, QTimer
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QStyleOptionViewItem, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QMenu, QStyleOptionViewItem, QWidget
 
 from tarinoi_debugger.base.errors import InputError
-from tarinoi_debugger.gui.shell.actions import menu_text
+from tarinoi_debugger.gui.shell.actions import menu_text, tool_button
+from tarinoi_debugger.gui.shell.layouts import side_by_side, stacked
 from tarinoi_debugger.gui.shell.theme import colors, small_font
 from tarinoi_debugger.gui.widgets.lazy_list import ListRow, ModelIndex, RowDelegate, RowList
 from tarinoi_debugger.gui.widgets.name_list import NamesPanel
@@ -35,20 +36,11 @@ class WorldPanel(NamesPanel):
         self._legend = QLabel()
         self._legend.setTextFormat(Qt.TextFormat.RichText)
         self._legend.setFont(small_font(self.font()))
-        self.reset_button = QToolButton()
-        self.reset_button.setText("Reset all")
-        self.reset_button.setToolTip("Put every variable back to the project's default")
-        self.reset_button.clicked.connect(self._reset_all)
-        footer = QHBoxLayout()
-        footer.setContentsMargins(10, 4, 6, 6)
-        footer.addWidget(self._legend, 1)
+        tip = "Put every variable back to the project's default"
+        self.reset_button = tool_button("Reset all", self._reset_all, tip)
+        footer = side_by_side((self._legend, 1), margins=(10, 4, 6, 6))
         footer.addWidget(self.reset_button, 0, Qt.AlignmentFlag.AlignBottom)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addLayout(self.bar)
-        layout.addWidget(self.rows, 1)
-        layout.addLayout(footer)
+        stacked(self.bar, (self.rows, 1), footer, on=self, spacing=0)
 
     def declared(self) -> Collection[str]:
         return self.workspace.story.variables

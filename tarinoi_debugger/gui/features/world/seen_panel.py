@@ -1,8 +1,10 @@
 """The Seen panel: which lines each dialogue remembers having shown."""
 
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QMenu, QToolButton, QVBoxLayout
+from PySide6.QtWidgets import QComboBox, QLabel, QMenu
 
+from tarinoi_debugger.gui.shell.actions import tool_button
+from tarinoi_debugger.gui.shell.layouts import side_by_side, stacked
 from tarinoi_debugger.gui.shell.theme import colors, isolated, small_font
 from tarinoi_debugger.gui.widgets.lazy_list import ListRow, RowList
 from tarinoi_debugger.gui.widgets.name_list import FilterField
@@ -32,35 +34,16 @@ class SeenPanel(Panel):
         self.rows.triggered.connect(self._toggle)
         self.rows.picked.connect(workspace.reveal)
         self.rows.menu_opening.connect(self._fill_menu)
-        self.filter = FilterField(self.rows)
-        self.filter.textChanged.connect(self._apply_filter)
+        self.filter = FilterField(workspace, "lines", self.rows.enter, self._apply_filter)
         self.summary = QLabel()
         self.summary.setFont(small_font(self.font()))
         self.summary.setForegroundRole(QPalette.ColorRole.PlaceholderText)
-        self.forget_button = QToolButton()
-        self.forget_button.setText("Forget all")
-        self.forget_button.setToolTip("Empty the seen set of every start card")
-        self.forget_button.clicked.connect(lambda: workspace.do(ForgetSeen()))
-        self._lay_out()
-        workspace.project_changed.connect(self.filter.clear)
+        tip = "Empty the seen set of every start card"
+        self.forget_button = tool_button("Forget all", lambda: workspace.do(ForgetSeen()), tip)
+        header = stacked(self.starts, self.filter, margins=(8, 8, 8, 4), spacing=6)
+        footer = side_by_side((self.summary, 1), self.forget_button, margins=(10, 4, 6, 6))
+        stacked(header, (self.rows, 1), footer, on=self, spacing=0)
         workspace.board_changed.connect(self.request_refresh)
-
-    def _lay_out(self) -> None:
-        header = QVBoxLayout()
-        header.setContentsMargins(8, 8, 8, 4)
-        header.setSpacing(6)
-        header.addWidget(self.starts)
-        header.addWidget(self.filter)
-        footer = QHBoxLayout()
-        footer.setContentsMargins(10, 4, 6, 6)
-        footer.addWidget(self.summary, 1)
-        footer.addWidget(self.forget_button)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addLayout(header)
-        layout.addWidget(self.rows, 1)
-        layout.addLayout(footer)
 
     def reset(self) -> None:
         self._playing, self._starts = None, []

@@ -7,21 +7,16 @@ from itertools import pairwise
 from msgspec import UNSET
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPalette
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QLineEdit, QPushButton, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QPushButton, QToolButton, QVBoxLayout, QWidget
 
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.gui.features.world.stub_words import ArgumentChoices, Arguments, fallback, result_type
+from tarinoi_debugger.gui.shell.actions import tool_button
 from tarinoi_debugger.gui.shell.keys import ENTER, keeps_key
-from tarinoi_debugger.gui.shell.theme import small_font
-from tarinoi_debugger.gui.widgets.value_fields import (
-    ValueBox,
-    ValueLine,
-    line_of,
-    read_seed,
-    split_items,
-    value_field,
-)
+from tarinoi_debugger.gui.shell.layouts import side_by_side, stacked
+from tarinoi_debugger.gui.widgets.labels import small_note
+from tarinoi_debugger.gui.widgets.value_fields import ValueBox, ValueLine, line_of, read_seed, split_items, value_field
 from tarinoi_debugger.session.world.fake_world import FAILS_AS_TOLD, Case, Stub
 from tarinoi_debugger.story.declarations import DRAW, Function
 from tarinoi_debugger.story.graph import Card
@@ -52,18 +47,6 @@ _HELP = {
 }
 
 
-class Note(QLabel):
-    """A few words of plain text, in a muted colour."""
-
-    def __init__(self, text: str = "") -> None:
-        super().__init__(text)
-        self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setWordWrap(True)
-        self.setMinimumWidth(1)
-        self.setFont(small_font(self.font()))
-        self.setForegroundRole(QPalette.ColorRole.PlaceholderText)
-
-
 class StubEditor(QWidget):
     """Nothing changes until Apply, since a half-made stub would answer a question that play has open."""
 
@@ -90,8 +73,8 @@ class StubEditor(QWidget):
         self.kind.currentIndexChanged.connect(self._show_kind)
         self.apply_button = QPushButton("Apply")
         self.apply_button.clicked.connect(self._apply)
-        self.message = Note()
-        self._help = Note()
+        self.message = small_note()
+        self._help = small_note()
         returns = "" if given.returns is UNSET else self._type.write(given.returns)
         self.value = self._result_field("Value", returns)
         self.sequence = ValueLine(self._type)
@@ -104,9 +87,7 @@ class StubEditor(QWidget):
         self.core = self._core_box(story)
         self.otherwise = self._result_field("Otherwise", returns)
         line_of(self.otherwise).setPlaceholderText(fallback(replace(given, returns=UNSET)))
-        self.add_button = QToolButton()
-        self.add_button.setText("+ Add a case")
-        self.add_button.clicked.connect(self._add_blank_case)
+        self.add_button = tool_button("+ Add a case", self._add_blank_case)
         self._case_rows = QVBoxLayout()
         self._pages = {
             StubKind.FIXED: self.value,
@@ -116,11 +97,8 @@ class StubEditor(QWidget):
             StubKind.CORE: self.core,
             StubKind.CASES: self._cases_page(),
         }
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.kind, *self._pages.values(), self._help):
-            layout.addWidget(widget)
-        layout.addLayout(_side_by_side((self.apply_button, 0), (self.message, 1)))
+        applying = side_by_side(self.apply_button, (self.message, 1), spacing=4)
+        stacked(self.kind, *self._pages.values(), self._help, applying, on=self)
         for case in given.cases[:_MOST_CASES_SHOWN]:
             self._add_case(self._arguments.write(case.args), self._type.write(case.returns))
         for box in (self.kind, self.core):
@@ -165,13 +143,11 @@ class StubEditor(QWidget):
 
     def _cases_page(self) -> QWidget:
         page = QWidget()
-        layout = QVBoxLayout(page)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(self._case_rows)
+        layout = stacked(self._case_rows, on=page)
         if more := self._given.cases[_MOST_CASES_SHOWN:]:
-            layout.addWidget(Note(f"And {count(len(more), 'more case')}, which you can edit in a world file."))
+            layout.addWidget(small_note(f"And {count(len(more), 'more case')}, which you can edit in a world file."))
         layout.addWidget(self.add_button, 0, Qt.AlignmentFlag.AlignLeft)
-        layout.addLayout(_side_by_side((QLabel("Otherwise"), 0), (self.otherwise, 1)))
+        layout.addLayout(side_by_side(QLabel("Otherwise"), (self.otherwise, 1), spacing=4))
         return page
 
     def _add_blank_case(self) -> None:
@@ -191,7 +167,7 @@ class StubEditor(QWidget):
         remove.setAccessibleName("Remove this case")
         remove.setToolTip("Remove this case")
         row = QWidget()
-        row.setLayout(_side_by_side((arguments, 4), (result, 3), (remove, 0)))
+        side_by_side((arguments, 4), (result, 3), remove, on=row, spacing=4)
 
         def remove_case() -> None:
             self.cases.remove((arguments, result))
@@ -313,12 +289,3 @@ def _kind_of(stub: Stub | None) -> StubKind:
         StubKind.CORE: stub.behaves_as,
     }
     return next((kind for kind, given in applies.items() if given), StubKind.NONE)
-
-
-def _side_by_side(*widgets: tuple[QWidget, int]) -> QHBoxLayout:
-    layout = QHBoxLayout()
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(4)
-    for widget, stretch in widgets:
-        layout.addWidget(widget, stretch)
-    return layout

@@ -5,11 +5,14 @@ from collections.abc import Collection, Iterable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLabel, QMenu, QScrollArea, QStackedLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QMenu, QScrollArea, QStackedLayout, QVBoxLayout, QWidget
 
-from tarinoi_debugger.gui.features.world.stub_editor import Note, StubEditor
+from tarinoi_debugger.gui.features.world.stub_editor import StubEditor
 from tarinoi_debugger.gui.features.world.stub_words import about_function, signature, stub_summary, written_arguments
+from tarinoi_debugger.gui.shell.actions import tool_button
+from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.theme import colors, mono_font, small_font
+from tarinoi_debugger.gui.widgets.labels import small_note
 from tarinoi_debugger.gui.widgets.lazy_list import ListRow, RowList
 from tarinoi_debugger.gui.widgets.name_list import NamesPanel
 from tarinoi_debugger.gui.workspace.workspace import Workspace
@@ -38,13 +41,11 @@ class StubsPanel(NamesPanel):
         self._stubs: object = None
         self.rows.triggered.connect(self.open_function)
         self.rows.menu_opening.connect(self._fill_menu)
-        self.back_button = QToolButton()
-        self.back_button.setText("‹ All functions")
-        self.back_button.clicked.connect(self._close_function)
-        self._title = Note()
+        self.back_button = tool_button("‹ All functions", self._close_function)
+        self._title = small_note()
         self._title.setFont(mono_font())
         self._title.setForegroundRole(self.foregroundRole())
-        self._about = Note()
+        self._about = small_note()
         self.history = QLabel(wordWrap=True)
         self.history.setMinimumWidth(1)
         self.history.setFont(small_font(self.font()))
@@ -55,27 +56,16 @@ class StubsPanel(NamesPanel):
         )
         self.history.linkActivated.connect(lambda step: workspace.go_to(int(step)))
         self._form = QVBoxLayout()
+        listing = QWidget()
+        stacked(self.bar, (self.rows, 1), on=listing, spacing=0)
         self._pages = QStackedLayout(self)
-        self._pages.addWidget(self._list_page())
+        self._pages.addWidget(listing)
         self._pages.addWidget(self._function_page())
-
-    def _list_page(self) -> QWidget:
-        page = QWidget()
-        layout = QVBoxLayout(page)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addLayout(self.bar)
-        layout.addWidget(self.rows, 1)
-        return page
 
     def _function_page(self) -> QWidget:
         content = QWidget()
-        layout = QVBoxLayout(content)
-        layout.setContentsMargins(10, 4, 8, 8)
-        layout.addWidget(self.back_button, 0, Qt.AlignmentFlag.AlignLeft)
-        layout.addWidget(self._title)
-        layout.addWidget(self._about)
-        layout.addLayout(self._form)
+        layout = stacked(self.back_button, self._title, self._about, self._form, on=content, margins=(10, 4, 8, 8))
+        layout.setAlignment(self.back_button, Qt.AlignmentFlag.AlignLeft)
         layout.addSpacing(4)
         layout.addWidget(self.history)
         layout.addStretch()
