@@ -1,11 +1,7 @@
-"""Turns a runner's calls on its host into requests.
+"""Turns a runner's calls on its host into requests. One that has no reply yet abandons the step: see `Replies`."""
 
-A runner cannot wait. So a call that has no reply yet abandons the step, which later runs again with the replies so
-far. The runner is a pure function, so it comes to the same place, and the world hears nothing twice.
-"""
-
-from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Sequence
+from typing import NoReturn, TypeVar
 
 from tarinoi_debugger.api.messages import Answered, Asking, Call, Done, Perform, Request, Resolve, Supply
 from tarinoi_debugger.session.world.fake_world import FakeWorld
@@ -13,6 +9,7 @@ from tarinoi_debugger.session.world.host import FakeHost, Reply
 from tarinoi_debugger.story.evaluation import YES_OR_NO
 from tarinoi_debugger.story.events import Called, Write
 from tarinoi_debugger.story.expressions import Variable, walk
+from tarinoi_debugger.story.replies import Replies
 from tarinoi_debugger.story.runner import Choices
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import Argument, CardRef, EntityRef, Value, VariableRef, is_value
@@ -25,12 +22,16 @@ class _Unanswered(Exception):
         self.request = request
 
 
-def asking(attempt: Callable[[Iterator[Answered]], T]) -> Asking[T]:
+def _stop(request: Request) -> NoReturn:
+    raise _Unanswered(request)
+
+
+def asking(attempt: Callable[[Replies], T]) -> Asking[T]:
     """Run `attempt`, whose hosts draw on the replies that it is given, until it lacks none."""
     replies: list[Answered] = []
     while True:
         try:
-            return attempt(iter(replies))
+            return attempt(Replies(replies))
         except _Unanswered as stop:
             request = stop.request
         replies.append((yield request))
@@ -53,7 +54,7 @@ class AskingHost(FakeHost):
         self,
         story: Story,
         world: FakeWorld,
-        replies: Iterator[Answered],
+        replies: Replies,
         together: Sequence[str],
         *,
         performs: bool = False,
@@ -127,17 +128,11 @@ class AskingHost(FakeHost):
                 return arg
 
     def _resolve(self, request: Resolve) -> Supply:
-        reply = next(self._replies, None)
-        if not isinstance(reply, Supply):
-            raise _Unanswered(request)
-        return reply
+        return self._replies.to(_stop, request)
 
     def _perform(self, request: Perform) -> Done:
-        reply = next(self._replies, None)
-        if not isinstance(reply, Done):
-            raise _Unanswered(request)
         self._snapshot.clear()
-        return reply
+        return self._replies.to(_stop, request)
 
 
 def objection(request: Request, reply: Answered) -> str:

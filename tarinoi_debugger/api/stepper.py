@@ -1,6 +1,6 @@
 """Play as an exchange of messages, with no input or output: what the drivers share. It knows no file format."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -20,12 +20,14 @@ from tarinoi_debugger.api.messages import (
 )
 from tarinoi_debugger.api.requesting_host import AskingHost, asking, objection, variables_deciding, waiting_for
 from tarinoi_debugger.session.explain.reasons import Reasons
+from tarinoi_debugger.session.run.session import past_silent_cards
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.session.world.fake_world import FakeWorld, Stub
 from tarinoi_debugger.story.commands import Choose, Move, Next, Reconsider, Start
 from tarinoi_debugger.story.events import Decision, Event, Refused, Ruling, Verdict, refusal_in
 from tarinoi_debugger.story.graph import END
 from tarinoi_debugger.story.phrases import card_title
+from tarinoi_debugger.story.replies import Replies
 from tarinoi_debugger.story.runner import Phase, State
 from tarinoi_debugger.story.story import Story
 
@@ -134,15 +136,15 @@ class Stepper:
             if self._stale:
                 move = Reconsider()
         moved = yield from self._step(move)
-        while moved and self.state.phase is Phase.PAUSED:
-            moved = yield from self._step(Next())
+        for onward in past_silent_cards(lambda: self.state) if moved else ():
+            yield from self._step(onward)
         if moved and self.state.phase is Phase.MENU and self._asked and self._version is None:
             yield Resolve(())
 
     def _step(self, move: Move) -> Asking[bool]:
         together = () if isinstance(move, Start | Choose) else variables_deciding(self.story, self.state.card)
 
-        def attempt(replies: Iterator[Answered]) -> tuple[State, list[Event], FakeWorld]:
+        def attempt(replies: Replies) -> tuple[State, list[Event], FakeWorld]:
             host = AskingHost(self.story, self.world, replies, together, performs=self._performs)
             return *self.story.runner.step(self.state, move, host), host.world
 

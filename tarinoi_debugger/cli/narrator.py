@@ -12,6 +12,7 @@ from rich.text import Text
 from tarinoi_debugger.analysis.compare.disagreement import disagreement
 from tarinoi_debugger.session.explain.why import ExplainedWire, Explanation, describe, explain
 from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.run.transcript import repeats
 from tarinoi_debugger.story.declarations import DRAW
 from tarinoi_debugger.story.events import (
     OPEN_VERDICTS,
@@ -87,8 +88,7 @@ class Narrator:
 
     def tell(self, events: Sequence[Event]) -> None:
         match [event for event in events if isinstance(event, Chosen | Said)]:
-            case [Chosen() as option, Said() as line] if option.pin and option.text == line.text:
-                # An option that is only words often leads to a line that says them, and one row tells both.
+            case [Chosen() as option, Said() as line] if repeats(self._story, option, line):
                 rest = [event for event in events if event is not option and event is not line]
                 events = [replace(option, speaker=line.speaker, runs=line.runs), *rest]
         for event in events:

@@ -1,16 +1,17 @@
 """Makes a step again on a throw-away host, and keeps only what a player and a game would notice of it."""
 
-from collections import defaultdict, deque
+from itertools import islice
 
 from msgspec import Struct
 
+from tarinoi_debugger.session.run.session import past_silent_cards
 from tarinoi_debugger.session.world.fake_world import FakeWorld
-from tarinoi_debugger.session.world.host import FakeHost, Reply
-from tarinoi_debugger.story.commands import Choose, Move, Next
+from tarinoi_debugger.session.world.host import FakeHost
+from tarinoi_debugger.session.world.recorded_game import RecordedGame
+from tarinoi_debugger.story.commands import Choose, Move
 from tarinoi_debugger.story.events import Called, Cause, Chosen, Decision, Ended, Said
 from tarinoi_debugger.story.runner import Phase, State
 from tarinoi_debugger.story.story import Story
-from tarinoi_debugger.story.values import Argument
 
 _MOST_SILENT_STEPS = 50
 
@@ -34,7 +35,10 @@ class Rehearsal:
         self.line: str | None = None
         self.effects: list[Called] = []
         self.decision: Decision | None = None
-        self._host = FakeHost(story, setting.world, _SameAnswers(setting), rehearsing=True)
+        pure = (call for call in setting.answers if story.function(call.function).pure)
+        game = RecordedGame(pure, lambda function: False if function in setting.unbound else None, by_value=False)
+        game.expect(setting.answers)
+        self._host = FakeHost(story, setting.world, game, rehearsing=True)
         self.make(setting.move)
 
     def make(self, move: Move) -> None:
@@ -55,10 +59,8 @@ class Rehearsal:
 
     def run_on(self) -> None:
         """Past silent cards, to whatever the player meets next."""
-        for _ in range(_MOST_SILENT_STEPS):
-            if self.line or self.state.phase is not Phase.PAUSED:
-                return
-            self.make(Next())
+        for move in islice(past_silent_cards(lambda: self.state, lambda: self.line), _MOST_SILENT_STEPS):
+            self.make(move)
 
     @property
     def arrival(self) -> tuple[object, ...]:
@@ -72,39 +74,8 @@ class Rehearsal:
 
     @property
     def calls(self) -> list[str]:
-        return [_key(call.function, call.args) for call in self.effects]
+        # To Python, 1 equals true; their spellings differ.
+        return [f"{call.function}{call.args!r}" for call in self.effects]
 
     def is_like(self, other: "Rehearsal") -> bool:
         return self.arrival == other.arrival and self.calls == other.calls
-
-
-class _SameAnswers:
-    """Stands in for the user or the game, who must not be asked again. What they never answered is left to stubs."""
-
-    def __init__(self, setting: StepInputs) -> None:
-        self._unbound = setting.unbound
-        self._answers: defaultdict[str, deque[Called]] = defaultdict(deque)
-        for call in setting.answers:
-            self._answers[_key(call.function, call.args)].append(call)
-
-    def is_bound(self, function: str) -> bool | None:
-        return False if function in self._unbound else None
-
-    def reply(self, function: str, args: tuple[Argument, ...], card: str, host: FakeHost) -> Reply | None:
-        answers = self._answers.get(_key(function, args)) if self._answers else None
-        if not answers:
-            return None
-        call = answers[0]
-        if len(answers) > 1 or not host.story.function(function).pure:
-            answers.popleft()
-        if stub := host.world.stubs.get(function):
-            # A sequence moves on in the throw-away world, as it did in the real one.
-            host.stubbed(function, stub, args)
-        for write in call.writes:
-            host.write(write.variable, write.new)
-        return Reply(call.result, call.origin)
-
-
-def _key(function: str, args: tuple[Argument, ...]) -> str:
-    # To Python, 1 equals true; their spellings differ.
-    return f"{function}{args!r}"

@@ -1,6 +1,6 @@
 """Playing variations of a finished run. The game is never called: it answers as it did in that run."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise
 
 from msgspec import Struct
@@ -8,11 +8,10 @@ from msgspec import Struct
 from tarinoi_debugger.session.run.edits import Command
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.run.step import Step
-from tarinoi_debugger.session.world.host import FakeHost, Reply
+from tarinoi_debugger.session.world.recorded_game import RecordedGame
 from tarinoi_debugger.story.commands import Answer, Choose, Next, PickPin, Reconsider, Start
 from tarinoi_debugger.story.events import AnswerNeeded, Called, Ended, PinNeeded
 from tarinoi_debugger.story.runner import Phase, State
-from tarinoi_debugger.story.values import Argument, VariableRef, same
 
 # The fake world gives these again by itself. Any other call was answered by a game.
 _WORLD_ORIGINS = ("builtin", "stub", "asked", "logged")
@@ -48,32 +47,6 @@ def actions_to(end: Step) -> list[AnsweredCommand]:
     return actions
 
 
-class _RecalledGame:
-    """Answers from the calls that are `expected` in this action, or else with its latest answer to the same call."""
-
-    def __init__(self, run: Session, actions: Iterable[AnsweredCommand]) -> None:
-        self.expected: list[Called] = []
-        self._game = run.game
-        self._latest = {(call.function, call.args, call.values): call for each in actions for call in each.calls}
-
-    def is_bound(self, function: str) -> bool | None:
-        return self._game.is_bound(function) if self._game else None
-
-    def reply(self, function: str, args: tuple[Argument, ...], card: str, host: FakeHost) -> Reply | None:
-        key = function, args, tuple([host.read(arg.var) if isinstance(arg, VariableRef) else arg for arg in args])
-        call = next((each for each in self.expected if (each.function, each.args, each.values) == key), None)
-        if call:
-            self.expected.remove(call)
-        call = call or self._latest.get(key)
-        if call is None:
-            return None
-        # That a call took coins from 4 to 5 does not tell what it would make of 0.
-        for write in call.writes:
-            if same(host.read(write.variable), write.old):
-                host.write(write.variable, write.new)
-        return Reply(call.result, call.origin, call.builtin, call.warning, call.failure)
-
-
 class Retracer(Session):
     """Goes on from any step and keeps no timeline. `played` counts its steps."""
 
@@ -81,7 +54,10 @@ class Retracer(Session):
         super().__init__(run.story)
         actions = actions_to(run.now)
         self.played = 0
-        self.game = self._recalled = _RecalledGame(run, actions)
+        calls = (call for action in actions for call in action.calls)
+        self.game = self._recalled = RecordedGame(
+            calls, run.game.is_bound if run.game else lambda _: None, by_value=True
+        )
         self._goal = place(run.now.state)
         self._given: dict[Hashable, dict[str, AnsweredCommand]] = {}
         for action in actions:
@@ -103,12 +79,12 @@ class Retracer(Session):
 
     def act(self, step: Step, action: AnsweredCommand) -> Step:
         """Where the action leads: the same step if it is refused."""
-        self.now, self._recalled.expected = step, list(action.calls)
+        self.now = step
+        self._recalled.expect(action.calls)
         self.step(action.command)
         if self.now is not step and self.unsettles(action.command):
             self.step(Reconsider())
-        while self.now is not step and self.now.state.phase is Phase.PAUSED and not self.arrived(self.now):
-            self.step(Next())
+        self.run_on(lambda: self.now is step or self.arrived(self.now))
         return self.now
 
     def ways_on(self, step: Step) -> Iterator[AnsweredCommand]:

@@ -1,25 +1,20 @@
 """Playing a log through its differences, so that it can be written down again as the story plays now."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from operator import attrgetter
 
 from msgspec import Struct
 
 from tarinoi_debugger.session.playlog import records
-from tarinoi_debugger.session.playlog.comparing import same_flow
 from tarinoi_debugger.session.playlog.reading import PlayLog
 from tarinoi_debugger.session.playlog.relocating import relocated
-from tarinoi_debugger.session.playlog.replaying import Diverged, Replayer
+from tarinoi_debugger.session.playlog.replaying import Replayer
 from tarinoi_debugger.session.playlog.turns import Turn
-from tarinoi_debugger.session.run.edits import SetVariable
 from tarinoi_debugger.session.run.script import format_command
 from tarinoi_debugger.session.run.session import Session
-from tarinoi_debugger.story.commands import Choose, Move, Next, PickPin, Start
+from tarinoi_debugger.story.commands import Choose, PickPin, Start
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.story import Story
-
-# Lines can lead in a circle.
-_MOST_NEW_LINES = 1000
 
 
 class Accepted(Struct, frozen=True):
@@ -32,12 +27,29 @@ class Accepted(Struct, frozen=True):
 def accept_changes(story: Story, log: PlayLog) -> Accepted:
     """Every recorded start, choice, pin and edit that still fits, however the lines between them have changed."""
     log = relocated(story, log)
-    accepter = _Accepter(story, log)
+    replayer, losses = Replayer(story, log.world, log.resumed, str(log.path)), []
     turns = _last_branch(log.entries)
     if len(turns) < len(log.entries):
-        accepter.losses.append("The log goes back in time, and only the branch that it ends on is carried over.")
-    accepter.play_through(turns)
-    return Accepted(accepter.session, accepter.losses)
+        losses.append("The log goes back in time, and only the branch that it ends on is carried over.")
+    for stretch in _split(turns, attrgetter("decides")):
+        losses += _play_stretch(replayer, stretch)
+    return Accepted(replayer.session, losses)
+
+
+def _play_stretch(replayer: Replayer, turns: list[Turn]) -> list[str]:
+    """From one choice up to the next. Returns the losses."""
+    replayer.left_out.clear()
+    for passage in _split(turns, attrgetter("interrupts")):
+        replayer.play(*passage)
+    caught_up = replayer.catch_up()
+    losses = [f"Line {turn.line}: an edit is left out. {why}" for turn, why in replayer.left_out if why]
+    unplayed = [turn for turn, why in replayer.left_out if not why]
+    first = (unplayed or turns)[0]
+    if unplayed and isinstance(first.command, Start | Choose | PickPin):
+        losses.append(f"Line {first.line}: “{format_command(first.command)}” no longer fits, and is left out.")
+    elif not caught_up and (unplayed or replayer.session.now.state.phase is Phase.QUESTION):
+        losses.append(f"Line {first.line}: play no longer gets to what the log shows from here to the next choice.")
+    return losses
 
 
 def _last_branch(turns: Sequence[Turn]) -> list[Turn]:
@@ -63,62 +75,5 @@ def _split(turns: Sequence[Turn], begins: Callable[[Turn], bool]) -> Iterator[li
             yield part
             part = []
         part.append(turn)
-    yield part
-
-
-def _decides(turn: Turn) -> bool:
-    return isinstance(turn.command, Start | Choose | PickPin)
-
-
-def _interrupts(turn: Turn) -> bool:
-    """Whether the user stepped in, so that later answers say nothing of earlier calls."""
-    return not (isinstance(turn.command, Next) or (isinstance(turn.command, SetVariable) and turn.command.by_game))
-
-
-class _Accepter(Replayer):
-    def __init__(self, story: Story, log: PlayLog) -> None:
-        super().__init__(story, log.world, log.resumed, str(log.path))
-        self.losses: list[str] = []
-
-    def play_through(self, turns: Sequence[Turn]) -> None:
-        self.session.game = self._answers
-        for stretch in _split(turns, _decides):
-            self._play_stretch(stretch)
-        self.session.game = None
-
-    def _play_stretch(self, turns: list[Turn]) -> None:
-        unplayed = []
-        for passage in _split(turns, _interrupts):
-            # A line added or removed moves the calls after it to another turn.
-            self._answers.begin([call for turn in passage for call in turn.calls])
-            unplayed += [turn for turn in passage if not self._try(turn)]
-        stop = next((turn.stop for turn in reversed(turns) if turn.stop), None)
-        for _ in range(_MOST_NEW_LINES):
-            if self._shows(stop) or self.session.now.state.phase is not Phase.LINE:
-                break
-            self._try(Turn(Next(), stop=stop))
-        for turn in unplayed:
-            if isinstance(turn.command, Start | Choose | PickPin):
-                self.losses.append(
-                    f"Line {turn.line}: “{format_command(turn.command)}” no longer fits, and is left out."
-                )
-                return
-        if not self._shows(stop) and (unplayed or self.session.now.state.phase is Phase.QUESTION):
-            line = (unplayed or turns)[0].line
-            self.losses.append(f"Line {line}: play no longer gets to what the log shows from here to the next choice.")
-
-    def _shows(self, stop: records.Stop | None) -> bool:
-        return not isinstance(stop, records.Shown | records.Error) or same_flow(stop, self.session.now.state.prompt)
-
-    def _try(self, turn: Turn) -> bool:
-        """False if the turn's command cannot be given here."""
-        for edit in turn.before:
-            self.impose(edit)
-        before, command = self.session.now, turn.command
-        if isinstance(command, Move | records.Resume):
-            with suppress(Diverged):
-                self.move(command, turn)
-            return self.session.now is not before
-        if command and not isinstance(command, records.GoTo) and (objection := self.step(command)):
-            self.losses.append(f"Line {turn.line}: an edit is left out. {objection}")
-        return True
+    if part:
+        yield part

@@ -5,6 +5,7 @@ import msgspec
 from tarinoi_debugger.session.playlog.records import Called
 from tarinoi_debugger.session.playlog.stored import argument_from_json
 from tarinoi_debugger.session.world.host import FakeHost, Reply
+from tarinoi_debugger.session.world.recorded_game import answer_again
 from tarinoi_debugger.story.declarations import DRAW
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import Argument, CardRef, same, tidy_value
@@ -24,8 +25,9 @@ class RecordedAnswers:
         self._used: list[Called] = []
         self._latest: dict[str, dict[bytes, Called]] = {}
 
-    def begin(self, calls: list[Called]) -> None:
-        self._unused, self._used, self.new_effects = {}, [], []
+    def expect(self, calls: list[Called], *, afresh: bool) -> None:
+        if afresh:
+            self._unused, self._used, self.new_effects = {}, [], []
         for call in calls:
             if call.origin or not self._story.function(call.function).builtin:
                 self._unused.setdefault(call.function, []).append(call)
@@ -68,11 +70,9 @@ class RecordedAnswers:
         self.take(function, args)
         if asks or call.origin == "logged":
             return None
-        if call.origin == "stub" and (stub := host.world.stubs.get(function)):
-            host.stubbed(function, stub, args)  # Moves a sequence on, for whoever plays on from here.
-        for variable, value in (call.writes or {}).items():
-            host.write(variable, tidy_value(value))
-        return Reply(tidy_value(call.result), call.origin or "game", failure=call.failure or "")
+        writes = ((variable, tidy_value(value)) for variable, value in (call.writes or {}).items())
+        reply = Reply(tidy_value(call.result), call.origin or "game", failure=call.failure or "")
+        return answer_again(host, function, args, reply, writes)
 
 
 def _fits(call: Called, args: tuple[Argument, ...]) -> bool:

@@ -14,7 +14,7 @@ from tarinoi_debugger.base.errors import CR_ENDINGS, InputError, did_you_mean, f
 from tarinoi_debugger.session.playlog import records
 from tarinoi_debugger.session.playlog.save import Resumed, is_save
 from tarinoi_debugger.session.playlog.stored import check_version, flaw_in, opens_with, stored_world
-from tarinoi_debugger.session.playlog.turns import Turn, Turns
+from tarinoi_debugger.session.playlog.turns import Turn, Turns, starting_world
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.commands import Choose, Start
 from tarinoi_debugger.story.outline import Outline
@@ -74,21 +74,23 @@ def read_log(path: Path) -> PlayLog:
             resumed = msgspec.convert(header.resumed, Resumed) if header.resumed else None
         except msgspec.ValidationError as error:
             raise InputError(f'{where}: "resumed" is damaged: {flaw_in(error)}.') from error
-        turns, fingerprint = Turns(stored_world(header.world, where), str(path)), header.fingerprint
+        world, fingerprint = stored_world(header.world, where), header.fingerprint
+        turns, entries = Turns(world, str(path)), []
         for number, record in numbered:
             if isinstance(record, records.Header):
                 raise InputError(f"{path}, line {number}: a second log begins here. Keep each log in its own file.")
             if isinstance(record, records.Fingerprint):
                 fingerprint = record.fingerprint
             else:
-                turns.add(record, number)
+                entries += turns.add(record, number)
+        entries += turns.finish()
     return PlayLog(
         path=path,
         rules=header.rules.strip().casefold(),
         committed_only=bool(header.committed_only),
         fingerprint=fingerprint,
-        entries=turns.finish(),
-        world=turns.world,
+        entries=entries,
+        world=starting_world(world, entries),
         resumed=resumed,
         cut_off=lines.cut_off,
         outline=header.outline or (),

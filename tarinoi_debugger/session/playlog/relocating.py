@@ -7,12 +7,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tarinoi_debugger.session.playlog.reading import PlayLog
-from tarinoi_debugger.session.playlog.save import Resumed
-from tarinoi_debugger.session.playlog.turns import Turn
 from tarinoi_debugger.story.outline import Outline
 from tarinoi_debugger.story.story import Story
 
-_T = TypeVar("_T", list[Turn], Resumed | None)
+_T = TypeVar("_T")
 _CARD_FIELDS = frozenset({"card", "start", "seen_as", "fields", "arguments"})
 
 

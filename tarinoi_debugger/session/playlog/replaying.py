@@ -1,7 +1,9 @@
-"""Playing a log's turns on a story, up to the first difference in flow."""
+"""Playing a log on a story, and telling where the two part."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import takewhile
+from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -18,7 +20,7 @@ from tarinoi_debugger.session.playlog.turns import Turn, Turns
 from tarinoi_debugger.session.playlog.writing import Scribe, shown
 from tarinoi_debugger.session.run.edits import Command, Edit, SetSeen, SetVariable
 from tarinoi_debugger.session.run.script import format_command
-from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.run.session import Session, past_silent_cards
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.session.world.world_file import mistyped
@@ -32,6 +34,8 @@ from tarinoi_debugger.story.values import same, show, tidy_value
 _NEXT = Next()
 _TURNS_A_REPORT = 256
 _MOST_NOTES = 200
+_MOST_NEW_LINES = 1000  # Lines can lead in a circle.
+_Part = TypeVar("_Part")
 
 
 class Difference(Struct, frozen=True):
@@ -61,7 +65,7 @@ def replay(story: Story, log: PlayLog, progress: Progress = no_progress) -> Repl
         replayer.note(f"The log is cut off in line {log.cut_off}, as by a crash. It plays as far as it goes.")
     if log.fingerprint and log.fingerprint != story.fingerprint:
         replayer.note("The project has changed since this log was recorded.")
-    difference = replayer.play(log.entries, progress)
+    difference = _until_difference(replayer, replayer.play, log.entries, progress)
     if difference:
         _face_decision(replayer.session, difference)
         for sentence in _mistyped(story, log):
@@ -79,24 +83,17 @@ def carry_over(session: Session, story: Story, progress: Progress = no_progress)
     """
     origin, place = session.steps[0], session.now
     scribe, ids = Scribe(origin), new_ids(story, session.story.places.outline)
-
-    def turns_to(goal: Step) -> list[Turn]:
-        turns = Turns(origin.world)
-        for record in (*scribe.reach(goal), *scribe.rest()):
-            turns.add(record)
-        return renamed(turns.finish(), ids)
-
-    past, future = turns_to(place), turns_to(session.steps[-1])
+    past, future = (renamed([*scribe.reach(goal), *scribe.rest()], ids) for goal in (place, session.steps[-1]))
     try:
         resumed = renamed(resumed_from(session), ids)
         replayer = Replayer(story, origin.world, resumed, "The save that this run began from")
     except InputError as error:
         lost = Difference(0, 0, origin.state.card, "the saved place", "no such place", str(error))
         return Replay(Session(story, origin.world), lost, [])
-    carried, difference = replayer.session, replayer.play(past, progress)
+    carried, difference = replayer.session, _until_difference(replayer, replayer.take, past, progress)
     if difference is None:
         step = carried.now.number
-        if later := replayer.play(future, progress):
+        if later := _until_difference(replayer, replayer.take, future, progress):
             replayer.note(f"The steps ahead hold only as far as step {later.step - 1}.")
         carried.go_to(step)
         carried.now.rested = True
@@ -104,54 +101,108 @@ def carry_over(session: Session, story: Story, progress: Progress = no_progress)
     return Replay(carried, difference, list(replayer.notes))
 
 
-class Diverged(Exception):
+def _until_difference(
+    replayer: "Replayer", give: Callable[[_Part], object], parts: Sequence[_Part], progress: Progress
+) -> Difference | None:
+    """Play is left standing at the decision that went another way."""
+    for done, part in enumerate(parts):
+        if done % _TURNS_A_REPORT == 0:
+            progress(done=done, total=len(parts))
+        give(part)
+        if replayer.differences:
+            session, first = replayer.session, replayer.differences[0]
+            session.go_to(min(first.step, session.now.number))
+            session.now.rested = True
+            return first
+    return None
+
+
+class _Diverged(Exception):
     """Carries what was recorded and what happens instead, in words."""
 
 
 class Replayer:
-    def __init__(self, story: Story, world: FakeWorld, resumed: Resumed | None, where: str) -> None:
+    """Follows a log a record or a turn at a time. It never looks ahead, and never changes a step that it has made.
+
+    After a difference it is astray, and gives each command that still fits. It lists the next difference once it is
+    back in step: when it shows what the log shows, or has made the log's next start, choice or pick.
+    `left_out` holds each turn whose command could not be given, with the reason if it was an edit.
+    """
+
+    def __init__(self, story: Story, world: FakeWorld, resumed: Resumed | None = None, where: str = "") -> None:
         self.session = resume(story, world, resumed, where) if resumed else Session(story, world)
+        self.differences: list[Difference] = []
+        self.left_out: list[tuple[Turn, str]] = []
         self.notes: dict[str, None] = {}
         self._story = story
+        self._turns = Turns(world, where)
         self._answers = RecordedAnswers(story)
         self._after_command = {0: self.session.now}
         self._choices: dict[tuple[str | None, Choose], Choose] = {}  # By menu: what a recorded choice is now.
+        self._astray = False
+        self._owed_answer = False
+        self._last_stop: records.Stop | None = None
 
     def note(self, sentence: str) -> None:
         self.notes[sentence if len(self.notes) < _MOST_NOTES else "Further changes are not listed."] = None
 
-    def play(self, turns: Sequence[Turn], progress: Progress) -> Difference | None:
-        session = self.session
-        session.game = self._answers
-        try:
-            for done, turn in enumerate(turns):
-                if done % _TURNS_A_REPORT == 0:
-                    progress(done=done, total=len(turns))
-                began = session.now
-                try:
-                    self._turn(turn)
-                except Diverged as divergence:
-                    return self._difference(turn, began, *divergence.args)
-                if turn.number:
-                    self._after_command[turn.number] = session.now
-        finally:
-            session.game = None
-        return None
+    def take(self, record: records.Record | None, line: int = 0) -> None:
+        """Any record after the header, and None at the end. A command is played when the log says what came of it."""
+        for turn in self._turns.add(record, line) if record else self._turns.finish():
+            self.play(turn)
+
+    def play(self, *turns: Turn) -> None:
+        """Turns that are given together share their answers, for a line added or removed moves calls between them."""
+        if self._astray and turns[0].decides:
+            self.catch_up()
+        placed = [self._with_reactions_placed(turn) if turn.after else turn for turn in turns]
+        afresh = not self._astray or turns[0].interrupts
+        self._answers.expect([call for turn in placed for call in turn.calls], afresh=afresh)
+        self._owed_answer &= not afresh
+        for turn in placed:
+            began = self.session.now
+            try:
+                self._turn(turn)
+            except _Diverged as divergence:
+                if not self._astray:
+                    self.differences.append(self._difference(turn, began, *divergence.args))
+                self._astray = True
+            self._last_stop = turn.stop or (None if turn.decides else self._last_stop)
+            if turn.number:
+                self._after_command[turn.number] = self.session.now
+
+    def catch_up(self) -> bool:
+        """Pass new lines, up to what the log showed last. False if play does not come to it."""
+        stop, self._last_stop = self._last_stop, None
+        for _ in range(_MOST_NEW_LINES):
+            state = self.session.now.state
+            if not isinstance(stop, records.Shown | records.Error) or same_flow(stop, state.prompt):
+                return True
+            if state.phase is not Phase.LINE:
+                break
+            with suppress(_Diverged):
+                self._move(_NEXT, Turn(stop=stop))
+        return False
 
     def _turn(self, turn: Turn) -> None:
         command, session = turn.command, self.session
-        turn = self._with_reactions_placed(turn) if turn.after else turn
-        self._answers.begin(turn.calls)
-        for edit in turn.before:
-            self.impose(edit)
+        unknown = [read for read in turn.first_reads if read.name not in session.now.world.variables]
+        for edit in (*unknown, *turn.before):
+            self._impose(edit)
         if isinstance(command, Move | records.Resume):
-            self.move(command, turn)
+            before = session.now
+            try:
+                self._move(command, turn)
+            finally:
+                self.left_out += [(turn, "")] if session.now is before else []
         elif isinstance(command, records.GoTo):
             session.stand_at(self._after_command[command.command])
+            self._astray = False
         elif isinstance(command, SetVariable) and command.by_game:
-            self.step(command)
+            self._step(command)
             session.now.rested = False
-        elif command and (objection := self.step(command)):
+        elif command and (objection := self._step(command)):
+            self.left_out.append((turn, objection))
             self.note(f"An edit was left out. {objection}")
 
     def _with_reactions_placed(self, turn: Turn) -> Turn:
@@ -164,35 +215,38 @@ class Replayer:
                 rest.append((made, edit))
         return replace(turn, calls=calls, after=rest)
 
-    def impose(self, edit: Edit) -> None:
+    def _impose(self, edit: Edit) -> None:
         """What the game did is no action of the user's, so Back does not stop there."""
         needless = isinstance(edit, SetVariable) and same(self.session.value(edit.name), edit.value)
-        if not (needless or self.step(edit)):
+        if not (needless or self._step(edit)):
             self.session.now.rested = False
 
-    def move(self, command: Move | records.Resume, turn: Turn) -> None:
+    def _move(self, command: Move | records.Resume, turn: Turn) -> None:
         session, before = self.session, self.session.now
         if isinstance(command, Choose) and command.pin:
             command = self._choices.get((before.state.card, command), Choose(command.card))
         if isinstance(command, Start) and turn.seen is not None:
             start, seen = command.seen_as or command.card, set(turn.seen)
             for card in sorted(seen.symmetric_difference(session.seen(start)) - {records.SYSTEM_LINE}):
-                self.impose(SetSeen(start, card, card in seen))
+                self._impose(SetSeen(start, card, card in seen))
         if isinstance(command, records.Resume):
             if before.state.phase is Phase.PAUSED:
-                self.step(_NEXT)
-        elif objection := self.step(command):
+                self._step(_NEXT)
+        elif self._owed_answer and command == _NEXT:
+            self._owed_answer = False  # With a line removed, the call came a turn before its record.
+        elif objection := self._step(command):
             # A game goes on sending commands to a dialogue that is over, and an edit may have removed a question.
             over = isinstance(before.state.prompt, Ended) and not isinstance(command, Start)
             if over and not isinstance(turn.stop, records.Shown):
                 return
             if not isinstance(command, Reconsider):
                 sent = format_command(command) if isinstance(command, Start | Choose | PickPin) else "next"
-                raise Diverged(f"the command “{sent}”", f"a refusal: {objection.rstrip('.')}")
+                raise _Diverged(f"the command “{sent}”", f"a refusal: {objection.rstrip('.')}")
         elif isinstance(command, Reconsider) and isinstance(before.command, Edit):
             before.rested = False
+        self._astray &= not turn.decides
         for _, edit in turn.after:
-            self.impose(edit)
+            self._impose(edit)
         if self._run_on(turn.stop):
             self._compare(turn.stop)
         else:
@@ -200,16 +254,17 @@ class Replayer:
 
     def _run_on(self, stop: records.Stop | None) -> bool:
         """Pass silent cards and answer questions. False if play rests at the recorded pause or question instead."""
-        passes = 2 if isinstance(stop, records.Paused) and stop.again else 1
+        pauses = [stop.card] * (2 if stop.again else 1) if isinstance(stop, records.Paused) else []
         while True:
-            state = self.session.now.state
-            if state.phase is Phase.PAUSED:
-                if isinstance(stop, records.Paused) and stop.card == state.card and not (passes := passes - 1):
-                    return False
-                self.step(_NEXT)
-            elif not isinstance(state.prompt, AnswerNeeded):
+            for move in past_silent_cards(lambda: self.session.now.state):
+                if self.session.now.state.card in pauses:
+                    pauses.pop()
+                    if not pauses:
+                        return False
+                self._step(move)
+            if not isinstance(question := self.session.now.state.prompt, AnswerNeeded):
                 return True
-            elif not self._answer(state.prompt, stop):
+            if not self._answer(question, stop):
                 return False
 
     def _answer(self, question: AnswerNeeded, stop: records.Stop | None) -> bool:
@@ -219,19 +274,22 @@ class Replayer:
                 return False
             text = call_text(question.function, question.args)
             if not (call := self._answers.earlier(question.function, question.args)):
-                raise Diverged(in_words(self._story, stop), f"a call of {text}, which the log has no answer for")
+                self._owed_answer = True
+                raise _Diverged(in_words(self._story, stop), f"a call of {text}, which the log has no answer for")
             self.note(f"Card {question.card} has a new call of {text}. It got its earlier answer, {show(call.result)}.")
         self._answers.answering = True
-        objection = self.step(Answer(tidy_value(call.result)))
+        objection = self._step(Answer(tidy_value(call.result)))
         self._answers.answering = False
         if objection:
-            raise Diverged(f"the answer {show(call.result)}", f"a refusal: {objection.partition('. ')[0]}")
+            raise _Diverged(f"the answer {show(call.result)}", f"a refusal: {objection.partition('. ')[0]}")
         return True
 
-    def step(self, command: Command) -> str:
+    def _step(self, command: Command) -> str:
         """Why the command was refused, or nothing."""
         session, known = self.session, self.session.following
+        session.game = self._answers
         events = session.step(command)
+        session.game = None
         if session.now is known:
             for event in events:
                 if isinstance(event, Called) and event.origin != "builtin":
@@ -249,7 +307,8 @@ class Replayer:
             for old, new in paired_options(stop, actual):
                 self._choices[self.session.now.state.card, Choose(old.card, old.pin or "")] = new.choice
         if not same_flow(stop, actual):
-            raise Diverged(in_words(self._story, stop), in_words(self._story, shown(actual)))
+            raise _Diverged(in_words(self._story, stop), in_words(self._story, shown(actual)))
+        self._astray = False
         for change in changes(stop, actual):
             self.note(change)
         for function in self._answers.unused():
@@ -266,8 +325,6 @@ class Replayer:
         card = culprit.decision.card if culprit and culprit.decision else session.now.state.card
         if not steps and isinstance(turn.command, Start | Choose):
             card = turn.command.card
-        session.go_to(culprit.number if culprit else session.now.number)
-        session.now.rested = True
         place = f", at {name_card(self._story, card)}" if card else ""
         message = f"Step {number}{place}: the log has {recorded}, but now comes {actual}."
         return Difference(number, turn.stop_line if steps and turn.stop else turn.line, card, recorded, actual, message)

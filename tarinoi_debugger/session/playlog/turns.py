@@ -1,7 +1,6 @@
-"""Records gathered into turns: a command, the world's answers, and what was then shown.
+"""Records gathered into turns: a command, the world's answers, and what was then shown."""
 
-This is also where a game's glimpses of its variables become a starting world and a few changes.
-"""
+from collections.abc import Iterable
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -24,37 +23,57 @@ class Turn(Struct, gc=False):
     """`line` is the command's line and `stop_line` the stop's; `number` counts the file's commands up to this one.
 
     The game made the `before` edits ahead of the command, and each of `after` in reaction to it, after so many calls.
-    With no `stop`, the log does not say what came of the command.
+    `first_reads` are variables that the log had said nothing of. With no `stop`, it does not say what came of the turn.
     """
 
     command: Command | records.Resume | records.GoTo | None = None
     line: int = 0
     number: int = 0
     seen: list[str] | None = None
+    first_reads: list[SetVariable] = []
     before: list[Edit] = []
     after: list[tuple[int, SetVariable]] = []
     calls: list[records.Called] = []
     stop: records.Stop | None = None
     stop_line: int = 0
 
+    @property
+    def decides(self) -> bool:
+        return isinstance(self.command, Start | Choose | PickPin)
+
+    @property
+    def interrupts(self) -> bool:
+        """Whether the user stepped in, so that later answers say nothing of earlier calls."""
+        return not (isinstance(self.command, Next) or (isinstance(self.command, SetVariable) and self.command.by_game))
+
+
+def starting_world(world: FakeWorld, turns: Iterable[Turn]) -> FakeWorld:
+    """A whole log tells how the game began: by each variable's first read, and each dialogue's first seen set."""
+    variables, seen, started = world.variables, world.seen, set()
+    for turn in turns:
+        for read in turn.first_reads:
+            variables = variables.insert(read.name, read.value)
+        if isinstance(turn.command, Start) and (owner := turn.command.seen_as or turn.command.card) not in started:
+            started.add(owner)
+            seen = seen.insert(owner, HashTrieSet(turn.seen)) if turn.seen else seen
+    return replace(world, variables=variables, seen=seen)
+
 
 class Turns:
-    """Takes records one at a time. `world` is the starting world, with what the records have revealed of it."""
+    """Takes records one at a time. A turn is handed on as soon as it is complete, and never changes afterwards."""
 
     def __init__(self, world: FakeWorld, where: str = "") -> None:
-        self.world = world
         self._where = where
         self._turns: list[Turn] = []
         self._open = Turn()
         self._commands = 0
         self._known: dict[str, Value] = dict(world.variables.items())
         self._touched: set[str] = set()
-        self._started: set[str] = set()
         self._unbound: set[str] = set()
         self._system_line = False
 
-    def add(self, record: records.Record, line: int = 0) -> None:
-        turn = self._open
+    def add(self, record: records.Record, line: int = 0) -> list[Turn]:
+        turn, self._turns = self._open, []
         match record:
             case records.Next():
                 if self._system_line:
@@ -83,8 +102,9 @@ class Turns:
             case records.Set(variable, value, by_game):
                 self._known[variable] = value
                 self._edit(SetVariable(variable, tidy_value(value), bool(by_game)), line)
-            case records.Start():
-                self._start(record, line)
+            case records.Start(card, seen, seen_as):
+                self._begin(Start(card, seen_as if seen is None else seen_as or card), line)
+                self._open.seen = seen
             case records.Pin(pin):
                 self._begin(PickPin(pin), line)
             case records.Unbound(function) if function not in self._unbound:
@@ -94,8 +114,10 @@ class Turns:
                 turn.stop, turn.stop_line = record, line
             case _:
                 self._add_debuggers(record, line)
+        return self._turns
 
     def finish(self) -> list[Turn]:
+        self._turns = []
         self._close()
         return self._turns
 
@@ -141,18 +163,10 @@ class Turns:
         self._close()
 
     def _close(self) -> None:
-        if self._open.command or self._open.before:
+        if self._open.command or self._open.before or self._open.first_reads:
             self._turns.append(self._open)
         self._open, self._system_line = Turn(), False
         self._touched.clear()
-
-    def _start(self, start: records.Start, line: int) -> None:
-        owner = start.seen_as or start.card
-        self._begin(Start(start.card, start.seen_as if start.seen is None else owner), line)
-        if start.seen and owner not in self._started:
-            self.world = replace(self.world, seen=self.world.seen.insert(owner, HashTrieSet(start.seen)))
-        self._open.seen = start.seen
-        self._started.add(owner)
 
     def _call(self, call: records.Called, line: int) -> None:
         if call.function == DRAW and isinstance(call.result, str):
@@ -173,7 +187,7 @@ class Turns:
     def _observe(self, variable: str, value: Value) -> None:
         # Only a surprise is imposed on the replay. Imposing every read would undo an edit to the dialogue's effects.
         if variable not in self._known:
-            self.world = replace(self.world, variables=self.world.variables.insert(variable, value))
+            self._open.first_reads.append(SetVariable(variable, value, by_game=True))
         elif not same(self._known[variable], value):
             self._game_set(variable, value)
         self._know(variable, value)

@@ -1,6 +1,6 @@
 """A story played against a fake world, with every step kept."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import takewhile
 
 from msgspec.structs import replace
@@ -19,6 +19,12 @@ from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import Value, is_value
 
 _NEXT = Next()
+
+
+def past_silent_cards(state: Callable[[], State], until: Callable[[], object] = lambda: False) -> Iterator[Next]:
+    """The moves that lead on to whatever the player meets next. `until` is asked at each card whether to stay."""
+    while state().phase is Phase.PAUSED and not until():
+        yield _NEXT
 
 
 class Session(Timeline):
@@ -68,11 +74,13 @@ class Session(Timeline):
             if commands and self.unsettles(commands[-1]):
                 events += self.step(Reconsider())
             if not single and isinstance(self.now.command, Move):
-                while self.now.state.phase is Phase.PAUSED and not until():
-                    events += self.step(_NEXT)
+                events += self.run_on(until)
         for step in self.steps[began.number : self.now.number + 1]:
             step.rested = step is began or step is self.now
         return events
+
+    def run_on(self, until: Callable[[], object] = lambda: False) -> list[Event]:
+        return [event for move in past_silent_cards(lambda: self.now.state, until) for event in self.step(move)]
 
     def step(self, command: Command) -> Sequence[Event]:
         """Exactly one step. Repeating the command that was given here before follows it, and calls nothing twice."""

@@ -73,16 +73,16 @@ def whole_transcript(story: Story, now: Step) -> list[TranscriptEntry]:
 
 def _add_earlier(story: Story, latest_first: list[TranscriptEntry], entries: list[TranscriptEntry]) -> None:
     for entry in reversed(entries):
-        if latest_first and _repeats(story, entry, latest_first[-1]):
+        meet = entry.kind is EntryKind.CHOSEN and latest_first and latest_first[-1].kind is EntryKind.SAID
+        if meet and repeats(story, entry, latest_first[-1]):
             latest_first[-1] = replace(latest_first[-1], kind=EntryKind.CHOSEN)
         else:
             latest_first.append(entry)
 
 
-def _repeats(story: Story, option: TranscriptEntry, line: TranscriptEntry) -> bool:
-    """An option that is only words often leads to a line that says them, and one entry tells both."""
-    alike = option.kind is EntryKind.CHOSEN and line.kind is EntryKind.SAID and option.text == line.text
-    return alike and story[option.card or ""].kind == "choice"
+def repeats(story: Story, option: Chosen | TranscriptEntry, line: Said | TranscriptEntry) -> bool:
+    """An option that is only words often leads to a line that says them, and the two are told once."""
+    return option.text == line.text and story[option.card or ""].kind == "choice"
 
 
 def entries_of(story: Story, step: Step, *, effects: bool = True) -> list[TranscriptEntry]:

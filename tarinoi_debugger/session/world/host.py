@@ -50,6 +50,9 @@ class FakeHost:
     def read(self, variable: str) -> Value:
         return self.world.value(variable, self.story)
 
+    def values(self, args: tuple[Argument, ...]) -> tuple[Argument, ...]:
+        return tuple([self.read(arg.var) if isinstance(arg, VariableRef) else arg for arg in args])
+
     def write(self, variable: str, value: Value) -> Write:
         self._writes.append(Write(variable, self.read(variable), value))
         self.world = replace(self.world, variables=self.world.variables.insert(variable, value))
@@ -76,7 +79,7 @@ class FakeHost:
     def call(
         self, function: str, args: tuple[Argument, ...], card: str, choices: Choices, answer: tuple[Value] | None = None
     ) -> Called | None:
-        values = tuple([self.read(arg.var) if isinstance(arg, VariableRef) else arg for arg in args])
+        values = self.values(args)
         self._writes.clear()
         self.answered = answer is not None
         reply = (
