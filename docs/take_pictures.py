@@ -1,6 +1,6 @@
 """Retake every picture in docs/images: `python docs/take_pictures.py`. No display is needed.
 
-It follows the walk-throughs key by key in the real window, and stops if a step no longer does what they say.
+It follows the guide key by key in the real window, and stops if a step no longer does what the guide says.
 """
 
 import os
@@ -11,7 +11,7 @@ from pathlib import Path
 from PySide6.QtCore import QDeadlineTimer, QEventLoop, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QImage, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from tarinoi_debugger.gui import startup as app
 from tarinoi_debugger.gui.shell.docks import Dock
@@ -39,9 +39,9 @@ def wait_until(holds: Callable[[], object]) -> None:
         wait(20)
 
 
-def open_sample(theme: str, size: QSize) -> MainWindow:
+def open_sample(theme: str, size: QSize, source: str = projects.SAMPLE) -> MainWindow:
     apply_theme(application, theme)
-    window = MainWindow(projects.load(projects.SAMPLE, None, None, lambda *_: None), size)
+    window = MainWindow(projects.load(source, None, None, lambda *_: None), size)
     window.logs.journal.enabled = False
     window.show()
     QTest.qWaitForWindowActive(window)
@@ -77,9 +77,9 @@ def frame_the_hub(window: MainWindow, top: int) -> None:
     window.board.update()
 
 
-def save(window: MainWindow, name: str) -> None:
+def save(part: QWidget, name: str) -> None:
     wait(700)
-    picture = window.grab().toImage().convertToFormat(QImage.Format.Format_RGB888)
+    picture = part.grab().toImage().convertToFormat(QImage.Format.Format_RGB888)
     picture.save(str(DOCS / "images" / f"{name}.png"), quality=0)
 
 
@@ -107,7 +107,7 @@ def hidden_option() -> MainWindow:
 
 def logged_bug() -> MainWindow:
     window = open_sample("light", LAPTOP)
-    window.logs.open(DOCS / "guide" / "shelves.playlog")
+    window.logs.open(DOCS / "examples" / "shelves.playlog")
     expect(window, "Why", "mood is")
     save(window, "logged-bug")
     click(window, "Why", "step 18")
@@ -133,9 +133,44 @@ def second_visit() -> MainWindow:
     return window
 
 
+def find() -> MainWindow:
+    window = open_sample("light", LAPTOP)
+    press("Ctrl+K")
+    QTest.keyClicks(QApplication.focusWidget(), "office.claim_filed")
+    wait(1000)
+    save(window, "find")
+    return window
+
+
+def stub() -> MainWindow:
+    window = open_sample("light", LAPTOP)
+    press(*TO_THE_MENU, "2", "Space", "Space", "Space", "2")
+    expect(window, "Play", "CheckSkill")
+    press("Ctrl+3", "Down", "Down", "Return", "Down", "Down", "Down", "Tab")
+    QTest.keyClicks(QApplication.focusWidget(), "fail, pass")
+    save(window, "stub")
+    return window
+
+
+def breakpoint_hit() -> MainWindow:
+    window = open_sample("light", LAPTOP)
+    press(*TO_THE_MENU[:3], "F9", *TO_THE_MENU[3:], "Shift+F8")
+    assert window.workspace.session.now.number == 5
+    save(window, "breakpoint")
+    return window
+
+
+def playbook() -> MainWindow:
+    window = open_sample("light", LAPTOP, projects.SAMPLE_PLAYBOOK)
+    press("F5", "Space", "Space", "Space")
+    expect(window, "Play", "Here's my ticket.")
+    save(window, "playbook")
+    return window
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ["TARINOI_DEBUGGER_HOME"] = home
         application = app.create_application(offscreen=True, on_failure=print)
-        for scene in (front_page, hidden_option, logged_bug, second_visit):
+        for scene in (front_page, hidden_option, logged_bug, second_visit, find, stub, breakpoint_hit, playbook):
             scene().close()

@@ -16,8 +16,9 @@ from tarinoi_debugger.story.commands import Next, Start
 from tests import playbooks as pb
 from tests.builders import card, function, npc, player, start, variable, write_feed
 
-MANUAL = (Path(__file__).parents[2] / "docs/reference/serve.md").read_text(encoding="utf-8")
-EXCHANGES = dict(re.findall(r"\$ tarinoi-debugger serve (\S+)\n(.*?)```", MANUAL, re.DOTALL))
+DOCS = Path(__file__).parents[2] / "docs"
+MANUAL = (DOCS / "reference/serve.md").read_text(encoding="utf-8")
+EXCHANGES = dict(re.findall(r"\$ tarinoi-debugger serve docs/examples/(\S+)\n(.*?)```", MANUAL, re.DOTALL))
 
 
 @pytest.fixture
@@ -85,7 +86,7 @@ def source(request):
 
 def test_the_manuals_exchanges(serve, source):
     commands, answers = worked(source.name)
-    assert serve(source, *commands) == answers
+    assert serve(DOCS / "examples" / source.name, *commands) == answers
 
 
 def test_a_process_answers_each_line_before_it_gets_the_next(source):
