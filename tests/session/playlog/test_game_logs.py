@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tarinoi_debugger.session.playlog import read_log, replay, write_log
+from tarinoi_debugger.session.playlog.accepting import accept_changes
 from tarinoi_debugger.story.runner import Phase
 from tests.builders import card, function, npc, start, story, variable
 
@@ -117,3 +118,17 @@ def test_a_difference_names_the_values_that_the_log_has_in_the_wrong_type(replay
     result = replayed(START, said("hello"), record, said("rich"))
     assert result.difference
     assert result.notes == ["The log sets v.coins to “7”, but it is declared as a number."]
+
+
+def test_accepting_keeps_what_the_game_wrote_in_the_middle_of_a_step(tmp_path):
+    header, pay = {"kind": "play_log", "version": 1, "rules": "plugin"}, {"kind": "called", "function": "game.Pay"}
+    lines = header, START, said("gone"), NEXT, coins("read", 1), pay, coins("read", 9), said("rich")
+    (tmp_path / "log").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    tale = story(*CARDS, npc("hello", "till"), card("till", "rich", "poor", do="Fn.game.Pay()"), rules="plugin")
+    accepted = accept_changes(tale, read_log(tmp_path / "log"))
+    assert (accepted.session.now.state.card, accepted.losses) == ("rich", [])
+
+
+def test_the_starting_world_has_each_dialogues_first_seen_set(replayed):
+    visits = [({**START, "seen": seen}, said("hello")) for seen in (["rich"], ["poor"])]
+    assert set(replayed(*visits[0], *visits[1]).session.steps[0].world.seen["s"]) == {"rich"}
