@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tarinoi_debugger.base.paths import expanded
+from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
 from tarinoi_debugger.story.phrases import harmless
 
 if TYPE_CHECKING:
@@ -20,11 +21,7 @@ SOURCE_HELP = (
 _MOST_PROBLEMS_SHOWN = 10
 
 
-class RuleSet(StrEnum):
-    guide = "guide"
-    plugin = "plugin"
-
-
+RuleSet = StrEnum("RuleSet", list(RULE_SETS))  # type: ignore[misc]
 Source = Annotated[str, typer.Argument(metavar="SOURCE", help=SOURCE_HELP, show_default=False)]
 RulesOption = Annotated[
     RuleSet | None,

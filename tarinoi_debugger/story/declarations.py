@@ -1,9 +1,8 @@
 """What a story declares besides cards: speakers, variables and functions."""
 
-from collections.abc import Callable
-
 from msgspec import Struct
 
+from tarinoi_debugger.story.operations import Operation
 from tarinoi_debugger.story.values import Value
 
 DRAW = "random-choice"
@@ -28,32 +27,22 @@ class VariableDeclaration(Struct, frozen=True):
     list: str | None = None
 
 
-class Builtin(Struct, frozen=True):
-    """A function that the debugger computes itself.
-
-    `compute` takes one plain value for each of `types`. If the function `writes`, the result is stored in the
-    variable that is its first argument. `sign` is its operator, if it has one: `≥`, `=`, `+=` and so on.
-    """
-
-    types: tuple[str, ...]
-    compute: Callable[..., Value]
-    writes: bool = False
-    sign: str = ""
-
-
 class Parameter(Struct, frozen=True):
     name: str
     type: str = "any"
 
 
 class Function(Struct, frozen=True):
-    """`effect` is `pure`, `side-effect` or `mutation`. `parameters` is None where they are not declared."""
+    """`effect` is `pure`, `side-effect` or `mutation`. `parameters` is None where they are not declared.
+
+    `builtin` is the operation of a core function, which the debugger computes itself.
+    """
 
     name: str
     parameters: tuple[Parameter, ...] | None = None
     returns: str = "any"
     effect: str = "side-effect"
-    builtin: Builtin | None = None
+    builtin: Operation | None = None
 
     @property
     def pure(self) -> bool:

@@ -17,6 +17,7 @@ from tarinoi_debugger.story.expressions import (
     Variable,
 )
 from tarinoi_debugger.story.graph import END, Card, Wire
+from tarinoi_debugger.story.operations import IS_SET
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import Argument, EntityRef, VariableRef, show
 
@@ -163,7 +164,7 @@ def phrase_node(story: Story, node: Node, *, nested: bool = False) -> str:
         case Call(function, args):
             parts = [phrase_node(story, arg, nested=True) for arg in args]
             builtin = story.function(function).builtin
-            if builtin and len(parts) == len(builtin.types) == 1 and not builtin.writes:
+            if builtin is IS_SET and len(parts) == 1:
                 return parts[0]
             if not (builtin and builtin.sign and len(parts) == 2):
                 return f"{leaf(function)}({', '.join(parts)})"

@@ -1,4 +1,4 @@
-"""Says when a decision would have come out differently under the story's other rule set."""
+"""Says when a decision would have come out differently under the rules of the story's counterpart."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.compare.dry_run import Rehearsal, StepInputs
 from tarinoi_debugger.analysis.lint.differences import reason
-from tarinoi_debugger.analysis.lint.differences_words import BECAUSE, PLAYED_BY
+from tarinoi_debugger.formats.tarinoi.rules.guide import GUIDE
+from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
 from tarinoi_debugger.session.explain.why import Explanation
 from tarinoi_debugger.session.run.history import calls_in
 from tarinoi_debugger.session.run.session import Session
@@ -94,8 +95,9 @@ def _compare(story: Story, other: Story, setting: StepInputs, supposed: tuple[st
     because = reason(story, decisions, [*arrived, *(each.card for each in decisions)], stalls=stalls)
     deed = _effects(ours, theirs) if ours.arrival == theirs.arrival else _arrival(ours, theirs)
     condition = f", if {' and '.join(supposed)}," if supposed else ""
-    cause = f"{BECAUSE[other.rules]} {because}" if because else ""
-    return f"{PLAYED_BY[other.rules]}{condition} {subject} {deed}{cause}."
+    # Every reason is about the plugins, so it cannot follow straight on from what the guide does.
+    cause = because and (". The game differs, because " if other.rules == GUIDE.name else ", because ") + because
+    return f"{RULE_SETS[other.rules].played_by}{condition} {subject} {deed}{cause}."
 
 
 def _suppose(
@@ -104,7 +106,8 @@ def _suppose(
     """Only the other rules make this call, so the user will never be asked about it."""
     call = call_text(question.function, question.args, story)
     if not question.choices or len(supposed) == _MOST_SUPPOSED_ANSWERS:
-        return f"{PLAYED_BY[other.rules]} this card also calls {call}, and the way on may depend on its answer."
+        played_by = RULE_SETS[other.rules].played_by
+        return f"{played_by} this card also calls {call}, and the way on may depend on its answer."
     for value in question.choices:
         answers = (*setting.answers, Called(question.function, question.args, value, question.card))
         suppositions = (*supposed, f"{call} answers {show(value)}")

@@ -11,6 +11,7 @@ from msgspec import Struct
 from tarinoi_debugger.analysis.findings import Finding
 from tarinoi_debugger.analysis.lint.differences_words import WORDINGS
 from tarinoi_debugger.formats.tarinoi.cards import TarinoiCard
+from tarinoi_debugger.formats.tarinoi.rules.guide import GUIDE
 from tarinoi_debugger.story.events import OPEN_VERDICTS, Decision, Verdict
 from tarinoi_debugger.story.expressions import (
     And,
@@ -72,15 +73,20 @@ def reason(story: Story, decisions: Sequence[Decision], cards: Sequence[str], *,
     return WORDINGS[likeliest_first[0].code].because if likeliest_first else ""
 
 
+def guide_and_engine(story: Story) -> tuple[Story, Story]:
+    """A story and its counterpart, of which one follows the guide."""
+    other = story.counterpart
+    assert other is not None
+    return (story, other) if story.rules == GUIDE.name else (other, story)
+
+
 def _fate(verdict: Verdict) -> Verdict:
     return Verdict.TAKEN if verdict in OPEN_VERDICTS and verdict is not Verdict.SKIPPED else verdict
 
 
 class _Readings:
     def __init__(self, story: Story) -> None:
-        other = story.counterpart
-        assert other is not None
-        self._guide, self._plugin = (story, other) if story.rules == "guide" else (other, story)
+        self._guide, self._plugin = guide_and_engine(story)
 
     def on_card(self, card_id: str) -> Iterator[_Difference]:
         """What differs wherever play comes from."""

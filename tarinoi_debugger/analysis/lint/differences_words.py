@@ -2,9 +2,7 @@
 
 from msgspec import Struct
 
-PLAYED_BY = {"guide": "By the integration guide’s rules", "plugin": "In Godot, Unity and Unreal"}
-# Every reason is about the plugins, so it cannot follow straight on from what the guide does.
-BECAUSE = {"guide": ". The game differs, because", "plugin": ", because"}
+from tarinoi_debugger.formats.tarinoi.rules.plugin import PLUGIN
 
 
 class Wording(Struct, frozen=True):
@@ -16,7 +14,7 @@ class Wording(Struct, frozen=True):
     cure: str
 
     def message(self, it: str) -> str:
-        sentences = f"{PLAYED_BY['plugin']} {self.plugin}, because {self.because}. By the guide, {self.guide}."
+        sentences = f"{PLUGIN.played_by} {self.plugin}, because {self.because}. By the guide, {self.guide}."
         return f"{sentences} {self.cure}.".format(it=it)
 
 

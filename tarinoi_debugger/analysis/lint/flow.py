@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from tarinoi_debugger.analysis.findings import Finding
 from tarinoi_debugger.analysis.lint.catalogue import finding
-from tarinoi_debugger.analysis.lint.ranking import pin_condition, rivals
+from tarinoi_debugger.analysis.lint.ranking import pin_condition, rivals, weighs_every_wire
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.phrases import count
 from tarinoi_debugger.story.story import Story
@@ -78,7 +78,7 @@ def _silent_ways(story: Story, played: dict[str, Card], card: Card) -> list[str]
         return [card.jump] if card.jump in played and played[card.jump].kind != "line" else []
     targets = []
     for wires in rivals(story, card):
-        if story.rules == "plugin" and len(wires) > 1:
+        if len(wires) > 1 and not weighs_every_wire(story):
             continue
         ends = [(wire, played[wire.target]) for wire in wires if wire.target in played]
         # A card that is always open either is the way on, or makes a menu with whichever other is open.

@@ -5,6 +5,7 @@ from itertools import groupby, pairwise
 
 from tarinoi_debugger.analysis.findings import Finding
 from tarinoi_debugger.analysis.lint.catalogue import finding
+from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
 from tarinoi_debugger.formats.tarinoi.rules.traversal import display_order
 from tarinoi_debugger.story.expressions import And, Call, CurrentCard, Expression, Literal, Node, Not, walk
 from tarinoi_debugger.story.graph import DECORATIONS, DEFAULT_PIN, Card, Wire
@@ -17,9 +18,13 @@ Requirements = frozenset[Node]
 _NOTHING: Requirements = frozenset()
 
 
+def weighs_every_wire(story: Story) -> bool:
+    return RULE_SETS[story.rules].traversal.WEIGHS_EVERY_WIRE
+
+
 def rivals(story: Story, card: Card) -> list[list[Wire]]:
     """The card's wires, in the groups that are weighed against each other."""
-    if story.rules == "plugin" and any(wire.pin != DEFAULT_PIN for wire in card.wires):
+    if not weighs_every_wire(story) and any(wire.pin != DEFAULT_PIN for wire in card.wires):
         return [[wire] for wire in card.wires]
     groups: dict[str, list[Wire]] = {}
     for wire in card.wires:
@@ -29,7 +34,7 @@ def rivals(story: Story, card: Card) -> list[list[Wire]]:
 
 def pin_condition(story: Story, card: Card, wire: Wire) -> Expression | None:
     """The condition of the wire's pin, where it counts."""
-    return None if card.selector or story.rules == "plugin" else card.pins[wire.pin]
+    return None if card.selector or not weighs_every_wire(story) else card.pins[wire.pin]
 
 
 def ranking(story: Story, card: Card) -> Iterator[Finding]:

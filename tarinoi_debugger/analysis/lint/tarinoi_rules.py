@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tarinoi_debugger.analysis.findings import Finding
 from tarinoi_debugger.analysis.lint.catalogue import finding
-from tarinoi_debugger.analysis.lint.differences import plugin_differences
+from tarinoi_debugger.analysis.lint.differences import guide_and_engine, plugin_differences
 from tarinoi_debugger.analysis.lint.expressions import ExpressionRules
 from tarinoi_debugger.analysis.lint.flow import silent_loops
 from tarinoi_debugger.analysis.lint.ranking import ranking
@@ -46,7 +46,7 @@ class TarinoiRules(LintRules):
         story, other = self.story, self.story.counterpart
         if other is None or other.boards is story.boards:
             return
-        guide, plugin = (story, other) if story.rules == "guide" else (other, story)
+        guide, plugin = guide_and_engine(story)
         kept = {card for board in guide.boards.values() for card in board.cards}
         for board in self.paced(plugin.boards.values()):
             for card in board.cards:

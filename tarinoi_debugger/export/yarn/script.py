@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from tarinoi_debugger.export.yarn.playbook_cards import ArmFlow
 from tarinoi_debugger.export.yarn.spelling import Code, Names
 from tarinoi_debugger.export.yarn.tarinoi_cards import Flow, Passage, YarnRow, gist
+from tarinoi_debugger.formats.tarinoi.rules.guide import GUIDE
 from tarinoi_debugger.story.graph import DECORATIONS, Card
 from tarinoi_debugger.story.phrases import count, one_line
 from tarinoi_debugger.story.story import Story
@@ -24,7 +25,7 @@ def yarn(story: Story, board: str) -> tuple[str, list[str]]:
     notes = [_ALWAYS_LOST, *script.code.notes()]
     if len(cards) > len(own):
         notes.append(f"It includes {count(len(cards) - len(own), 'card')} that this board leads to on other boards.")
-    if story.rules == "plugin":
+    if story.counterpart and story.rules != GUIDE.name:
         notes.append("The script follows the guide's rules, not the plugins'.")
     notes = list(map(one_line, notes))
     head = [

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable
 from decimal import Decimal
 
-from tarinoi_debugger.story.declarations import Builtin
+from tarinoi_debugger.story import operations
 from tarinoi_debugger.story.expressions import (
     And,
     Call,
@@ -26,7 +26,21 @@ from tarinoi_debugger.story.values import PLAIN_TYPES, ZEROS, Value, read_as, ti
 
 _SPECIAL = re.compile(r"[\\<>{}#\[\]]|/(?=/)|(?<=/)/")
 _PLAIN_ARGUMENT = re.compile(r"[\w .,!?'-]*")
-_OPERATORS = {"=": "==", "≥": ">=", "≤": "<=", ">": ">", "<": "<"}
+_SPELLINGS = {
+    operations.SET_FLAG: "true",
+    operations.CLEAR_FLAG: "false",
+    operations.TOGGLE_FLAG: "not {0}",
+    operations.SET_NUMBER: "{1}",
+    operations.ADD: "{0} + {1}",
+    operations.SET_TEXT: "{1}",
+    operations.IS_SET: "{0}",
+    operations.SAME_NUMBER: "({0} == {1})",
+    operations.AT_LEAST: "({0} >= {1})",
+    operations.MORE: "({0} > {1})",
+    operations.AT_MOST: "({0} <= {1})",
+    operations.LESS: "({0} < {1})",
+    operations.SAME_TEXT: "({0} == {1})",
+}
 _MOST_NAMED = 5
 
 
@@ -161,26 +175,20 @@ class Code:
     def _call(self, call: Call, card: Card, expected: str) -> tuple[str, str]:
         function = self._story.function(call.function)
         builtin = function.builtin
-        if builtin and not builtin.writes and len(call.args) == len(builtin.types):
+        if builtin in _SPELLINGS and not builtin.writes and len(call.args) == len(builtin.types):
             parts = [self.typed(arg, card, kind) for arg, kind in zip(call.args, builtin.types, strict=True)]
-            if builtin.types == ("boolean",):
-                return parts[0], "boolean"
-            if builtin.sign in _OPERATORS:
-                return f"({parts[0]} {_OPERATORS[builtin.sign]} {parts[1]})", "boolean"
+            return _SPELLINGS[builtin].format(*parts), "boolean"
         arguments = ", ".join(self.value(argument, card)[0] for argument in call.args)
         return f"{self._function(call, card, 'function')}({arguments})", PLAIN_TYPES.get(function.returns, expected)
 
-    def _assignment(self, call: Call, builtin: Builtin, card: Card) -> str | None:
+    def _assignment(self, call: Call, builtin: operations.Operation, card: Card) -> str | None:
         if not (builtin.writes and len(call.args) == len(builtin.types) and isinstance(call.args[0], Variable)):
             return None
         name, kind = self.value(call.args[0], card, builtin.types[0])
-        if kind != builtin.types[0]:
+        if kind != builtin.types[0] or builtin not in _SPELLINGS:
             return None
-        if len(call.args) == 1:
-            flips = builtin.compute(True) != builtin.compute(False)
-            return f"<<set {name} to {f'not {name}' if flips else literal(builtin.compute(True))}>>"
-        amount = self.typed(call.args[1], card, builtin.types[1])
-        return f"<<set {name} to {f'{name} + {amount}' if builtin.sign == '+=' else amount}>>"
+        operands = [self.typed(arg, card, builtin.types[1]) for arg in call.args[1:]]
+        return f"<<set {name} to {_SPELLINGS[builtin].format(name, *operands)}>>"
 
     def _function(self, call: Call, card: Card, use: str) -> str:
         # The prefix keeps a name such as `stop` or `visited` from being taken for Yarn's own.

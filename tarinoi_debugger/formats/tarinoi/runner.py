@@ -5,8 +5,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from tarinoi_debugger.formats.tarinoi.rules.exits import Exits
-from tarinoi_debugger.formats.tarinoi.rules.guide import GuideWalk
-from tarinoi_debugger.formats.tarinoi.rules.plugin import PluginWalk
+from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
 from tarinoi_debugger.formats.tarinoi.rules.traversal import TarinoiState, Traversal, overrule
 from tarinoi_debugger.story.commands import Answer, Choose, Move, Next, PickPin, Reconsider, Start
 from tarinoi_debugger.story.evaluation import Question
@@ -34,7 +33,7 @@ class TarinoiRunner(Runner):
     def __init__(self, story: Story) -> None:
         self._story = story
         self._exits = Exits(story)
-        self._walk: type[Traversal] = PluginWalk if story.rules == "plugin" else GuideWalk
+        self._walk = RULE_SETS[story.rules].traversal
         self._menu: tuple[Asked | None, dict[str, Option]] = None, {}
 
     def step(self, state: State, move: Move, host: Host) -> tuple[State, list[Event]]:

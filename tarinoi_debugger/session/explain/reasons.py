@@ -7,6 +7,7 @@ from msgspec import Struct
 from tarinoi_debugger.session.run.edits import SetVariable
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.expressions import And, Call, ListOption, Literal, Not, Or, Trace, Variable, is_true, walk
+from tarinoi_debugger.story.operations import IS_SET
 from tarinoi_debugger.story.phrases import phrase_node, quote_card
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import show
@@ -111,7 +112,7 @@ class Reasons:
     def _flag(self, part: Trace) -> Trace:
         """`met` rather than `FlagIsSet(met)`."""
         builtin = self._story.function(part.builtin).builtin if part.builtin else None
-        return part.parts[0] if builtin and not builtin.writes and len(part.parts) == 1 == len(builtin.types) else part
+        return part.parts[0] if builtin is IS_SET and len(part.parts) == 1 else part
 
     def _is(self, subject: Trace) -> Spans:
         name, value = self._name(subject), show(subject.value)

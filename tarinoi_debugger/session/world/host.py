@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from rpds import HashTrieMap
 
 from tarinoi_debugger.session.world.fake_world import FakeWorld, Stub
-from tarinoi_debugger.story.declarations import DRAW, Builtin
+from tarinoi_debugger.story.declarations import DRAW
 from tarinoi_debugger.story.events import Called, Write
+from tarinoi_debugger.story.operations import Operation
 from tarinoi_debugger.story.phrases import count, leaf
 from tarinoi_debugger.story.runner import NOTHING_SEEN, Choices, Seen
 from tarinoi_debugger.story.story import Story
@@ -139,7 +140,9 @@ class FakeHost:
         arms = {arm: weight for arm, weight in enumerate(weights, 1) if is_number(weight) and weight > 0}
         return random.Random(f"{seed} {position}").choices([*arms], [*arms.values()])[0] if arms else None
 
-    def _compute(self, name: str, builtin: Builtin, args: tuple[Argument, ...], values: tuple[Argument, ...]) -> Reply:
+    def _compute(
+        self, name: str, builtin: Operation, args: tuple[Argument, ...], values: tuple[Argument, ...]
+    ) -> Reply:
         operands, warning = [], ""
         if len(values) != len(builtin.types):
             warning = f"{leaf(name)} takes {count(len(builtin.types), 'argument')}, but was given {len(values)}."

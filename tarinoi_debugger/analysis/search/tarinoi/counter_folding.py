@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from tarinoi_debugger.analysis.search.tarinoi.values_to_try import Domains, distinct, identity
 from tarinoi_debugger.story.expressions import Call, Variable
+from tarinoi_debugger.story.operations import ADD, SET_NUMBER, SET_TEXT
 from tarinoi_debugger.story.values import Value, is_number, read_as, tidy
 
 LEAP = "\0leap"
@@ -56,9 +57,9 @@ def _fold(domains: Domains, name: str, gains: Collection[float], margin: int) ->
     scope, direction = domains.scope, domains.limits[name][0]
     seeds = domains.seeds(name)
     for builtin, operand in scope.writes[name]:
-        if builtin.sign == "←":
+        if builtin in (SET_NUMBER, SET_TEXT):
             seeds.append(read_as(builtin.types[1], scope.constant_or_unset(operand)))
-        elif builtin.sign != "+=":
+        elif builtin is not ADD:
             return None
     additions, numbers = domains.additions(name), [seed if is_number(seed) else 0 for seed in seeds]
     if not any(additions) or not all(domains.adds_exactly(name, number) for number in numbers):

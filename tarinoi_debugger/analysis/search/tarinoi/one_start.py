@@ -115,6 +115,11 @@ class Search:
                 sketch = Sketch(self._domains, self.explorer.visits, self._clock.share(0.5))
         goals = sketch.goals if sketch else [goal for card in self.scope.cards.values() for goal in _conceivable(card)]
         self._open = list(filter(wanted, goals))
+        if self.scope.doubt:
+            self.reason = self.scope.doubt
+            with suppress(GaveUp):
+                enumerate_states(self.explorer, self._open, self._clock, _FEW_STEPS)
+            return
         attempts: list[Callable[[], None]] = []
         if method is None:
             attempts.append(lambda: Walker(self.explorer, self._clock.share(0.25)).pursue(self.undecided))

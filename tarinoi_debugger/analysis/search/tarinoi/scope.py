@@ -4,9 +4,10 @@ from collections import defaultdict
 
 from msgspec import UNSET, Struct, field
 
+from tarinoi_debugger.analysis.search.tarinoi.known import OPERATIONS, knows_rules
 from tarinoi_debugger.session.world.fake_world import FakeWorld
-from tarinoi_debugger.story.declarations import Builtin
 from tarinoi_debugger.story.expressions import And, Call, ListOption, Literal, Node, Not, Or, Variable, children
+from tarinoi_debugger.story.operations import Operation
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import Value, is_value
 
@@ -19,21 +20,23 @@ class Uses(Struct):
 
     tested: bool = False
     compared: dict[tuple[str, Node | None], None] = field(default_factory=dict)
-    feeds: dict[tuple[Builtin, str], None] = field(default_factory=dict)
+    feeds: dict[tuple[Operation, str], None] = field(default_factory=dict)
     expected: list[Value] = field(default_factory=list)
 
 
 class Scope:
     """`writes` holds each variable's core writes with their operand. `exposed` variables are passed to an open
     function that may set them. Only `relevant` variables can change the course of play.
+    `doubt`, unless empty, says why nothing may be proved of this dialogue.
     """
 
     def __init__(self, story: Story, world: FakeWorld, start: str, mode: str) -> None:
         self.story, self.world, self.start = story, world, start
+        self.doubt = "" if knows_rules(story.rules) else f"the search does not know the {story.rules} rules"
         self.seen_as = story.nearest_start(start)
         self.cards = {card.id: card for card in story.reached_from([start])}
         self.uses: defaultdict[Subject, Uses] = defaultdict(Uses)
-        self.writes: defaultdict[str, dict[tuple[Builtin, Node | None], None]] = defaultdict(dict)
+        self.writes: defaultdict[str, dict[tuple[Operation, Node | None], None]] = defaultdict(dict)
         self.exposed: set[str] = set()
         self._scanned: set[Call] = set()
         for card in self.cards.values():
@@ -128,11 +131,13 @@ class Scope:
                 )
         core = self.computed_as(call.function)
         if builtin := self.story.function(core).builtin if core else None:
+            if builtin not in OPERATIONS:
+                self.doubt = f"the search does not know what {core} does"
             self._scan_operands(builtin, call.args)
         elif self.is_open(call.function) and not self.story.function(call.function).pure:
             self.exposed |= {arg.name for arg in call.args if isinstance(arg, Variable)}
 
-    def _scan_operands(self, builtin: Builtin, args: tuple[Node, ...]) -> None:
+    def _scan_operands(self, builtin: Operation, args: tuple[Node, ...]) -> None:
         first, second, *_ = *args[: len(builtin.types)], None, None
         if not builtin.writes:
             for operand, other in ((first, second), (second, first)):

@@ -7,8 +7,8 @@ from itertools import pairwise, product
 from typing import TypeVar
 
 from tarinoi_debugger.analysis.search.tarinoi.scope import Scope, Subject, Uses
-from tarinoi_debugger.story.declarations import Builtin
 from tarinoi_debugger.story.expressions import Call, ListOption, Node, Variable
+from tarinoi_debugger.story.operations import ADD, Operation
 from tarinoi_debugger.story.values import ZEROS, Value, is_number, read_as, tidy, type_of
 
 T = TypeVar("T")
@@ -50,7 +50,7 @@ class Domains:
     def additions(self, variable: str) -> list[float]:
         """The constants that are added to it."""
         writes = self.scope.writes.get(variable, ())
-        added = (self.scope.constant(operand) for write, operand in writes if write.sign == "+=")
+        added = (self.scope.constant(operand) for write, operand in writes if write is ADD)
         return [constant[0] for constant in added if constant and is_number(constant[0])]
 
     def adds_exactly(self, counter: str, value: float) -> bool:
@@ -107,10 +107,10 @@ class Domains:
         uses = self._uses(("function", function))
         return self.scope.is_open(function) and (self._entangled(uses) or any(self._blurs(*f) for f in uses.feeds))
 
-    def _blurs(self, builtin: Builtin, variable: str) -> bool:
+    def _blurs(self, builtin: Operation, variable: str) -> bool:
         """Whether storing a result here makes more of it matter than how it compares with constants."""
         uses = self._uses(("variable", variable))
-        adds = any(write.sign == "+=" for write, _ in self.scope.writes[variable])
+        adds = any(write is ADD for write, _ in self.scope.writes[variable])
         return adds or bool(uses.feeds) or self._entangled(uses)
 
     def _thresholds(self, uses: Uses) -> list[float]:

@@ -1,6 +1,7 @@
 """The `guide` rules: Tarinoi's published contract, completed where it is silent."""
 
 from tarinoi_debugger.formats.tarinoi.rules.exits import Exit
+from tarinoi_debugger.formats.tarinoi.rules.rule_set import RuleSet
 from tarinoi_debugger.formats.tarinoi.rules.traversal import (
     Enter,
     Finish,
@@ -102,3 +103,12 @@ def _only(target: str, rulings: list[Ruling], verdict: Verdict, note: str = "") 
         else overrule(ruling, Verdict.OUTRANKED, note)
         for ruling in rulings
     ]
+
+
+GUIDE = RuleSet(
+    name="guide",
+    title="Guide: as the integration guide says",
+    played_by="By the integration guide’s rules",
+    traversal=GuideWalk,
+    compared_with="plugin",
+)

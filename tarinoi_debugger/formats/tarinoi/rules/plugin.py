@@ -1,6 +1,7 @@
 """The `plugin` rules: what the official Godot, Unity and Unreal plugins do, quirks included."""
 
 from tarinoi_debugger.formats.tarinoi.cards import TarinoiCard
+from tarinoi_debugger.formats.tarinoi.rules.rule_set import NO_DRAFT_DELETIONS, NO_NEGATIVES, RuleSet
 from tarinoi_debugger.formats.tarinoi.rules.traversal import (
     Enter,
     Finish,
@@ -28,6 +29,7 @@ _OLD_JUMP = "This jump names its target in the old way (target_card_id), which t
 
 class PluginWalk(Traversal):
     STALLS = frozenset({Cause.SELECTOR_MISMATCH, Cause.MISSING_CARD, Cause.BAD_JUMP, Cause.LOOP})
+    WEIGHS_EVERY_WIRE = False
 
     def open_at(self, card: Card) -> Outcome:
         ruling, outcome = self._admit(Wire("", card.id), card)
@@ -161,3 +163,12 @@ class PluginWalk(Traversal):
 def as_text(result: Argument) -> str:
     """The plugins turn a selector's result into text, so the number 2 finds a pin named 2."""
     return result if isinstance(result, str) else "" if result is None else show(result)
+
+
+PLUGIN = RuleSet(
+    name="plugin",
+    title="Plugin: as the official engine plugins play",
+    played_by="In Godot, Unity and Unreal",
+    traversal=PluginWalk,
+    differences=frozenset({NO_NEGATIVES, NO_DRAFT_DELETIONS}),
+)

@@ -1,6 +1,6 @@
 """One step of Tarinoi's traversal: a decision at one card, and the arrival at the next.
 
-This is the part that both rule sets share. `guide.py` and `plugin.py` hold what differs.
+This is the part that all rule sets share. Each one's own file holds what differs.
 """
 
 import math
@@ -86,6 +86,8 @@ class Traversal(ABC):
     """A state being changed. `assume` makes it a forecast: a condition that needs an answer counts as that."""
 
     STALLS: frozenset[Cause] = frozenset()
+    WEIGHS_EVERY_WIRE = True
+    """If not, pin conditions are ignored, a named pin has one wire, and among several wires only lines count."""
 
     def __init__(self, story: Story, exits: Exits, state: TarinoiState, host: Host, assume: bool | None = None) -> None:
         self.events: list[Event] = []

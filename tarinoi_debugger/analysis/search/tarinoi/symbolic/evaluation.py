@@ -16,6 +16,7 @@ from tarinoi_debugger.analysis.search.tarinoi.counter_folding import LEAP, Fold
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey, Cases, Guard, Space, merge, width
 from tarinoi_debugger.analysis.search.tarinoi.values_to_try import ANY, Domains, distinct
 from tarinoi_debugger.story.expressions import And, Call, CurrentCard, Entity, Node, Not, Or, Variable, is_true
+from tarinoi_debugger.story.operations import ADD, SET_NUMBER, SET_TEXT
 from tarinoi_debugger.story.values import CardRef, EntityRef, Value, VariableRef, read_as, same
 
 UNASKED = "\0unasked"
@@ -252,7 +253,7 @@ class SymbolicStep:
             operands = [self.sure(None)] * len(builtin.types)
             for index, (node, arg) in enumerate(zip(call.args[: len(operands)], args, strict=False)):
                 # What overwrites a variable does not depend on it, and reading it would keep it live.
-                if index or builtin.sign != "←":
+                if index or builtin not in (SET_NUMBER, SET_TEXT):
                     operands[index] = self._value(node, when) if isinstance(node, Variable) else arg
             for values, given in self._combinations(operands, self.space.true):
                 unknown = any(value is ANY for value in values)
@@ -261,7 +262,7 @@ class SymbolicStep:
             passes = self.truth(results)
             return [(True, when & passes), (False, when & ~passes)]
         if target in self.scope.relevant and target is not None:
-            self._store(target, self._folded(target, results, when) if builtin.sign == "+=" else results, when)
+            self._store(target, self._folded(target, results, when) if builtin is ADD else results, when)
         self.reset("answer", UNASKED, when)
         return [(None, when)]
 

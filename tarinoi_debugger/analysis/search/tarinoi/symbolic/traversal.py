@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from msgspec import Struct
 
-from tarinoi_debugger.analysis.search.goals import Clock, Goal
+from tarinoi_debugger.analysis.search.goals import Clock, GaveUp, Goal
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.evaluation import (
     CONTEXT,
     UNASKED,
@@ -19,8 +19,10 @@ from tarinoi_debugger.analysis.search.tarinoi.symbolic.evaluation import (
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import Cases, Guard
 from tarinoi_debugger.analysis.search.tarinoi.values_to_try import ANY
 from tarinoi_debugger.formats.tarinoi.cards import TarinoiCard
+from tarinoi_debugger.formats.tarinoi.rules.guide import GuideWalk
 from tarinoi_debugger.formats.tarinoi.rules.plugin import PluginWalk, as_text
-from tarinoi_debugger.formats.tarinoi.rules.traversal import display_order
+from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
+from tarinoi_debugger.formats.tarinoi.rules.traversal import Traversal, display_order
 from tarinoi_debugger.story.events import Cause
 from tarinoi_debugger.story.expressions import Call, Expression
 from tarinoi_debugger.story.graph import DECORATIONS, DEFAULT_PIN, END, JUMP_PIN, Card, Wire
@@ -68,7 +70,9 @@ class Model:
         self.steps: dict[Position, SymbolicStep] = {}
         self.exits: dict[Position, list[SymbolicExit]] = {}
         self.attempts: set[tuple[str, str]] = set()
-        rules = _PluginRules if setting.domains.scope.story.rules == "plugin" else _GuideRules
+        if doubt := setting.domains.scope.doubt:
+            raise GaveUp(doubt)
+        rules = _MIRRORS[RULE_SETS[setting.domains.scope.story.rules].traversal]
         stack = [BEGIN]
         while stack:
             place = stack.pop()
@@ -357,3 +361,6 @@ class _PluginRules(_Rules):
         self.finish(card.id, Cause.SPENT, ~higher & any_spent)
         self.finish(card.id, Cause.CONDITIONS_FALSE, ~higher & ~any_spent & any_false)
         self.finish(card.id, Cause.NO_TARGET, ~higher & ~any_spent & ~any_false)
+
+
+_MIRRORS: dict[type[Traversal], type[_Rules]] = {GuideWalk: _GuideRules, PluginWalk: _PluginRules}

@@ -1,0 +1,17 @@
+"""What the search has been taught. Under anything else it may find a way, but it proves nothing."""
+
+from tarinoi_debugger.formats.tarinoi.rules.guide import GuideWalk
+from tarinoi_debugger.formats.tarinoi.rules.plugin import PluginWalk
+from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
+from tarinoi_debugger.formats.tarinoi.rules.rule_set import NO_DRAFT_DELETIONS, NO_NEGATIVES
+from tarinoi_debugger.story import operations as op
+
+OPERATIONS = {op.SET_FLAG, op.CLEAR_FLAG, op.TOGGLE_FLAG, op.SET_NUMBER, op.ADD, op.SET_TEXT}
+OPERATIONS |= {op.IS_SET, op.SAME_NUMBER, op.AT_LEAST, op.MORE, op.AT_MOST, op.LESS, op.SAME_TEXT}
+_TRAVERSALS = {GuideWalk, PluginWalk}
+_DIFFERENCES = {NO_NEGATIVES, NO_DRAFT_DELETIONS}  # Both have done their work by the time a card has been read.
+
+
+def knows_rules(name: str) -> bool:
+    rules = RULE_SETS[name]
+    return rules.traversal in _TRAVERSALS and rules.differences <= _DIFFERENCES
