@@ -1,16 +1,18 @@
-"""The search's questions, answered by trying everything on the real runner, with none of its shortcuts."""
+"""The search's questions, answered by trying everything on the real runner, with none of its shortcuts.
+
+It takes nothing from the search but `Goal`. The values that it tries are those that the manual promises.
+"""
 
 from collections import deque
-from itertools import product
+from itertools import pairwise, product
 
 from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.search.goals import Goal
-from tarinoi_debugger.analysis.search.tarinoi.scope import Scope
-from tarinoi_debugger.analysis.search.tarinoi.values_to_try import Domains
 from tarinoi_debugger.session.world.host import FakeHost, Reply
 from tarinoi_debugger.story.commands import Answer, Choose, Next, PickPin, Start
 from tarinoi_debugger.story.events import AnswerNeeded, Called, Cause, Chosen, Ended, PinNeeded, Said
+from tarinoi_debugger.story.expressions import Call, ListOption, Literal, Variable, walk
 
 KEEP = object()
 
@@ -32,11 +34,35 @@ class Purse:
         return Reply(None, "logged")
 
 
+def telling_numbers(story, world, calls):
+    """What the generated projects' one counter is compared with, one on either side, and between fractions."""
+    constants = set()
+    for call in calls:
+        match call:
+            case Call(name, (Variable("v.coins"), other)) if name.startswith("tarinoi.Number"):
+                if isinstance(other, Literal):
+                    constants.add(other.value)
+                elif isinstance(other, ListOption):
+                    constants.add(story.lists[other.list][other.key])
+                else:
+                    constants.add(world.stubs[other.function].returns if other.function in world.stubs else 0)
+    between = [(a + b) / 2 for a, b in pairwise(sorted(constants))] if any(each % 1 for each in constants) else []
+    return sorted({each + step for each in constants for step in (-1, 0, 1)}.union(between))
+
+
 def brute_force(story, world, start, settings, most_states):
     """The lines and dead ends that were met, and whether every state was visited."""
-    scope = Scope(story, world, start, settings.variables)
-    domains = Domains(scope)
-    payments = [KEEP, *domains.telling(("variable", "v.coins"))]
+    cards = list(story.reached_from([start]))
+    once = {card.id for card in cards if card.once}
+    nodes = [node for card in cards for _, expression in card.expressions() for node in walk(expression.tree)]
+    calls = [node for node in nodes if isinstance(node, Call)]
+    numbers = telling_numbers(story, world, calls)
+    payments = [KEEP, *numbers]
+    telling = {"v.coins": numbers, "v.mood": ["calm", "cross", "", "neither"]}
+    written = {call.args[0] for call in calls if story.function(call.function).effect == "mutation"}
+    mentioned = {node for node in nodes if isinstance(node, Variable)}
+    inputs = {"fixed": (), "inputs": mentioned - written, "any": mentioned}[settings.variables]
+    names = sorted(variable.name for variable in inputs)
 
     def outcomes(state, world, move):
         def play(values):
@@ -47,7 +73,8 @@ def brute_force(story, world, start, settings, most_states):
         for after, events, changed in map(play, product(payments, repeat=paid)):
             if isinstance(question := after.prompt, AnswerNeeded):
                 is_selector = any(isinstance(choice, str) for choice in question.choices)
-                for answer in question.choices if is_selector else domains.answers(question.function):
+                plain = numbers or [0] if question.function == "game.Count" else [True, False]
+                for answer in question.choices if is_selector else plain:
                     yield from outcomes(after, changed, Answer(answer))
             else:
                 yield after, events, changed
@@ -57,8 +84,7 @@ def brute_force(story, world, start, settings, most_states):
             return [(PickPin(pin), world) for pin in state.prompt.pins]
         if state.in_visit:
             return [(Choose(card), world) for card in state.open_options] or [(Next(), world)]
-        names = sorted(scope.inputs)
-        tries = product(*(domains.tries(name, FakeHost(story, world).read(name)) for name in names))
+        tries = product(*({world.value(name, story), *telling.get(name, [True, False])} for name in names))
         worlds = [replace(world, variables=world.variables.update(dict(zip(names, t, strict=True)))) for t in tries]
         return [(Start(start), each) for each in worlds if visit < settings.visits]
 
@@ -71,9 +97,15 @@ def brute_force(story, world, start, settings, most_states):
                 if isinstance(after.prompt, Ended) and after.prompt.cause is not Cause.FLOW_END:
                     met.add(Goal(after.prompt.card, after.prompt.cause))
                 place = after, changed, visit + isinstance(move, Start)
-                seen = [sorted(each & scope.once) for each in (set(after.seen), set(changed.seen.get(start, ())))]
+                seen = [sorted(each & once) for each in (set(after.seen), set(changed.seen.get(start, ())))]
                 maps = [sorted(each.items()) for each in (changed.variables, changed.positions, changed.answers)]
                 if (key := (after.position(), repr((seen, maps)), place[2])) not in known:
                     known.add(key)
                     queue.append(place)
     return met, not queue
+
+
+def found_by(outcome, story):
+    """A search's result, in the same terms."""
+    lines = {Goal(card) for card in outcome.entered if story[card].kind == "line"}
+    return lines | {Goal(each.ending.card, each.ending.cause) for each in outcome.dead_ends}

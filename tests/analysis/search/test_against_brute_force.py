@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from tarinoi_debugger.analysis.search.goals import VARIABLE_MODES, Goal, Settings
+from tarinoi_debugger.analysis.search.goals import VARIABLE_MODES, Settings
 from tarinoi_debugger.analysis.search.tarinoi import slices
 from tarinoi_debugger.analysis.search.tarinoi.one_start import search
 from tarinoi_debugger.session.run.session import Session
-from tests.analysis.search.brute_force import brute_force
+from tests.analysis.search.brute_force import brute_force, found_by
 from tests.generated import generate
 
 
@@ -23,8 +23,7 @@ def compare(seed, rules, variables, most_states=600):
         asked = replace(asked, budget=0.3)
     for method in (None, "enumeration", "bdd"):
         outcome = search(story, world, "c0", asked, method=method)
-        found = {Goal(each.ending.card, each.ending.cause) for each in outcome.dead_ends}
-        found |= {Goal(card) for card in outcome.entered if story[card].kind == "line"}
+        found = found_by(outcome, story)
         assert truth <= found | outcome.undecided, method
         if whole_truth:
             assert found == truth, method
