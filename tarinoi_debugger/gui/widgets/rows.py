@@ -127,16 +127,15 @@ class Shape:
         line = QFontMetrics(font).height()
 
         self._mark_font = _font(row.mark, font) if row.mark else font
-        self._mark = QRect(left, top, 0, 0)
+        self._mark, sign = QRect(left, top, 0, 0), QFontMetrics(self._mark_font)
         if row.mark:
             if row.lead is Lead.AVATAR:
                 self._mark = QRect(left, top + 2, AVATAR, AVATAR)
             elif row.lead is Lead.PILL:
-                self._mark.setSize(pill_size(QFontMetrics(self._mark_font), row.mark.text))
+                self._mark.setSize(pill_size(sign, row.mark.text))
                 top += max(0, (self._mark.height() - line) // 2)
             else:
-                advance = QFontMetrics(self._mark_font).horizontalAdvance(row.mark.text)
-                self._mark = QRect(left, top, max(12, advance), line)
+                self._mark = QRect(left, top, max(12, sign.horizontalAdvance(row.mark.text)), sign.height())
             left += self._mark.width() + (10 if row.lead is Lead.AVATAR else 7)
 
         self._texts: list[_Text] = []
@@ -152,6 +151,9 @@ class Shape:
             level = top + 1 if beside else self._body.bottom
             self._texts.append(_Text((row.aside,), font, left, level, room, right=True))
 
+        if row.mark and row.lead is Lead.SIGN:
+            # Small or fixed-width text has another baseline than the sign's font.
+            self._mark.translate(0, round(self._texts[0].layout.lineAt(0).ascent()) - sign.ascent())
         self.height = max(self._mark.bottom() + 1, *(text.bottom for text in self._texts)) + edge
         self.frame = QRect(row.indent, 0, width - row.indent, self.height)
         if row.look is Look.BUTTON:

@@ -317,3 +317,29 @@ def test_cards_with_one_odd_place_can_each_be_clicked(show, qtbot, place):
     for name in ("c0", "c1", "c2", "c3", "c4"):
         qtbot.mouseClick(view, LEFT, pos=middle(view, name))
         assert view.workspace.selected == name
+
+
+def test_each_number_of_a_tall_menu_lies_beside_its_own_option(show):
+    ids = [f"o{n}" for n in range(30)]
+    view = show(story(start("s", *ids), *(player(id, x=400, y=220 * n) for n, id in enumerate(ids))))
+    view.workspace.do(Start("s"))
+    levels = {id: view.card_rect(id).center().y() for id in ids}
+    for id in ids:
+        pill = view.camera.transform.map(view.overlay.pill_rect(link(view, "s", id), view.camera.zoom).center())
+        assert min(ids, key=lambda other: abs(levels[other] - pill.y())) == id
+
+
+def test_the_current_card_can_be_found_on_a_long_board_seen_whole(show):
+    view = show(story(*(npc(f"c{n}", f"c{n + 1}", x=400 * n) for n in range(150))))
+    view.workspace.do(Start("c75"))
+    view.fit()
+    picture, centre = view.grab().toImage(), middle(view, "c75")
+    assert view.card_rect("c75").width() < 5
+    above = [picture.pixelColor(centre - QPoint(0, distance)) for distance in range(8, 14)]
+    assert any(color.blue() - color.red() > 80 for color in above)
+
+
+def test_a_blank_card_is_called_a_branch_only_if_it_has_named_pins(show):
+    view = show(story(card("plain", "fork"), card("fork", "left>>plain", "right>>plain", x=400)))
+    tips = [view.tip_at(QPointF(middle(view, id))) for id in ("plain", "fork")]
+    assert "Blank" in tips[0] and "Branch" in tips[1]

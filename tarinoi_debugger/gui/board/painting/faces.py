@@ -12,7 +12,7 @@ from tarinoi_debugger.gui.board.geometry.shapes import FOOT, HEADER, is_pill, pi
 from tarinoi_debugger.gui.shell.theme import colors, faded, mix, mono_font
 from tarinoi_debugger.story.events import Verdict
 from tarinoi_debugger.story.expressions import Expression
-from tarinoi_debugger.story.graph import Card
+from tarinoi_debugger.story.graph import DEFAULT_PIN, Card
 from tarinoi_debugger.story.phrases import card_title, jump_destination, phrase, shorten
 from tarinoi_debugger.story.story import Story
 
@@ -55,7 +55,8 @@ def heading(card: Card) -> str:
     if card.kind == "line":
         return card.speaker.label if card.speaker else "Line"
     if card.kind == "blank":
-        return "Check" if card.selector else "Effect" if card.effects else "Branch" if card.pins else "Blank"
+        forks = card.pins.keys() - {DEFAULT_PIN}
+        return "Check" if card.selector else "Effect" if card.effects else "Branch" if forks else "Blank"
     return _KIND_NAMES.get(card.kind) or card.kind.title()
 
 

@@ -16,6 +16,7 @@ from tarinoi_debugger.story.phrases import VERDICT_LABELS, percent
 
 _MOST_WIRES = 120
 _PILLS_ZOOM = 0.3
+_LEAST_OUTLINE = 24
 _UNDIMMED = OPEN_VERDICTS | {Verdict.UNKNOWN}
 _SIGNS = {Verdict.CONDITION_FALSE: "✕ ", Verdict.MISSING: "✕ ", Verdict.UNKNOWN: "? "}
 
@@ -172,6 +173,8 @@ def stroke(color: QColor, width: float, zoom: float) -> QPen:
 
 def outline(painter: QPainter, scene: Scene, number: int, pen: QPen, gap: float) -> None:
     rect = scene.rect(number)
+    if (lacking := _LEAST_OUTLINE / painter.transform().m11() - rect.width()) > 0:
+        gap += lacking / 2  # On a large board seen whole, a card is a speck.
     radius = corner_radius(scene.layout.cards[number], rect) + gap
     painter.setPen(pen)
     painter.setBrush(Qt.BrushStyle.NoBrush)

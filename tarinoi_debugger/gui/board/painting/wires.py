@@ -14,6 +14,7 @@ from tarinoi_debugger.gui.shell.theme import colors, draw_pill, mix
 
 _CORNER = 12
 _CLEARANCE = 13
+_LABEL_FROM_END = 80
 _LABEL_GAP = 44
 _MOST_TESTED = 200
 _SLIGHT = 0.01
@@ -60,7 +61,10 @@ class Wires:
             return QPointF(x1 + _LABEL_GAP, y1) if route[1][1] == y1 else _curve(x1, y1, *route[1]).pointAtPercent(0.6)
         if x2 < x1:
             return path.pointAtPercent(path.percentAtLength(min(150, path.length() / 2)))
-        return path.pointAtPercent(0.5 if abs(y2 - y1) < 60 else 0.62)
+        if abs(y2 - y1) < 60:
+            return path.pointAtPercent(0.5)
+        # In a tall fan, a share of the way would lie beside some other wire's card.
+        return path.pointAtPercent(max(0.62, path.percentAtLength(path.length() - _LABEL_FROM_END)))
 
     def at(self, point: QPointF, reach: float) -> int | None:
         """The wire within `reach` of a point; of several, the one that ends nearest."""

@@ -101,10 +101,11 @@ def _inline(story: Story, node: Node, trace: Trace | None, *, nested: bool = Fal
     """`NumberAtLeast(coins = 3, 5)`: the part, with the value of everything in it that has one."""
     parts = zip_longest(children(node), trace.parts if trace else ())
     if isinstance(node, Not):
-        # Without brackets, "not met = true" would read as a claim about the whole.
-        bracketed = trace is not None and isinstance(node.operand, Variable)
+        # Without brackets, "not met = true" or "not Has(key) → true" would read as a claim about the whole.
+        operand, part = next(parts)
+        bracketed = bool(_outcome(operand, part, nested=True))
         yield from _code("not (" if bracketed else "not ")
-        yield from _inline(story, *next(parts), nested=True)
+        yield from _inline(story, operand, part, nested=True)
         yield from _code(")" if bracketed else "")
     elif isinstance(node, Call | And | Or):
         yield from _code(f"{leaf(node.function)}(" if isinstance(node, Call) else "(")
@@ -115,12 +116,17 @@ def _inline(story: Story, node: Node, trace: Trace | None, *, nested: bool = Fal
         yield from _code(")")
     else:
         yield from _code(shorten(phrase_node(story, node), 200))
+    yield from _outcome(node, trace, nested=nested)
+
+
+def _outcome(node: Node, trace: Trace | None, *, nested: bool) -> list[TextSpan]:
+    """The value to write after a part. The mark before the row already tells that of a whole call."""
     if trace is None or (isinstance(node, ListOption) and trace.value == node.key):
-        return
-    # The mark before the row already tells the value of a whole call.
+        return []
     if isinstance(node, Variable | ListOption) or (nested and isinstance(node, Call) and not _is_plain(trace)):
         sign = "→" if isinstance(node, Call) else "="
-        yield words(f"\u00a0{sign}\u00a0{shorten(show(trace.value), 200)}", colors().warning, mono=True, bold=True)
+        return [words(f"\u00a0{sign}\u00a0{shorten(show(trace.value), 200)}", colors().warning, mono=True, bold=True)]
+    return []
 
 
 def _is_plain(call: Trace) -> bool:

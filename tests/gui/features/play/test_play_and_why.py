@@ -207,3 +207,16 @@ def test_why_lists_ways_in_the_order_of_the_menu(qtbot):
     desk = Desk(qtbot, [start("s", "low", "high"), player("low", y=90), player("high", y=-90)])
     for page in (desk.play.page, desk.why.page):
         assert page.text().index("Line high") < page.text().index("Line low")
+
+
+@pytest.mark.parametrize(
+    ("condition", "told"),
+    [
+        ("!Fn.tarinoi.NumberEquals(Var.v.n, 0)", "✕ not (NumberEquals(n = 0, 0) → true)"),
+        ("!Var.v.met", "✕ not (met = true)"),
+        ("!Fn.tarinoi.FlagIsSet(Var.v.met)", "✕ not FlagIsSet(met = true)"),
+    ],
+)
+def test_a_value_under_not_is_never_read_as_that_of_the_whole(qtbot, condition, told):
+    desk = Desk(qtbot, [start("s", "a"), npc("a", when=condition), variable("n", 0), variable("met", True)])
+    assert told in desk.why.page.text().replace("\xa0", " ").splitlines()
