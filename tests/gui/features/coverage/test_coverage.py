@@ -1,0 +1,54 @@
+import pytest
+from PySide6.QtWidgets import QFileDialog, QLineEdit
+
+from tarinoi_debugger.session.playlog import write_log
+from tarinoi_debugger.session.run.edits import SetVariable
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.story.commands import Choose, Next, Start
+from tests.builders import npc, story, write_feed
+from tests.gui.stories import FERRY
+from tests.gui.windows import button, click, open_window, pick
+
+
+@pytest.fixture
+def window(qtbot, tmp_path):
+    return open_window(qtbot, str(write_feed(tmp_path / "ferry.ndjson", *FERRY)))
+
+
+def test_coverage_of_this_run_keeps_every_branch(qtbot, window):
+    with qtbot.waitSignal(window.coverage.changed):
+        pick(window, "View", "Coverage", "This run")
+    assert "Board: 0 of 5 lines (0%)" in window.coverage.legend.text()
+    window.workspace.do(Start("s"))
+    window.workspace.do(Next())
+    click(qtbot, button(window, "Start"))
+    assert "Board: 2 of 5 lines (40%)  ·  Project: 2 of 5" in window.coverage.legend.text()
+    assert window.coverage.coverage.wires == [("s", "gate"), ("gate", "hub"), ("hub", "work")]
+    window.board.fit()
+    shaded = window.board.grab(window.board.card_rect("aboard").toRect()).toImage()
+    click(qtbot, window.coverage.legend.control("Close"))
+    assert window.board.grab(window.board.card_rect("aboard").toRect()).toImage() != shaded
+
+
+def test_coverage_of_a_folder_lists_bad_logs(qtbot, window, tmp_path):
+    logs = tmp_path / "logs"
+    logs.mkdir()
+    good = Session(story(*FERRY, rules="plugin"))
+    for command in (SetVariable("v.pass", True), Start("s"), Next(), Choose("wave"), Next()):
+        good.do(command)
+    write_log(logs / "good.playlog", good)
+    old = Session(story(*FERRY[:4], npc("hub", "gone"), npc("gone")))
+    old.do(Start("s"))
+    old.do(Next())
+    write_log(logs / "old.playlog", old)
+    (logs / "torn.playlog").write_text("nonsense\n")
+    pick(window, "View", "Coverage", "A folder")
+    dialog = window.findChild(QFileDialog)
+    with qtbot.waitSignal(window.coverage.changed):
+        dialog.findChild(QLineEdit).setText(str(logs))
+        dialog.accept()
+    assert window.coverage.coverage.cards == ["s", "gate", "hub", "wave", "aboard"]
+    assert ("aboard", "flow:end") in window.coverage.coverage.wires
+    click(qtbot, window.coverage.legend.control("List 2 bad logs"))
+    for part in ("2 logs in “logs”", "3 of 5 lines", "Counted in part: old.playlog", "Left out: torn.playlog"):
+        assert part in window.coverage.legend.text()
