@@ -14,9 +14,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.measure import Figure, peak_memory
+from tarinoi_debugger.app.opening import SAMPLE
 from tarinoi_debugger.gui import startup as app
 from tarinoi_debugger.gui.window import MainWindow
-from tarinoi_debugger.gui.workspace.projects import SAMPLE
 
 _BOUND = 100
 _QUERIES = ("lantern storm owes", "v.flag1", "scene12-hub1", "setflag e", '"the key"')

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.bench_time_travel import TABS, bring_forward, play
 from benchmarks.generator import write_project
 from benchmarks.measure import Figure, ratio
+from tarinoi_debugger.app.opening import SAMPLE
 from tarinoi_debugger.gui.responsiveness import Pauses
 from tarinoi_debugger.gui.startup import create_application
 from tarinoi_debugger.gui.window import MainWindow
@@ -32,7 +33,7 @@ def main(scratch: Path) -> Iterator[Figure]:
     large = write_project(scratch / "game.ndjson", cards=120_000).path
     create_application(offscreen=True, on_failure=print)
     qInstallMessageHandler(lambda *_: None)  # Offscreen, Qt remarks on each resize.
-    window = open_window(projects.SAMPLE)
+    window = open_window(SAMPLE)
     baselines = dict(measure(window))
     window.close()
     window = open_window(large)

@@ -13,6 +13,7 @@ from PySide6.QtGui import QImage, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
+from tarinoi_debugger.app.opening import SAMPLE, SAMPLE_PLAYBOOK
 from tarinoi_debugger.gui import startup as app
 from tarinoi_debugger.gui.shell.docks import Dock
 from tarinoi_debugger.gui.shell.theme import apply_theme
@@ -39,7 +40,7 @@ def wait_until(holds: Callable[[], object]) -> None:
         wait(20)
 
 
-def open_sample(theme: str, size: QSize, source: str = projects.SAMPLE) -> MainWindow:
+def open_sample(theme: str, size: QSize, source: str = SAMPLE) -> MainWindow:
     apply_theme(application, theme)
     window = MainWindow(projects.load(source, None, None, lambda *_: None), size)
     window.logs.journal.enabled = False
@@ -161,7 +162,7 @@ def breakpoint_hit() -> MainWindow:
 
 
 def playbook() -> MainWindow:
-    window = open_sample("light", LAPTOP, projects.SAMPLE_PLAYBOOK)
+    window = open_sample("light", LAPTOP, SAMPLE_PLAYBOOK)
     press("F5", "Space", "Space", "Space")
     expect(window, "Play", "Here's my ticket.")
     save(window, "playbook")

@@ -5,6 +5,8 @@ from tarinoi_debugger.story.graph import DECORATIONS, Board
 from tarinoi_debugger.story.phrases import shorten, start_title
 from tarinoi_debugger.story.story import Story
 
+_MOST_LISTED = 20
+
 
 def cards_called(story: Story, name: str, *, by_words: bool) -> list[str]:
     """The card with this id, else the start cards with this label, else those whose full title holds these words.
@@ -42,8 +44,35 @@ def boards_called(story: Story, name: str) -> list[Board]:
     if name in story.boards:
         return [story.boards[name]]
     names = [(board, each) for board in story.boards.values() for each in (board.name, board.label, *board.folder)]
-    matches = {board.id: board for board, each in names if each.casefold() == name.strip().casefold()}
+    matches = {board.id: board for board, each in names if each.strip().casefold() == name.strip().casefold()}
     if not matches:
         hint = did_you_mean(name, (each for _, each in names))
-        raise InputError(f"There is no board or folder “{shorten(name)}”.{hint}")
+        raise InputError(
+            f"There is no board or folder “{shorten(name)}”.{hint} The boards are:{_listed([*story.boards.values()])}"
+        )
     return list(matches.values())
+
+
+def board_called(story: Story, name: str | None) -> str:
+    """The one board meant. An exact name comes before an exact label, and either before a looser match."""
+    if not story.boards:
+        raise InputError(f"{story.title} has no boards.")
+    boards = list(story.boards.values()) if name is None else boards_called(story, name)
+    loosely = (name or "").strip().casefold()
+    found = (
+        [board for board in boards if board.name == name]
+        or [board for board in boards if board.label == name]
+        or [board for board in boards if name and loosely in (board.name.casefold(), board.label.strip().casefold())]
+        or boards
+    )
+    if len(found) > 1:
+        ask = f"Several boards are called “{name}”. Choose one by its id" if name else "Choose a board with --board"
+        raise InputError(f"{ask}:{_listed(found)}")
+    return found[0].id
+
+
+def _listed(boards: list[Board]) -> str:
+    rows = [f"{board.id}  {shorten(' › '.join([*board.folder, board.label]), 100)}" for board in boards[:_MOST_LISTED]]
+    if len(boards) > _MOST_LISTED:
+        rows.append(f"… and {len(boards) - _MOST_LISTED:,} more.")
+    return "".join(f"\n  {row}" for row in rows)

@@ -7,20 +7,20 @@ import typer
 
 from tarinoi_debugger import __version__
 from tarinoi_debugger.cli import bindings, export, reach, sync, window
-from tarinoi_debugger.cli.check import command as check
-from tarinoi_debugger.cli.play import command as play
-from tarinoi_debugger.cli.replay import command as replay
-from tarinoi_debugger.cli.serve import command as serve
+from tarinoi_debugger.cli.check.command import check
+from tarinoi_debugger.cli.play.command import play
+from tarinoi_debugger.cli.replay.command import replay
+from tarinoi_debugger.cli.serve.command import serve
 
 PROGRAM = "tarinoi-debugger"
 
 _COMMANDS: dict[str, Callable[..., None]] = {
     "open": window.open_window,
-    "play": play.play,
-    "serve": serve.serve,
-    "replay": replay.replay,
+    "play": play,
+    "serve": serve,
+    "replay": replay,
     "reach": reach.reach,
-    "check": check.check,
+    "check": check,
     "bindings": bindings.bindings,
     "export": export.export,
     "sync": sync.sync,

@@ -31,7 +31,8 @@ def export(
     world: WorldFile = None,
 ) -> None:
     """Write a board as SVG, PNG, Graphviz DOT, Mermaid or Yarn."""
-    from tarinoi_debugger.export.boards import WRITERS, check_destination, find_board, format_of, save
+    from tarinoi_debugger.app.lookup import board_called
+    from tarinoi_debugger.export.boards import WRITERS, check_destination, format_of, save
     from tarinoi_debugger.session.playlog import read_log
     from tarinoi_debugger.sources import is_address, open_project
     from tarinoi_debugger.sources.stamp import content_path
@@ -51,7 +52,7 @@ def export(
     )
     list_problems(story)
     open_world(world, story)  # Every command takes a world, and refuses a bad one alike.
-    board = find_board(story, board)
+    board = board_called(story, board)
     content, notes = WRITERS[suffix](story, board) if suffix in WRITERS else _draw(story, board, suffix, run)
     save(out, content)
     for note in notes:

@@ -36,15 +36,14 @@ def reach(
 
     The status is 0 if a way was found, and 1 if there is none or the search could not tell.
     """
-    from tarinoi_debugger.analysis.search.route import find_way
-    from tarinoi_debugger.app.check import select
+    from tarinoi_debugger.app.routes import find_route
     from tarinoi_debugger.session.run.script import format_command, script_for
     from tarinoi_debugger.session.run.session import Session
 
     settings = search_settings(variables, visits, budget)
     story = open_story(source, rules, committed_only)
     initial = open_world(world, story)
-    found = find_way(story, initial, card, settings, select(story, start, []).starts if start else ())
+    found = find_route(story, initial, card, settings, start or ())
     script = script_for(story, initial, found.witness.commands) if found.witness else []
     if as_json:
         result = {

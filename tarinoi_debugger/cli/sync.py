@@ -28,28 +28,35 @@ def sync(
 
     The token comes from the system's keyring or TARINOI_API_TOKEN. In a terminal, it asks for one if it must.
     """
-    from tarinoi_debugger.sources.api import sync as api
+    from tarinoi_debugger.sources.api.sync import (
+        NoToken,
+        TokenNeeded,
+        clean_address,
+        forget_token,
+        project_name,
+        set_ca_file,
+    )
 
-    address = api.clean_address(address)
+    address = clean_address(address)
     if forget:
-        api.forget_token(address)
-        api.set_ca_file(address, None)
+        forget_token(address)
+        set_ca_file(address, None)
         print(f"Forgot the token and the CA file of {address}.")
         return
     if ca_file:
-        api.set_ca_file(address, ca_file)
+        set_ca_file(address, ca_file)
     try:
         result = _sync(address)
-    except api.TokenNeeded as error:
+    except TokenNeeded as error:
         if not (sys.stdin and sys.stdin.isatty()):
             raise
-        if not isinstance(error, api.NoToken):
+        if not isinstance(error, NoToken):
             print(harmless(str(error)), file=sys.stderr)
         result = _sync_with_new_token(address)
     if result.rebuilt:
         print("The local copy was damaged, and has been rebuilt.", file=sys.stderr)
     news = f"received {count(result.documents, 'document')}" if result.documents else "nothing new"
-    print(harmless(f"{api.project_name(address)} is up to date: {news}."))
+    print(harmless(f"{project_name(address)} is up to date: {news}."))
 
 
 def _sync_with_new_token(address: str) -> "SyncResult":
@@ -69,9 +76,9 @@ def _sync(address: str, token: str | None = None) -> "SyncResult":
     from rich.console import Console
     from rich.progress import Progress, SpinnerColumn, TextColumn
 
-    from tarinoi_debugger.sources.api import sync as api
+    from tarinoi_debugger.sources.api import sync
 
     columns = SpinnerColumn(), TextColumn("Syncing: {task.completed:,} documents (Ctrl+C stops)")
     with Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as display:
         task = display.add_task("")
-        return api.sync(address, lambda doing="", done=0, total=0: display.update(task, completed=done), token=token)
+        return sync.sync(address, lambda doing="", done=0, total=0: display.update(task, completed=done), token=token)

@@ -3,7 +3,6 @@
 import signal
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -11,11 +10,13 @@ from typing import TypeVar
 from PySide6.QtCore import QBuffer, QEventLoop, QLibraryInfo, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QProgressDialog
 
-from tarinoi_debugger.base.errors import InputError, did_you_mean, file_errors
+from tarinoi_debugger.app.lookup import card_called
+from tarinoi_debugger.app.opening import SAMPLE, OpenProject, open_source
+from tarinoi_debugger.app.replay import replay_file
+from tarinoi_debugger.base.errors import file_errors
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.base.progress import Progress
-from tarinoi_debugger.gui.features.logs.menu import replay_file
 from tarinoi_debugger.gui.features.project.connect_dialog import ConnectDialog
 from tarinoi_debugger.gui.features.view.actions import remembered_theme
 from tarinoi_debugger.gui.responsiveness import Pauses
@@ -25,11 +26,11 @@ from tarinoi_debugger.gui.shell.tasks import Task, show_progress
 from tarinoi_debugger.gui.shell.theme import apply_theme, unstyled
 from tarinoi_debugger.gui.window import NAME, MainWindow
 from tarinoi_debugger.gui.workspace.opening import ask_which_project
-from tarinoi_debugger.gui.workspace.projects import SAMPLE, OpenProject, load, recall, recent_sources, sync_progress
+from tarinoi_debugger.gui.workspace.projects import recall, recent_sources
 from tarinoi_debugger.session.playlog import is_log
 from tarinoi_debugger.session.world.bound_game import load_bindings
 from tarinoi_debugger.sources import SeveralProjects
-from tarinoi_debugger.sources.api import sync as api
+from tarinoi_debugger.sources.api.sync import TokenNeeded, clean_address, is_address
 
 _SETTLE_MILLISECONDS = 400
 _FINDINGS_MILLISECONDS = 3000
@@ -66,21 +67,18 @@ def first_window(
 ) -> MainWindow | None:
     """None if the user declined to open the source. Only an interactive window asks or remembers anything."""
 
-    def load_first(path: str | Path, report: Progress) -> OpenProject:
-        # A picture cannot wait for the background sync, and a card or a log may be newer than the copy.
-        if api.is_address(path) and (start or replay or not interactive) and api.copy_age(str(path)) is not None:
-            with suppress(api.Unreachable, api.TokenNeeded):
-                api.sync(str(path), sync_progress(report))
-        return load(path, rules, committed_only or None, report)
+    # A picture cannot wait for the background sync, and a card or a log may be newer than the copy.
+    sync_first = bool(start or replay or not interactive)
 
     def read(path: str | Path) -> OpenProject | None:
         try:
-            return _wait_for("Opening the project…", partial(load_first, path))
-        except api.TokenNeeded as refusal:
+            work = partial(open_source, path, rules, committed_only or None, recall=recall, sync_first=sync_first)
+            return _wait_for("Opening the project…", work)
+        except TokenNeeded as refusal:
             if not interactive:
                 raise
             connected: list[str] = []
-            dialog = ConnectDialog(None, api.clean_address(str(path)), refusal)
+            dialog = ConnectDialog(None, clean_address(str(path)), refusal)
             dialog.connected.connect(connected.append)
             dialog.exec()
             return read(connected[0]) if connected else None
@@ -90,7 +88,7 @@ def first_window(
             choice = ask_which_project(several, None)
             return read(choice) if choice else None
 
-    if source and not replay and not api.is_address(source):
+    if source and not replay and not is_address(source):
         file = expanded(Path(source))
         if file.is_file() and is_log(file):
             replay, source = file, None
@@ -106,9 +104,7 @@ def first_window(
         opened = opened or read(SAMPLE)
     if opened is None:
         return None
-    start = start and opened.story.card_id(start)
-    if start and not opened.story.card(start):
-        raise InputError(f"{opened.source}: it has no card {start}.{did_you_mean(start, opened.story.starts)}")
+    start = start and card_called(opened.story, start, by_words=True)
     replayed = _wait_for("Replaying the log…", partial(replay_file, replay, opened)) if replay else None
     game = load_bindings(bindings) if bindings else None
     with unstyled():

@@ -5,6 +5,7 @@ from PySide6.QtGui import QAction, QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSizePolicy, QVBoxLayout, QWidget
 
 from tarinoi_debugger import __version__
+from tarinoi_debugger.app.opening import OpenProject
 from tarinoi_debugger.gui.board.view import BoardView
 from tarinoi_debugger.gui.features.avatars.menu import AvatarsMenu
 from tarinoi_debugger.gui.features.boards.panel import BoardsPanel
@@ -40,7 +41,6 @@ from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.widgets.focus_ring import FocusRing
 from tarinoi_debugger.gui.workspace.named_worlds import WorldsMenu
 from tarinoi_debugger.gui.workspace.opening import Opener
-from tarinoi_debugger.gui.workspace.projects import OpenProject
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.phrases import shorten
 

@@ -21,7 +21,7 @@ __all__ = ["SeveralProjects", "is_address", "open_project"]
 def open_project(source: str | Path, progress: Progress = no_progress) -> Project:
     """Read a source, never writing to it. Raises `InputError`, or whatever `progress` raises to cancel."""
     if is_address(source):
-        return open_address(str(source), progress)
+        return open_address(str(source), progress).project
     path = expanded(Path(source))
     refuse_script(path)
     with file_errors(path):

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tarinoi_debugger.analysis.search import all_starts as checking
+from tarinoi_debugger.analysis.search import all_starts
 from tarinoi_debugger.analysis.search.tarinoi.one_start import StartResult
 from tests.builders import card, function, jump, npc, player, start, variable, write_feed
 
@@ -102,7 +102,7 @@ def test_a_line_is_never_shown_only_if_every_start_that_reaches_it_says_so(check
 
 
 def test_an_incomplete_search_claims_nothing_and_fails_only_on_request(run, check, feed, monkeypatch):
-    monkeypatch.setattr(checking, "search", out_of_time)
+    monkeypatch.setattr(all_starts, "search", out_of_time)
     arguments = feed(*HIDDEN_LINE), "--no-lint", "--baseline", VERSION_1
     status, report = check(*arguments)
     assert (status, found(report), report["stale"]) == (0, [], [])
@@ -159,14 +159,14 @@ def test_witnesses_replay_and_junit_lists_findings_and_starts(run, feed, tmp_pat
 
 
 def test_ctrl_c_keeps_what_was_found_and_leaves_the_baseline(check, feed, monkeypatch, tmp_path):
-    search = checking.search
+    search = all_starts.search
 
     def interrupted(story, world, start, *rest):
         if start == "t":
             raise KeyboardInterrupt
         return search(story, world, start, *rest)
 
-    monkeypatch.setattr(checking, "search", interrupted)
+    monkeypatch.setattr(all_starts, "search", interrupted)
     status, report = check(feed(*CARDS), "--no-lint", "--baseline", tmp_path / "b.json", "--update-baseline")
     assert (status, found(report)) == (130, [("dead_end", "hub")])
     assert [each["complete"] for each in report["starts"]] == [True, False]

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from tarinoi_debugger.cli.main import main
-from tarinoi_debugger.sources.api import sync as api
+from tarinoi_debugger.sources.api.sync import set_token
 from tests.api_server import TOKEN, ApiServer
 from tests.builders import complete, npc, start
 
@@ -40,7 +40,7 @@ def test_sync_tells_what_arrived(server, command, monkeypatch):
 
 
 def test_forget(server, command, memory_keyring):
-    api.set_token(server.address, TOKEN)
+    set_token(server.address, TOKEN)
     assert command("sync", server.address, "--forget")[0] == 0
     assert (memory_keyring.passwords, server.requests) == ({}, [])
 

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtWidgets import QApplication, QLineEdit
 
-from tarinoi_debugger.gui.workspace.projects import SAMPLE, SAMPLE_PLAYBOOK
+from tarinoi_debugger.app.opening import SAMPLE, SAMPLE_PLAYBOOK
 from tests import playbooks as p
 from tests.gui.windows import click, dock, open_window, pick, press
 

@@ -5,9 +5,9 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtWidgets import QDialog, QTabBar
 
 from tarinoi_debugger.analysis.findings import DEAD_END, Finding
+from tarinoi_debugger.app.opening import SAMPLE, SAMPLE_PLAYBOOK
 from tarinoi_debugger.app.problem_list import ProblemList, listed
 from tarinoi_debugger.gui.shell.tasks import Task
-from tarinoi_debugger.gui.workspace.projects import SAMPLE, SAMPLE_PLAYBOOK
 from tests import playbooks as p
 from tests.builders import npc, player, start, story, write_feed
 from tests.gui.windows import click, dock, open_window, pick, press

@@ -6,12 +6,12 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
 from tarinoi_debugger.analysis.find.index import FindIndex
+from tarinoi_debugger.app.opening import SAMPLE, SAMPLE_PLAYBOOK
 from tarinoi_debugger.gui.board.menu import fill_card_menu
 from tarinoi_debugger.gui.shell.theme import colors
 from tarinoi_debugger.gui.startup import first_window
 from tarinoi_debugger.gui.widgets.rows import LONGEST_TEXT
 from tarinoi_debugger.gui.widgets.speech import speech
-from tarinoi_debugger.gui.workspace.projects import SAMPLE, SAMPLE_PLAYBOOK
 from tarinoi_debugger.story.events import Cause
 from tests import playbooks as p
 from tests.gui.windows import button, click, dock, open_window, pick, place, press, show

@@ -3,8 +3,8 @@
 import pytest
 from PySide6.QtCore import QSize
 
+from tarinoi_debugger.app.opening import SAMPLE
 from tarinoi_debugger.gui.shell.theme import isolate_quotes
-from tarinoi_debugger.gui.workspace.projects import SAMPLE
 from tests.builders import card, npc, start, write_feed
 from tests.gui.windows import dock, open_window, press
 

@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMenu, QTreeWidget
 
+from tarinoi_debugger.app.opening import SAMPLE
 from tarinoi_debugger.gui.startup import first_window
-from tarinoi_debugger.gui.workspace.projects import SAMPLE
 from tests.builders import card, document, npc, player, start, variable, write_feed
 from tests.gui.windows import button, click, dock, open_window, pick, place, press, show
 

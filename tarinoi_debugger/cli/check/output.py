@@ -32,14 +32,9 @@ def progress_bar(starts: int) -> Iterator[Progress]:
     from rich import progress
     from rich.console import Console
 
-    columns = (
-        "{task.description}",
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        "starts",
-        progress.TimeElapsedColumn(),
-    )
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
+    counts = progress.BarColumn(), progress.MofNCompleteColumn(), "starts", progress.TimeElapsedColumn()
+    console = Console(stderr=True)
+    with progress.Progress("{task.description}", *counts, console=console, transient=True, refresh_per_second=4) as bar:
         task = bar.add_task("", total=starts)
         yield lambda doing="", done=0, total=0: bar.update(task, description=doing, completed=done)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import TypeVar
 
+from tarinoi_debugger.app.lookup import cards_called, full_title
 from tarinoi_debugger.base.errors import InputError, did_you_mean
 from tarinoi_debugger.cli.narrator import Narrator, words
 from tarinoi_debugger.cli.streams import read_command
@@ -23,7 +24,7 @@ from tarinoi_debugger.session.run.script import (
 from tarinoi_debugger.session.run.script_player import Player
 from tarinoi_debugger.story.commands import Answer, Choose, Next, PickPin, Start
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, PinNeeded
-from tarinoi_debugger.story.phrases import leaf, rules_note, shorten, start_title
+from tarinoi_debugger.story.phrases import leaf, rules_note, shorten
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.values import Value, bare_value, show
 
@@ -113,7 +114,7 @@ class TextPlay:
                 events = self._player.do(request)
                 if isinstance(request, Start):
                     self._last_start = request
-                    self._narrator.say(self._start_title(request.card), "bold underline")
+                    self._narrator.say(full_title(self._story, request.card), "bold underline")
                 if not isinstance(request, SetVariable):
                     self._listed_starts = []
                 self._narrator.tell(events)
@@ -199,16 +200,7 @@ class TextPlay:
                 return SetVariable(name, _loose_value(value))
 
     def _find_starts(self, name: str) -> list[str]:
-        """The card with this id, else the start cards with this label, else those whose title holds it."""
-        if self._story.card(named := self._story.card_id(name)):
-            return [named]
-        wanted, starts = name.casefold(), self._story.starts
-        labelled = [card for card in starts if wanted and self._story[card].text.casefold() == wanted]
-        found = labelled or [card for card in starts if wanted in self._start_title(card).casefold()]
-        if not found:
-            hint = did_you_mean(shorten(name), (start_title(self._story, card) for card in starts))
-            raise InputError(f"No card has the id “{shorten(name)}”, and no start card has that label.{hint}")
-        return found
+        return cards_called(self._story, name, by_words=True)
 
     def _pick_start(self, cards: list[str]) -> Start | None:
         if len(cards) == 1:
@@ -219,12 +211,9 @@ class TextPlay:
     def _list_starts(self, cards: list[str]) -> None:
         self._listed_starts = cards[:_MOST_STARTS_LISTED]
         self._narrator.say("Where do you want to start?", "bold")
-        self._narrator.numbered(map(self._start_title, self._listed_starts))
+        self._narrator.numbered(full_title(self._story, card) for card in self._listed_starts)
         if more := len(cards) - len(self._listed_starts):
             self._narrator.say(f"… and {more:,} more. Type part of a board's or a start card's label.", "dim")
-
-    def _start_title(self, card: str) -> str:
-        return f"{self._story.boards[self._story[card].board].label} › {shorten(start_title(self._story, card), 80)}"
 
 
 def _name_and_value(text: str, variables: Iterable[str]) -> tuple[str, str]:

@@ -3,10 +3,11 @@
 from itertools import chain
 
 from tarinoi_debugger.analysis.compare.disagreement import disagreement
+from tarinoi_debugger.app.lookup import card_called
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.cli.streams import print_json, read_command
 from tarinoi_debugger.session.explain.why import explain
-from tarinoi_debugger.session.run.script import Back, Describe, Quit, ShowState, format_command, parse_command
+from tarinoi_debugger.session.run.script import Back, Describe, Quit, ShowState, parse_command
 from tarinoi_debugger.session.run.script_player import Player
 from tarinoi_debugger.story.commands import Start
 from tarinoi_debugger.story.events import (
@@ -38,10 +39,12 @@ _PUBLIC: dict[type[Event], tuple[str, tuple[str, ...]]] = {
 
 
 def play_json(player: Player, start: str | None) -> None:
-    first = [] if start is None else [format_command(Start(start))]
-    for line in filter(str.strip, chain(first, iter(read_command, ""))):
+    story = player.session.story
+    first: list[Start | str] = [] if start is None else [Start(start)]
+    for line in chain(first, (typed for typed in iter(read_command, "") if typed.strip())):
         try:
-            match request := parse_command(line):
+            request = parse_command(line) if isinstance(line, str) else Start(card_called(story, line.card))
+            match request:
                 case Quit():
                     return
                 case Back():

@@ -8,7 +8,7 @@ import typer
 
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.paths import expanded
-from tarinoi_debugger.cli.options import AsJson, CommittedOnly, RuleSet, Source
+from tarinoi_debugger.cli.options import AsJson, CommittedOnly, RuleSet, Source, list_problems
 
 
 def replay(
@@ -34,8 +34,8 @@ def replay(
 
     The status is 0 if every log holds, 1 if one has changed, and 2 if one cannot be used.
     """
-    from tarinoi_debugger.cli.replay import output as replay_output
-    from tarinoi_debugger.cli.replay.batch import Batch
+    from tarinoi_debugger.app.replay_batch import Batch
+    from tarinoi_debugger.cli.replay import output
     from tarinoi_debugger.session.playlog.finding import find_logs
 
     if world:
@@ -44,13 +44,13 @@ def replay(
     for folder in (shorten, report):
         if folder and expanded(folder).is_file():
             raise InputError(f"{folder}: this is a file. Name a folder to write into.")
-    batch = Batch(source, found, rules=rules and rules.value, committed_only=committed_only)
+    batch = Batch(source, found, rules=rules and rules.value, committed_only=committed_only, opened=list_problems)
     results = []
     for path in found:
         results.append(batch.run(path, accept=accept, shorten_into=shorten, report_into=report))
-        replay_output.tell(results[-1], only_errors=as_json)
-    replay_output.sum_up(results, as_json=as_json)
+        output.tell(results[-1], only_errors=as_json)
+    output.sum_up(results, as_json=as_json)
     if junit:
-        replay_output.write_report(expanded(junit), results)
+        output.write_report(expanded(junit), results)
     statuses = {result.status for result in results}
     raise typer.Exit(2 if "unusable" in statuses else 1 if "changed" in statuses else 0)

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from tarinoi_debugger.app.replay_batch import LogResult
 from tarinoi_debugger.cli.junit import JunitCase, JunitOutcome, write_junit
-from tarinoi_debugger.cli.replay.batch import LogResult
 from tarinoi_debugger.cli.streams import print_json
 from tarinoi_debugger.story.phrases import VERDICT_LABELS, count, harmless
 

@@ -1,44 +1,34 @@
 """Which project is open, and every way to open another: dialog, drop, recent list, reload."""
 
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMenu, QWidget
 
-from tarinoi_debugger.base.errors import InputError, Problem
+from tarinoi_debugger.app.opening import SAMPLE, SAMPLE_PLAYBOOK, SAMPLES, LeftAt, OpenProject, new_damage
+from tarinoi_debugger.app.replay import Carried, Replayer, outcome_in_words
+from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress, stage
 from tarinoi_debugger.gui.shell.actions import MenuEntry, action, menu_text
 from tarinoi_debugger.gui.shell.error_dialog import failure_text, show_failure
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.workspace import projects
 from tarinoi_debugger.gui.workspace.named_worlds import WorldsMenu
-from tarinoi_debugger.gui.workspace.projects import SAMPLE, SAMPLE_PLAYBOOK, SAMPLES, LeftAt, OpenProject
 from tarinoi_debugger.gui.workspace.workspace import Workspace
-from tarinoi_debugger.session.playlog import Replay, carry_over
+from tarinoi_debugger.session.playlog import carry_over
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.sources import SeveralProjects
-from tarinoi_debugger.sources.api import sync as api
+from tarinoi_debugger.sources.api.sync import TokenNeeded, clean_address, is_address
 from tarinoi_debugger.story.phrases import count
-from tarinoi_debugger.story.story import Story
 
 _FILE_KINDS = "Playbooks, saved feeds and engine snapshots (*.json *.ndjson *.jsonl *.db);;All files (*)"
 
 _Result = TypeVar("_Result")
-Replayer = Callable[[Story, Progress], Replay]
-
-
-class Carried(NamedTuple):
-    """A run or a log, played on `opened`. `play` can try the whole of it on another version of the project."""
-
-    opened: OpenProject
-    result: Replay
-    play: Replayer
 
 
 class Opener(QObject):
@@ -84,12 +74,12 @@ class Opener(QObject):
 
     def open(self, source: str | Path) -> None:
         def explain(error: Exception) -> None:
-            if isinstance(error, api.TokenNeeded):
-                self.token_needed.emit(api.clean_address(str(source)), error)
+            if isinstance(error, TokenNeeded):
+                self.token_needed.emit(clean_address(str(source)), error)
             else:
                 self._explain(error)
 
-        if api.is_address(source) or not self.divert(Path(source)):
+        if is_address(source) or not self.divert(Path(source)):
             self.remember()
             self.run(lambda report: projects.load(source, None, None, report), self._show_new, explain)
 
@@ -110,10 +100,10 @@ class Opener(QObject):
         self.run(work, show, lambda error: show_failure(self._window, "The project was not forgotten", error))
 
     def reload(self, cause: str = "Reloaded") -> None:
-        self._carry(cause, partial(_read_again, self.opened), self._explain)
+        self._carry(cause, self.opened.read_again, self._explain)
 
     def _refresh(self) -> None:
-        if api.is_address(self.opened.source):
+        if is_address(self.opened.source):
             self.sync_wanted.emit()
         else:
             self.reload()
@@ -124,15 +114,15 @@ class Opener(QObject):
         def decline(error: Exception) -> None:
             self._workspace.notice.emit(f"The project changed in Tarinoi, but was not reloaded. {failure_text(error)}")
 
-        self._carry("The project changed in Tarinoi", partial(_read_again, self.opened), decline)
+        self._carry("The project changed in Tarinoi", self.opened.read_again, decline)
 
     def follow_disk(self) -> None:
         """Reload unasked. A source that has become worse may be half written, and is left for the next change."""
         now = self.opened
 
         def read(report: Progress) -> OpenProject:
-            fresh = _read_again(now, report)
-            if damage := _new_damage(now, fresh):
+            fresh = now.read_again(report)
+            if damage := new_damage(now, fresh):
                 raise InputError(f"Ctrl+R loads it anyway. {damage}")
             return fresh
 
@@ -228,7 +218,7 @@ class Opener(QObject):
                 return
             mended = self._cut_short is not None and self._cut_short[1] is play
             self.adopt(carried)
-            self._workspace.notice.emit(f"{cause}. {_outcome(carried.result, mended)}".strip())
+            self._workspace.notice.emit(f"{cause}. {outcome_in_words(carried.result, mended)}".strip())
             self.carried.emit(cause, carried.result)
 
         self.run(work, show, failed)
@@ -249,7 +239,7 @@ class Opener(QObject):
 
     def _nearby(self) -> str:
         source = self.opened.source
-        return str(Path.home() if source in SAMPLES or api.is_address(source) else Path(source).parent)
+        return str(Path.home() if source in SAMPLES or is_address(source) else Path(source).parent)
 
     def _list_recent(self) -> None:
         self.recent.clear()
@@ -262,26 +252,6 @@ class Opener(QObject):
             self.recent.addAction("Clear this list").triggered.connect(projects.forget_all_but_latest)
         else:
             self.recent.addAction("No other project has been opened yet").setEnabled(False)
-
-
-def _read_again(opened: OpenProject, report: Progress) -> OpenProject:
-    return projects.load(opened.source, opened.story.rules, opened.committed_only, report)
-
-
-def _new_damage(before: OpenProject, after: OpenProject) -> Problem | None:
-    """Problems are compared by message, since an edit shifts the lines of those that were there."""
-    errors = [problem for problem in after.story.problems if problem.severity == "error"]
-    new = Counter(error.message for error in errors) - Counter(problem.message for problem in before.story.problems)
-    return next((error for error in errors if error.message in new), None)
-
-
-def _outcome(result: Replay, mended: bool) -> str:
-    if result.difference:
-        return f"Your run no longer goes the same way. It stops at step {result.difference.step:,}."
-    if mended:
-        return "The difference is gone, and the whole run plays."
-    place = ["You are at the same place in your run."] if result.session.now.state.card else []
-    return " ".join([*place, *result.notes[-1:]])
 
 
 def ask_which_project(several: SeveralProjects, parent: QWidget | None) -> Path | None:

@@ -4,9 +4,10 @@ import time
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from typing import NamedTuple
 
 from tarinoi_debugger.base.errors import InputError, Problem
-from tarinoi_debugger.base.progress import Progress, no_progress
+from tarinoi_debugger.base.progress import Progress, no_progress, stage
 from tarinoi_debugger.formats.tarinoi.documents import Documents
 from tarinoi_debugger.formats.tarinoi.project import TarinoiProject
 from tarinoi_debugger.sources.api.address import clean_address, is_address, project_name
@@ -76,7 +77,8 @@ def _sync(address: str, token: str, progress: Progress) -> SyncResult:
     passed: set[str | None] = set()
 
     def tick(doing: str = "", done: int = 0, total: int = 0) -> None:
-        progress(done=received + len(page.rows))
+        so_far = received + len(page.rows)
+        progress(f"Syncing: {count(so_far, 'document')}" if so_far else "Syncing", so_far)
 
     with local_copy(address) as copy, closing(Client(address, token, tick)) as client:
         before = copy.state()
@@ -107,32 +109,47 @@ def _advances(asked: str | None, cursor: str) -> bool:
         return cursor != asked
 
 
-def open_address(address: str, progress: Progress = no_progress) -> Project:
-    """Sync, then open the copy. With no network or no token the last copy opens, with a warning that gives its age."""
-    try:
-        return _sync_and_open(clean_address(address), progress)
-    except DamagedCopy:  # A sync reads little of the copy, so damage may show only now.
-        return _sync_and_open(clean_address(address), progress)
+class OpenedCopy(NamedTuple):
+    """`stamp` changes when a sync brings something new."""
+
+    project: Project
+    stamp: int
+    synced_at: float
 
 
-def _sync_and_open(address: str, progress: Progress) -> Project:
-    try:
-        sync(address, progress)
-    except (Unreachable, NoToken) as error:
-        if (age := copy_age(address)) is None:
-            raise
-        reason = str(error).removeprefix(f"{address}: ")
-        notice = Problem(f"Showing the local copy, synced {age_text(age)}: {reason}", address, severity="warning")
-        return _open(address, progress, [notice])
-    return _open(address, progress, [])
+def open_address(
+    address: str, progress: Progress = no_progress, *, sync_first: bool = True, quietly: bool = False
+) -> OpenedCopy:
+    """Open the local copy, after a sync if there is none or if `sync_first`.
+
+    With no network or no token the last copy opens, with a warning that gives its age. `quietly` is for a caller that
+    syncs again and tells of failure itself: there is no warning, and a refused token does not bar the copy either.
+    """
+    address, excused = clean_address(address), TokenNeeded if quietly else NoToken
+
+    def attempt() -> OpenedCopy:
+        notices = []
+        try:
+            if sync_first or copy_age(address) is None:
+                sync(address, progress)
+        except (Unreachable, excused) as error:
+            if (age := copy_age(address)) is None:
+                raise
+            words = f"Showing the local copy, synced {age_text(age)}: {str(error).removeprefix(f'{address}: ')}"
+            notices = [] if quietly else [Problem(words, address, severity="warning")]
+        return _open(address, stage(progress, f"Opening {project_name(address)}"), notices)
+
+    with suppress(DamagedCopy):  # A sync reads little of the copy, so damage may show only now.
+        return attempt()
+    return attempt()
 
 
-def open_copy(address: str, progress: Progress = no_progress) -> Project:
+def open_copy(address: str) -> Project:
     """The project as of the last finished sync, without the network."""
-    return _open(clean_address(address), progress, [])
+    return _open(clean_address(address), no_progress, []).project
 
 
-def _open(address: str, progress: Progress, notices: list[Problem]) -> Project:
+def _open(address: str, progress: Progress, notices: list[Problem]) -> OpenedCopy:
     with local_copy(address) as copy:
         lines, state = copy.lines()
     if state.synced_at is None:
@@ -147,7 +164,7 @@ def _open(address: str, progress: Progress, notices: list[Problem]) -> Project:
         raise InputError(f"{address}: the project holds no documents yet.")
     documents.problems[:0] = notices
     _last_read[address] = state.published
-    return TarinoiProject(project_name(address), documents, "guide")
+    return OpenedCopy(TarinoiProject(project_name(address), documents, "guide"), state.published, state.synced_at)
 
 
 def copy_age(address: str) -> timedelta | None:

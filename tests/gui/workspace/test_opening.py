@@ -7,10 +7,9 @@ from PySide6.QtCore import QMimeData, QPoint, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox, QProgressDialog, QPushButton
 
+from tarinoi_debugger.app.opening import SAMPLE
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.gui.startup import first_window
-from tarinoi_debugger.gui.workspace import projects
-from tarinoi_debugger.gui.workspace.projects import SAMPLE
 from tests.builders import draft, npc, start, variable, write_feed
 from tests.gui.windows import click, dock, open_window, pick, place, press, show
 
@@ -77,7 +76,7 @@ def test_cancel_stops_the_reading_and_leaves_the_run_alone(qtbot, window, other,
         finally:
             stopped.set()
 
-    monkeypatch.setattr(projects, "open_project", endless)
+    monkeypatch.setattr("tarinoi_debugger.app.opening.open_project", endless)
     window.opener.open(other)
     assert window.status.cancel.isVisible()
     qtbot.waitUntil(reading.is_set)
@@ -163,7 +162,7 @@ def test_cancelling_a_slow_first_project_opens_no_window(qapp, feed, monkeypatch
             if isinstance(dialog, QProgressDialog) and dialog.isVisible():
                 dialog.findChild(QPushButton).click()
 
-    monkeypatch.setattr(projects, "open_project", endless)
+    monkeypatch.setattr("tarinoi_debugger.app.opening.open_project", endless)
     user = QTimer(interval=5)
     user.timeout.connect(cancel)
     user.start()
@@ -172,5 +171,5 @@ def test_cancelling_a_slow_first_project_opens_no_window(qapp, feed, monkeypatch
 
 
 def test_an_unknown_start_card_is_refused(qapp, feed):
-    with pytest.raises(InputError, match="it has no card nope"):
+    with pytest.raises(InputError, match="There is no card nope"):
         first_window(feed, "nope", None, False, None, interactive=True)

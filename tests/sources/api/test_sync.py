@@ -64,7 +64,7 @@ def sync_elsewhere(address):
 
 def test_every_page_arrives_and_is_counted(server, private_home):
     counts = []
-    result = api.sync(server.address, lambda done: counts.append(done))
+    result = api.sync(server.address, lambda _doing, done: counts.append(done))
     assert (result.changed, result.documents) == (True, len(DOCUMENTS))
     assert server.cursors == [None, *map(str, range(5, len(DOCUMENTS), 5))]
     assert counts == sorted(counts) and counts[-1] == len(DOCUMENTS)
@@ -219,7 +219,7 @@ def test_a_long_retry_after_is_told_not_waited(server, naps):
 
 
 def test_a_wait_can_be_cancelled(server, naps):
-    def cancel(**_):
+    def cancel(*_):
         if naps:
             raise Cancelled
 
@@ -232,7 +232,7 @@ def test_a_wait_can_be_cancelled(server, naps):
 def test_a_page_is_counted_as_it_streams_and_a_silent_server_can_be_cancelled(server):
     calls = []
 
-    def cancel(done):
+    def cancel(_doing, done):
         calls.append(done)
         if done > 5 and calls.count(done) > 1:
             raise Cancelled

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QObject, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QMainWindow, QToolButton, QWidget
 
+from tarinoi_debugger.app.opening import SAMPLE
 from tarinoi_debugger.gui.shell.actions import action
 from tarinoi_debugger.gui.shell.docks import Dock
 from tarinoi_debugger.gui.shell.settings import settings
@@ -14,7 +15,6 @@ from tarinoi_debugger.gui.shell.theme import colors
 from tarinoi_debugger.gui.widgets.banner import Banner
 from tarinoi_debugger.gui.widgets.rows import RADIUS, Lead, Row, TextSpan, link, words
 from tarinoi_debugger.gui.workspace.opening import Opener
-from tarinoi_debugger.gui.workspace.projects import SAMPLE
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.events import Asked, Cause, Ended

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from tarinoi_debugger.app.replay import Carried, replay_file
 from tarinoi_debugger.base.errors import InputError, file_errors
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.progress import Progress, stage
@@ -22,42 +23,20 @@ from tarinoi_debugger.gui.shell.actions import MenuEntry, action, show_error
 from tarinoi_debugger.gui.shell.error_dialog import show_failure
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.widgets.file_dialogs import ask_to_open, ask_to_save
-from tarinoi_debugger.gui.workspace.opening import Carried, Opener
-from tarinoi_debugger.gui.workspace.projects import OpenProject
+from tarinoi_debugger.gui.workspace.opening import Opener
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.console.reading import looks_like_console
 from tarinoi_debugger.session.debug.shorten import shorten
-from tarinoi_debugger.session.playlog import Replay, is_log, read_log, replay, write_log
+from tarinoi_debugger.session.playlog import Replay, is_log, write_log
 from tarinoi_debugger.session.playlog.comparing import name_card
-from tarinoi_debugger.session.playlog.relocating import relocated
 from tarinoi_debugger.session.playlog.save import is_save, read_save, write_save
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.phrases import count
-from tarinoi_debugger.story.story import Story
 
 _LOGS = "Play logs (*.playlog *.jsonl)"
 _SAVES = "Saved positions (*.playsave *.json)"
 _CONSOLE_SUFFIXES = (".log", ".txt")
 _SNIFFED_BYTES = 256 * 1024
-
-
-def replay_file(path: Path, opened: OpenProject, report: Progress) -> Carried:
-    """The log played under its own rules. Slow, so call it in a task."""
-    report(f"Reading {path.name}", 0, 0)
-    log = read_log(path)
-    if log.rules in opened.project.rule_sets:
-        opened = opened.under(log.rules, log.committed_only)
-    if (cards := log.cards) and not any(map(opened.story.card, relocated(opened.story, log).cards)):
-        raise InputError(
-            f"{path}: it names no card of “{opened.title}”, so it is another project's. Open that project first. "
-            f"Its first card is {cards[0]}."
-        )
-    recorded_on = log.story_in(opened.project)
-
-    def play(story: Story, progress: Progress) -> Replay:
-        return replay(story, log, progress)
-
-    return Carried(opened, play(recorded_on, stage(report, f"Replaying {path.name}")), play)
 
 
 class Logs(QObject):

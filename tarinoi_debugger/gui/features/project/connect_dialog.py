@@ -12,9 +12,7 @@ from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.widgets.labels import plain_label
 from tarinoi_debugger.gui.widgets.work_dialog import WorkDialog
-from tarinoi_debugger.gui.workspace.projects import sync_progress
-from tarinoi_debugger.sources.api import sync as api
-from tarinoi_debugger.sources.api import tokens
+from tarinoi_debugger.sources.api import sync, tokens
 
 _POLLING = "live/polling"
 _IN_KEYRING = "It will be kept in your system's keyring, never in the debugger's files."
@@ -58,7 +56,7 @@ class ConnectDialog(WorkDialog):
         self.address.textChanged.connect(self._recall_ca_file)
         self.address.setText(address)
         (self.token if address else self.address).setFocus()
-        if isinstance(refusal, api.NoToken):
+        if isinstance(refusal, sync.NoToken):
             self.say("Give this project's token to get its latest changes.")
         elif refusal:
             self.say(str(refusal), failure=True)
@@ -70,7 +68,7 @@ class ConnectDialog(WorkDialog):
     def _recall_ca_file(self, address: str) -> None:
         with suppress(InputError):
             if not self.ca_file.isModified():
-                self.ca_file.setText(str(api.ca_file(address) or ""))
+                self.ca_file.setText(str(sync.ca_file(address) or ""))
 
     def _browse(self) -> None:
         if file := QFileDialog.getOpenFileName(self, "Choose a CA file", str(Path.home()), _CERTIFICATES)[0]:
@@ -79,7 +77,7 @@ class ConnectDialog(WorkDialog):
 
     def _submit(self) -> None:
         try:
-            address = api.clean_address(self.address.text())
+            address = sync.clean_address(self.address.text())
         except InputError as error:
             self.say(str(error), failure=True)
             self.address.setFocus()
@@ -98,16 +96,16 @@ def _connect(address: str, token: str, ca_file: Path | None, report: Progress) -
     report("Connecting…", 0, 0)
     trusted = None
     with suppress(InputError):  # This dialog is where a damaged setting is replaced.
-        trusted = api.ca_file(address)
-    api.set_ca_file(address, ca_file)
+        trusted = sync.ca_file(address)
+    sync.set_ca_file(address, ca_file)
     try:
-        api.sync(address, sync_progress(report), token=token or None)
+        sync.sync(address, report, token=token or None)
     except BaseException as error:
         with suppress(InputError):
-            api.set_ca_file(address, trusted)
-        if isinstance(error, api.NoToken):
+            sync.set_ca_file(address, trusted)
+        if isinstance(error, sync.NoToken):
             raise InputError("No token is known for this address. Paste one from Tarinoi.") from None
         raise
     if token:
-        api.set_token(address, token)
+        sync.set_token(address, token)
     return address

@@ -15,7 +15,7 @@ from tarinoi_debugger.gui.widgets.labels import plain_label
 from tarinoi_debugger.gui.widgets.work_dialog import WorkDialog
 from tarinoi_debugger.gui.workspace.opening import Opener
 from tarinoi_debugger.gui.workspace.workspace import Workspace
-from tarinoi_debugger.sources.git import clones as git
+from tarinoi_debugger.sources.git import clones
 
 
 class CloneDialog(WorkDialog):
@@ -38,7 +38,7 @@ class CloneDialog(WorkDialog):
         address = self.address.text()
 
         def work(report: Progress) -> list[str]:
-            return git.branches(address, stage(report, "Asking for the branches…"))
+            return clones.branches(address, stage(report, "Asking for the branches…"))
 
         def show(names: list[str]) -> None:
             self.branch.addItems(names)
@@ -53,9 +53,9 @@ class CloneDialog(WorkDialog):
         self.branch.clear()
         self.branch.setEnabled(False)
         self.go.setText("List branches")
-        if re.search(r"@[^/]+/.", typed) and git.without_password(typed) != typed:
+        if re.search(r"@[^/]+/.", typed) and clones.without_password(typed) != typed:
             try:
-                self.address.setText(git.accept_address(typed))
+                self.address.setText(clones.accept_address(typed))
                 self.say("The sign-in was taken out of the address. It is kept in memory until you quit.")
             except InputError as error:
                 self.say(str(error), failure=True)
@@ -63,7 +63,7 @@ class CloneDialog(WorkDialog):
     def _submit(self) -> None:
         address, branch = self.address.text(), self.branch.currentText()
         if branch:
-            self.run(lambda report: git.clone(address, branch, stage(report, f"Fetching {branch}…")), self._finish)
+            self.run(lambda report: clones.clone(address, branch, stage(report, f"Fetching {branch}…")), self._finish)
         else:
             self.list_branches()
 
@@ -90,20 +90,20 @@ class GitRemotes(QObject):
         if folder is None or (self._pulling and self._pulling.running):
             return
 
-        def show(pulled: git.Pulled) -> None:
-            if pulled is git.Pulled.NOTHING:
+        def show(pulled: clones.Pulled) -> None:
+            if pulled is clones.Pulled.NOTHING:
                 self._workspace.notice.emit(pulled.value)
             elif self._clone() == folder:
                 self._opener.reload(pulled.value.removesuffix("."))
 
-        self._pulling = task = Task(lambda report: git.pull(folder, stage(report, "Pulling")), self)
+        self._pulling = task = Task(lambda report: clones.pull(folder, stage(report, "Pulling")), self)
         task.succeeded.connect(show)
         task.failed.connect(lambda error: show_failure(self._window, "Nothing was pulled", error))
         self.started.emit(task)
 
     def _clone(self) -> Path | None:
         content = self._opener.opened.content
-        return git.clone_holding(content) if content else None
+        return clones.clone_holding(content) if content else None
 
     def _enable(self) -> None:
         for entry in (self._pull, self._branch):
@@ -123,4 +123,4 @@ class GitRemotes(QObject):
                 dialog.address.setText(origin[0])
                 dialog.list_branches(origin[1])
 
-            dialog.run(lambda _report: git.origin(folder), fill)
+            dialog.run(lambda _report: clones.origin(folder), fill)

@@ -13,11 +13,18 @@ from tarinoi_debugger.gui.shell.actions import MenuEntry, action, confirm
 from tarinoi_debugger.gui.shell.error_dialog import failure_text, show_failure
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.shell.theme import plain_tooltip
-from tarinoi_debugger.gui.workspace import projects
 from tarinoi_debugger.gui.workspace.opening import Opener
 from tarinoi_debugger.gui.workspace.workspace import Workspace
-from tarinoi_debugger.sources.api import sync as api
 from tarinoi_debugger.sources.api.local_copy import remove_copy
+from tarinoi_debugger.sources.api.sync import (
+    TokenNeeded,
+    Unreachable,
+    age_text,
+    forget_token,
+    is_address,
+    set_ca_file,
+    sync,
+)
 from tarinoi_debugger.sources.stamp import copy_stamp
 
 POLL_MILLISECONDS = 3000
@@ -71,7 +78,7 @@ class LiveSync(QObject):
     @property
     def _address(self) -> str | None:
         source = self._opener.opened.source
-        return source if api.is_address(source) else None
+        return source if is_address(source) else None
 
     def sync_now(self) -> None:
         self._tried = None
@@ -118,7 +125,7 @@ class LiveSync(QObject):
             return
 
         def work(report: Progress) -> _Synced:
-            rebuilt = api.sync(address, projects.sync_progress(report)).rebuilt
+            rebuilt = sync(address, report).rebuilt
             return _Synced(copy_stamp(address), rebuilt)
 
         self.stop()
@@ -144,18 +151,18 @@ class LiveSync(QObject):
     def _fail(self, address: str, error: Exception, asked: bool) -> None:
         is_news = str(error) != str(self._failure)
         self._failure, self._failures = error, self._failures + 1
-        if isinstance(error, api.TokenNeeded):
+        if isinstance(error, TokenNeeded):
             if self._window.isVisible() and not QApplication.activeModalWidget():
                 self._ask(address, error)
         elif asked:
             show_failure(self._window, "The project was not synced", error)
-        elif is_news and not isinstance(error, api.Unreachable):
+        elif is_news and not isinstance(error, Unreachable):
             self._workspace.notice.emit(f"The project was not synced. {failure_text(error)}")
 
     def _rest(self) -> None:
         self._show_age()
         # A refused token is not tried again and again: the server might lock the account.
-        if self._polling.isChecked() and not isinstance(self._failure, api.TokenNeeded):
+        if self._polling.isChecked() and not isinstance(self._failure, TokenNeeded):
             self._timer.start(POLL_MILLISECONDS << min(self._failures, _MOST_DOUBLINGS))
         self.synced.emit()
 
@@ -164,7 +171,7 @@ class LiveSync(QObject):
         if self._synced_at is None:
             return
         seconds = max(0, int(time.time() - self._synced_at))
-        age = f"{seconds} s ago" if seconds < 60 else api.age_text(timedelta(seconds=seconds))
+        age = f"{seconds} s ago" if seconds < 60 else age_text(timedelta(seconds=seconds))
         self.age.setText(f"{_trouble(self._failure)}synced {age}")
         self.age.setToolTip(plain_tooltip(failure_text(self._failure) if self._failure else self._address or ""))
 
@@ -191,8 +198,8 @@ class LiveSync(QObject):
         if address := self._address:
 
             def erase() -> None:
-                api.forget_token(address)
-                api.set_ca_file(address, None)
+                forget_token(address)
+                set_ca_file(address, None)
                 remove_copy(address)
 
             self.stop()
@@ -200,8 +207,8 @@ class LiveSync(QObject):
 
 
 def _trouble(failure: Exception | None) -> str:
-    if isinstance(failure, api.TokenNeeded):
+    if isinstance(failure, TokenNeeded):
         return "⚠ token needed  ·  "
-    if isinstance(failure, api.Unreachable):
+    if isinstance(failure, Unreachable):
         return "offline  ·  "
     return "⚠ sync failed  ·  " if failure else ""

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu
 
 from tarinoi_debugger.analysis.search.goals import Settings
-from tarinoi_debugger.base.progress import Progress
+from tarinoi_debugger.app.routes import find_route
 from tarinoi_debugger.gui.board.view import BoardView
 from tarinoi_debugger.gui.shell.actions import action
 from tarinoi_debugger.gui.shell.tasks import Task
@@ -16,10 +16,8 @@ from tarinoi_debugger.gui.widgets.banner import Banner
 from tarinoi_debugger.gui.widgets.rows import Row, TextSpan, link, note, words
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.step import Step
-from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.graph import DECORATIONS
 from tarinoi_debugger.story.phrases import count, quote_card, quote_start
-from tarinoi_debugger.story.story import Story
 
 if TYPE_CHECKING:
     from tarinoi_debugger.analysis.search.route import RouteResult
@@ -52,7 +50,9 @@ class RouteFinder(QObject):
             workspace.notice.emit("Select a line, or another card that can be played, to find a way to it.")
             return
         self._drop()
-        self._task = task = Task(partial(_search, workspace.story, workspace.set_up_world(), card, settings), self)
+        self._task = task = Task(
+            partial(find_route, workspace.story, workspace.set_up_world(), card, settings, ()), self
+        )
         task.succeeded.connect(lambda reach: self._take(reach, settings))
         task.failed.connect(lambda error: workspace.notice.emit(f"The search for a way failed: {error}"))
         self.started.emit(task)
@@ -158,9 +158,3 @@ class RouteFinder(QObject):
 def _bullets(items: list[tuple[TextSpan, ...]]) -> list[Row]:
     rows = [Row(runs=runs, mark=words("•", colors().muted), space=2) for runs in items[:_MOST_LISTED]]
     return rows + ([note(f"And {len(items) - _MOST_LISTED:,} more.")] if items[_MOST_LISTED:] else [])
-
-
-def _search(story: Story, world: FakeWorld, card: str, settings: Settings, report: Progress) -> "RouteResult":
-    from tarinoi_debugger.analysis.search.route import find_way  # Kept out of the window's start-up.
-
-    return find_way(story, world, card, settings, progress=report)

@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication
 
+from tarinoi_debugger.app.opening import SAMPLE, SAMPLE_PLAYBOOK
 from tarinoi_debugger.gui import startup as app
 from tarinoi_debugger.gui.features.help.shortcuts import ShortcutsDialog
-from tarinoi_debugger.gui.workspace.projects import SAMPLE, SAMPLE_PLAYBOOK
 from tests.gui.windows import button, click, dock, open_window, pick, press
 
 CONTROL, ALT, SHIFT = (getattr(Qt.KeyboardModifier, f"{name}Modifier") for name in ("Control", "Alt", "Shift"))

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QMess
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.files import resource
 from tarinoi_debugger.gui.features.logs import journal as logs_journal
-from tarinoi_debugger.gui.features.logs import menu as logs
 from tarinoi_debugger.gui.startup import first_window
 from tarinoi_debugger.session.playlog import read_log, replay, write_log
 from tarinoi_debugger.session.run.session import Session
@@ -177,7 +176,7 @@ def test_cancel_stops_a_replay(qtbot, window, log, monkeypatch):
         finally:
             stopped.set()
 
-    monkeypatch.setattr(logs, "replay", endless)
+    monkeypatch.setattr("tarinoi_debugger.app.replay.replay", endless)
     press(qtbot, "F5")
     drop(window, log)
     click(qtbot, window.status.cancel)

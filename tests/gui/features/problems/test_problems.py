@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QLineEdit
 
 from tarinoi_debugger.analysis.findings import Finding
-from tarinoi_debugger.analysis.search import all_starts as checking
+from tarinoi_debugger.analysis.search import all_starts
+from tarinoi_debugger.app.opening import SAMPLE
 from tarinoi_debugger.cli.commands import app
 from tarinoi_debugger.gui.widgets.problem_marks import COUNT_ROLE
-from tarinoi_debugger.gui.workspace.projects import SAMPLE
 from tarinoi_debugger.session.run.edits import SetVariable
 from tarinoi_debugger.story.events import Cause
 from tests.builders import npc, player, start, variable, write_feed
@@ -148,7 +148,7 @@ def test_a_mended_project_is_searched_again(qtbot, checked, tmp_path):
 
 def test_stopping_claims_no_proof_and_an_unknown_gives_its_reason(qtbot, checked, monkeypatch):
     window, panel = checked(*FINE)
-    monkeypatch.setattr(checking, "search", lambda *_: 1 / 0)
+    monkeypatch.setattr(all_starts, "search", lambda *_: 1 / 0)
     pick(window, "Problems", "Search settings", "Talk", "Once")
     assert panel.search_button.text() == "Stop"
     click(qtbot, panel.search_button)

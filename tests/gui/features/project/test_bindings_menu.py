@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from tarinoi_debugger.gui import startup as app
+from tarinoi_debugger.gui import startup
 from tarinoi_debugger.gui.features.world.stubs_panel import StubsPanel
 from tarinoi_debugger.story.commands import Answer, Start
 from tests.builders import card, function, npc, start, write_feed
@@ -68,7 +68,7 @@ def test_it_outlives_a_reload_but_not_the_project_or_the_window(qtbot, window, f
         window.opener.open(write_feed(tmp_path / "other.ndjson", start("s")))
     assert window.workspace.session.game is None
     for bindings, card_id in ((tmp_path / "mine.py", "won"), (None, "check")):
-        later = show(qtbot, app.first_window(feed, "s", None, False, None, interactive=True, bindings=bindings))
+        later = show(qtbot, startup.first_window(feed, "s", None, False, None, interactive=True, bindings=bindings))
         assert place(later) == card_id
         later.close()
 

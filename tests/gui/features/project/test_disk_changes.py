@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from tarinoi_debugger.gui.features.project import disk_changes as watching
-from tarinoi_debugger.gui.workspace.projects import SAMPLE
+from tarinoi_debugger.app.opening import SAMPLE
+from tarinoi_debugger.gui.features.project import disk_changes
 from tarinoi_debugger.sources.stamp import content_path, stamp
 from tarinoi_debugger.story.commands import Next
 from tests.builders import npc, start, write_feed
@@ -19,9 +19,9 @@ def tale(path, after_a="b", text=None):
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    monkeypatch.setattr(watching, "LOOK_MILLISECONDS", 5)
-    monkeypatch.setattr(watching, "SETTLE_MILLISECONDS", 5)
-    monkeypatch.setattr(watching, "RESTS_PER_LOOK", 0)
+    monkeypatch.setattr(disk_changes, "LOOK_MILLISECONDS", 5)
+    monkeypatch.setattr(disk_changes, "SETTLE_MILLISECONDS", 5)
+    monkeypatch.setattr(disk_changes, "RESTS_PER_LOOK", 0)
 
 
 @pytest.fixture

@@ -1,5 +1,5 @@
+from tarinoi_debugger.app.opening import SAMPLE
 from tarinoi_debugger.gui.features.project.git_remotes import CloneDialog
-from tarinoi_debugger.gui.workspace.projects import SAMPLE
 from tests.gui.windows import click, open_window, pick, place, press
 from tests.sources.repositories import commit, make_remote
 

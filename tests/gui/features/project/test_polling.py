@@ -2,11 +2,12 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from tarinoi_debugger.gui import startup as app
+from tarinoi_debugger.app.opening import SAMPLE, LeftAt
+from tarinoi_debugger.gui import startup
 from tarinoi_debugger.gui.features.project import polling
 from tarinoi_debugger.gui.features.project.connect_dialog import ConnectDialog, want_polling, wants_polling
 from tarinoi_debugger.gui.workspace import projects
-from tarinoi_debugger.sources.api import sync as api
+from tarinoi_debugger.sources.api.sync import copy_age, get_token, set_token, sync
 from tests.api_server import ApiServer, stall
 from tests.builders import complete, npc, start
 from tests.gui.windows import click, open_window, pick, place, press, show
@@ -21,8 +22,8 @@ def server(monkeypatch):
 
 @pytest.fixture
 def synced(server):
-    api.set_token(server.address, server.token)
-    api.sync(server.address)
+    set_token(server.address, server.token)
+    sync(server.address)
     return server
 
 
@@ -51,7 +52,7 @@ def wait_for_syncs(qtbot, window, number):
 
 @pytest.mark.usefixtures("memory_keyring")
 def test_connect_play_and_see_a_changed_line_at_the_same_step(qtbot, server, private_home):
-    window = open_window(qtbot, projects.SAMPLE)
+    window = open_window(qtbot, SAMPLE)
     assert not window.live.age.isVisible()
     pick(window, "File", "Connect to Tarinoi")
     dialog = shown(qtbot, ConnectDialog)
@@ -88,14 +89,14 @@ def test_failures_and_cancelling_stay_in_the_dialog_and_keep_nothing(qtbot, serv
     submit(qtbot, dialog, ca_file="")
     qtbot.waitUntil(server.stalled.is_set)
     click(qtbot, dialog.cancel)
-    assert (dialog.isVisible(), dialog.go.isEnabled(), api.get_token(server.address)) == (True, True, None)
+    assert (dialog.isVisible(), dialog.go.isEnabled(), get_token(server.address)) == (True, True, None)
 
 
 def test_the_last_copy_opens_at_once_and_catches_up_without_polling(qtbot, synced):
     want_polling(False)
-    projects.remember(projects.LeftAt(synced.address))
+    projects.remember(LeftAt(synced.address))
     synced.put(npc("b", "c", text="Newer."))
-    window = app.first_window(None, None, None, False, None, interactive=True)
+    window = startup.first_window(None, None, None, False, None, interactive=True)
     assert len(synced.requests) == 1
     with qtbot.waitSignal(window.opener.carried):
         show(qtbot, window)
@@ -144,18 +145,18 @@ def test_an_address_on_the_command_line_asks_for_its_token(qtbot, server):
 
     timer = QTimer(interval=5, timeout=answer)
     timer.start()
-    window = show(qtbot, app.first_window(server.address, "s", None, False, None, interactive=True))
+    window = show(qtbot, startup.first_window(server.address, "s", None, False, None, interactive=True))
     assert place(window) == "a"
 
 
 def test_an_address_reopens_from_the_recent_list_until_it_is_forgotten(qtbot, synced):
-    projects.remember(projects.LeftAt(synced.address))
-    window = open_window(qtbot, projects.SAMPLE)
+    projects.remember(LeftAt(synced.address))
+    window = open_window(qtbot, SAMPLE)
     with qtbot.waitSignal(window.opener.arrived):
         pick(window, "File", "Open recent", "ferry")
     pick(window, "File", "Disconnect")
     with qtbot.waitSignal(window.opener.arrived):
         click(qtbot, next(each for each in shown(qtbot, QMessageBox).buttons() if each.text() == "Forget"))
-    assert projects.recent_sources() == [projects.SAMPLE]
-    assert (api.get_token(synced.address), api.copy_age(synced.address)) == (None, None)
+    assert projects.recent_sources() == [SAMPLE]
+    assert (get_token(synced.address), copy_age(synced.address)) == (None, None)
     assert not window.live.age.isVisible()

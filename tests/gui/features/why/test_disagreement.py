@@ -1,5 +1,5 @@
+from tarinoi_debugger.app.opening import SAMPLE
 from tarinoi_debugger.gui.features.why.panel import WhyPanel
-from tarinoi_debugger.gui.workspace.projects import SAMPLE
 from tarinoi_debugger.story.commands import Choose, Next, Start
 from tests.gui.windows import click, open_window
 

@@ -1,16 +1,16 @@
 """Replaying many logs on one project. What goes wrong with one log is that log's result, and the rest go on."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from itertools import count
 from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
+from tarinoi_debugger.app.replay import refuse_foreign
 from tarinoi_debugger.base.errors import InputError, file_errors
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.paths import expanded
-from tarinoi_debugger.cli.options import list_problems
 from tarinoi_debugger.export.bug_report import bug_report
 from tarinoi_debugger.session.debug.shorten import shorten
 from tarinoi_debugger.session.explain.why import Explanation, describe
@@ -57,11 +57,21 @@ class LogResult(Struct):
 
 
 class Batch:
-    def __init__(self, source: str, logs: Collection[Path], *, rules: str | None, committed_only: bool) -> None:
+    """`opened` is given the first story that a log plays on."""
+
+    def __init__(
+        self,
+        source: str,
+        logs: Collection[Path],
+        *,
+        rules: str | None,
+        committed_only: bool,
+        opened: Callable[[Story], None],
+    ) -> None:
         self._project = open_project(source)
         self._rules = rules
         self._committed_only = committed_only
-        self._problems_listed = False
+        self._opened: Callable[[Story], None] | None = opened
         self._taken = {log.resolve() for log in logs}
 
     def run(self, path: Path, *, accept: bool, shorten_into: Path | None, report_into: Path | None) -> LogResult:
@@ -89,12 +99,13 @@ class Batch:
 
     def _story(self, log: PlayLog) -> Story:
         story = log.story_in(self._project, self._rules, committed_only=self._committed_only)
-        if not self._problems_listed:
-            self._problems_listed = True
-            list_problems(story)
+        if self._opened:
+            self._opened(story)
+            self._opened = None
         return story
 
     def _accept(self, path: Path, log: PlayLog, story: Story, result: LogResult) -> Session:
+        refuse_foreign(log, story)
         accepted = accept_changes(story, log)
         if accepted.losses:
             names = (path.with_name(f"{path.name}{f'.{n}' if n > 1 else ''}{ORIGINAL}") for n in count(1))
