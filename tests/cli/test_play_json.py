@@ -101,3 +101,10 @@ def test_world_and_committed_only(play, tmp_path):
     source = write_feed(tmp_path / "p.ndjson", start("s", "a"), npc("a", text="Old"), draft(npc("a", text="New")))
     texts = [play("start s\n", *flags, source=source)[0][0]["text"] for flags in ([], ["--committed-only"])]
     assert texts == ["New", "Old"]
+
+
+def test_a_start_is_named_by_its_label_too(play):
+    assert play("next\n", "--start", "the Jetty") == play("next\n", "--start", "s")
+    (refused,), (said,) = play("start s\n", "--start", "The jety")
+    assert (refused["kind"], said["card"]) == ("refused", "hub")
+    assert "Did you mean The jetty?" in refused["reason"]

@@ -193,3 +193,12 @@ def test_a_log_is_recorded_into_a_folder_that_is_not_there_yet(run, edit, tmp_pa
     log = tmp_path / "logs" / "today" / "run.playlog"
     assert run("play", edit(), "--json", "--record", log, typed=RUN).status == 0
     assert run("replay", edit(), log).status == 0
+
+
+def test_accept_refuses_another_projects_log_and_leaves_it_alone(run, log, tmp_path):
+    other = write_feed(tmp_path / "other.ndjson", start("door", "knock"), npc("knock", "flow:end"))
+    before = log.read_bytes()
+    status, _, message = run("replay", other, log, "--accept")
+    assert (status, "another project's" in message) == (2, True)
+    assert (log.read_bytes(), list(log.parent.iterdir())) == (before, [log])
+    assert run("replay", other, log).status == 1

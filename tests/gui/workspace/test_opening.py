@@ -173,3 +173,10 @@ def test_cancelling_a_slow_first_project_opens_no_window(qapp, feed, monkeypatch
 def test_an_unknown_start_card_is_refused(qapp, feed):
     with pytest.raises(InputError, match="There is no card nope"):
         first_window(feed, "nope", None, False, None, interactive=True)
+
+
+@pytest.mark.parametrize("name", ["Ring the bell", "bell"])
+def test_the_first_start_is_named_by_its_label_or_words(qtbot, tmp_path, name):
+    cards = start("s", "a", label="Knock"), start("t", "b", label="Ring the bell"), npc("a"), npc("b")
+    door = write_feed(tmp_path / "door.ndjson", *cards)
+    assert place(show(qtbot, first_window(door, name, None, False, None, interactive=False))) == "b"

@@ -1,6 +1,9 @@
-import pytest
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+import threading
 
+import pytest
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+
+from tarinoi_debugger.export.bug_report import bug_report
 from tarinoi_debugger.gui import startup
 from tarinoi_debugger.gui.features.world.stubs_panel import StubsPanel
 from tarinoi_debugger.story.commands import Answer, Start
@@ -79,3 +82,21 @@ def test_the_search_never_calls_the_code(qtbot, window):
     with qtbot.waitSignal(checking.finished):
         checking.begin(None)
     assert calls == []
+
+
+def test_a_bug_report_runs_none_of_the_users_code_on_its_thread(qtbot, tmp_path, monkeypatch):
+    cards = start("s", "a"), npc("a", "b"), npc("b", "flow:end", when="Fn.game.Has()")
+    window = open_window(qtbot, write_feed(tmp_path / "key.ndjson", function("Has"), *cards))
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "made"))
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "mine.py"), ""))
+    threads = []
+    monkeypatch.setattr(threading, "noted", threads, raising=False)
+    noting = "threading.noted.append(threading.current_thread()) or False"
+    (tmp_path / "mine.py").write_text("import threading\n" + CODE.replace("Roll", "Has").format(noting))
+    pick(window, "File", "Bindings", "Generate")
+    pick(window, "File", "Bindings", "Load a Python file (runs its code)")
+    window.workspace.restart("s")
+    expected = bug_report(window.workspace.session)
+    pick(window, "Log", "Copy bug report")
+    qtbot.waitUntil(lambda: QApplication.clipboard().text() == expected)
+    assert set(threads) == {threading.main_thread()}
