@@ -92,6 +92,13 @@ class Board(Struct, frozen=True):
     starts: tuple[str, ...]
 
 
+class CardDigest(Struct, frozen=True, gc=False):
+    """`content` changes with anything in a card but its id and its `place`, which is where it lies on its board."""
+
+    content: bytes
+    place: bytes = b""
+
+
 class FieldChange(Struct, frozen=True):
     """A field that a draft changes, in words. A side that lacks the field is empty."""
 

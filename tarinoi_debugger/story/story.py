@@ -9,7 +9,7 @@ from typing import Protocol
 from tarinoi_debugger.base.errors import Problem
 from tarinoi_debugger.story.declarations import Function, Speaker, VariableDeclaration
 from tarinoi_debugger.story.expressions import Expression
-from tarinoi_debugger.story.graph import Board, Card, CardDetails
+from tarinoi_debugger.story.graph import Board, Card, CardDetails, CardDigest
 from tarinoi_debugger.story.outline import Places
 from tarinoi_debugger.story.runner import Runner
 from tarinoi_debugger.story.usage import Usage
@@ -30,7 +30,7 @@ class Story(ABC):
     """A project under one rule set. Cards are decoded on first use, so that a large one opens at once.
 
     Variables, functions, entities and lists are keyed by their full names, `group.name`.
-    `counterpart` is the same project under its other rule set, if it has one. Asking for it costs nothing.
+    Nothing that a story holds refers back to it strongly, so it is freed at once. `runner` works while its story lives.
     `keeps_seen`: it has seen sets. `has_plugins`: engine plugins play it, so there are bindings, recorders and
     consoles. `waits_for_effects`: play halts at an effect that fails. `options_are_pins`: a menu is one card's pins,
     and not the cards that its wires lead to.
@@ -46,7 +46,6 @@ class Story(ABC):
     lists: Mapping[str, Mapping[str, Value]]
     problems: Sequence[Problem]
     runner: Runner
-    counterpart: "Story | None" = None
     keeps_seen: bool = True
     has_plugins: bool = True
     waits_for_effects: bool = False
@@ -57,6 +56,10 @@ class Story(ABC):
 
     @abstractmethod
     def details(self, card_id: str) -> CardDetails: ...
+
+    @abstractmethod
+    def digest(self, card_id: str) -> CardDigest:
+        """Where ids do not last (see `places`), it leaves out the ids that the card's wires name."""
 
     @abstractmethod
     def parse(self, condition: str) -> Expression:
@@ -70,6 +73,11 @@ class Story(ABC):
     @abstractmethod
     def excerpt(self, start: str, cards: Sequence[Card]) -> Excerpt:
         """`cards` are those that `start` reaches."""
+
+    @property
+    def counterpart(self) -> "Story | None":
+        """The same project under its other rule set, if it has one. Asking for it costs nothing."""
+        return None
 
     def card_id(self, name: str) -> str:
         """The card that a user means by this: an id or, where start points have names, such a name."""
@@ -169,3 +177,7 @@ class Project(ABC):
 
     @abstractmethod
     def story(self, rules: str | None = None, *, committed_only: bool = False) -> Story: ...
+
+    @abstractmethod
+    def with_documents(self, *documents: bytes) -> "Project":
+        """Another version, in memory, with these added or replaced. Each is JSON, as in a card's `details`."""

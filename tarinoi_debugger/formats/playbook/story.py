@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from weakref import proxy
 
 import msgspec
 from msgspec import Struct
@@ -15,10 +16,11 @@ from tarinoi_debugger.formats.playbook.cards import BOARD, card_id
 from tarinoi_debugger.formats.playbook.document import Choice, Line, Node, Playbook, RandomChoice
 from tarinoi_debugger.formats.playbook.keys import declare, parse_keys
 from tarinoi_debugger.formats.playbook.outline import outline
+from tarinoi_debugger.formats.playbook.reader import read_playbook
 from tarinoi_debugger.formats.playbook.runner import PlaybookRunner
 from tarinoi_debugger.story.declarations import DRAW, Function
 from tarinoi_debugger.story.expressions import Expression
-from tarinoi_debugger.story.graph import Board, Card, CardDetails
+from tarinoi_debugger.story.graph import Board, Card, CardDetails, CardDigest
 from tarinoi_debugger.story.outline import Places
 from tarinoi_debugger.story.story import Project, Story
 
@@ -37,6 +39,11 @@ class PlaybookProject(Project):
     def story(self, rules: str | None = None, *, committed_only: bool = False) -> "PlaybookStory":
         """There is one way to play a playbook, and it has no drafts."""
         return self._story
+
+    def with_documents(self, *documents: bytes) -> "PlaybookProject":
+        whole = msgspec.to_builtins(self.playbook)
+        nodes = {node["id"]: node for node in (*whole["nodes"], *map(msgspec.json.decode, documents))}
+        return PlaybookProject(read_playbook(msgspec.json.encode(whole | {"nodes": [*nodes.values()]}), "The edit"))
 
 
 class PlaybookStory(Story):
@@ -69,7 +76,7 @@ class PlaybookStory(Story):
         self.entities = {speaker.name: speaker for speaker in speakers if speaker}
         self.lists = {}
         self.problems = []
-        self.runner = PlaybookRunner(self)
+        self.runner = PlaybookRunner(proxy(self))
 
     def card(self, card_id: str) -> Card | None:
         card = self._cards.get(card_id)
@@ -96,6 +103,14 @@ class PlaybookStory(Story):
         node = self.nodes[card_id]
         raw = msgspec.json.format(msgspec.json.encode(node)).decode()
         return CardDetails(tuple((name, value) for name, value in self._facts(node) if value), (), raw)
+
+    def digest(self, card_id: str) -> CardDigest:
+        node = self.nodes[card_id]
+        fields = msgspec.to_builtins(node) | {"id": (self._scenes.get(node.id), node.id == self.playbook.entry)}
+        fields["out"] = [edge | {"target": None} for edge in fields.get("out", ())]
+        if isinstance(node, Line):
+            fields["speaker"] = self.playbook.speakers[node.speaker]
+        return CardDigest(hashlib.sha256(msgspec.json.encode(fields)).digest())
 
     def parse(self, condition: str) -> Expression:
         return parse_keys(condition, self.variables)

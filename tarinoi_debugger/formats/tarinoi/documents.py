@@ -1,7 +1,9 @@
 """Document envelopes: reading them, the version gate, and the one place where the two layers merge."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -167,6 +169,28 @@ class Documents:
             drafts = {key: draft for key, draft in drafts.items() if not flag(draft.is_tombstone)}
         rows = self.committed | drafts if drafts else self.committed
         return [document for document in rows.values() if document.active]
+
+    def followed_by(self, rows: Iterable[bytes]) -> "Documents":
+        """A copy that has these rows too. It shares the documents that they do not replace."""
+        later = Documents(tombstones_delete=self._tombstones_delete)
+        later.committed |= self.committed
+        later.uncommitted |= self.uncommitted
+        later.problems, later._versions_seen = list(self.problems), set(self._versions_seen)
+        for number, row in enumerate(rows, 1):
+            if document := later.decode(row, f"Edit {number}"):
+                later.add(document)
+        return later
+
+    def committed_version(self, draft: Document) -> Document | None:
+        """On the draft's own board, or else on the one that it was moved from."""
+        same_place = self.committed.get((draft.document_id, draft.collection_id))
+        return same_place if same_place and same_place.active else self._hidden.get(draft.document_id)
+
+    @cached_property
+    def _hidden(self) -> dict[str | None, Document]:
+        """By id, the committed documents that a draft takes away."""
+        taken = (self.committed.get(key) for key, draft in self.uncommitted.items() if not draft.active)
+        return {document.document_id: document for document in taken if document and document.active}
 
     def rules_see_other_rows(self) -> bool:
         """Whether `merged` may give the two rule sets different documents."""

@@ -2,9 +2,9 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
-from functools import cached_property
+from weakref import proxy, ref
 
 from msgspec import Raw, Struct
 from msgspec.structs import replace
@@ -13,15 +13,15 @@ from tarinoi_debugger.base.errors import InputError, Problem
 from tarinoi_debugger.base.sorting import reading_key
 from tarinoi_debugger.formats.tarinoi.cards import TarinoiCard, read_card, read_details
 from tarinoi_debugger.formats.tarinoi.catalog import Catalog
+from tarinoi_debugger.formats.tarinoi.digests import card_digest, fingerprint
 from tarinoi_debugger.formats.tarinoi.documents import Document, Documents
 from tarinoi_debugger.formats.tarinoi.drafts import changes
-from tarinoi_debugger.formats.tarinoi.fingerprint import fingerprint
 from tarinoi_debugger.formats.tarinoi.parser import parse_condition
 from tarinoi_debugger.formats.tarinoi.rules.traversal import display_order
 from tarinoi_debugger.formats.tarinoi.runner import TarinoiRunner
 from tarinoi_debugger.story.declarations import Function, Speaker, VariableDeclaration
 from tarinoi_debugger.story.expressions import Call, Expression, ListOption, Variable, walk
-from tarinoi_debugger.story.graph import Board, Card, CardDetails
+from tarinoi_debugger.story.graph import Board, Card, CardDetails, CardDigest
 from tarinoi_debugger.story.story import Project, Story
 from tarinoi_debugger.story.values import Value
 
@@ -42,42 +42,28 @@ class TarinoiProject(Project):
             raise InputError(f"There are no “{rules}” rules. Choose guide or plugin.")
         key = rules, committed_only
         if key not in self._stories:
-            story, other_rules = TarinoiStory(self, *key), "plugin" if rules == "guide" else "guide"
-            if not committed_only and self.documents.rules_see_other_rows():
-                other = TarinoiStory(self, other_rules, committed_only)
-            else:
-                other = story.copy_under(other_rules)
-            story.counterpart, other.counterpart = other, story
-            self._stories |= {key: story, (other_rules, committed_only): other}
+            story = TarinoiStory(self.title, self.documents, *key)
+            self._stories |= {(each.rules, committed_only): each for each in (story, story.counterpart) if each}
         return self._stories[key]
 
-    def committed_version(self, draft: Document) -> Document | None:
-        """On the draft's own board, or else on the one that it was moved from."""
-        id = draft.document_id or ""
-        same_place = self.documents.committed.get((id, draft.collection_id or ""))
-        return same_place if same_place and same_place.active else self._hidden.get(id)
-
-    @cached_property
-    def _hidden(self) -> dict[str, Document]:
-        """By id, the committed documents that a draft takes away."""
-        committed = self.documents.committed
-        taken = (committed.get(key) for key, draft in self.documents.uncommitted.items() if not draft.active)
-        return {document.document_id or "": document for document in taken if document and document.active}
+    def with_documents(self, *documents: bytes) -> "TarinoiProject":
+        return TarinoiProject(self.title, self.documents.followed_by(documents), self.default_rules)
 
 
 class TarinoiStory(Story):
-    def __init__(self, project: TarinoiProject, rules: str, committed_only: bool) -> None:
-        self.project = project
-        self.title = project.title
+    def __init__(self, title: str, documents: Documents, rules: str, committed_only: bool) -> None:
+        self.title = title
         self.rules = rules
         self.committed_only = committed_only
+        self._layers = documents
+        self._other: Callable[[], TarinoiStory | None] = lambda: None
         self._documents: dict[str, Document] = {}
         self._cards: dict[str, TarinoiCard] = {}
         self._cards_of_copy: dict[str, TarinoiCard] = {}
         self._fingerprint = ""
         on_board: defaultdict[str, list[str]] = defaultdict(list)
         others, repeats, maybe_starts = [], [], []
-        for document in project.documents.merged(rules, committed_only=committed_only):
+        for document in documents.merged(rules, committed_only=committed_only):
             card_id = document.document_id or ""
             if document.document_type != "card":
                 others.append(document)
@@ -91,15 +77,28 @@ class TarinoiStory(Story):
         self._catalog = catalog = Catalog(others)
         self.variables, self.functions = catalog.variables, catalog.functions
         self.entities, self.lists = catalog.entities, catalog.lists
-        self.problems = [*project.documents.problems, *repeats, *catalog.problems]
+        self.problems = [*documents.problems, *repeats, *catalog.problems]
         self.boards = self._boards(on_board, maybe_starts)
-        self.runner = TarinoiRunner(self)
+        self.runner = TarinoiRunner(proxy(self))
+
+    @property
+    def counterpart(self) -> "TarinoiStory | None":
+        """A story owns the counterpart that it makes, which refers back weakly, so that the two form no cycle."""
+        if other := self._other():
+            return other
+        rules = "plugin" if self.rules == "guide" else "guide"
+        if not self.committed_only and self._layers.rules_see_other_rows():
+            other = TarinoiStory(self.title, self._layers, rules, self.committed_only)
+        else:
+            other = self.copy_under(rules)
+        self._other, other._other = lambda: other, ref(self)
+        return other
 
     def copy_under(self, rules: str) -> "TarinoiStory":
         """The same documents under other rules. The two share their index, and every card that they read alike."""
         other = copy(self)
         other.rules, other._cards, other._cards_of_copy = rules, self._cards_of_copy, self._cards
-        other.runner = TarinoiRunner(other)
+        other.runner = TarinoiRunner(proxy(other))
         return other
 
     def card(self, card_id: str) -> TarinoiCard | None:
@@ -114,9 +113,12 @@ class TarinoiStory(Story):
     def details(self, card_id: str) -> CardDetails:
         document = self._documents[card_id]
         details = read_details(document, self._catalog.templates)
-        if self[card_id].draft and (committed := self.project.committed_version(document)):
+        if self[card_id].draft and (committed := self._layers.committed_version(document)):
             return replace(details, changes=changes(self, committed, document))
         return details
+
+    def digest(self, card_id: str) -> CardDigest:
+        return card_digest(self._documents[card_id])
 
     def parse(self, condition: str) -> Expression:
         return parse_condition(condition)
@@ -185,8 +187,10 @@ class TarinoiExcerpt(Struct, frozen=True, kw_only=True):
 class _ExcerptStory(TarinoiStory):
     """What only the whole project can tell was worked out before the excerpt was cut."""
 
+    counterpart = None
+
     def __init__(self, excerpt: TarinoiExcerpt) -> None:
-        super().__init__(TarinoiProject("", Documents()), excerpt.rules, committed_only=False)
+        super().__init__("", Documents(), excerpt.rules, committed_only=False)
         self._excerpt = excerpt
         self._catalog.speakers = excerpt.speakers
         self.variables, self.lists = excerpt.variables, excerpt.lists
