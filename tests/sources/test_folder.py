@@ -103,3 +103,22 @@ def test_a_file_over_the_limit_is_left_out(tmp_path, board, monkeypatch):
 def test_a_card_knows_its_file_and_line(tmp_path, board):
     (board / "b-000.json").write_text("\n".join(["{", A + ",", "", B, "}"]))
     assert dict(open_project(tmp_path).story().details("b").facts)["Read from"].endswith("b-000.json, line 4")
+
+
+def test_a_documents_own_ids_come_before_its_key_and_its_folder(tmp_path, board):
+    bare = {key: value for key, value in npc("x").items() if key not in ("document_id", "collection_id")}
+    (board / "b-001.json").write_text(json.dumps({"key": npc("d", board="far"), "e": bare}))
+    story = open_project(tmp_path).story()
+    assert (story["d"].board, story["e"].board, story.card("key")) == ("far", "board", None)
+
+
+def test_a_collection_with_no_id_goes_by_its_folder(tmp_path, board):
+    (board / "collection.json").write_text(json.dumps({"payload": {"label": "The quay"}}))
+    assert open_project(tmp_path).story().boards["board"].label == "The quay"
+
+
+def test_a_later_bucket_wins_and_a_hidden_folder_is_not_read(tmp_path, board):
+    (board / "b-001.json").write_text(json.dumps({"a": npc("a", text="Later")}))
+    (board / ".backup").mkdir()
+    (board / ".backup" / "b-000.json").write_text(json.dumps({"a": npc("a", text="Backup")}))
+    assert open_project(tmp_path).story()["a"].text == "Later"

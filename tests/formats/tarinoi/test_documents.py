@@ -51,6 +51,17 @@ def test_under_plugin_rules_a_tombstone_takes_its_draft_with_it():
     assert story(*rows, rules="plugin")["a"].text == "Line a."
 
 
+@pytest.mark.parametrize("first", ["guide", "plugin"])
+def test_one_draft_deletion_among_other_drafts_parts_the_rules(first):
+    both = project(npc("a"), draft(npc("a"), is_tombstone=True), draft(npc("b")))
+    both.story(first)
+    assert [both.story(rules).card_count for rules in ("guide", "plugin")] == [1, 2]
+
+
+def test_an_empty_layer_is_the_committed_one():
+    assert project(npc("a") | {"layer_id": ""}).story(committed_only=True)["a"].text == "Line a."
+
+
 def test_declarations_have_layers_too():
     both = project(variable("coins", 1), draft(variable("coins", 2)))
     assert [both.story(committed_only=only).default("v.coins") for only in (False, True)] == [2, 1]

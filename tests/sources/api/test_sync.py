@@ -105,9 +105,40 @@ def test_replaced_rows_are_tidied_away_but_tombstones_stay(server):
     for edit in range(12):
         server.put(*(npc(f"a{n}", text=f"Edit {edit}") for n in range(6, 12)))
         api.sync(server.address)
+        assert texts(api.open_copy(server.address))["a7"] == f"Edit {edit}"
     assert sql(server.address, "SELECT count(*) FROM rows")[0][0] <= 2 * (len(DOCUMENTS) + 1)
-    found = texts(api.open_copy(server.address))
-    assert found["a7"] == "Edit 11" and "a2" not in found
+    assert "a2" not in texts(api.open_copy(server.address))
+
+
+@pytest.mark.parametrize("draft", [False, True])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_moved_card_arrives_whichever_of_its_two_rows_comes_first(server, draft, order):
+    api.sync(server.address)
+    server.put(*[npc("a4", board="other"), npc("a4") | {"is_moved": True}][::order], draft=draft)
+    story = open_project(server.address).story()
+    assert (story["a4"].board, story.problems) == ("other", [])
+
+
+def test_a_row_with_no_layer_is_the_committed_row(server):
+    api.sync(server.address)
+    server.script.append(reply(200, body=lines(npc("a1", text="With no layer"))))
+    api.sync(server.address)
+    server.put(npc("a1", text="The newest"))
+    assert texts(open_project(server.address))["a1"] == "The newest"
+
+
+def test_the_cursor_never_goes_back_to_an_older_row(server):
+    api.sync(server.address)
+    server.script.append(reply(200, body=lines(npc("a1") | {"update_key": 3})))
+    api.sync(server.address)
+    assert api.sync(server.address).documents == 0
+
+
+def test_projects_of_one_name_on_two_servers_have_a_copy_each(server):
+    api.sync(server.address)
+    with ApiServer(complete(npc("a0", text="Elsewhere"))) as other:
+        assert texts(open_project(other.address)) == {"a0": "Elsewhere"}
+    assert len(texts(api.open_copy(server.address))) == 12
 
 
 def test_other_spellings_of_a_page(server):
