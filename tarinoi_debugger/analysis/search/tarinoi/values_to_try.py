@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import pairwise, product
 from typing import TypeVar
+from weakref import proxy
 
 from tarinoi_debugger.analysis.search.tarinoi.scope import Scope, Subject, Uses
 from tarinoi_debugger.story.expressions import Call, ListOption, Node, Variable
@@ -31,8 +32,9 @@ def distinct(values: Iterable[T]) -> list[T]:
 class Domains:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
-        self.telling = cache(self._telling)
-        self.closure = cache(self._closure)
+        # Through a proxy, since a cycle here would keep the whole story alive.
+        self.telling = cache(partial(Domains._telling, proxy(self)))
+        self.closure = cache(partial(Domains._closure, proxy(self)))
         self.limits = {name: limit for name in scope.writes if (limit := self._limit(name))}
 
     def tries(self, variable: str, current: Value) -> list[Value]:
