@@ -8,12 +8,12 @@ from contextlib import suppress
 from types import TracebackType
 
 from PySide6.QtCore import QObject, Qt, Signal, qVersion
-from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QLabel, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QDialogButtonBox, QWidget
 
 from tarinoi_debugger import __version__
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.gui.shell.actions import show_error
-from tarinoi_debugger.gui.shell.layouts import stacked
+from tarinoi_debugger.gui.shell.text_dialog import TextDialog
 from tarinoi_debugger.gui.shell.theme import mono_font
 from tarinoi_debugger.sources.api.tokens import without_tokens
 
@@ -26,27 +26,22 @@ _EXPLANATION = (
 )
 
 
-class FaultDialog(QDialog):
+class FaultDialog(TextDialog):
     """Copy has the focus, so that a Space meant for Play does not dismiss it unread."""
 
     def __init__(self) -> None:
-        super().__init__()
-        self.setWindowTitle("Something went wrong")
+        system = f"Tarinoi Debugger {__version__}, Python {platform.python_version()}, Qt {qVersion()}"
+        details = f"{system}, {platform.platform()}"
+        super().__init__(None, "Something went wrong", _EXPLANATION, "Details of the fault", details)
         self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
         self.resize(720, 420)
-        system = f"Python {platform.python_version()}, Qt {qVersion()}, {platform.platform()}"
-        self.details = QPlainTextEdit(f"Tarinoi Debugger {__version__}, {system}", readOnly=True, tabChangesFocus=True)
-        self.details.setAccessibleName("Details of the fault")
-        self.details.setFont(mono_font())
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.rejected.connect(self.reject)
-        self.copy = buttons.addButton("Copy the &details", QDialogButtonBox.ButtonRole.ActionRole)
-        self.copy.clicked.connect(lambda: QApplication.clipboard().setText(self.details.toPlainText()))
-        stacked(QLabel(_EXPLANATION, wordWrap=True), self.details, buttons, on=self, margins=None)
+        self.text.setFont(mono_font())
+        self.copy = self.buttons.addButton("Copy the &details", QDialogButtonBox.ButtonRole.ActionRole)
+        self.copy.clicked.connect(lambda: QApplication.clipboard().setText(self.text.toPlainText()))
         self.copy.setFocus()
 
     def add(self, details: str) -> None:
-        self.details.appendPlainText(f"\n{details}")
+        self.text.appendPlainText(f"\n{details}")
         self.show()
 
 

@@ -20,8 +20,8 @@ def ask_to_open(
     dialog.open()
 
 
-def ask_for_folder(window: QWidget, title: str, then: Callable[[Path], object]) -> None:
-    dialog = _dialog(window, title, then, None)
+def ask_for_folder(window: QWidget, title: str, then: Callable[[Path], object], folder: Path | None = None) -> None:
+    dialog = _dialog(window, title, then, folder)
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     dialog.open()
 

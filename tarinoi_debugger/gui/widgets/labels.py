@@ -21,9 +21,9 @@ def small_note(text: str = "") -> QLabel:
     return label
 
 
-def empty_hint(text: str = "", margin: int = 16) -> QLabel:
+def empty_hint(text: str = "") -> QLabel:
     """Says what would fill an empty panel."""
     label = plain_label(text)
     label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-    label.setMargin(margin)
+    label.setMargin(16)
     return label

@@ -5,14 +5,15 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMenu, QPlainTextEdit, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QMenu, QWidget
 
 from tarinoi_debugger.gui.shell.actions import action, fill
 from tarinoi_debugger.gui.shell.error_dialog import show_failure
-from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.shell.tasks import Task
+from tarinoi_debugger.gui.shell.text_dialog import TextDialog
+from tarinoi_debugger.gui.widgets.file_dialogs import ask_for_folder
 from tarinoi_debugger.gui.workspace.avatar_files import write_placeholders
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.phrases import count
@@ -61,11 +62,7 @@ class AvatarsMenu(QMenu):
             self._workspace.notice.emit(found + hint)
 
     def _ask(self, title: str, use: Callable[[Path], object]) -> None:
-        dialog = QFileDialog(self._window, title, str(self._avatars.folder or Path.home()))
-        dialog.setFileMode(QFileDialog.FileMode.Directory)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.fileSelected.connect(lambda name: use(Path(name)))
-        dialog.open()
+        ask_for_folder(self._window, title, use, self._avatars.folder or Path.home())
 
     def _ask_where_to_write(self) -> None:
         if any(speaker.avatars for speaker in self._workspace.story.entities.values()):
@@ -86,14 +83,7 @@ class AvatarsMenu(QMenu):
         lines = [f"Wrote {count(len(written), 'placeholder')} into {folder}."]
         for heading, names in (("Written", written), ("Skipped", skipped)):
             lines += ["", f"{heading}:", *names] if names else []
-        dialog = QDialog(self._window)
-        dialog.setWindowTitle("Placeholder avatars")
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        text = QPlainTextEdit("\n".join(lines), readOnly=True, tabChangesFocus=True)
-        text.setObjectName("Placeholders")
-        text.setAccessibleName("What was written and skipped")
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.rejected.connect(dialog.close)
-        stacked(text, buttons, on=dialog, margins=None)
+        dialog = TextDialog(self._window, "Placeholder avatars", "", "What was written and skipped", "\n".join(lines))
+        dialog.text.setObjectName("Placeholders")
         dialog.resize(600, 320)
         dialog.show()

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPointF, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPalette, QTextCharFormat, QTextLayout, QTextOption
+from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QTextCharFormat, QTextLayout, QTextOption
 from PySide6.QtWidgets import (
     QFrame,
-    QLabel,
     QListWidget,
     QListWidgetItem,
     QStyle,
@@ -19,6 +18,7 @@ from tarinoi_debugger.analysis.find.index import Group, Hit, matched_spans
 from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.theme import colors, faded, isolated
 from tarinoi_debugger.gui.widgets.highlight import qt_length
+from tarinoi_debugger.gui.widgets.labels import plain_label
 from tarinoi_debugger.story.phrases import shorten
 
 _NAMES_AT_FIRST = 5
@@ -55,8 +55,8 @@ class FindResults(QFrame):
         self.list.itemClicked.connect(self._choose)
         self._painter = _RowPainter(self.list)
         self.list.setItemDelegate(self._painter)
-        self.note = QLabel(wordWrap=True, margin=8, textFormat=Qt.TextFormat.PlainText)
-        self.note.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+        self.note = plain_label()
+        self.note.setMargin(8)
         # A click on the frame would otherwise give the focus to whatever lies behind.
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setFocusProxy(parent)

@@ -4,13 +4,12 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QMenu, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from tarinoi_debugger.base.errors import InputError, file_errors
 from tarinoi_debugger.base.files import resource, write_atomically
 from tarinoi_debugger.gui.shell.actions import action, fill, show_error
-from tarinoi_debugger.gui.shell.layouts import stacked
+from tarinoi_debugger.gui.shell.text_dialog import TextDialog
 from tarinoi_debugger.gui.shell.theme import mono_font
 from tarinoi_debugger.gui.widgets.file_dialogs import ask_to_save
 
@@ -35,17 +34,10 @@ def _copy(window: QWidget, recorder: Path, target: Path) -> None:
     except InputError as error:
         show_error(window, "The recorder was not saved", str(error))
         return
-    dialog = QDialog(window)
-    dialog.setWindowTitle("Add the recorder to your game")
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    lines = QPlainTextEdit(_instructions(recorder), readOnly=True, tabChangesFocus=True)
-    lines.setObjectName("Recorder lines")
-    lines.setAccessibleName("The lines to add")
-    lines.setFont(mono_font())
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-    buttons.rejected.connect(dialog.close)
-    saved = QLabel(f"Saved as {target}", textFormat=Qt.TextFormat.PlainText, wordWrap=True)
-    stacked(saved, lines, buttons, on=dialog, margins=None)
+    lines = _instructions(recorder)
+    dialog = TextDialog(window, "Add the recorder to your game", f"Saved as {target}", "The lines to add", lines)
+    dialog.text.setObjectName("Recorder lines")
+    dialog.text.setFont(mono_font())
     dialog.resize(900, 330)
     dialog.show()
 

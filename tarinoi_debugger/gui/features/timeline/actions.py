@@ -50,10 +50,9 @@ class TimeActions(QObject):
         self.hit_label = QLabel(textFormat=Qt.TextFormat.PlainText, indent=8)
         self.hit_label.setForegroundRole(QPalette.ColorRole.BrightText)
         self._dead_ends = action(self, "Stop at &any dead end", lambda: workspace.toggle_breakpoint(On.DEAD_END))
-        self._dead_ends.setCheckable(True)
         self.entries: list[MenuEntry] = [
             action(self, "Toggle break&point", self._toggle_at_card, "F9"),
-            self._dead_ends,
+            ticked(self._dead_ends),
             None,
             action(self, "Go to the variable’s &last write", self._go_to_last_write, "F7"),
             action(self, "Show the variable’s &history", lambda: self._show_history(self._variable()), "Shift+F7"),

@@ -2,8 +2,9 @@
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar, QToolButton
+from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar
 
+from tarinoi_debugger.gui.shell.actions import tool_button
 from tarinoi_debugger.gui.shell.tasks import Task, show_progress
 from tarinoi_debugger.gui.shell.theme import isolate_quotes, plain_tooltip
 from tarinoi_debugger.gui.workspace.workspace import Workspace
@@ -40,8 +41,7 @@ class StatusBar(QStatusBar):
         self._bar = QProgressBar(textVisible=False)
         self._bar.setAccessibleName("Progress")
         self._bar.setFixedSize(160, 6)
-        self.cancel = QToolButton()
-        self.cancel.setText("Cancel")
+        self.cancel = tool_button("Cancel", lambda: self._task and self._task.cancel())
         self.cancel.setStyleSheet("padding: 0 7px")
         self.addWidget(self.waiting)
         self.addWidget(self.notice, 1)
@@ -62,11 +62,7 @@ class StatusBar(QStatusBar):
         task.finished.connect(lambda: self._show_task(None) if self._task is task else None)
 
     def _show_task(self, task: Task | None) -> None:
-        if self._task:
-            self.cancel.clicked.disconnect()
         self._task = task
-        if task:
-            self.cancel.clicked.connect(task.cancel)
         self._show_progress("", 0, 0)
         for widget in (self._work, self._bar, self.cancel):
             widget.setVisible(task is not None)
