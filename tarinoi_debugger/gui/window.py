@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QByteArray, QSize, Qt, qVersion
 from PySide6.QtGui import QAction, QCloseEvent
-from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSizePolicy, QWidget
 
 from tarinoi_debugger import __version__
 from tarinoi_debugger.app.opening import OpenProject
@@ -37,6 +37,7 @@ from tarinoi_debugger.gui.features.world.seen_panel import SeenPanel
 from tarinoi_debugger.gui.features.world.stubs_panel import StubsPanel
 from tarinoi_debugger.gui.shell import docks
 from tarinoi_debugger.gui.shell.actions import MenuButton, MenuEntry, action, fill
+from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.widgets.focus_ring import FocusRing
 from tarinoi_debugger.gui.workspace.named_worlds import WorldsMenu
@@ -104,14 +105,8 @@ class MainWindow(QMainWindow):
 
     def _add_board(self) -> None:
         middle = QWidget()
-        column = QVBoxLayout(middle)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.tour.banner)
-        column.addWidget(self.logs.strip)
-        column.addWidget(self.ways.banner)
-        column.addWidget(self.board, 1)
-        column.addWidget(self.coverage.legend)
+        above = self.tour.banner, self.logs.strip, self.ways.banner
+        stacked(*above, (self.board, 1), self.coverage.legend, on=middle, spacing=0)
         self.setCentralWidget(middle)
 
     def _add_panels(self) -> None:

@@ -41,7 +41,7 @@ class StatusBar(QStatusBar):
         self._bar = QProgressBar(textVisible=False)
         self._bar.setAccessibleName("Progress")
         self._bar.setFixedSize(160, 6)
-        self.cancel = tool_button("Cancel", lambda: self._task and self._task.cancel())
+        self.cancel = tool_button("Cancel", lambda: self._task.cancel() if self._task else None)
         self.cancel.setStyleSheet("padding: 0 7px")
         self.addWidget(self.waiting)
         self.addWidget(self.notice, 1)
