@@ -45,7 +45,7 @@ def telling_numbers(story, world, calls):
                 elif isinstance(other, ListOption):
                     constants.add(story.lists[other.list][other.key])
                 else:
-                    constants.add(world.stubs[other.function].returns if other.function in world.stubs else 0)
+                    constants |= {0, world.stubs[other.function].returns if other.function in world.stubs else 0}
     between = [(a + b) / 2 for a, b in pairwise(sorted(constants))] if any(each % 1 for each in constants) else []
     return sorted({each + step for each in constants for step in (-1, 0, 1)}.union(between))
 

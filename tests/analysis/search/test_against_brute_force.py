@@ -5,12 +5,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from tarinoi_debugger.analysis.search.goals import VARIABLE_MODES, Settings
+from tarinoi_debugger.analysis.search.goals import VARIABLE_MODES, Goal, Settings
 from tarinoi_debugger.analysis.search.tarinoi import slices
 from tarinoi_debugger.analysis.search.tarinoi.one_start import search
 from tarinoi_debugger.session.run.session import Session
 from tests.analysis.search.brute_force import brute_force, found_by
+from tests.builders import npc, start, variable
 from tests.generated import generate
+from tests.playing import session_of
 
 
 def compare(seed, rules, variables, most_states=600):
@@ -52,3 +54,12 @@ def test_slices_agree_with_brute_force(seed, rules, variables):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(slices, "LARGEST_SHARE", 1)
         compare(seed, rules, variables)
+
+
+@pytest.mark.parametrize("comparison", ["NumberEquals", "NumberAtLeast", "NumberGreaterThan"])
+def test_a_variable_is_tried_around_the_stubbed_result_that_it_is_compared_with(comparison):
+    rich = npc("rich", "flow:end", when=f"Fn.tarinoi.{comparison}(Var.v.coins, Fn.game.Count())")
+    cards = variable("coins", 0), start("s", "rich", "poor"), rich, npc("poor", "flow:end", y=10)
+    session = session_of(*cards, stubs={"game.Count": {"returns": 70}})
+    asked = session.story, session.now.world, "s", Settings()
+    assert found_by(search(*asked), session.story) == brute_force(*asked, 100)[0] == {Goal("rich"), Goal("poor")}

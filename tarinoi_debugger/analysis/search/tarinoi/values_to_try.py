@@ -144,6 +144,8 @@ class Domains:
                 constants.setdefault(compared_as, []).append(self._landmark(other, compared_as))
                 if isinstance(other, Variable) and not scope.constant(other):
                     constants[compared_as] += self._borrowed(other.name, compared_as)
+                elif isinstance(other, Call):
+                    constants[compared_as] += [read_as(compared_as, v) for v in scope.stubbed_results(other.function)]
                 if declared and declared.type == "list-reference" and isinstance(other, ListOption):
                     lists.append(other.list)
             if through or uses.tested:

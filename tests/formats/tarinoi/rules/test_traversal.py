@@ -116,6 +116,7 @@ ROWS = [
     row("a missing only way", [start("s", "gone")], "ended(missing_card@s)", "stalled(missing_card@s)"),
     row("all missing", [start("s", "gone", "lost")], "ended(missing_card@s)", "ended(no_target@s)"),
     row("a wire to another board", [start("s", "a"), npc("a", board="annex")], "a", "stalled(missing_card@s)"),
+    row("another board among several", [start("s", "a", "b"), npc("a", board="annex"), B], "a", "b"),
     row("a wire to a note", [start("s", "k"), card("k", "a", kind="annotation"), A], "ended(missing_card@s)", "a"),
     row("a backdrop among several", [start("s", "k", "a"), card("k", kind="backdrop"), A], "a"),
     row(
