@@ -228,10 +228,10 @@ class MainWindow(QMainWindow):
         for button in self._switch_buttons:
             button.setVisible(len(project.rule_sets) > 1 or project.has_drafts)
         for menu in (self.bindings, self.avatars, self.logs.recorders):
-            menu.menuAction().setEnabled(story.has_plugins)
+            menu.menuAction().setEnabled(story.format.has_plugins)
         for entry in self.console.entries:
             if isinstance(entry, QAction):
-                entry.setEnabled(story.has_plugins)
+                entry.setEnabled(story.format.has_plugins)
 
     def _show_world(self) -> None:
         self._world_button.show_setting(f"World: {shorten(self.worlds.name, 24)}")

@@ -1,6 +1,7 @@
 """Boards, cards and wires."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 from msgspec import Struct
 
@@ -14,6 +15,9 @@ DEFAULT_PIN = "default"
 """A Tarinoi card's ordinary way out, and a playbook node's fall-through."""
 DECORATIONS = frozenset({"annotation", "backdrop"})
 
+TarinoiKind = Literal["start", "line", "blank", "media", "jump", "annotation", "backdrop"]
+PlaybookKind = Literal["line", "control", "choice", "random", "branch", "end"]
+
 
 class Wire(Struct, frozen=True, gc=False):
     pin: str
@@ -21,21 +25,21 @@ class Wire(Struct, frozen=True, gc=False):
 
 
 class Card(Struct, frozen=True, gc=False, kw_only=True):
-    """`kind` is `start`, `line`, `blank`, `media`, `jump`, `annotation`, `backdrop`, or one unknown to us.
+    """`kind` may also be one unknown to us, spelt as its document has it.
 
     `text` is the line, the label or the note. `role` is `player`, `npc`, or empty where nobody can tell.
     `wires` are distinct and in authored order; `broken_wires` name no target at all.
     `pins` holds every declared or wired output pin, with its condition.
 
-    A playbook's kinds are `line`, `control`, `choice`, `random`, `branch` and `end`. Its cards have the fields from
-    `runs` on. `labels` holds what is shown beside a pin, and `queries` the variables read for words or weights.
+    A playbook's cards have the fields from `runs` on.
+    `labels` holds what is shown beside a pin, and `queries` the variables read for words or weights.
     `weights` holds each random arm's percentage, or the variable that gives it, or None for a share of the rest.
     `opens` marks a start point, and `scene` is the anchor that the card comes under.
     """
 
     id: str
     board: str
-    kind: str
+    kind: TarinoiKind | PlaybookKind
     text: str = ""
     speaker: Speaker | None = None
     role: str = ""

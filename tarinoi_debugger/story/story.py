@@ -9,6 +9,7 @@ from typing import Protocol
 from tarinoi_debugger.base.errors import Problem
 from tarinoi_debugger.story.declarations import Function, Speaker, VariableDeclaration
 from tarinoi_debugger.story.expressions import Expression
+from tarinoi_debugger.story.format import Format
 from tarinoi_debugger.story.graph import Board, Card, CardDetails, CardDigest
 from tarinoi_debugger.story.outline import Places
 from tarinoi_debugger.story.runner import Runner
@@ -31,11 +32,9 @@ class Story(ABC):
 
     Variables, functions, entities and lists are keyed by their full names, `group.name`.
     Nothing that a story holds refers back to it strongly, so it is freed at once. `runner` works while its story lives.
-    `keeps_seen`: it has seen sets. `has_plugins`: engine plugins play it, so there are bindings, recorders and
-    consoles. `waits_for_effects`: play halts at an effect that fails. `options_are_pins`: a menu is one card's pins,
-    and not the cards that its wires lead to.
     """
 
+    format: Format
     title: str
     rules: str
     committed_only: bool = False
@@ -46,10 +45,6 @@ class Story(ABC):
     lists: Mapping[str, Mapping[str, Value]]
     problems: Sequence[Problem]
     runner: Runner
-    keeps_seen: bool = True
-    has_plugins: bool = True
-    waits_for_effects: bool = False
-    options_are_pins: bool = False
 
     @abstractmethod
     def card(self, card_id: str) -> Card | None: ...
@@ -76,7 +71,7 @@ class Story(ABC):
 
     @property
     def counterpart(self) -> "Story | None":
-        """The same project under its other rule set, if it has one. Asking for it costs nothing."""
+        """The same project under the rules to compare these with, if any. Asking for it costs nothing."""
         return None
 
     def card_id(self, name: str) -> str:
@@ -171,7 +166,8 @@ class Story(ABC):
 class Project(ABC):
     """What was read from a source, before a rule set and the committed-only switch make a story of it."""
 
-    rule_sets: tuple[str, ...]
+    rule_sets: Mapping[str, str]
+    """Each one's name and title."""
     default_rules: str
     has_drafts: bool
 

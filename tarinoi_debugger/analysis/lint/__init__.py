@@ -7,11 +7,10 @@ from tarinoi_debugger.analysis.lint.playbook_rules import PlaybookRules
 from tarinoi_debugger.analysis.lint.rules import LintRules
 from tarinoi_debugger.analysis.lint.tarinoi_rules import TarinoiRules
 from tarinoi_debugger.base.progress import Progress, no_progress
-from tarinoi_debugger.formats.playbook.story import PlaybookStory
-from tarinoi_debugger.formats.tarinoi.project import TarinoiStory
+from tarinoi_debugger.story.format import PLAYBOOK, TARINOI, Format
 from tarinoi_debugger.story.story import Story
 
-_RULES_OF_FORMAT: dict[type[Story], type[LintRules]] = {TarinoiStory: TarinoiRules, PlaybookStory: PlaybookRules}
+_RULES_OF_FORMAT: dict[Format, type[LintRules]] = {TARINOI: TarinoiRules, PLAYBOOK: PlaybookRules}
 
 
 def lint(story: Story, cards: Iterable[str] | None = None, progress: Progress = no_progress) -> Iterator[Finding]:
@@ -20,7 +19,7 @@ def lint(story: Story, cards: Iterable[str] | None = None, progress: Progress = 
     Even for a few cards the whole story is read, since any card may jump to them or set their variables.
     """
     wanted = None if cards is None else set(cards)
-    rules = _RULES_OF_FORMAT.get(type(story), LintRules)(story, progress)
+    rules = _RULES_OF_FORMAT.get(story.format, LintRules)(story, progress)
     reported: set[Identity] = set()
     for finding in rules.findings(wanted):
         if (wanted is None or finding.card in wanted) and finding.identity not in reported:

@@ -17,6 +17,7 @@ from tarinoi_debugger.formats.playbook.story import PlaybookStory
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.declarations import DRAW
 from tarinoi_debugger.story.expressions import Call, Variable, walk
+from tarinoi_debugger.story.format import PLAYBOOK, TARINOI
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.phrases import count, phrase, quote_card, shorten
 from tarinoi_debugger.story.story import Excerpt, Story
@@ -138,9 +139,13 @@ def never_shown(story: Story, results: Sequence[Searched], settings: Settings) -
 
 def limits_in_words(story: Story, settings: Settings) -> str:
     """What a proof takes for granted."""
-    if isinstance(story, PlaybookStory):
+    if story.format is PLAYBOOK:
         return _KEYS_IN_WORDS[settings.variables]
     return f"within {count(settings.visits, 'visit')}, starting {_VARIABLES_IN_WORDS[settings.variables]}"
+
+
+def no_search(story: Story) -> str:
+    return f"there is no search for the {story.format.name} format"
 
 
 def _dead_end(start: str, dead_end: DeadEnd) -> Finding:
@@ -179,8 +184,11 @@ def _work(job: _Job, progress: Progress = no_progress) -> StartResult | Failure:
     """A fault in the search of one start must not cost the results of the others."""
     try:
         story = job.excerpt.story()
-        if isinstance(story, PlaybookStory):
+        if story.format is PLAYBOOK:
+            assert isinstance(story, PlaybookStory)
             return search_playbook(story, job.world, job.start, job.settings, progress)
+        if story.format is not TARINOI:
+            return Failure(no_search(story))
         return search(story, job.world, job.start, job.settings, progress)
     except Exception as error:
         progress()  # If that is what raised, it raises again.

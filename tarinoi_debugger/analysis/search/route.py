@@ -7,7 +7,7 @@ from functools import partial
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tarinoi_debugger.analysis.search.all_starts import limits_in_words
+from tarinoi_debugger.analysis.search.all_starts import limits_in_words, no_search
 from tarinoi_debugger.analysis.search.goals import Clock, GaveUp, Goal, Settings
 from tarinoi_debugger.analysis.search.obstacles import Obstacle, Survey, loose_ends
 from tarinoi_debugger.analysis.search.playbook.one_start import way_in_playbook
@@ -22,6 +22,7 @@ from tarinoi_debugger.base.progress import Progress, no_progress, stage
 from tarinoi_debugger.formats.playbook.story import PlaybookStory
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.commands import Move
+from tarinoi_debugger.story.format import PLAYBOOK, TARINOI
 from tarinoi_debugger.story.graph import DECORATIONS
 from tarinoi_debugger.story.phrases import quote_card, shorten
 from tarinoi_debugger.story.story import Story
@@ -65,10 +66,13 @@ def find_way(
             raise InputError(f"There is no card {shorten(each)} in this project.")
         if found.kind in DECORATIONS:
             raise InputError(f"Card {each} is a note or a backdrop, which is never played.")
-    if isinstance(story, PlaybookStory):
+    if story.format is PLAYBOOK:
         above = list(_cards_above(card, story.usage.sources))
+        assert isinstance(story, PlaybookStory)
         answer = way_in_playbook(story, world, above, settings, starts, stage(progress, "Searching"))
         return RouteResult(card, *answer, limits_in_words(story, settings))
+    if story.format is not TARINOI:
+        return RouteResult(card, reason=no_search(story))
     ways: list[RouteResult] = []
     tried: list[str] = []
     reason, spare = "", _STARTS_FOR_A_BETTER_WAY

@@ -43,7 +43,7 @@ class _Script:
     def __init__(self, story: Story) -> None:
         self._story = story
         self.code = Code(story)
-        self._flow = (ArmFlow if story.options_are_pins else Flow)(story, self.code)
+        self._flow = (ArmFlow if story.format.options_are_pins else Flow)(story, self.code)
         self._titles = Names()
         self._rows: dict[Passage, list[YarnRow]] = {}
         self._uses: Counter[Passage] = Counter()

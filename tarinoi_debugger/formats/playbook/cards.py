@@ -1,6 +1,7 @@
 """A playbook's nodes as cards, its edges as wires, and its fragments as runs."""
 
 from collections.abc import Iterator, Mapping
+from typing import cast
 
 from msgspec.structs import replace
 
@@ -8,7 +9,7 @@ from tarinoi_debugger.formats.playbook import document as doc
 from tarinoi_debugger.formats.playbook.speech import label_words, line_segments, query_keys
 from tarinoi_debugger.story.declarations import Speaker
 from tarinoi_debugger.story.expressions import Call, Expression, Literal, Variable
-from tarinoi_debugger.story.graph import DEFAULT_PIN, END, Card, Wire
+from tarinoi_debugger.story.graph import DEFAULT_PIN, END, Card, PlaybookKind, Wire
 from tarinoi_debugger.story.phrases import call_text
 from tarinoi_debugger.story.styled_text import Runs, StyledText, plain_text
 from tarinoi_debugger.story.values import show
@@ -35,7 +36,7 @@ def read_card(playbook: doc.Playbook, node: doc.Node, scene: str, *, opens: bool
     return Card(
         id=card_id(node.id),
         board=BOARD,
-        kind="random" if isinstance(node, doc.RandomChoice) else str(node.__struct_config__.tag),
+        kind="random" if isinstance(node, doc.RandomChoice) else cast(PlaybookKind, node.__struct_config__.tag),
         text=plain_text(runs),
         runs=runs,
         speaker=speaker,

@@ -20,6 +20,7 @@ from tarinoi_debugger.formats.playbook.reader import read_playbook
 from tarinoi_debugger.formats.playbook.runner import PlaybookRunner
 from tarinoi_debugger.story.declarations import DRAW, Function
 from tarinoi_debugger.story.expressions import Expression
+from tarinoi_debugger.story.format import PLAYBOOK
 from tarinoi_debugger.story.graph import Board, Card, CardDetails, CardDigest
 from tarinoi_debugger.story.outline import Places
 from tarinoi_debugger.story.story import Project, Story
@@ -28,12 +29,12 @@ RULES = "playbook"
 
 
 class PlaybookProject(Project):
-    rule_sets = (RULES,)
     default_rules = RULES
     has_drafts = False
 
     def __init__(self, playbook: Playbook) -> None:
         self.playbook = playbook
+        self.rule_sets = {RULES: RULES}
         self._story = PlaybookStory(playbook)
 
     def story(self, rules: str | None = None, *, committed_only: bool = False) -> "PlaybookStory":
@@ -48,9 +49,7 @@ class PlaybookProject(Project):
 
 class PlaybookStory(Story):
     rules = RULES
-    keeps_seen = has_plugins = False
-    waits_for_effects = True
-    options_are_pins = True
+    format = PLAYBOOK
 
     def __init__(self, playbook: Playbook) -> None:
         self.playbook = playbook

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 
@@ -11,7 +11,7 @@ from tarinoi_debugger.formats.tarinoi.fields import items, mapping, number, reco
 from tarinoi_debugger.formats.tarinoi.parser import parse_call, parse_condition
 from tarinoi_debugger.story.declarations import Speaker
 from tarinoi_debugger.story.expressions import Expression
-from tarinoi_debugger.story.graph import Card, CardDetails, Wire
+from tarinoi_debugger.story.graph import Card, CardDetails, TarinoiKind, Wire
 from tarinoi_debugger.story.values import is_number
 
 _SHAPES = {
@@ -38,7 +38,7 @@ class TarinoiCard(Card, frozen=True, gc=False, kw_only=True):
 
 def read_card(document: Document, speakers: Mapping[str, Speaker], *, negatives: bool) -> TarinoiCard:
     payload = document.fields()
-    kind = text(payload.get("base_ref")) or "unknown"
+    kind = cast(TarinoiKind, text(payload.get("base_ref")) or "unknown")
     data, geo = mapping(payload.get("data")), mapping(payload.get("geo"))
     connections = [text(connection).split(">>") for connection in items(payload.get("connections"))]
     wires = tuple(dict.fromkeys([Wire(parts[0], parts[1]) for parts in connections if len(parts) > 1]))

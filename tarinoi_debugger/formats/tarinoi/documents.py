@@ -162,10 +162,10 @@ class Documents:
         self._unlisted += 1
         self.problems[_MOST_PROBLEMS:] = [Problem(f"…and {self._unlisted:,} more problems, up to this one.", where)]
 
-    def merged(self, rules: str, *, committed_only: bool) -> list[Document]:
+    def merged(self, *, committed_only: bool, draft_deletions: bool) -> list[Document]:
         """The live documents: an uncommitted row stands in for the committed one, or hides it if it is inactive."""
         drafts = {} if committed_only else self.uncommitted
-        if rules == "plugin" and self._tombstones_delete:
+        if not draft_deletions and self._tombstones_delete:
             drafts = {key: draft for key, draft in drafts.items() if not flag(draft.is_tombstone)}
         rows = self.committed | drafts if drafts else self.committed
         return [document for document in rows.values() if document.active]
@@ -193,7 +193,7 @@ class Documents:
         return {document.document_id: document for document in taken if document and document.active}
 
     def rules_see_other_rows(self) -> bool:
-        """Whether `merged` may give the two rule sets different documents."""
+        """Whether `merged` may give two rule sets different documents."""
         return self._tombstones_delete and any(flag(draft.is_tombstone) for draft in self.uncommitted.values())
 
     def check_version(self, data_version: object, where: str) -> None:

@@ -1,4 +1,4 @@
-"""A Tarinoi project's documents, as a story under either rule set."""
+"""A Tarinoi project's documents, as a story under any rule set."""
 
 import hashlib
 from collections import defaultdict
@@ -17,21 +17,23 @@ from tarinoi_debugger.formats.tarinoi.digests import card_digest, fingerprint
 from tarinoi_debugger.formats.tarinoi.documents import Document, Documents
 from tarinoi_debugger.formats.tarinoi.drafts import changes
 from tarinoi_debugger.formats.tarinoi.parser import parse_condition
+from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
+from tarinoi_debugger.formats.tarinoi.rules.rule_set import NO_DRAFT_DELETIONS, NO_NEGATIVES
 from tarinoi_debugger.formats.tarinoi.rules.traversal import display_order
 from tarinoi_debugger.formats.tarinoi.runner import TarinoiRunner
 from tarinoi_debugger.story.declarations import Function, Speaker, VariableDeclaration
 from tarinoi_debugger.story.expressions import Call, Expression, ListOption, Variable, walk
+from tarinoi_debugger.story.format import TARINOI
 from tarinoi_debugger.story.graph import Board, Card, CardDetails, CardDigest
 from tarinoi_debugger.story.story import Project, Story
 from tarinoi_debugger.story.values import Value
 
 
 class TarinoiProject(Project):
-    rule_sets = ("guide", "plugin")
-
     def __init__(self, title: str, documents: Documents, default_rules: str = "guide") -> None:
         self.title = title
         self.documents = documents
+        self.rule_sets = {name: rules.title for name, rules in RULE_SETS.items()}
         self.default_rules = default_rules
         self.has_drafts = bool(documents.uncommitted)
         self._stories: dict[tuple[str, bool], TarinoiStory] = {}
@@ -39,11 +41,11 @@ class TarinoiProject(Project):
     def story(self, rules: str | None = None, *, committed_only: bool = False) -> "TarinoiStory":
         rules = (rules or self.default_rules).casefold()
         if rules not in self.rule_sets:
-            raise InputError(f"There are no “{rules}” rules. Choose guide or plugin.")
+            raise InputError(f"There are no “{rules}” rules. Choose {' or '.join(RULE_SETS)}.")
         key = rules, committed_only
         if key not in self._stories:
             story = TarinoiStory(self.title, self.documents, *key)
-            self._stories |= {(each.rules, committed_only): each for each in (story, story.counterpart) if each}
+            self._stories = {(e.rules, committed_only): e for e in (story, story.counterpart) if e} | self._stories
         return self._stories[key]
 
     def with_documents(self, *documents: bytes) -> "TarinoiProject":
@@ -51,6 +53,8 @@ class TarinoiProject(Project):
 
 
 class TarinoiStory(Story):
+    format = TARINOI
+
     def __init__(self, title: str, documents: Documents, rules: str, committed_only: bool) -> None:
         self.title = title
         self.rules = rules
@@ -63,7 +67,8 @@ class TarinoiStory(Story):
         self._fingerprint = ""
         on_board: defaultdict[str, list[str]] = defaultdict(list)
         others, repeats, maybe_starts = [], [], []
-        for document in documents.merged(rules, committed_only=committed_only):
+        deletions = NO_DRAFT_DELETIONS not in RULE_SETS[rules].differences
+        for document in documents.merged(committed_only=committed_only, draft_deletions=deletions):
             card_id = document.document_id or ""
             if document.document_type != "card":
                 others.append(document)
@@ -83,30 +88,37 @@ class TarinoiStory(Story):
 
     @property
     def counterpart(self) -> "TarinoiStory | None":
-        """A story owns the counterpart that it makes, which refers back weakly, so that the two form no cycle."""
+        """A story owns the counterpart that it makes, which refers back weakly or not at all, so no cycle forms."""
         if other := self._other():
             return other
-        rules = "plugin" if self.rules == "guide" else "guide"
+        rules = RULE_SETS[self.rules].compared_with
         if not self.committed_only and self._layers.rules_see_other_rows():
             other = TarinoiStory(self.title, self._layers, rules, self.committed_only)
         else:
             other = self.copy_under(rules)
-        self._other, other._other = lambda: other, ref(self)
+        mutual = RULE_SETS[rules].compared_with == self.rules
+        self._other, other._other = lambda: other, ref(self) if mutual else lambda: None
         return other
 
     def copy_under(self, rules: str) -> "TarinoiStory":
         """The same documents under other rules. The two share their index, and every card that they read alike."""
         other = copy(self)
-        other.rules, other._cards, other._cards_of_copy = rules, self._cards_of_copy, self._cards
+        other.rules = rules
+        if other._negatives != self._negatives:
+            other._cards, other._cards_of_copy = self._cards_of_copy, self._cards
         other.runner = TarinoiRunner(proxy(other))
         return other
+
+    @property
+    def _negatives(self) -> bool:
+        return NO_NEGATIVES not in RULE_SETS[self.rules].differences
 
     def card(self, card_id: str) -> TarinoiCard | None:
         card = self._cards.get(card_id)
         if card is None and (document := self._documents.get(card_id)):
             card = self._cards_of_copy.get(card_id)
             if card is None or any("-" in expression.source for _, expression in card.expressions()):
-                card = read_card(document, self._catalog.speakers, negatives=self.rules == "guide")
+                card = read_card(document, self._catalog.speakers, negatives=self._negatives)
             self._cards[card_id] = card
         return card
 

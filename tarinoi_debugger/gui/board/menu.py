@@ -41,7 +41,7 @@ def _add_plays(menu: QMenu, story: Story, card: Card, plays: dict[str, PlayFrom]
     board = story.boards[card.board]
     slow = len(board.cards) > QUICK_TO_DECODE
     starts: list[str] = []
-    if story.keeps_seen:
+    if story.format.keeps_seen:
         starts = list(board.starts) if slow else _starts_reaching(story, card)
     task = Task(lambda _: _starts_reaching(story, card), menu) if slow and len(starts) > 1 else None
     for title, play in plays.items():

@@ -20,9 +20,9 @@ from tarinoi_debugger.analysis.search.tarinoi.upper_bound import Sketch
 from tarinoi_debugger.analysis.search.tarinoi.values_to_try import SMALL_DOMAIN, Domains
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness, witness
 from tarinoi_debugger.base.progress import Progress, no_progress
-from tarinoi_debugger.formats.playbook.story import PlaybookStory
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.events import Cause, Ended
+from tarinoi_debugger.story.format import TARINOI
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.story import Story
 
@@ -84,8 +84,8 @@ class Search:
         settings: Settings,
         progress: Progress = no_progress,
     ) -> None:
-        if isinstance(story, PlaybookStory):
-            raise TypeError("This search knows only Tarinoi's rules. A playbook has its own.")
+        if story.format is not TARINOI:
+            raise TypeError("This search knows only Tarinoi's rules.")
         self._clock = Clock(settings.budget, progress)
         self.scope = Scope(story, world, start, settings.variables)
         self._domains = Domains(self.scope)

@@ -18,7 +18,7 @@ _INDENT = 18
 def latest_effects(workspace: Workspace) -> dict[tuple[str | None, str], Deed]:
     """By card and wording, the effects of the last move, each with the deed that plays it again and has it fail."""
     story, now = workspace.story, workspace.session.now
-    if not story.waits_for_effects:
+    if not story.format.waits_for_effects:
         return {}
     return {
         (call.card, call_text(call.function, call.args, story)): Deed(_fail, (workspace, step.number, call.function))

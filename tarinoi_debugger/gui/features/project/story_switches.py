@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QWidget
 from tarinoi_debugger.gui.shell.actions import ChoiceMenu, MenuButton
 from tarinoi_debugger.gui.workspace.opening import Opener
 
-_RULES = {"guide": "Guide: as the integration guide says", "plugin": "Plugin: as the official engine plugins play"}
 _LAYERS = {"drafts": "Drafts included", "committed": "Committed only"}
 
 
@@ -31,7 +30,7 @@ class StorySwitches(QObject):
     def _show(self) -> None:
         opened = self._opener.opened
         project, layer = opened.project, "committed" if opened.committed_only else "drafts"
-        self.rules.offer({rules: _RULES.get(rules, rules) for rules in project.rule_sets}, opened.story.rules)
+        self.rules.offer(dict(project.rule_sets), opened.story.rules)
         self.drafts.offer(_LAYERS, layer)
         self.rules_button.show_setting(f"Rules: {opened.story.rules}")
         self.drafts_button.show_setting(_LAYERS[layer] if project.has_drafts else "No drafts")

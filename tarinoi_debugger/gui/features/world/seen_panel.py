@@ -57,8 +57,8 @@ class SeenPanel(Panel):
         on_board = story.boards[board].starts if board else ()
         starts = list(dict.fromkeys([*on_board, *filter(None, [playing]), *remembered]))
         for control in (self.starts, self.filter, self.summary, self.forget_button):
-            control.setVisible(story.keeps_seen)
-        if not story.keeps_seen:
+            control.setVisible(story.format.keeps_seen)
+        if not story.format.keeps_seen:
             self.rows.show_keys([], "This story does not remember which lines were shown, so nothing is ever spent.")
             return
         if starts != self._starts:

@@ -260,7 +260,7 @@ class StubEditor(QWidget):
 def _kinds_for(story: Story, function: Function) -> tuple[StubKind, ...]:
     if function.name == DRAW:
         return StubKind.NONE, StubKind.FIXED, StubKind.SEQUENCE, StubKind.SEED
-    if story.waits_for_effects:
+    if story.format.waits_for_effects:
         return StubKind.NONE, StubKind.FAILS
     return StubKind.NONE, StubKind.FIXED, StubKind.CASES, StubKind.SEQUENCE, StubKind.CORE, StubKind.UNBOUND
 
@@ -271,7 +271,7 @@ def _without_a_stub(story: Story, function: Function) -> tuple[str, str]:
         return "Compute it", "A core function needs no stub."
     if function.name == DRAW:
         return StubKind.NONE, "Play shows the shares and waits. A value here is the number of an arm, from 1."
-    if story.waits_for_effects:
+    if story.format.waits_for_effects:
         return "Let it succeed", "The effect appears in Play, and play goes on."
     return StubKind.NONE, "Play asks when it needs the result, and otherwise just logs the call."
 
