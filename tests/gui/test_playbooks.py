@@ -272,3 +272,20 @@ def test_a_cards_menu_offers_no_seen_sets(qtbot, monkeypatch, quick_to_decode):
     menu = QMenu(window)
     fill_card_menu(menu, window.workspace, window.workspace.story["n9"])
     assert [entry.text() for entry in menu.actions() if entry.text().startswith("Play")] == ["Play from here"]
+
+
+def test_problems_and_ways(qtbot, tmp_path):
+    document = p.playbook(
+        p.choice(p.option(1, "Gamble", when="rich"), to=2),
+        p.random_choice(p.chance(3, "luck")),
+        p.line("Broke.", to=3),
+        p.end(),
+    )
+    window = open_window(qtbot, p.write_playbook(tmp_path, document))
+    with qtbot.waitSignal(window.problems.checking.finished):
+        window.problems.checking.begin(0)
+    listed = [(row.kind, row.finding.card) for row in window.workspace.problems.rows]
+    assert listed == [("dead end", "n1"), ("note", "n0")]
+    with qtbot.waitSignal(window.ways.answered):
+        window.ways.find("n2")
+    assert place(window) == "n2"

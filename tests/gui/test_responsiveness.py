@@ -7,17 +7,17 @@ from tests.builders import npc, write_feed
 PROGRAM = """
 import gc, sys, weakref
 from PySide6.QtCore import QTimer
-from tarinoi_debugger.gui import startup as app
-from tarinoi_debugger.gui import responsiveness as pauses
+from tarinoi_debugger.gui import startup
+from tarinoi_debugger.gui import responsiveness
 
-application = app.create_application(offscreen=True, on_failure=print)
-window = app.first_window(sys.argv[1], None, None, False, None, interactive=False)
-pauses._LET_GO_MILLISECONDS = 0
-pauses.Pauses(window.opener)
+application = startup.create_application(offscreen=True, on_failure=print)
+window = startup.first_window(sys.argv[1], None, None, False, None, interactive=False)
+responsiveness._LET_GO_MILLISECONDS = 0
+responsiveness.Pauses(window.opener)
 window.show()
 left = weakref.ref(window.opener.opened.project)
 gc.freeze()
-window.opener.open(app.SAMPLE)
+window.opener.open(startup.SAMPLE)
 timer = QTimer(interval=20)
 timer.timeout.connect(lambda: left() or application.exit(0))
 timer.start()

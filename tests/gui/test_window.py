@@ -1,10 +1,10 @@
 import re
 
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QMenu, QTreeWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QTreeWidget
 
-from tarinoi_debugger.app.opening import SAMPLE
+from tarinoi_debugger.app.opening import SAMPLE, SAMPLE_PLAYBOOK
 from tarinoi_debugger.gui.startup import first_window
 from tests.builders import card, document, npc, player, start, variable, write_feed
 from tests.gui.windows import button, click, dock, open_window, pick, place, press, show
@@ -155,3 +155,24 @@ def test_a_mere_note_does_not_open_problems(qtbot, tmp_path):
     window = open_window(qtbot, write_feed(tmp_path / "story.ndjson", start("s"), document("quest", "q", "quests")))
     assert dock(window, "Problems").windowTitle() == "Problems (1)"
     assert not dock(window, "Problems").panel.isVisible()
+
+
+def test_another_project_opens_with_no_filters(qtbot):
+    window = open_window(qtbot, SAMPLE)
+    press(qtbot, "F5")
+    fields = [window.find_box]
+    for name in ("Boards", "Seen", "Stubs", "World", "Problems"):
+        dock(window, name).take_focus()
+        fields.append(dock(window, name).panel.findChild(QLineEdit))
+        qtbot.keyClicks(fields[-1], "pe")
+    window.find_box.setText("pe")
+    with qtbot.waitSignal(window.opener.arrived):
+        window.opener.open(SAMPLE_PLAYBOOK)
+    assert [field.text() for field in fields] == [""] * 6
+
+
+def test_a_screen_no_larger_than_the_window_leaves_no_room_for_its_frame(qtbot, monkeypatch):
+    window = open_window(qtbot, SAMPLE)
+    monkeypatch.setattr("tarinoi_debugger.gui.window.ROOMY_SIZE", QSize(window.screen().availableSize()))
+    window.restore_layout()
+    assert window.isMaximized()

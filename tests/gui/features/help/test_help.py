@@ -5,7 +5,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication
 
 from tarinoi_debugger.app.opening import SAMPLE, SAMPLE_PLAYBOOK
-from tarinoi_debugger.gui import startup as app
+from tarinoi_debugger.gui import startup
 from tarinoi_debugger.gui.features.help.shortcuts import ShortcutsDialog
 from tests.gui.windows import button, click, dock, open_window, pick, press
 
@@ -75,9 +75,9 @@ def test_it_opens_the_sample_and_ends_with_it(qtbot):
 
 
 def test_a_screenshot_neither_shows_the_offer_nor_uses_it_up(qtbot, tmp_path):
-    window = app.first_window(None, None, None, False, None, interactive=False)
+    window = startup.first_window(None, None, None, False, None, interactive=False)
     qtbot.addWidget(window)
-    app.save_screenshot(window, tmp_path / "window.png")
+    startup.save_screenshot(window, tmp_path / "window.png")
     assert window.tour.banner.isHidden()
     window.tour.offer()
     assert "New here?" in window.tour.banner.text()

@@ -296,10 +296,10 @@ def test_a_log_named_at_launch_is_replayed(qtbot, feed, log, tmp_path):
 
 CRASH = """
 import os, sys
-from tarinoi_debugger.gui import startup as app
+from tarinoi_debugger.gui import startup
 from tarinoi_debugger.story.commands import Next
-application = app.create_application(offscreen=True, on_failure=print)
-window = app.first_window(sys.argv[1], "s", None, False, None, interactive=True)
+application = startup.create_application(offscreen=True, on_failure=print)
+window = startup.first_window(sys.argv[1], "s", None, False, None, interactive=True)
 window.workspace.do(Next())
 os._exit(9)
 """

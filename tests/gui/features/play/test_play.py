@@ -3,8 +3,9 @@ from PySide6.QtCore import Qt
 
 from tarinoi_debugger.gui.widgets.page import PageControl
 from tarinoi_debugger.story.commands import Next
-from tests.builders import npc, player, start
+from tests.builders import card, npc, player, start, write_feed
 from tests.gui.desk import Desk, at_the_hub
+from tests.gui.windows import open_window, press
 
 
 @pytest.fixture
@@ -52,3 +53,13 @@ def test_the_transcript_is_bounded_and_keeps_text_as_typed(qtbot):
     assert first.startswith("Only the latest part")
     assert (len(entries), entries[-1], last) == (30, f"Keeper {text}", "Continue")
     assert desk.play.page.verticalScrollBar().value() == desk.play.page.verticalScrollBar().maximum()
+
+
+@pytest.mark.parametrize(
+    ("text", "told"), [("Go.", "“Go.”"), ("Go?", "“Go?”"), ("行け。", "“行け。”"), ("Go", "“Go”.")]
+)
+def test_a_sentence_has_one_full_stop(qtbot, tmp_path, text, told):
+    documents = start("s", "a", label=text), card("a", "b"), npc("b", "flow:end")
+    window = open_window(qtbot, write_feed(tmp_path / "story.ndjson", *documents))
+    press(qtbot, "F10")
+    assert f"Paused at {told}" in window.play.page.text().splitlines()

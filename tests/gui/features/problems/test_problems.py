@@ -208,3 +208,13 @@ def test_a_folder_counts_the_problems_of_its_boards(qtbot):
     tree = dock(window, "Boards").panel.tree
     folders = [tree.topLevelItem(number) for number in range(2)]
     qtbot.waitUntil(lambda: [each.data(0, COUNT_ROLE) for each in folders] == ["2 dead end", "3 dead end"])
+
+
+def test_a_narrow_row_of_problems_says_what_is_wrong(qtbot):
+    window = open_window(qtbot, SAMPLE)
+    window.problems.checking.begin(0)
+    click(qtbot, window.problems.summary)
+    table = window.problems.panel.table
+    qtbot.waitUntil(lambda: any(row.kind == "warning" for row in table.rows), timeout=30_000)
+    warning = [row.kind for row in table.rows].index("warning")
+    assert table.model().index(warning, 1).data().startswith("The Stacks  ·  In Godot, Unity and Unreal")

@@ -5,10 +5,12 @@ import pytest
 
 from tarinoi_debugger.app.opening import SAMPLE
 from tarinoi_debugger.gui.features.project import disk_changes
+from tarinoi_debugger.session.debug.breakpoints import On
 from tarinoi_debugger.sources.stamp import content_path, stamp
 from tarinoi_debugger.story.commands import Next
 from tests.builders import npc, start, write_feed
 from tests.gui.windows import open_window, place, press
+from tests.playbooks import end, line, playbook, write_playbook
 
 
 def tale(path, after_a="b", text=None):
@@ -107,3 +109,23 @@ def test_a_write_to_a_snapshots_log_counts_as_a_change(tmp_path):
     before = stamp(snapshot)
     (tmp_path / "game.db-wal").write_bytes(b"page")
     assert stamp(snapshot) != before
+
+
+def compile_script(folder, *unplayed):
+    """Nodes put in front move every other node's number."""
+    n = len(unplayed)
+    nodes = line("Knock.", to=n + 1), line("Knock.", to=n + 2), line("Who is it?", to=n + 3), end()
+    return write_playbook(folder, playbook(*unplayed, *nodes, entry=n), "draft").replace(folder / "door.playbook.json")
+
+
+def test_the_run_and_its_breakpoints_follow_a_compile(qtbot, tmp_path):
+    window = open_window(qtbot, compile_script(tmp_path))
+    press(qtbot, "F5", "Space")
+    window.workspace.toggle_breakpoint(On.CARD, "n1")
+    with qtbot.waitSignal(window.opener.changed):
+        compile_script(tmp_path, end())
+    assert place(window) == "n2"
+    assert [each.target for each in window.workspace.breakpoints] == ["n2"]
+    window.close()
+    later = open_window(qtbot, compile_script(tmp_path, end(), end()))
+    assert [each.target for each in later.workspace.breakpoints] == ["n3"]

@@ -1,9 +1,11 @@
 import pytest
 from PySide6.QtCore import Qt
 
+from tarinoi_debugger.app.opening import SAMPLE
 from tarinoi_debugger.session.run.edits import SetVariable
 from tests.builders import card, npc, player, start, variable
 from tests.gui.desk import Desk, at_the_hub
+from tests.gui.windows import click, dock, open_window, press
 
 
 @pytest.fixture
@@ -84,3 +86,13 @@ def test_why_lists_ways_in_the_order_of_the_menu(qtbot):
 def test_a_value_under_not_is_never_read_as_that_of_the_whole(qtbot, condition, told):
     desk = Desk(qtbot, [start("s", "a"), npc("a", when=condition), variable("n", 0), variable("met", True)])
     assert told in desk.why.page.text().replace("\xa0", " ").splitlines()
+
+
+def test_why_keeps_to_the_way_that_was_cured(qtbot):
+    window = open_window(qtbot, SAMPLE)
+    press(qtbot, "F5", "Space", "2")
+    page = dock(window, "Why").panel.page
+    assert "next Lost Property." in page.text()
+    press(qtbot, "Space", "Space")
+    click(qtbot, page.control("Set pence to 5"))
+    assert "✓ NumberAtLeast(pence = 5, 5)" in page.text().replace("\xa0", " ")

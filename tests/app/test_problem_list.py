@@ -1,0 +1,9 @@
+from tarinoi_debugger.analysis.findings import DEAD_END, Finding
+from tarinoi_debugger.app.problem_list import ProblemList, listed
+from tests.builders import npc, start, story
+
+
+def test_dead_ends_are_listed_by_place_whichever_is_found_first():
+    told = story(start("s", "a", "b"), npc("a"), npc("b"))
+    found = [listed(told, Finding(DEAD_END, "error", card, "Stuck.")) for card in "ba"]
+    assert [row.finding.card for row in ProblemList(found).rows] == ["a", "b"]
