@@ -11,7 +11,7 @@ import httpx
 
 from benchmarks.generator import write_project
 from benchmarks.measure import Figure, ratio
-from tarinoi_debugger.sources.api import sync as api
+from tarinoi_debugger.sources.api import sync
 from tarinoi_debugger.sources.api.local_copy import copy_path
 from tests.api_server import TOKEN, ApiServer
 
@@ -29,13 +29,13 @@ def main(scratch: Path) -> Iterator[Figure]:
         for _ in range(ROUNDS):
             copy_path(address).unlink(missing_ok=True)
             downloads.append(_seconds(lambda: _download(address), documents))
-            syncs.append(_seconds(lambda: api.sync(address, token=TOKEN).documents, documents))
+            syncs.append(_seconds(lambda: sync.sync(address, token=TOKEN).documents, documents))
         yield ratio(f"First sync, {documents:,} documents", min(syncs), min(downloads), 3)
         before = _requests(pipe)
-        idle = _seconds(lambda: api.sync(address, token=TOKEN).documents, 0)
+        idle = _seconds(lambda: sync.sync(address, token=TOKEN).documents, 0)
         yield Figure("Requests when nothing is new", _requests(pipe) - before, "", 1, f"{idle * 1000:.0f} ms")
         began = time.perf_counter()
-        api.open_copy(address)
+        sync.open_address(address, sync_first=False)
         yield ratio("Reading the copy", time.perf_counter() - began, min(downloads))
         yield Figure("Size of the copy", copy_path(address).stat().st_size / 1e6, "MB")
     finally:

@@ -73,11 +73,8 @@ class CheckReport(Check):
 
     def stale(self) -> list[BaselineEntry]:
         """The entries whose finding is gone. One that this run could not have found is not among them."""
-        found, whole, complete = (
-            {each.identity for each in self.findings},
-            self.selection.cards is None,
-            not self.unknown,
-        )
+        found = {each.identity for each in self.findings}
+        whole, complete = self.selection.cards is None, not self.unknown
         starts = set(self.selection.starts)
 
         def looked_for(code: str, card: str, _cause: str, start: str, _detail: str) -> bool:

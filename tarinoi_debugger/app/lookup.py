@@ -8,7 +8,7 @@ from tarinoi_debugger.story.story import Story
 _MOST_LISTED = 20
 
 
-def cards_called(story: Story, name: str, *, by_words: bool) -> list[str]:
+def cards_called(story: Story, name: str, *, by_words: bool = True) -> list[str]:
     """The card with this id, else the start cards with this label, else those whose full title holds these words.
 
     Words are for someone who sees what they found. In a script, an outdated id must not come to mean another card.

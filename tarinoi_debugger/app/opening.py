@@ -12,7 +12,8 @@ from tarinoi_debugger.base.files import resource
 from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.base.progress import Progress, stage
 from tarinoi_debugger.sources import open_project
-from tarinoi_debugger.sources.api.sync import clean_address, is_address, open_address
+from tarinoi_debugger.sources.api.address import clean_address, is_address
+from tarinoi_debugger.sources.api.sync import open_address
 from tarinoi_debugger.sources.stamp import content_path, stamp
 from tarinoi_debugger.story.story import Project, Story
 

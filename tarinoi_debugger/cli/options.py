@@ -36,7 +36,8 @@ WorldFile = Annotated[
     Path | None, typer.Option("--world", metavar="FILE", help="Begin with this file's variables, stubs and seen sets.")
 ]
 StartCard = Annotated[
-    str | None, typer.Option("--start", metavar="CARD", help="The card, or a playbook's anchor, to start at.")
+    str | None,
+    typer.Option("--start", metavar="CARD", help="Where to start: a card's id, a start's label or an anchor."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Write JSON, for scripts.")]
 

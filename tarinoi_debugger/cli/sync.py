@@ -28,14 +28,10 @@ def sync(
 
     The token comes from the system's keyring or TARINOI_API_TOKEN. In a terminal, it asks for one if it must.
     """
-    from tarinoi_debugger.sources.api.sync import (
-        NoToken,
-        TokenNeeded,
-        clean_address,
-        forget_token,
-        project_name,
-        set_ca_file,
-    )
+    from tarinoi_debugger.sources.api.address import clean_address, project_name
+    from tarinoi_debugger.sources.api.certificates import set_ca_file
+    from tarinoi_debugger.sources.api.errors import NoToken, TokenNeeded
+    from tarinoi_debugger.sources.api.tokens import forget_token
 
     address = clean_address(address)
     if forget:

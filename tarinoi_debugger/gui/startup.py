@@ -30,7 +30,8 @@ from tarinoi_debugger.gui.workspace.projects import recall, recent_sources
 from tarinoi_debugger.session.playlog import is_log
 from tarinoi_debugger.session.world.bound_game import load_bindings
 from tarinoi_debugger.sources import SeveralProjects
-from tarinoi_debugger.sources.api.sync import TokenNeeded, clean_address, is_address
+from tarinoi_debugger.sources.api.address import clean_address, is_address
+from tarinoi_debugger.sources.api.errors import TokenNeeded
 
 _SETTLE_MILLISECONDS = 400
 _FINDINGS_MILLISECONDS = 3000
@@ -136,7 +137,10 @@ def _wait_for(label: str, work: Callable[[Progress], _Result]) -> _Result | None
     task.failed.connect(outcome.append)
     task.finished.connect(loop.quit)
     if not task.wait(_SETTLE_MILLISECONDS / 1000):
-        dialog = _progress_dialog(label, task)
+        dialog = QProgressDialog(label, "Cancel", 0, 0, autoReset=False)
+        task.progressed.connect(lambda _label, done, total: show_progress(dialog, done, total))
+        dialog.canceled.connect(task.cancel)
+        dialog.show()
         loop.exec()
         dialog.reset()
         dialog.deleteLater()
@@ -144,15 +148,6 @@ def _wait_for(label: str, work: Callable[[Progress], _Result]) -> _Result | None
     if isinstance(result, Exception):
         raise result
     return result
-
-
-def _progress_dialog(label: str, task: Task) -> QProgressDialog:
-    dialog = QProgressDialog(label, "Cancel", 0, 0)
-    dialog.setAutoReset(False)
-    task.progressed.connect(lambda _label, done, total: show_progress(dialog, done, total))
-    dialog.canceled.connect(task.cancel)
-    dialog.show()
-    return dialog
 
 
 def show_and_check(window: MainWindow) -> None:

@@ -8,7 +8,8 @@ from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.formats.tarinoi.documents import Documents
 from tarinoi_debugger.formats.tarinoi.project import TarinoiProject
-from tarinoi_debugger.sources.api.sync import is_address, open_address
+from tarinoi_debugger.sources.api.address import is_address
+from tarinoi_debugger.sources.api.sync import open_address
 from tarinoi_debugger.sources.feed import read_feed
 from tarinoi_debugger.sources.folder import SeveralProjects, find_root, is_checkout_file, read_folder
 from tarinoi_debugger.sources.playbook import is_playbook, open_playbook, refuse_script

@@ -5,7 +5,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from tarinoi_debugger.base.errors import file_errors
-from tarinoi_debugger.sources.api.local_copy import local_copy
 from tarinoi_debugger.sources.folder import find_root, is_checkout_file
 
 
@@ -26,12 +25,6 @@ def stamp(content: Path) -> int:
             if name.lower().endswith(".json") and not name.startswith("."):
                 total ^= _file_stamp(f"{folder}/{name}")
     return total
-
-
-def copy_stamp(address: str) -> int:
-    """A number that changes when a sync brings the address's local copy something new."""
-    with local_copy(address) as copy:
-        return copy.state().published
 
 
 def _file_stamp(path: str) -> int:

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from tarinoi_debugger.cli.main import main
-from tarinoi_debugger.sources.api.sync import set_token
+from tarinoi_debugger.sources.api.tokens import set_token
 from tests.api_server import TOKEN, ApiServer
 from tests.builders import complete, npc, start
 

@@ -70,7 +70,7 @@ class TextPlay:
     def run(self, start: str | None) -> None:
         if start is None and not self._story.starts:
             raise InputError(f"{self._story.title} has no start card. Name any card with --start CARD.")
-        first = self._find_starts(start or "")
+        first = cards_called(self._story, start or "")
         if sys.stdin.isatty():
             # Importing it gives `input` line editing and history, on systems that have it.
             with suppress(ImportError):
@@ -137,7 +137,7 @@ class TextPlay:
         if rest and any(self._story[card].text.casefold() == line.casefold() for card in self._listed_starts):
             return self._reply(line)
         if verb == "start":
-            return self._pick_start(self._find_starts(rest))
+            return self._pick_start(cards_called(self._story, rest))
         if verb == "again" and self._last_start:
             return self._last_start
         if verb == "set":
@@ -157,7 +157,7 @@ class TextPlay:
             return None
         if self._listed_starts or state.phase is Phase.IDLE:
             card = _by_number(line, self._listed_starts)
-            return Start(card) if card else self._pick_start(self._find_starts(line))
+            return Start(card) if card else self._pick_start(cards_called(self._story, line))
         match state.prompt:
             case Asked(options) if not line and sum(option.available for option in options) == 1:
                 return next(option.choice for option in options if option.available)
@@ -198,9 +198,6 @@ class TextPlay:
                 return SetVariable(name, parse_value(value) if value.startswith('"') else value)
             case _:
                 return SetVariable(name, _loose_value(value))
-
-    def _find_starts(self, name: str) -> list[str]:
-        return cards_called(self._story, name, by_words=True)
 
     def _pick_start(self, cards: list[str]) -> Start | None:
         if len(cards) == 1:

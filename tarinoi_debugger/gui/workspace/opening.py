@@ -23,7 +23,8 @@ from tarinoi_debugger.session.playlog import carry_over
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.sources import SeveralProjects
-from tarinoi_debugger.sources.api.sync import TokenNeeded, clean_address, is_address
+from tarinoi_debugger.sources.api.address import clean_address, is_address
+from tarinoi_debugger.sources.api.errors import TokenNeeded
 from tarinoi_debugger.story.phrases import count
 
 _FILE_KINDS = "Playbooks, saved feeds and engine snapshots (*.json *.ndjson *.jsonl *.db);;All files (*)"

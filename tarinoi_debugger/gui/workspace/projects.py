@@ -7,7 +7,7 @@ import msgspec
 from tarinoi_debugger.app.opening import LeftAt, OpenProject, open_source
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.shell.settings import settings
-from tarinoi_debugger.sources.api.sync import is_address, project_name
+from tarinoi_debugger.sources.api.address import is_address, project_name
 
 _MOST_RECENT = 12
 

@@ -10,47 +10,23 @@ from tarinoi_debugger.base.errors import InputError, Problem
 from tarinoi_debugger.base.progress import Progress, no_progress, stage
 from tarinoi_debugger.formats.tarinoi.documents import Documents
 from tarinoi_debugger.formats.tarinoi.project import TarinoiProject
-from tarinoi_debugger.sources.api.address import clean_address, is_address, project_name
-from tarinoi_debugger.sources.api.certificates import ca_file, set_ca_file
+from tarinoi_debugger.sources.api.address import clean_address, project_name
 from tarinoi_debugger.sources.api.errors import DamagedCopy, NoToken, TokenNeeded, Unreachable
 from tarinoi_debugger.sources.api.local_copy import SyncedPage, copy_path, local_copy
 from tarinoi_debugger.sources.api.pages import read_page
-from tarinoi_debugger.sources.api.tokens import TOKEN_VARIABLE, clean_token, forget_token, get_token, set_token
+from tarinoi_debugger.sources.api.tokens import TOKEN_VARIABLE, clean_token, get_token
 from tarinoi_debugger.story.phrases import count
 from tarinoi_debugger.story.story import Project
-
-__all__ = [
-    "NoToken",
-    "SyncResult",
-    "TokenNeeded",
-    "Unreachable",
-    "age_text",
-    "ca_file",
-    "clean_address",
-    "copy_age",
-    "forget_token",
-    "get_token",
-    "is_address",
-    "open_address",
-    "open_copy",
-    "project_name",
-    "set_ca_file",
-    "set_token",
-    "sync",
-]
 
 _MOST_PAGES = 100_000
 _MOST_EMPTY_PAGES = 100
 
-# How far each copy had come when this process last read it: another process may fetch a change first.
-_last_read: dict[str, int] = {}
-
 
 @dataclass(frozen=True)
 class SyncResult:
-    """`changed`: opening the copy now gives something new. `documents`: how many this sync received."""
+    """`stamp` changes when any sync brings something new. `documents`: how many this one received."""
 
-    changed: bool
+    stamp: int
     documents: int
     rebuilt: bool = False
 
@@ -67,7 +43,7 @@ def sync(address: str, progress: Progress = no_progress, *, token: str | None = 
     try:
         return _sync(address, clean_token(token), progress)
     except DamagedCopy:
-        return replace(_sync(address, clean_token(token), progress), changed=True, rebuilt=True)
+        return replace(_sync(address, clean_token(token), progress), rebuilt=True)
 
 
 def _sync(address: str, token: str, progress: Progress) -> SyncResult:
@@ -81,7 +57,6 @@ def _sync(address: str, token: str, progress: Progress) -> SyncResult:
         progress(f"Syncing: {count(so_far, 'document')}" if so_far else "Syncing", so_far)
 
     with local_copy(address) as copy, closing(Client(address, token, tick)) as client:
-        before = copy.state()
         while True:
             asked, page = copy.state().cursor, SyncedPage()
             with closing(client.chunks(asked)) as chunks:
@@ -99,7 +74,7 @@ def _sync(address: str, token: str, progress: Progress) -> SyncResult:
                 passed.add(asked)
                 received += len(page.rows)
                 if page.cursor is None:
-                    return SyncResult(copy.state().published != _last_read.get(address, before.published), received)
+                    return SyncResult(copy.state().published, received)
 
 
 def _advances(asked: str | None, cursor: str) -> bool:
@@ -110,7 +85,7 @@ def _advances(asked: str | None, cursor: str) -> bool:
 
 
 class OpenedCopy(NamedTuple):
-    """`stamp` changes when a sync brings something new."""
+    """`stamp` is as for `SyncResult`."""
 
     project: Project
     stamp: int
@@ -144,11 +119,6 @@ def open_address(
     return attempt()
 
 
-def open_copy(address: str) -> Project:
-    """The project as of the last finished sync, without the network."""
-    return _open(clean_address(address), no_progress, []).project
-
-
 def _open(address: str, progress: Progress, notices: list[Problem]) -> OpenedCopy:
     with local_copy(address) as copy:
         lines, state = copy.lines()
@@ -163,7 +133,6 @@ def _open(address: str, progress: Progress, notices: list[Problem]) -> OpenedCop
     if not (documents.committed or documents.uncommitted):
         raise InputError(f"{address}: the project holds no documents yet.")
     documents.problems[:0] = notices
-    _last_read[address] = state.published
     return OpenedCopy(TarinoiProject(project_name(address), documents, "guide"), state.published, state.synced_at)
 
 

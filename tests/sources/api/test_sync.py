@@ -16,7 +16,8 @@ from tarinoi_debugger.base import limits
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.sources import open_project
 from tarinoi_debugger.sources.api import client as api_client
-from tarinoi_debugger.sources.api import sync as api
+from tarinoi_debugger.sources.api import sync
+from tarinoi_debugger.sources.api.errors import TokenNeeded, Unreachable
 from tarinoi_debugger.sources.api.local_copy import copy_path
 from tests.api_server import TOKEN, ApiServer, cut_off, reply, stall
 from tests.builders import complete, npc, start
@@ -62,31 +63,36 @@ def sync_elsewhere(address):
     return subprocess.Popen([sys.executable, "-m", "tarinoi_debugger", "sync", address], stdout=subprocess.DEVNULL)
 
 
+def offline(server):
+    return sync.open_address(server.address, sync_first=False).project
+
+
 def test_every_page_arrives_and_is_counted(server, private_home):
     counts = []
-    result = api.sync(server.address, lambda _doing, done: counts.append(done))
-    assert (result.changed, result.documents) == (True, len(DOCUMENTS))
+    result = sync.sync(server.address, lambda _doing, done: counts.append(done))
+    assert result.documents == len(DOCUMENTS)
     assert server.cursors == [None, *map(str, range(5, len(DOCUMENTS), 5))]
     assert counts == sorted(counts) and counts[-1] == len(DOCUMENTS)
     assert server.requests[0]["headers"]["Accept"] == "application/x-ndjson"
-    project = api.open_copy(server.address)
+    project = offline(server)
     assert (project.title, len(texts(project)), list(project.story().problems)) == ("ferry", 12, [])
     assert copy_path(server.address).is_relative_to(private_home)
 
 
 def test_nothing_new_is_one_request_and_a_change_is_one_document(server):
-    open_project(server.address)
+    before = sync.open_address(server.address).stamp
     server.requests.clear()
-    assert api.sync(server.address) == api.SyncResult(changed=False, documents=0)
+    assert sync.sync(server.address) == sync.SyncResult(before, documents=0)
     assert server.cursors == [str(len(DOCUMENTS))]
     server.put(npc("a3", text="Changed"))
-    assert api.sync(server.address) == api.SyncResult(changed=True, documents=1)
-    assert texts(api.open_copy(server.address))["a3"] == "Changed"
-    assert not api.sync(server.address).changed
+    changed = sync.sync(server.address)
+    assert (changed.stamp != before, changed.documents) == (True, 1)
+    assert texts(offline(server))["a3"] == "Changed"
+    assert sync.sync(server.address).stamp == changed.stamp
 
 
 def test_layers_moves_and_tombstones(server):
-    api.sync(server.address)
+    sync.sync(server.address)
     server.put(npc("a1", text="Draft"), draft=True)
     server.put(npc("a2"), draft=True, is_tombstone=True)
     server.put(npc("a3"), is_tombstone="true", payload=None)
@@ -104,41 +110,41 @@ def test_replaced_rows_are_tidied_away_but_tombstones_stay(server):
     server.put(npc("a2"), draft=True, is_tombstone=True)
     for edit in range(12):
         server.put(*(npc(f"a{n}", text=f"Edit {edit}") for n in range(6, 12)))
-        api.sync(server.address)
-        assert texts(api.open_copy(server.address))["a7"] == f"Edit {edit}"
+        sync.sync(server.address)
+        assert texts(offline(server))["a7"] == f"Edit {edit}"
     assert sql(server.address, "SELECT count(*) FROM rows")[0][0] <= 2 * (len(DOCUMENTS) + 1)
-    assert "a2" not in texts(api.open_copy(server.address))
+    assert "a2" not in texts(offline(server))
 
 
 @pytest.mark.parametrize("draft", [False, True])
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_moved_card_arrives_whichever_of_its_two_rows_comes_first(server, draft, order):
-    api.sync(server.address)
+    sync.sync(server.address)
     server.put(*[npc("a4", board="other"), npc("a4") | {"is_moved": True}][::order], draft=draft)
     story = open_project(server.address).story()
     assert (story["a4"].board, story.problems) == ("other", [])
 
 
 def test_a_row_with_no_layer_is_the_committed_row(server):
-    api.sync(server.address)
+    sync.sync(server.address)
     server.script.append(reply(200, body=lines(npc("a1", text="With no layer"))))
-    api.sync(server.address)
+    sync.sync(server.address)
     server.put(npc("a1", text="The newest"))
     assert texts(open_project(server.address))["a1"] == "The newest"
 
 
 def test_the_cursor_never_goes_back_to_an_older_row(server):
-    api.sync(server.address)
+    sync.sync(server.address)
     server.script.append(reply(200, body=lines(npc("a1") | {"update_key": 3})))
-    api.sync(server.address)
-    assert api.sync(server.address).documents == 0
+    sync.sync(server.address)
+    assert sync.sync(server.address).documents == 0
 
 
 def test_projects_of_one_name_on_two_servers_have_a_copy_each(server):
-    api.sync(server.address)
+    sync.sync(server.address)
     with ApiServer(complete(npc("a0", text="Elsewhere"))) as other:
         assert texts(open_project(other.address)) == {"a0": "Elsewhere"}
-    assert len(texts(api.open_copy(server.address))) == 12
+    assert len(texts(offline(server))) == 12
 
 
 def test_other_spellings_of_a_page(server):
@@ -147,7 +153,7 @@ def test_other_spellings_of_a_page(server):
     last = lines(*reversed(rows[9:]), {"cursor": None}).rstrip()
     server.script += [reply(200, {"Content-Type": "text/html"}, first), reply(200, body=last)]
     assert len(texts(open_project(server.address))) == 12
-    api.sync(server.address)
+    sync.sync(server.address)
     assert server.cursors == [None, "a b&c", str(len(rows))]
 
 
@@ -189,18 +195,18 @@ def test_a_fault_has_its_message_and_leaves_the_copy_as_it_was(server, fault, go
     server.put(*(npc(f"a{n}", text="New") for n in range(12)))
     server.script += [None] * good_pages + script
     with pytest.raises(InputError, match=message):
-        api.sync(server.address)
-    assert texts(api.open_copy(server.address)) == before
+        sync.sync(server.address)
+    assert texts(offline(server)) == before
     assert sql(server.address, "SELECT synced_at FROM state") == synced
-    assert api.sync(server.address).documents == (12 if "cursor" in fault else 12 - 5 * good_pages)
-    assert set(texts(api.open_copy(server.address)).values()) == {"New"}
+    assert sync.sync(server.address).documents == (12 if "cursor" in fault else 12 - 5 * good_pages)
+    assert set(texts(offline(server)).values()) == {"New"}
 
 
 @pytest.mark.parametrize("cursors", [["x", "y", "x"], range(1, 200)])
 def test_cursors_that_lead_nowhere_end_the_sync(server, cursors):
     server.script += [reply(200, body=lines({"cursor": cursor})) for cursor in cursors]
     with pytest.raises(InputError, match="cursor never advances"):
-        api.sync(server.address)
+        sync.sync(server.address)
     server.script.clear()
     assert len(texts(open_project(server.address))) == 12
 
@@ -210,27 +216,27 @@ def test_limits(server, monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 3)
     server.script.append(reply(200, body=lines(*DOCUMENTS).rstrip()))
     with pytest.raises(InputError, match="over the limit"):
-        api.sync(server.address)
+        sync.sync(server.address)
 
 
 def test_a_page_and_its_cursor_are_one_transaction(server):
     server.script += [None, reply(404)]
     with pytest.raises(InputError):
-        api.sync(server.address)
+        sync.sync(server.address)
     sql(server.address, "CREATE TRIGGER fail BEFORE UPDATE ON state BEGIN SELECT RAISE(ABORT, 'disk full'); END")
     with pytest.raises(InputError, match="cannot be used: disk full"):
-        api.sync(server.address)
+        sync.sync(server.address)
     assert sql(server.address, "SELECT cursor, (SELECT count(*) FROM rows) FROM state") == [("5", 5)]
 
 
 def test_retries_back_off_and_are_bounded(server, naps):
     server.script += [reply(503), reply(429), reply(502, body=HTML)]
-    assert api.sync(server.address).documents == len(DOCUMENTS)
+    assert sync.sync(server.address).documents == len(DOCUMENTS)
     assert sum(naps) == pytest.approx(0.5 + 1 + 2)
     server.requests.clear()
     server.script += [reply(500)] * 9
-    with pytest.raises(api.Unreachable, match="after 5 tries"):
-        api.sync(server.address)
+    with pytest.raises(Unreachable, match="after 5 tries"):
+        sync.sync(server.address)
     assert len(server.requests) == 5
 
 
@@ -238,14 +244,14 @@ def test_retries_back_off_and_are_bounded(server, naps):
 def test_retry_after_is_honoured(server, naps, monkeypatch, header, seconds):
     monkeypatch.setattr(time, "time", lambda: 1_800_000_000.0)
     server.script.append(reply(429, {"Retry-After": header or formatdate(time.time() + 20, usegmt=True)}))
-    api.sync(server.address)
+    sync.sync(server.address)
     assert sum(naps) == pytest.approx(seconds)
 
 
 def test_a_long_retry_after_is_told_not_waited(server, naps):
     server.script.append(reply(429, {"Retry-After": "3600"}))
-    with pytest.raises(api.Unreachable, match="3,600 seconds"):
-        api.sync(server.address)
+    with pytest.raises(Unreachable, match="3,600 seconds"):
+        sync.sync(server.address)
     assert (naps, len(server.requests)) == ([], 1)
 
 
@@ -256,7 +262,7 @@ def test_a_wait_can_be_cancelled(server, naps):
 
     server.script.append(reply(503, {"Retry-After": "50"}))
     with pytest.raises(Cancelled):
-        api.sync(server.address, cancel)
+        sync.sync(server.address, cancel)
     assert sum(naps) < 1
 
 
@@ -270,10 +276,10 @@ def test_a_page_is_counted_as_it_streams_and_a_silent_server_can_be_cancelled(se
 
     server.script += [None, stall]
     with pytest.raises(Cancelled):
-        api.sync(server.address, cancel)
+        sync.sync(server.address, cancel)
     assert 5 < calls[-1] < 10
-    assert api.copy_age(server.address) is None
-    assert api.sync(server.address).documents == len(DOCUMENTS) - 5
+    assert sync.copy_age(server.address) is None
+    assert sync.sync(server.address).documents == len(DOCUMENTS) - 5
 
 
 def test_a_killed_process_loses_nothing(server):
@@ -283,9 +289,9 @@ def test_a_killed_process_loses_nothing(server):
         process.kill()
     assert stalled
     server.requests.clear()
-    assert api.sync(server.address).documents == len(DOCUMENTS) - 10
+    assert sync.sync(server.address).documents == len(DOCUMENTS) - 10
     assert server.cursors[0] == "10"
-    assert len(texts(api.open_copy(server.address))) == 12
+    assert len(texts(offline(server))) == 12
 
 
 def test_a_slow_process_never_overwrites_what_a_faster_one_stored(server):
@@ -299,8 +305,9 @@ def test_a_slow_process_never_overwrites_what_a_faster_one_stored(server):
         request.answer(200, page)
 
     server.script.append(overtaken)
-    assert api.sync(server.address) == api.SyncResult(changed=True, documents=0)
-    assert texts(api.open_copy(server.address))["a1"] == "Newer"
+    result = sync.sync(server.address)
+    assert (result.stamp, result.documents) == (sync.open_address(server.address, sync_first=False).stamp, 0)
+    assert texts(offline(server))["a1"] == "Newer"
 
 
 def test_two_processes_fill_one_new_copy(server):
@@ -311,35 +318,34 @@ def test_two_processes_fill_one_new_copy(server):
 
 
 def test_with_no_network_the_copy_opens_and_tells_its_age(server):
-    api.sync(server.address)
+    sync.sync(server.address)
     sql(server.address, "UPDATE state SET synced_at = synced_at - 3.5 * 3600")
     server.stop()
     project = open_project(server.address)
     (notice,) = project.story().problems
     assert "synced 3 hours ago: the server cannot be reached" in notice.message
     assert len(texts(project)) == 12
-    assert api.copy_age(server.address) > timedelta(hours=3)
+    assert sync.copy_age(server.address) > timedelta(hours=3)
 
 
 def test_with_no_network_and_no_copy_it_says_so(server):
     server.stop()
-    with pytest.raises(api.Unreachable, match="cannot be reached"):
+    with pytest.raises(Unreachable, match="cannot be reached"):
         open_project(server.address)
-    with pytest.raises(InputError, match="no local copy"):
-        api.open_copy(server.address)
+    assert sync.copy_age(server.address) is None
 
 
 def test_a_server_that_never_answers_times_out(server, monkeypatch):
     monkeypatch.setattr(api_client, "TIMEOUT", httpx.Timeout(30, read=0.05))
     server.script.append(lambda _: server.released.wait(60))
-    with pytest.raises(api.Unreachable, match="in time"):
-        api.sync(server.address)
+    with pytest.raises(Unreachable, match="in time"):
+        sync.sync(server.address)
 
 
 def test_a_refused_token_does_not_open_the_copy(server):
-    api.sync(server.address)
+    sync.sync(server.address)
     server.token = "another"
-    with pytest.raises(api.TokenNeeded):
+    with pytest.raises(TokenNeeded):
         open_project(server.address)
 
 
@@ -359,7 +365,7 @@ def test_a_version_1_copy_opens_and_goes_on(server):
 
 
 def test_a_newer_copy_is_refused_and_kept(server):
-    api.sync(server.address)
+    sync.sync(server.address)
     assert sql(server.address, "PRAGMA user_version") == [(1,)]
     sql(server.address, "PRAGMA user_version = 2")
     before = copy_path(server.address).read_bytes()
@@ -372,7 +378,7 @@ def test_a_newer_copy_is_refused_and_kept(server):
     "damage", [lambda _: b"junk" * 500, lambda db: db[:5000], lambda db: db[:-4096] + b"\xff" * 4096, lambda _: b""]
 )
 def test_a_damaged_copy_is_rebuilt(server, damage):
-    api.sync(server.address)
+    sync.sync(server.address)
     path = copy_path(server.address)
     path.write_bytes(damage(path.read_bytes()))
     assert len(texts(open_project(server.address))) == 12
@@ -380,6 +386,7 @@ def test_a_damaged_copy_is_rebuilt(server, damage):
 
 @pytest.mark.parametrize("damage", ["DROP TABLE state", "DELETE FROM state"])
 def test_a_rebuild_is_told(server, damage):
-    api.sync(server.address)
+    sync.sync(server.address)
     sql(server.address, damage)
-    assert api.sync(server.address) == api.SyncResult(changed=True, documents=len(DOCUMENTS), rebuilt=True)
+    result = sync.sync(server.address)
+    assert (result.documents, result.rebuilt) == (len(DOCUMENTS), True)

@@ -13,7 +13,11 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.sources import open_project
 from tarinoi_debugger.sources.api import client as api_client
-from tarinoi_debugger.sources.api import sync as api
+from tarinoi_debugger.sources.api import sync
+from tarinoi_debugger.sources.api.address import clean_address, is_address
+from tarinoi_debugger.sources.api.certificates import ca_file, set_ca_file
+from tarinoi_debugger.sources.api.errors import NoToken, TokenNeeded
+from tarinoi_debugger.sources.api.tokens import forget_token, get_token, set_token
 from tests.api_server import PATH, TOKEN, ApiServer, reply
 from tests.builders import complete, npc, start
 
@@ -26,7 +30,7 @@ def server(monkeypatch):
     monkeypatch.setattr(api_client, "sleep", lambda _: None)
     with ApiServer(DOCUMENTS) as server:
         yield server
-    api.forget_token(server.address)
+    forget_token(server.address)
 
 
 def our_bytes(home):
@@ -49,8 +53,8 @@ def our_bytes(home):
     ],
 )
 def test_an_address_as_it_is_pasted(pasted):
-    assert api.is_address(pasted)
-    assert api.clean_address(pasted) == ADDRESS
+    assert is_address(pasted)
+    assert clean_address(pasted) == ADDRESS
 
 
 @pytest.mark.parametrize(
@@ -70,40 +74,40 @@ def test_an_address_as_it_is_pasted(pasted):
 def test_an_unusable_address_is_refused_before_any_connection(monkeypatch, pasted, message):
     monkeypatch.setattr(api_client, "Client", lambda *_: pytest.fail("it connected"))
     with pytest.raises(InputError, match=message) as refusal:
-        api.sync(pasted, token=TOKEN)
+        sync.sync(pasted, token=TOKEN)
     assert TOKEN not in "".join(traceback.format_exception(refusal.value))
 
 
 @pytest.mark.parametrize("host", ["localhost:8000", "127.0.0.1", "[::1]:8000"])
 def test_plain_http_is_for_loopback(host):
-    assert api.clean_address(f"http://{host}{PATH}") == f"http://{host}{PATH}"
+    assert clean_address(f"http://{host}{PATH}") == f"http://{host}{PATH}"
 
 
 def test_the_keyring_comes_before_the_environment(server, memory_keyring, monkeypatch):
     monkeypatch.setenv("TARINOI_API_TOKEN", " from-the-environment\n")
-    assert api.set_token(server.address + "/", f" Bearer {TOKEN}\n")
+    assert set_token(server.address + "/", f" Bearer {TOKEN}\n")
     assert memory_keyring.passwords == {("tarinoi-debugger", server.address): TOKEN}
-    assert api.sync(server.address).changed
-    assert api.get_token(ADDRESS) == "from-the-environment"
-    api.forget_token(server.address)
-    assert api.get_token(server.address) == "from-the-environment"
+    assert sync.sync(server.address).documents
+    assert get_token(ADDRESS) == "from-the-environment"
+    forget_token(server.address)
+    assert get_token(server.address) == "from-the-environment"
 
 
 def test_with_no_keyring_the_token_is_in_memory_only(server, private_home):
-    with pytest.raises(api.NoToken, match="TARINOI_API_TOKEN"):
+    with pytest.raises(NoToken, match="TARINOI_API_TOKEN"):
         open_project(server.address)
     assert server.requests == []
-    assert not api.set_token(server.address, TOKEN)
+    assert not set_token(server.address, TOKEN)
     assert open_project(server.address).story().card("a")
     assert TOKEN.encode() not in our_bytes(private_home)
-    api.forget_token(server.address)
+    forget_token(server.address)
     assert "no token" in open_project(server.address).story().problems[0].message
 
 
 @pytest.mark.parametrize("token", [f"{TOKEN}\nmore", f"{TOKEN}é"])
 def test_a_token_that_fits_no_header_is_refused(server, token):
-    with pytest.raises(api.TokenNeeded, match="Copy it") as refusal:
-        api.sync(server.address, token=token)
+    with pytest.raises(TokenNeeded, match="Copy it") as refusal:
+        sync.sync(server.address, token=token)
     assert TOKEN not in str(refusal.value)
 
 
@@ -123,15 +127,15 @@ def test_a_token_that_fits_no_header_is_refused(server, token):
 def test_a_token_that_the_server_repeats_is_not_shown_or_stored(server, private_home, echo):
     server.script += [echo] * 5
     with pytest.raises(InputError) as refusal:
-        api.sync(f"{server.address}?token={TOKEN}", token=TOKEN)
+        sync.sync(f"{server.address}?token={TOKEN}", token=TOKEN)
     assert TOKEN not in "".join(traceback.format_exception(refusal.value))
     assert TOKEN.encode() not in our_bytes(private_home)
 
 
 def test_a_token_inside_a_document_is_not_stored(server, private_home):
     server.put(npc("a", text=f"It is {TOKEN}."))
-    api.sync(server.address, token=TOKEN)
-    assert api.open_copy(server.address).story().card("a").text == "It is (token)."
+    sync.sync(server.address, token=TOKEN)
+    assert sync.open_address(server.address, sync_first=False).project.story().card("a").text == "It is (token)."
     assert TOKEN.encode() not in our_bytes(private_home)
 
 
@@ -139,10 +143,10 @@ def test_a_redirect_is_followed_only_within_the_origin(server):
     with ApiServer(DOCUMENTS) as other:
         server.script.append(reply(307, {"Location": f"{other.address}?token={TOKEN}"}))
         with pytest.raises(InputError, match=f"redirects to {other.origin}, and"):
-            api.sync(server.address, token=TOKEN)
+            sync.sync(server.address, token=TOKEN)
     assert other.requests == []
     server.script.append(reply(307, {"Location": f"{PATH}?cursor=0"}))
-    assert api.sync(server.address, token=TOKEN).documents == len(DOCUMENTS)
+    assert sync.sync(server.address, token=TOKEN).documents == len(DOCUMENTS)
 
 
 def test_loopback_never_goes_through_a_proxy(server, monkeypatch):
@@ -151,7 +155,7 @@ def test_loopback_never_goes_through_a_proxy(server, monkeypatch):
             monkeypatch.setenv(name, proxy.origin)
         for name in ("no_proxy", "NO_PROXY"):
             monkeypatch.delenv(name, raising=False)
-        assert api.sync(server.address, token=TOKEN).changed
+        assert sync.sync(server.address, token=TOKEN).documents
     assert proxy.requests == []
 
 
@@ -182,21 +186,21 @@ def secure(tmp_path):
 def test_a_custom_ca_file(secure, tmp_path, save):
     file = tmp_path / "studio.cer"
     file.write_bytes(save((tmp_path / "ca.pem").read_text()))
-    api.set_ca_file(secure.address, file)
-    assert api.ca_file(secure.address) == file
-    assert api.sync(secure.address, token=TOKEN).changed
-    api.set_ca_file(secure.address, None)
+    set_ca_file(secure.address, file)
+    assert ca_file(secure.address) == file
+    assert sync.sync(secure.address, token=TOKEN).documents
+    set_ca_file(secure.address, None)
     secure.requests.clear()
     with pytest.raises(InputError, match="certificate is not trusted"):
-        api.sync(secure.address, token=TOKEN)
+        sync.sync(secure.address, token=TOKEN)
     assert secure.requests == []
 
 
 def test_a_redirect_to_plain_http_is_refused(secure, tmp_path):
-    api.set_ca_file(secure.address, tmp_path / "ca.pem")
+    set_ca_file(secure.address, tmp_path / "ca.pem")
     secure.script.append(reply(301, {"Location": secure.address.replace("https", "http")}))
     with pytest.raises(InputError, match="never sent on"):
-        api.sync(secure.address, token=TOKEN)
+        sync.sync(secure.address, token=TOKEN)
 
 
 @pytest.mark.parametrize("content", [b"", b"words", b"-----BEGIN CERTIFICATE-----\nbroken", None])
@@ -204,5 +208,5 @@ def test_a_file_that_is_no_certificate_is_refused(tmp_path, content):
     if content is not None:
         (tmp_path / "ca.pem").write_bytes(content)
     with pytest.raises(InputError, match=r"ca\.pem: (it holds no CA certificate|cannot read it)"):
-        api.set_ca_file(ADDRESS, tmp_path / "ca.pem")
-    assert api.ca_file(ADDRESS) is None
+        set_ca_file(ADDRESS, tmp_path / "ca.pem")
+    assert ca_file(ADDRESS) is None

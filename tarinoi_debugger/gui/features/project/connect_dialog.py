@@ -12,7 +12,10 @@ from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.widgets.labels import plain_label
 from tarinoi_debugger.gui.widgets.work_dialog import WorkDialog
-from tarinoi_debugger.sources.api import sync, tokens
+from tarinoi_debugger.sources.api import certificates, tokens
+from tarinoi_debugger.sources.api.address import clean_address
+from tarinoi_debugger.sources.api.errors import NoToken
+from tarinoi_debugger.sources.api.sync import sync
 
 _POLLING = "live/polling"
 _IN_KEYRING = "It will be kept in your system's keyring, never in the debugger's files."
@@ -56,7 +59,7 @@ class ConnectDialog(WorkDialog):
         self.address.textChanged.connect(self._recall_ca_file)
         self.address.setText(address)
         (self.token if address else self.address).setFocus()
-        if isinstance(refusal, sync.NoToken):
+        if isinstance(refusal, NoToken):
             self.say("Give this project's token to get its latest changes.")
         elif refusal:
             self.say(str(refusal), failure=True)
@@ -68,7 +71,7 @@ class ConnectDialog(WorkDialog):
     def _recall_ca_file(self, address: str) -> None:
         with suppress(InputError):
             if not self.ca_file.isModified():
-                self.ca_file.setText(str(sync.ca_file(address) or ""))
+                self.ca_file.setText(str(certificates.ca_file(address) or ""))
 
     def _browse(self) -> None:
         if file := QFileDialog.getOpenFileName(self, "Choose a CA file", str(Path.home()), _CERTIFICATES)[0]:
@@ -77,7 +80,7 @@ class ConnectDialog(WorkDialog):
 
     def _submit(self) -> None:
         try:
-            address = sync.clean_address(self.address.text())
+            address = clean_address(self.address.text())
         except InputError as error:
             self.say(str(error), failure=True)
             self.address.setFocus()
@@ -96,16 +99,16 @@ def _connect(address: str, token: str, ca_file: Path | None, report: Progress) -
     report("Connecting…", 0, 0)
     trusted = None
     with suppress(InputError):  # This dialog is where a damaged setting is replaced.
-        trusted = sync.ca_file(address)
-    sync.set_ca_file(address, ca_file)
+        trusted = certificates.ca_file(address)
+    certificates.set_ca_file(address, ca_file)
     try:
-        sync.sync(address, report, token=token or None)
+        sync(address, report, token=token or None)
     except BaseException as error:
         with suppress(InputError):
-            sync.set_ca_file(address, trusted)
-        if isinstance(error, sync.NoToken):
+            certificates.set_ca_file(address, trusted)
+        if isinstance(error, NoToken):
             raise InputError("No token is known for this address. Paste one from Tarinoi.") from None
         raise
     if token:
-        sync.set_token(address, token)
+        tokens.set_token(address, token)
     return address

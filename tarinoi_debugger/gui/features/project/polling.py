@@ -2,12 +2,11 @@
 
 import time
 from datetime import timedelta
-from typing import NamedTuple
+from functools import partial
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
-from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.features.project.connect_dialog import ConnectDialog, want_polling, wants_polling
 from tarinoi_debugger.gui.shell.actions import MenuEntry, action, confirm
 from tarinoi_debugger.gui.shell.error_dialog import failure_text, show_failure
@@ -15,25 +14,15 @@ from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.shell.theme import plain_tooltip
 from tarinoi_debugger.gui.workspace.opening import Opener
 from tarinoi_debugger.gui.workspace.workspace import Workspace
+from tarinoi_debugger.sources.api.address import is_address
+from tarinoi_debugger.sources.api.certificates import set_ca_file
+from tarinoi_debugger.sources.api.errors import TokenNeeded, Unreachable
 from tarinoi_debugger.sources.api.local_copy import remove_copy
-from tarinoi_debugger.sources.api.sync import (
-    TokenNeeded,
-    Unreachable,
-    age_text,
-    forget_token,
-    is_address,
-    set_ca_file,
-    sync,
-)
-from tarinoi_debugger.sources.stamp import copy_stamp
+from tarinoi_debugger.sources.api.sync import SyncResult, age_text, sync
+from tarinoi_debugger.sources.api.tokens import forget_token
 
 POLL_MILLISECONDS = 3000
 _MOST_DOUBLINGS = 4  # Of the rest, while syncs fail.
-
-
-class _Synced(NamedTuple):
-    stamp: int
-    rebuilt: bool
 
 
 class LiveSync(QObject):
@@ -124,19 +113,15 @@ class LiveSync(QObject):
         if not (address := self._address):
             return
 
-        def work(report: Progress) -> _Synced:
-            rebuilt = sync(address, report).rebuilt
-            return _Synced(copy_stamp(address), rebuilt)
-
         self.stop()
-        self._task = task = Task(work, self)
+        self._task = task = Task(partial(sync, address), self)
         task.succeeded.connect(lambda synced: self._take(synced, asked))
         task.failed.connect(lambda error: self._fail(address, error, asked))
         task.finished.connect(self._rest)
         if asked:
             self.started.emit(task)
 
-    def _take(self, synced: _Synced, asked: bool) -> None:
+    def _take(self, synced: SyncResult, asked: bool) -> None:
         self._synced_at, self._failure, self._failures = time.time(), None, 0
         # Stamps, and not what this sync received: another process may have fetched the change first.
         if synced.rebuilt or synced.stamp not in (self._opener.opened.stamp, self._tried):

@@ -7,7 +7,8 @@ from tarinoi_debugger.gui import startup
 from tarinoi_debugger.gui.features.project import polling
 from tarinoi_debugger.gui.features.project.connect_dialog import ConnectDialog, want_polling, wants_polling
 from tarinoi_debugger.gui.workspace import projects
-from tarinoi_debugger.sources.api.sync import copy_age, get_token, set_token, sync
+from tarinoi_debugger.sources.api.sync import copy_age, sync
+from tarinoi_debugger.sources.api.tokens import get_token, set_token
 from tests.api_server import ApiServer, stall
 from tests.builders import complete, npc, start
 from tests.gui.windows import click, open_window, pick, place, press, show
