@@ -16,7 +16,7 @@ from tarinoi_debugger.story.commands import Next, Start
 from tests import playbooks as pb
 from tests.builders import card, function, npc, player, start, variable, write_feed
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[3] / "docs"
 MANUAL = (DOCS / "reference/serve.md").read_text(encoding="utf-8")
 EXCHANGES = dict(re.findall(r"\$ tarinoi-debugger serve docs/examples/(\S+)\n(.*?)```", MANUAL, re.DOTALL))
 
