@@ -45,8 +45,8 @@ def decrement(monkeypatch):
 
 
 def test_a_new_operation_plays_and_its_near_dead_end_is_found(decrement):
-    cards = shop("DecrementCounter(Var.v.coins, 1)", "NumberAtMost(Var.v.coins, -1)")
-    assert outline(send(session_of(*cards), "start s", "next", "next", "next")).endswith("(conditions_false@hub)")
+    cards = shop("DecrementCounter(Var.v.coins, 1)", "NumberAtMost(Var.v.coins, -3)")
+    assert outline(send(session_of(*cards), "start s", *["next"] * 7)).endswith("(conditions_false@hub)")
     assert [finding.card for finding in check(story(*cards)).findings] == ["hub"]
 
 

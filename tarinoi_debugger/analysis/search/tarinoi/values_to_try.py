@@ -185,7 +185,7 @@ class Domains:
 
     def _limit(self, variable: str) -> tuple[int, float] | None:
         uses, direction = self._uses(("variable", variable)), self._direction(variable)
-        if not direction or uses.feeds or self._entangled(uses):
+        if self.scope.doubt or not direction or uses.feeds or self._entangled(uses):
             return None
         last = max(self._thresholds(uses), key=lambda number: number * direction, default=0)
         # Past 2**53, adding one changes nothing.
