@@ -3,6 +3,8 @@
 import gc
 import sys
 import time
+import weakref
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -18,14 +20,12 @@ _LET_GO_MILLISECONDS = 3000
 class Pauses(QObject):
     """What survives a long collection is frozen, so that no later one walks it again.
 
-    A project refers to itself, so only a full collection frees it. One is run after a large project was replaced.
+    A large story that outlives its replacement is held by frozen garbage, so a full collection is run for it.
     """
 
     def __init__(self, opener: Opener) -> None:
         super().__init__(opener)
         self._opener, self._opened = opener, opener.opened
-        self._letting_go = QTimer(self, singleShot=True, interval=_LET_GO_MILLISECONDS)
-        self._letting_go.timeout.connect(_collect_everything)
         opener.changed.connect(self._follow_project)
         sys.setswitchinterval(_SWITCH_SECONDS)
         if _freeze_after_long_collection not in gc.callbacks:
@@ -34,12 +34,13 @@ class Pauses(QObject):
     def _follow_project(self) -> None:
         left, self._opened = self._opened, self._opener.opened
         if left.project is not self._opened.project and left.story.card_count > _MOST_CARDS_LEFT_BEHIND:
-            self._letting_go.start()
+            QTimer.singleShot(_LET_GO_MILLISECONDS, self, partial(_collect_if_alive, weakref.ref(left.story)))
 
 
-def _collect_everything() -> None:
-    gc.unfreeze()
-    gc.collect()
+def _collect_if_alive(story: weakref.ref[object]) -> None:
+    if story() is not None:
+        gc.unfreeze()
+        gc.collect()
 
 
 _began = 0.0

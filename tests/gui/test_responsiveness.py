@@ -15,8 +15,11 @@ window = startup.first_window(sys.argv[1], None, None, False, None, interactive=
 responsiveness._LET_GO_MILLISECONDS = 0
 responsiveness.Pauses(window.opener)
 window.show()
-left = weakref.ref(window.opener.opened.project)
+left = weakref.ref(window.opener.opened.story)
+cycle = [left()]
+cycle.append(cycle)
 gc.freeze()
+del cycle
 window.opener.open(startup.SAMPLE)
 timer = QTimer(interval=20)
 timer.timeout.connect(lambda: left() or application.exit(0))
@@ -25,7 +28,7 @@ application.exec()
 """
 
 
-def test_a_frozen_project_is_freed_once_another_is_open(tmp_path):
+def test_a_story_held_by_frozen_garbage_is_freed_once_another_is_open(tmp_path):
     feed = tmp_path / "game.ndjson"
     write_feed(feed, *(npc(f"line{n}", x=n * 300) for n in range(1200)))
     assert subprocess.run([sys.executable, "-c", PROGRAM, feed], capture_output=True, timeout=30).returncode == 0
