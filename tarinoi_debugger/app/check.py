@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
 from msgspec import Struct
@@ -44,15 +45,20 @@ def select(story: Story, starts: Sequence[str], boards: Sequence[str]) -> Select
     )
 
 
+@dataclass(eq=False)
 class Check:
     """`lint` and `search` add to `findings`, which begin as the load problems, and hand each new one to `found`.
 
     The two may run on a thread each, while a third reads the counts. Both are imported only when they run.
     """
 
-    def __init__(self, story: Story, world: FakeWorld, settings: Settings, selection: Selection) -> None:
-        self.story, self.world, self.settings, self.selection = story, world, settings, selection
-        self.findings = [from_problem(each) for each in story.problems if selection.covers(each.card)]
+    story: Story
+    world: FakeWorld
+    settings: Settings
+    selection: Selection
+
+    def __post_init__(self) -> None:
+        self.findings = [from_problem(each) for each in self.story.problems if self.selection.covers(each.card)]
         self.searched: dict[str, Searched] = {}
         self.complete = 0  # How many of those were searched to the end.
         self.dead_ends: set[object] = set()  # Each once, however many starts lead to it.

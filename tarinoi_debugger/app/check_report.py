@@ -1,38 +1,28 @@
 """A whole check, judged: which findings a baseline accepts, and which fail."""
 
 from collections.abc import Collection
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from tarinoi_debugger.analysis.baseline import Baseline, BaselineEntry, entry_for
 from tarinoi_debugger.analysis.findings import DEAD_END, LOAD_PROBLEM, NEVER_SHOWN, SEVERITIES, Finding, Identity
 from tarinoi_debugger.analysis.search.all_starts import Checker
-from tarinoi_debugger.analysis.search.goals import Settings
-from tarinoi_debugger.app.check import Check, Selection
+from tarinoi_debugger.app.check import Check
 from tarinoi_debugger.base.errors import file_errors
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.session.run.script import Action, StepOnce, script_for
 from tarinoi_debugger.session.run.script_player import Player
 from tarinoi_debugger.session.run.session import Session
-from tarinoi_debugger.session.world.fake_world import FakeWorld
-from tarinoi_debugger.story.story import Story
 
 
+@dataclass(eq=False)
 class CheckReport(Check):
     """`fail_on` may hold `warning` and `unknown`; errors always fail. `logs` are the witnesses written."""
 
-    def __init__(
-        self,
-        story: Story,
-        world: FakeWorld,
-        settings: Settings,
-        selection: Selection,
-        baseline: Baseline,
-        fail_on: Collection[str],
-    ) -> None:
-        super().__init__(story, world, settings, selection)
-        self.baseline, self.fail_on = baseline, fail_on
-        self.logs: dict[Identity, Path] = {}
-        self.interrupted = False
+    baseline: Baseline
+    fail_on: Collection[str]
+    logs: dict[Identity, Path] = field(default_factory=dict)
+    interrupted: bool = False
 
     def run(self, progress: Progress, *, with_lint: bool) -> None:
         """Ctrl+C keeps what was found so far."""

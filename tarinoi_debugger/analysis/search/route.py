@@ -17,14 +17,12 @@ from tarinoi_debugger.analysis.search.tarinoi.one_start import Search
 from tarinoi_debugger.analysis.search.tarinoi.scope import Scope
 from tarinoi_debugger.analysis.search.tarinoi.values_to_try import Domains
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness, witness
-from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress, no_progress, stage
 from tarinoi_debugger.formats.playbook.story import PlaybookStory
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.commands import Move
 from tarinoi_debugger.story.format import PLAYBOOK, TARINOI
-from tarinoi_debugger.story.graph import DECORATIONS
-from tarinoi_debugger.story.phrases import quote_card, shorten
+from tarinoi_debugger.story.phrases import quote_card
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.usage import Usage
 from tarinoi_debugger.story.values import Value
@@ -60,12 +58,6 @@ def find_way(
     progress: Progress = no_progress,
 ) -> RouteResult:
     """From the nearest start that needs no assumption; failing that, by the way that needs fewest."""
-    card = story.card_id(card)
-    for each in (card, *starts):
-        if (found := story.card(each)) is None:
-            raise InputError(f"There is no card {shorten(each)} in this project.")
-        if found.kind in DECORATIONS:
-            raise InputError(f"Card {each} is a note or a backdrop, which is never played.")
     if story.format is PLAYBOOK:
         above = list(_cards_above(card, story.usage.sources))
         assert isinstance(story, PlaybookStory)

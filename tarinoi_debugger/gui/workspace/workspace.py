@@ -105,20 +105,18 @@ class Workspace(Play, QObject):
 
         def play_stretch(first: int) -> bool:
             last = min(first + ROUTE_STRETCH, len(commands))
-            refusal = self.follow_route(commands[first:last])
-            held = not refusal
-            if refusal:
+            if refusal := self.follow_route(commands[first:last]):
                 self.notice.emit(refusal)
             self.announce_move()
-            if held and last < len(commands):
+            if not refusal and last < len(commands):
                 self._awaited = go_on = partial(play_stretch, last)
                 self.notice.emit(f"Playing the route: {last:,} of {len(commands):,} steps. Back stops it.")
                 QTimer.singleShot(0, self, lambda: self._awaited is go_on and go_on())
             else:
-                if held and first:
+                if not refusal and first:
                     self.notice.emit(f"Played the route's {last:,} steps.")
-                then(held)
-            return held
+                then(not refusal)
+            return not refusal
 
         return play_stretch(0)
 

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from tarinoi_debugger.analysis.search.goals import Goal, Settings
 from tarinoi_debugger.analysis.search.route import find_way
+from tarinoi_debugger.app.routes import find_route
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.files import resource
 from tarinoi_debugger.session.run.edits import SetSeen, SetStub
@@ -158,4 +159,4 @@ def test_unknown_says_why():
 @pytest.mark.parametrize("target", ["note", "nothing"])
 def test_what_cannot_be_played_is_refused(target):
     with pytest.raises(InputError, match=target):
-        reach(story(start("s"), card("note", kind="annotation")), target)
+        find_route(story(start("s"), card("note", kind="annotation")), EMPTY_WORLD, target, Settings(), ())
