@@ -73,7 +73,8 @@ def brute_force(story, world, start, settings, most_states):
         for after, events, changed in map(play, product(payments, repeat=paid)):
             if isinstance(question := after.prompt, AnswerNeeded):
                 is_selector = any(isinstance(choice, str) for choice in question.choices)
-                plain = numbers or [0] if question.function == "game.Count" else [True, False]
+                coins = changed.value("v.coins", story) or 0
+                plain = {*numbers, coins - 1, coins, coins + 1} if question.function == "game.Count" else [True, False]
                 for answer in question.choices if is_selector else plain:
                     yield from outcomes(after, changed, Answer(answer))
             else:

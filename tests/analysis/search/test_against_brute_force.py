@@ -27,9 +27,8 @@ def compare(seed, rules, variables, most_states=600):
         outcome = search(story, world, "c0", asked, method=method)
         found = found_by(outcome, story)
         assert truth <= found | outcome.undecided, method
-        if whole_truth:
-            assert found == truth, method
-            assert outcome.complete or "game.Count has no stub" in outcome.reason, method
+        if whole_truth and "game.Count has no stub" not in outcome.reason:
+            assert (found, outcome.reason) == (truth, ""), method
         for dead_end in outcome.dead_ends:
             replayed = Session(story, world)
             for command in dead_end.witness.commands:

@@ -106,7 +106,7 @@ def test_the_search_finds_exactly_what_trying_everything_does(mode, seeds=range(
         rng = random.Random(seed)
         story = tangle(rng, rng.randint(3, 9))
         own = FakeWorld(variables=HashTrieMap({"b": rng.random() < 0.5, "w": rng.choice([0, 10, 10, 100, -1])}))
-        run = PlaybookSearch(story, own, "n0", Settings(variables=mode), None)
+        run = PlaybookSearch(story, own, "n0", Settings(variables=mode), lambda *_: None)
         assert set(run.met) == brute_force(story, own, mode), seed
         assert all(map(run.witness, run.met)), seed
         causes |= {goal.cause for goal in run.met}
