@@ -1,5 +1,6 @@
 """What a search is asked, and how long it may take."""
 
+import math
 import time
 
 from msgspec import Struct
@@ -11,11 +12,15 @@ VARIABLE_MODES = ("fixed", "inputs", "any")
 
 
 class Settings(Struct, frozen=True, kw_only=True):
-    """`variables` is one of `VARIABLE_MODES`. `budget` is in seconds, for each start card."""
+    """`variables` is one of `VARIABLE_MODES`.
+
+    `budget`, for each start card, and `time_limit`, for them all, are seconds of processor time.
+    """
 
     variables: str = "inputs"
     visits: int = 2
     budget: float = 60.0
+    time_limit: float = 600.0
 
 
 class Goal(Struct, frozen=True, gc=False):
@@ -34,16 +39,23 @@ class GaveUp(Exception):
 
 
 class Clock:
-    """`progress` is called now and then, and cancels the search by raising."""
+    """Counts this thread's processor time, so that a busy machine gives the same verdict.
+
+    `progress` is called now and then, and cancels the search by raising.
+    """
 
     def __init__(self, seconds: float, progress: Progress = no_progress) -> None:
-        self._deadline = time.monotonic() + seconds
+        self._deadline = time.thread_time() + seconds
         self._progress = progress
 
-    def share(self, fraction: float) -> "Clock":
-        return Clock((self._deadline - time.monotonic()) * fraction, self._progress)
+    @property
+    def left(self) -> float:
+        return self._deadline - time.thread_time()
+
+    def share(self, fraction: float, most: float = math.inf) -> "Clock":
+        return Clock(min(most, self.left * fraction), self._progress)
 
     def check(self) -> None:
         self._progress()
-        if time.monotonic() > self._deadline:
+        if time.thread_time() > self._deadline:
             raise GaveUp("the time budget ran out")

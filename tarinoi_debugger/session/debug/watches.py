@@ -40,7 +40,7 @@ class Watch:
         self._tree: Node = Literal(None)
         self._flaw = ""
         try:
-            self._tree = _parse(story, text.strip())
+            self._tree = parse_condition(story, text.strip())
             _refuse_effects(story, self._tree)
         except InputError as error:
             self._flaw = str(error)
@@ -91,7 +91,8 @@ class _Comparing(FakeHost):
         return Called(function, args, _ORDERS[function](left, right), card)
 
 
-def _parse(story: Story, text: str) -> Node:
+def parse_condition(story: Story, text: str) -> Node:
+    """A plain comparison becomes a call of its sign, such as `≥`. Raises `InputError`."""
     if text in story.variables:
         return Variable(text)
     own = story.parse(text)

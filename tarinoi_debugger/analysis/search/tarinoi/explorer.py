@@ -44,7 +44,8 @@ class Reached(Struct, eq=False):
     """A place in play, and the way there. A leg runs from one card to the next, through any menu or pin prompt.
 
     `picks` are those of the leg so far. An input is `settled` once this visit has read it.
-    A node is reached by a `move` or else by a `leap`, whose steps count toward `depth`.
+    A node is reached by a `move`, by a `leap`, whose steps count toward `depth`, or else by the game setting inputs.
+    `started` holds the start cards that may be started only once, and have been.
     """
 
     state: State
@@ -56,6 +57,7 @@ class Reached(Struct, eq=False):
     picks: Picks = {}
     depth: int = 0
     leap: Leap | None = None
+    started: Seen = NOTHING_SEEN
 
     def __repr__(self) -> str:
         return f"<Node {self.depth}: {self.move}>"
@@ -101,7 +103,7 @@ class Explorer:
     def advance(self, node: Reached, move: Move, picker: Picker) -> Reached:
         begins = isinstance(move, Start)
         picks = dict(node.picks) if node.state.phase in MID_LEG else {}
-        host = _Trial(self, node.world, HashTrieSet() if begins else node.settled, picks, picker)
+        host = Trial(self.domains, node.world, HashTrieSet() if begins else node.settled, picks, picker)
         state, events = self.scope.story.runner.step(node.state, move, host)
         if self.watcher:
             self.watcher(events)
@@ -138,13 +140,13 @@ def _odometer(wheels: list[list[int]]) -> Picker:
     return pick
 
 
-class _Trial(FakeHost):
+class Trial(FakeHost):
     """Where the fake world would ask, this picks. An input is picked when first read, so unread ones cost nothing."""
 
-    def __init__(self, explorer: Explorer, world: FakeWorld, settled: Seen, picks: Picks, picker: Picker) -> None:
-        super().__init__(explorer.scope.story, world)
+    def __init__(self, domains: Domains, world: FakeWorld, settled: Seen, picks: Picks, picker: Picker) -> None:
+        super().__init__(domains.scope.story, world)
         self.settled = settled
-        self._scope, self._domains, self._picks, self._picker = explorer.scope, explorer.domains, picks, picker
+        self._scope, self._domains, self._picks, self._picker = domains.scope, domains, picks, picker
 
     def read(self, variable: str) -> Value:
         value = super().read(variable)
@@ -163,7 +165,7 @@ class _Trial(FakeHost):
         answer: tuple[Value] | None,
     ) -> Reply | None:
         turn = next(turn for turn in count() if (function, card, turn, "") not in self._picks)
-        reply = super().improvise(function, args, card, choices, None)
+        reply = super().improvise(function, args, card, choices, answer)
         if reply is None:
             pins = () if choices is YES_OR_NO else choices
             picked = self._pick((function, card, turn, ""), pins or self._domains.answers(function))

@@ -1,6 +1,7 @@
 """One dialogue as the search sees it: its cards, and what each variable and function is used for."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from msgspec import UNSET, Struct, field
 
@@ -31,10 +32,16 @@ class Scope:
     """
 
     def __init__(self, story: Story, world: FakeWorld, start: str, mode: str) -> None:
-        self.story, self.world, self.start = story, world, start
+        self.start, self.seen_as = start, story.nearest_start(start)
+        self._survey(story, world, [start])
+        unwritten = self.relevant - self.writes.keys() - self.exposed
+        self._let_vary({"fixed": set(), "inputs": unwritten, "any": self.relevant}[mode])
+
+    def _survey(self, story: Story, world: FakeWorld, starts: Iterable[str], conditions: Iterable[Node] = ()) -> None:
+        """`conditions` count as if they stood on a card."""
+        self.story, self.world = story, world
         self.doubt = "" if knows_rules(story.rules) else f"the search does not know the {story.rules} rules"
-        self.seen_as = story.nearest_start(start)
-        self.cards = {card.id: card for card in story.reached_from([start])}
+        self.cards = {card.id: card for card in story.reached_from(starts)}
         self.uses: defaultdict[Subject, Uses] = defaultdict(Uses)
         self.writes: defaultdict[str, dict[tuple[Operation, Node | None], None]] = defaultdict(dict)
         self.exposed: set[str] = set()
@@ -47,14 +54,17 @@ class Scope:
                     self._scan_call(expression.tree)
                     if role == "selector":
                         self.uses["function", expression.tree.function].expected += [w.pin for w in card.wires]
+        for condition in conditions:
+            self._scan_condition(condition)
         self.once = frozenset(card.id for card in self.cards.values() if card.once)
         self.relevant = self._relevant()
         self.exposed &= self.relevant
         for uses in self.uses.values():
             uses.feeds = {feed: None for feed in uses.feeds if feed[1] in self.relevant}
-        unwritten = self.relevant - self.writes.keys() - self.exposed
-        self.inputs = {"fixed": set(), "inputs": unwritten, "any": self.relevant}[mode]
-        self._constant = unwritten - self.inputs
+
+    def _let_vary(self, inputs: set[str]) -> None:
+        self.inputs = inputs
+        self._constant = self.relevant - self.writes.keys() - self.exposed - inputs
 
     def starting_value(self, variable: str) -> Value:
         return self.world.value(variable, self.story)

@@ -14,7 +14,7 @@ from oxidd.bdd import BDDManager
 from tarinoi_debugger.analysis.search.goals import Clock, Goal
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.evaluation import ModelSetting
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey, Space
-from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import BEGIN, Model, Position
+from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import BEGIN, Model, Position, silent_cycles
 from tarinoi_debugger.analysis.search.tarinoi.values_to_try import Domains
 from tarinoi_debugger.story.events import Cause
 
@@ -39,7 +39,7 @@ class Sketch:
     def __init__(self, domains: Domains, visits: int, clock: Clock) -> None:
         self._space = Space(manager=_reused.manager)
         self.model = model = Model(ModelSetting(domains, self._space), visits, (), clock)
-        self.cyclic = _silent_cycles(model)
+        self.cyclic = silent_cycles(domains.scope, model.steps, model.attempts)
         goals = (place.goal for place in model.steps)
         self.goals = [*dict.fromkeys(filter(None, goals)), *(Goal(card, Cause.LOOP) for card in sorted(self.cyclic))]
         self.keys = {key for step in model.steps.values() for key in step.reads}
@@ -148,16 +148,3 @@ def _places_of(goal: Goal) -> list[Position]:
         if goal.cause
         else [Position("enter", goal.card), Position("choose", goal.card)]
     )
-
-
-def _silent_cycles(model: Model) -> set[str]:
-    """The cards that play might come back to without showing anything."""
-    cards = model.setting.domains.scope.cards
-    silent = {p.card for p in model.steps if p.stage == "skip" or (p.stage == "enter" and cards[p.card].kind != "line")}
-    wires = [(source, target) for source, target in model.attempts if source in silent and target in silent]
-    if not wires:
-        return set()
-    import networkx  # Slow to import, and most dialogues never get here.
-
-    components = networkx.strongly_connected_components(networkx.DiGraph(wires))
-    return {card for each in components if len(each) > 1 for card in each} | {a for a, b in wires if a == b}

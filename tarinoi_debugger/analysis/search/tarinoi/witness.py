@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.search.goals import Goal
 from tarinoi_debugger.analysis.search.tarinoi.explorer import MID_LEG, CallSlot, Explorer, Picks, Reached
+from tarinoi_debugger.analysis.search.tarinoi.scope import Scope
 from tarinoi_debugger.session.run.edits import Command, SetVariable
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.commands import Answer, Choose, Move, Next, PickPin, Start
@@ -67,9 +68,17 @@ def play_legs(explorer: Explorer, legs: Sequence[Leg], node: Reached) -> list[Re
 
 def witness(explorer: Explorer, goal: Goal) -> Witness | None:
     """None if an ordinary session, given the commands, does not meet the goal."""
-    route = _shorten(explorer, goal).route()
-    story = explorer.scope.story
-    session = Session(story, explorer.scope.world)
+    session = Session(explorer.scope.story, explorer.scope.world)
+    assumptions = play_route(session, explorer.scope, _shorten(explorer, goal).route())
+    if Reached(session.now.state, session.now.world).goal != goal:
+        return None
+    commands = tuple(step.command for step in session.steps if step.command)
+    return Witness(commands, assumptions, session.now.state.prompt)
+
+
+def play_route(session: Session, scope: Scope, route: list[Reached]) -> tuple[str, ...]:
+    """Give the session the commands that follow the route. Returns what they take for granted, in words."""
+    story = session.story
     assumptions: dict[str, None] = {}
     inputs = _inputs_by_visit(route)
     turns: Counter[tuple[str, str]] = Counter()
@@ -85,12 +94,13 @@ def witness(explorer: Explorer, goal: Goal) -> Witness | None:
             for variable, value in node.leap.values.items():
                 assume(variable, value, f"after {laps} (too many to write out, so the replay sets it)")
             continue
-        assert node.move is not None
         if session.now.state.phase not in MID_LEG:
             turns.clear()
-        if isinstance(node.move, Start):
+        if node.move is None or isinstance(node.move, Start):
             for slot, value in inputs[node.visit].items():
                 assume(slot[3], value, f"before visit {node.visit}")
+        if node.move is None:
+            continue
         events = session.step(node.move)
         while True:
             turns.update((e.function, e.card) for e in events if isinstance(e, Called) and e.origin in _OPEN_ORIGINS)
@@ -107,13 +117,10 @@ def witness(explorer: Explorer, goal: Goal) -> Witness | None:
         # Nothing asks about a call whose result is unused, so what it wrote is set once its card is done.
         if setter := next((slot[0] for slot in node.picks if slot[0] and slot[3]), None):
             for variable, value in node.world.variables.items():
-                unread = variable in explorer.scope.inputs and variable not in node.settled
-                if variable in explorer.scope.relevant and not unread:
+                unread = variable in scope.inputs and variable not in node.settled
+                if variable in scope.relevant and not unread:
                     assume(variable, value, f"after {leaf(setter)} has run")
-    if Reached(session.now.state, session.now.world).goal != goal:
-        return None
-    commands = tuple(step.command for step in session.steps if step.command)
-    return Witness(commands, tuple(assumptions), session.now.state.prompt)
+    return tuple(assumptions)
 
 
 _OPEN_ORIGINS = ("asked", "logged")

@@ -16,7 +16,7 @@ from tarinoi_debugger.analysis.search.tarinoi.counter_folding import LEAP, Fold
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey, Cases, Guard, Space, merge, width
 from tarinoi_debugger.analysis.search.tarinoi.values_to_try import ANY, Domains, distinct
 from tarinoi_debugger.story.expressions import And, Call, CurrentCard, Entity, Node, Not, Or, Variable, is_true
-from tarinoi_debugger.story.operations import ADD, SET_NUMBER, SET_TEXT
+from tarinoi_debugger.story.operations import ADD, SET_NUMBER, SET_TEXT, Operation
 from tarinoi_debugger.story.values import CardRef, EntityRef, Value, VariableRef, read_as, same
 
 UNASKED = "\0unasked"
@@ -99,6 +99,13 @@ class SymbolicStep:
         self.touched.setdefault(self.carrier, {})[owner] = None
         return self.space.choice(owner, offset, values)
 
+    def guess(self, values: Sequence[Any]) -> Cases:
+        """Like a choice, but one that nobody makes: the model cannot tell which value it is."""
+        return self.choose(("card", self.carrier), values)
+
+    def tracks(self, key: BitKey) -> bool:
+        return key in self.space.tracked
+
     def read(self, key: BitKey) -> Cases:
         self.touched.setdefault(self.carrier, {})[key] = None
         if key not in self._values:
@@ -142,7 +149,7 @@ class SymbolicStep:
                 result |= guard
         if unknown.satisfiable():
             # The cases exclude each other, so one choice serves all. One for each would make the BDD exponential.
-            result |= unknown & self.choose(("card", self.carrier), (True, False))[0][1]
+            result |= unknown & self.guess((True, False))[0][1]
         return result
 
     def holds(self, node: Node, when: Guard) -> Guard:
@@ -234,7 +241,7 @@ class SymbolicStep:
         results: list[tuple[Any, Guard]] = []
         for values, given in self._combinations(args, when):
             if any(value is ANY for value in values):
-                results += [(value, guard & given) for value, guard in fresh]
+                results += [(value, guard & given) for value, guard in self.guess([value for value, _ in fresh])]
                 continue
             key = "answer", function, msgspec.json.encode(values)
             known = self.read(key)
@@ -248,16 +255,14 @@ class SymbolicStep:
         builtin = self.scope.story.function(core).builtin
         assert builtin is not None
         target = call.args[0].name if call.args and isinstance(call.args[0], Variable) else None
-        results: list[tuple[Any, Guard]] = []
+        results: Cases = []
         if not builtin.writes or target in self.scope.relevant:
             operands = [self.sure(None)] * len(builtin.types)
             for index, (node, arg) in enumerate(zip(call.args[: len(operands)], args, strict=False)):
                 # What overwrites a variable does not depend on it, and reading it would keep it live.
                 if index or builtin not in (SET_NUMBER, SET_TEXT):
                     operands[index] = self._value(node, when) if isinstance(node, Variable) else arg
-            for values, given in self._combinations(operands, self.space.true):
-                unknown = any(value is ANY for value in values)
-                results.append((ANY if unknown else builtin.compute(*map(read_as, builtin.types, values)), given))
+            results = self._apply(builtin, call, operands)
         if not builtin.writes:
             passes = self.truth(results)
             return [(True, when & passes), (False, when & ~passes)]
@@ -265,6 +270,12 @@ class SymbolicStep:
             self._store(target, self._folded(target, results, when) if builtin is ADD else results, when)
         self.reset("answer", UNASKED, when)
         return [(None, when)]
+
+    def _apply(self, operation: Operation, call: Call, operands: list[Cases]) -> Cases:
+        return [
+            (ANY if ANY in values else operation.compute(*map(read_as, operation.types, values)), given)
+            for values, given in self._combinations(operands, self.space.true)
+        ]
 
     def _folded(self, counter: str, sums: Cases, when: Guard) -> Cases:
         if (fold := self._setting.folds.get(counter)) is None:

@@ -62,9 +62,9 @@ class Space:
         self._cases: dict[BitKey, Cases] = {}
         self._codes: dict[tuple[tuple[int, ...], int], list[Guard]] = {}
         for key, choices in (order or {}).items():
-            self.choice_bits[key] = self._allot(choices)
+            self.choice_bits[key] = self.allot(choices)
             if key in self.tracked:
-                bits = self._allot(2 * width(len(self.tracked[key])))
+                bits = self.allot(2 * width(len(self.tracked[key])))
                 self.now[key], self.after[key] = bits[::2], bits[1::2]
 
     def begin_step(self) -> None:
@@ -80,7 +80,7 @@ class Space:
     def choice(self, owner: BitKey, offset: int, values: Sequence[Any]) -> Cases:
         """Any of the values, freely. `offset` is how many of the owner's bits this step has used."""
         bits, end = self.choice_bits.setdefault(owner, []), offset + width(len(values))
-        bits += self._allot(end - len(bits))
+        bits += self.allot(end - len(bits))
         self.choices_used[owner] = max(end, self.choices_used.get(owner, 0))
         return list(zip(values, self.codes(bits[offset:end], len(values)), strict=True))
 
@@ -98,7 +98,7 @@ class Space:
     def cube(self, bits: Iterable[int]) -> Guard:
         return reduce(and_, map(self.manager.var, sorted(bits, reverse=True)), self.true)
 
-    def _allot(self, count: int) -> list[int]:
+    def allot(self, count: int) -> list[int]:
         first, self._taken = self._taken, self._taken + max(0, count)
         if self._taken > self.manager.num_vars():
             self.manager.add_vars(self._taken - self.manager.num_vars())

@@ -3,11 +3,12 @@
 Nothing is reported on this model's word alone except a proof, and a property test holds it to the real runner.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from msgspec import Struct
 
 from tarinoi_debugger.analysis.search.goals import Clock, GaveUp, Goal
+from tarinoi_debugger.analysis.search.tarinoi.scope import Scope
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.evaluation import (
     CONTEXT,
     UNASKED,
@@ -28,7 +29,7 @@ from tarinoi_debugger.story.expressions import Call, Expression
 from tarinoi_debugger.story.graph import DECORATIONS, DEFAULT_PIN, END, JUMP_PIN, Card, Wire
 
 
-class Position(Struct, frozen=True, gc=False):
+class Position(Struct, frozen=True, gc=False, cache_hash=True):
     """`stage` is `begin`, `open`, an arrival (`enter`, `choose`, `skip`), a departure (`leave`, `pass`) or `end`."""
 
     stage: str
@@ -70,9 +71,7 @@ class Model:
         self.steps: dict[Position, SymbolicStep] = {}
         self.exits: dict[Position, list[SymbolicExit]] = {}
         self.attempts: set[tuple[str, str]] = set()
-        if doubt := setting.domains.scope.doubt:
-            raise GaveUp(doubt)
-        rules = _MIRRORS[RULE_SETS[setting.domains.scope.story.rules].traversal]
+        rules = mirror_for(setting.domains.scope)
         stack = [BEGIN]
         while stack:
             place = stack.pop()
@@ -86,7 +85,27 @@ class Model:
                 stack += [exit.to for exit in reversed(exits)]
 
 
-class _Rules:
+def silent_cycles(scope: Scope, places: Iterable[Position], attempts: Collection[tuple[str, str]]) -> set[str]:
+    """The cards that play might come back to without showing anything."""
+    silent = {p.card for p in places if p.stage == "skip" or (p.stage == "enter" and scope.cards[p.card].kind != "line")}
+    wires = [(source, target) for source, target in attempts if source in silent and target in silent]
+    if not wires:
+        return set()
+    import networkx  # Slow to import, and most dialogues never get here.
+
+    components = networkx.strongly_connected_components(networkx.DiGraph(wires))
+    return {card for each in components if len(each) > 1 for card in each} | {a for a, b in wires if a == b}
+
+
+def mirror_for(scope: Scope) -> type["Mirror"]:
+    if scope.doubt:
+        raise GaveUp(scope.doubt)
+    return _MIRRORS[RULE_SETS[scope.story.rules].traversal]
+
+
+class Mirror:
+    """A rule set's step from one place, for every state."""
+
     STALLS: frozenset[Cause] = frozenset()
 
     def __init__(
@@ -130,6 +149,10 @@ class _Rules:
             key = Position(stage, card, cause), self.pin
             self._exits[key] = self._exits[key] | when if key in self._exits else when
 
+    def offer(self, target: Card, when: Guard) -> None:
+        """An option of a menu. Choosing a line that does nothing comes to the same as entering it."""
+        self.go("choose" if target.effects or target.kind != "line" else "enter", target.id, when)
+
     def finish(self, card: str, cause: Cause, when: Guard) -> None:
         self.go("end", card, when, cause)
 
@@ -158,7 +181,7 @@ class _Rules:
         self.carry(card)
         result = self.step.call(call, self.true, pins)
         if any(value is ANY for value, _ in result):
-            return self.step.choose(("card", card.id), [*pins, None])
+            return self.step.guess([*pins, None])
         return result
 
     def _begin(self) -> None:
@@ -204,7 +227,7 @@ class _Rules:
             self.follow_jump(card)
             return
         self.step.context = card.id
-        if CONTEXT in self.step.space.tracked:
+        if self.step.tracks(CONTEXT):
             self.step.write(CONTEXT, self.step.sure(card.id), self.true)
         if card.wires:
             self.follow_wires(card)
@@ -212,7 +235,7 @@ class _Rules:
             self.finish(card.id, Cause.NO_TARGET if card.broken_wires else Cause.NO_CONNECTIONS, self.true)
 
 
-class _GuideRules(_Rules):
+class _GuideMirror(Mirror):
     def carry(self, card: Card) -> None:
         self.step.carrier = self.step.context = card.id
 
@@ -276,17 +299,16 @@ class _GuideRules(_Rules):
                 not_npc |= is_open
         menu = several & not_npc
         for target, is_open in sorted(passing, key=lambda each: display_order(each[0])):
-            if target.kind == "line" and target.role != "npc":
-                # Chosen or spoken alone, it comes to the same.
+            if target.kind == "line" and target.role != "npc" and not target.effects:
                 self.go("enter", target.id, is_open)
             else:
-                self.go("enter" if target.kind == "line" else "choose", target.id, menu & is_open)
+                self.offer(target, menu & is_open)
                 self.go("enter", target.id, self.unless_looping(target.id, ~menu & is_open & ~higher))
             higher |= is_open
         return some
 
 
-class _PluginRules(_Rules):
+class _PluginMirror(Mirror):
     STALLS = PluginWalk.STALLS
 
     def open_at(self, card: Card) -> None:
@@ -337,7 +359,10 @@ class _PluginRules(_Rules):
         spent = self.spent(target) if target.kind == "line" else self.false
         self.go("skip", target.id, when & ~is_open)
         self.finish(target.id, Cause.SPENT, is_open & spent)
-        self.go("enter", target.id, is_open & ~spent)
+        if target.role == "player":
+            self.offer(target, is_open & ~spent)
+        else:
+            self.go("enter", target.id, is_open & ~spent)
 
     def _weigh(self, card: Card) -> None:
         any_spent = any_false = some = several = higher = self.false
@@ -353,7 +378,7 @@ class _PluginRules(_Rules):
                     some, several = some | is_open, several | (some & is_open)
         for target, is_open in sorted(passing, key=lambda each: display_order(each[0])):
             if target.role == "player":
-                self.go("enter", target.id, is_open & several)
+                self.offer(target, is_open & several)
                 self._admit(target, is_open & ~several)
             else:
                 self._admit(target, is_open & ~some & ~higher)
@@ -363,4 +388,4 @@ class _PluginRules(_Rules):
         self.finish(card.id, Cause.NO_TARGET, ~higher & ~any_spent & ~any_false)
 
 
-_MIRRORS: dict[type[Traversal], type[_Rules]] = {GuideWalk: _GuideRules, PluginWalk: _PluginRules}
+_MIRRORS: dict[type[Traversal], type[Mirror]] = {GuideWalk: _GuideMirror, PluginWalk: _PluginMirror}

@@ -1,0 +1,1 @@
+"""The search of a whole Tarinoi game. `search.py` gives the plan."""

@@ -1,0 +1,191 @@
+"""The bound from above: what may hold at each place, in any order of dialogues and after any number of visits.
+
+One fixed point works out two things together. `possible` has the cells that each key can take anywhere, which ignores
+the order of events. `facts` has what the way to a place, within its visit, says of the state there. An arc that
+neither allows is never taken, and that settles most questions without any search.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from heapq import heappop, heappush
+
+from tarinoi_debugger.analysis.search.game.cells import indices
+from tarinoi_debugger.analysis.search.game.machine import NO, YES, Machine, gate
+from tarinoi_debugger.analysis.search.game.transitions import ALWAYS, NO_NEEDS, Arc, Needs, Transition, after, hull
+from tarinoi_debugger.analysis.search.goals import Clock
+from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey
+from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import Position
+
+_MOST_FACTS = 24
+_COST_OF_A_NEED = 6
+
+
+class Bounds:
+    """`waves` has each arc that may be taken, with how many rounds of writes have to come before it.
+
+    `roots` are places that play may also go on from, with the start card of their visit and the seen set so far.
+    """
+
+    def __init__(self, machine: Machine, clock: Clock, roots: Mapping[Position, Iterable[str]] = {}) -> None:
+        self.machine, self._clock = machine, clock
+        self.facts: dict[Position, Needs] = {}
+        self.waves: dict[Arc, int] = {}
+        self.first_wave: dict[tuple[BitKey, int], int] = {}
+        self._possible: dict[BitKey, int] = {}
+        world = machine.scope.world
+        self._seen_before = {card for seen in (*world.seen.values(), *roots.values()) for card in seen}
+        self._regions: dict[str, dict[Position, int]] = {}
+        self._settle([*map(gate, machine.scope.starts), *roots])
+        self.leaving: dict[Position, list[Arc]] = {place: [] for place in self.facts}
+        self.entering: dict[Position, list[Arc]] = {place: [] for place in self.facts}
+        self.writers: defaultdict[BitKey, list[Position]] = defaultdict(list)
+        for place, arcs in self.leaving.items():
+            transition = machine.transitions[place]
+            arcs += [arc for arc in transition.arcs if arc in self.waves]
+            for arc in arcs:
+                self.entering[arc.to].append(arc)
+            for key in transition.effects.tables:
+                self.writers[key].append(place)
+
+    def possible(self, key: BitKey) -> int:
+        mask = self._possible.get(key)
+        if mask is None:
+            scope, cells = self.machine.scope, self.machine.cells(key)
+            if key[0] == "variable":
+                name, mask = str(key[1]), 0
+                first = scope.starting_value(name)
+                for value in self.machine.domains.tries(name, first) if name in scope.inputs else [first]:
+                    mask |= cells.mask(value)
+            elif key[0] == "seen":
+                mask = NO | YES if key[1] in self._seen_before else NO
+            else:
+                mask = cells.every
+            self._possible[key] = mask
+        return mask
+
+    def at(self, place: Position, key: BitKey) -> int:
+        return self.facts[place].get(key, -1) & self.possible(key)
+
+    def region(self, start: str) -> dict[Position, int]:
+        """The places that a visit of this start may come to, each with a rough cost of getting there."""
+        if start not in self._regions:
+            costs: dict[Position, int] = {}
+            heap, turn = [(0, 0, gate(start))], 0
+            while heap:
+                cost, _, place = heappop(heap)
+                if place not in costs:
+                    costs[place] = cost
+                    for arc in self.leaving[place]:
+                        if arc.to not in costs:
+                            turn += 1
+                            heappush(heap, (cost + 1 + _COST_OF_A_NEED * self.waves[arc] * bool(arc.keys), turn, arc.to))
+            self._regions[start] = costs
+        return self._regions[start]
+
+    @cached_property
+    def starts_at(self) -> dict[Position, list[str]]:
+        """For each place, the start cards from which a visit may come there, the nearest first."""
+        starts: dict[Position, list[str]] = {place: [] for place in self.facts}
+        for start in self.machine.scope.starts:
+            self._clock.check()
+            for place in self.region(start):
+                starts[place].append(start)
+        for place, several in starts.items():
+            if len(several) > 1:
+                several.sort(key=lambda start: self._regions[start][place])  # noqa: B023
+        return starts
+
+    @cached_property
+    def to_an_end(self) -> dict[Position, int]:
+        """How many arcs lie between each place and the nearest ending."""
+        distances = {place: 0 for place in self.facts if place.stage == "end"}
+        queue = deque(distances)
+        while queue:
+            place = queue.popleft()
+            for arc in self.entering[place]:
+                if arc.source not in distances:
+                    distances[arc.source] = distances[place] + 1
+                    queue.append(arc.source)
+        return distances
+
+    def may_trap(self) -> set[Position]:
+        """The places from which a visit might never end. From all others, whatever the state, it can."""
+        transitions, space = self.machine.transitions, self.machine.space
+        free = {place for place in self.facts if place.stage == "end"}
+        queue = deque(free)
+        while queue:
+            for arc in self.entering[queue.popleft()]:
+                if arc.source in free:
+                    continue
+                if not arc.when.valid():
+                    transition, way_out = transitions[arc.source], space.false
+                    for each in transition.arcs:
+                        if each.to in free or each not in self.waves:
+                            way_out |= each.when
+                    effects = transition.effects
+                    if not way_out.forall(space.cube(effects.guessed_bits)).exists(space.cube(effects.chosen_bits)).valid():
+                        continue
+                free.add(arc.source)
+                queue.append(arc.source)
+        return self.facts.keys() - free
+
+    def _settle(self, roots: list[Position]) -> None:
+        transitions, facts = self.machine.transitions, self.facts
+        places = list(transitions)
+        ranks = {place: rank for rank, place in enumerate(places)}
+        readers: defaultdict[BitKey, dict[Position, None]] = defaultdict(dict)
+        facts.update(dict.fromkeys(roots, NO_NEEDS))
+        waiting, wave, turn = {ranks[place] for place in roots}, 0, 0
+        while waiting:
+            heap, written = sorted(waiting), dict[BitKey, int]()
+            while heap:
+                if (turn := turn + 1) % 1024 == 0:
+                    self._clock.check()
+                waiting.discard(rank := heappop(heap))
+                place = places[rank]
+                transition = transitions[place]
+                for key in transition.effects.state_bits:
+                    readers[key][place] = None
+                for arc in transition.arcs:
+                    known = self._along(arc, transition, facts[place], written)
+                    if known is None:
+                        continue
+                    self.waves.setdefault(arc, wave)
+                    old = facts.get(arc.to)
+                    if old is None or (old and old is not known and (known := hull([old, known])) != old):
+                        facts[arc.to] = known
+                        if (rank := ranks[arc.to]) not in waiting:
+                            waiting.add(rank)
+                            heappush(heap, rank)
+            wave += 1
+            for key, mask in written.items():
+                if fresh := mask & ~self.possible(key):
+                    self._possible[key] |= fresh
+                    self.first_wave.update({(key, cell): wave for cell in indices(fresh)})
+                    waiting.update(ranks[place] for place in readers[key])
+
+    def _along(self, arc: Arc, transition: Transition, known: Needs, written: dict[BitKey, int]) -> Needs | None:
+        """What is known after the arc, or None if it cannot be taken."""
+        effects = transition.effects
+        if arc.alternatives is not ALWAYS:
+            possible = self.possible
+            allowed = [
+                needs
+                for needs in arc.alternatives
+                if all(mask & known.get(key, -1) & possible(key) for key, mask in needs.items())
+            ]
+            if not allowed:
+                return None
+            if needed := hull(allowed):
+                known = {**known, **{key: mask & known.get(key, -1) for key, mask in needed.items() if key[0] != "trail"}}
+        if not (effects.tables or (known and "answer" in effects.resets)):
+            return known
+        result = {key: mask for key, mask in known.items() if key[0] not in effects.resets}
+        for key, table in effects.tables.items():
+            reached = after(table, known.get(key, -1) & self.possible(key))
+            written[key] = written.get(key, 0) | reached
+            result.pop(key, None)
+            if key[0] != "trail":
+                result[key] = reached
+        return dict(list(result.items())[-_MOST_FACTS:]) if len(result) > _MOST_FACTS else result

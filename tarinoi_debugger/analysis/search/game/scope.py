@@ -1,0 +1,45 @@
+"""A whole game as the search sees it: its dialogues, and which variables the game may set between them."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from tarinoi_debugger.analysis.search.game.conditions import card_condition
+from tarinoi_debugger.analysis.search.tarinoi.scope import Scope
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.session.world.fake_world import FakeWorld
+from tarinoi_debugger.session.world.game_file import GameFile
+from tarinoi_debugger.story.expressions import Call, CurrentCard, Node, walk
+from tarinoi_debugger.story.phrases import leaf
+from tarinoi_debugger.story.story import Story
+
+
+class GameScope(Scope):
+    """`when` and `only_once` are the game file's rules for the `starts`. `asked` are further conditions to answer for.
+
+    `here` is the card that a run stands at, if the search goes on from the middle of one.
+    """
+
+    def __init__(
+        self, story: Story, world: FakeWorld, game: GameFile, mode: str, asked: Iterable[Node] = (), here: str = ""
+    ) -> None:
+        self.starts = story.starts
+        self.when = {start: card_condition(story, rule.when) for start, rule in game.starts.items() if rule.when}
+        self.only_once = {start for start, rule in game.starts.items() if rule.once}
+        conditions = [*self.when.values(), *asked]
+        self._survey(story, world, (*self.starts, here), conditions)
+        for call in (node for each in conditions for node in walk(each) if isinstance(node, Call)):
+            if self.is_open(call.function):
+                raise InputError(f"Only the game knows what {leaf(call.function)} answers. Give it a stub.")
+        unwritten = self.relevant - story.usage.writes.keys() - self.writes.keys()
+        by_mode = {"fixed": set(), "inputs": unwritten, "any": self.relevant}[mode]
+        self._let_vary(by_mode | self.relevant.intersection(game.game_sets))
+
+    @cached_property
+    def asks_by_card(self) -> bool:
+        """Whether some answer depends on which card is the current one."""
+        for call in self._scanned:
+            if CurrentCard() in call.args:
+                stub = self.world.stubs.get(call.function)
+                if (stub and stub.cases) or (self.is_open(call.function) and self.story.function(call.function).pure):
+                    return True
+        return False
