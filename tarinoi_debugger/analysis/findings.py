@@ -12,7 +12,11 @@ SEVERITIES = ("error", "warning", "note")
 """From the gravest down."""
 
 DEAD_END = "dead_end"
+NO_WAY_OUT = "no_way_out"
+EXPECTATION_BROKEN = "expectation_broken"
 NEVER_SHOWN = "never_shown"
+ENDLESS_REWARD = "endless_reward"
+BELOW_ZERO = "below_zero"
 LOAD_PROBLEM = "load_problem"
 
 Identity = tuple[str, str, str, str, str]
@@ -24,6 +28,7 @@ class Finding(Struct, frozen=True):
     `detail` tells apart the findings of one code on one card: a pin, a variable, a wire's target. It is never a
     sentence, since rewording a line must not make an accepted finding new.
     A dead end has its `cause`, the `start` card that leads to it, and a `witness` that plays it.
+    A line that is never shown lies `behind` the first line of its closed way, which may be itself.
     """
 
     code: str
@@ -35,6 +40,7 @@ class Finding(Struct, frozen=True):
     witness: Witness | None = None
     place: str = ""
     detail: str = ""
+    behind: str | None = None
 
     @property
     def identity(self) -> Identity:

@@ -6,7 +6,7 @@ neither allows is never taken, and that settles most questions without any searc
 """
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Container
 from functools import cached_property
 from heapq import heappop, heappush
 
@@ -24,19 +24,18 @@ _COST_OF_A_NEED = 6
 class Bounds:
     """`waves` has each arc that may be taken, with how many rounds of writes have to come before it.
 
-    `roots` are places that play may also go on from, with the start card of their visit and the seen set so far.
+    `closed` places have been proved out of reach.
     """
 
-    def __init__(self, machine: Machine, clock: Clock, roots: Mapping[Position, Iterable[str]] = {}) -> None:
-        self.machine, self._clock = machine, clock
+    def __init__(self, machine: Machine, clock: Clock, closed: Container[Position] = ()) -> None:
+        self.machine, self._clock, self._closed = machine, clock, closed
         self.facts: dict[Position, Needs] = {}
         self.waves: dict[Arc, int] = {}
         self.first_wave: dict[tuple[BitKey, int], int] = {}
         self._possible: dict[BitKey, int] = {}
-        world = machine.scope.world
-        self._seen_before = {card for seen in (*world.seen.values(), *roots.values()) for card in seen}
+        self._seen_before = {card for seen in machine.scope.world.seen.values() for card in seen}
         self._regions: dict[str, dict[Position, int]] = {}
-        self._settle([*map(gate, machine.scope.starts), *roots])
+        self._settle([*map(gate, machine.scope.starts)])
         self.leaving: dict[Position, list[Arc]] = {place: [] for place in self.facts}
         self.entering: dict[Position, list[Arc]] = {place: [] for place in self.facts}
         self.writers: defaultdict[BitKey, list[Position]] = defaultdict(list)
@@ -79,7 +78,9 @@ class Bounds:
                     for arc in self.leaving[place]:
                         if arc.to not in costs:
                             turn += 1
-                            heappush(heap, (cost + 1 + _COST_OF_A_NEED * self.waves[arc] * bool(arc.keys), turn, arc.to))
+                            heappush(
+                                heap, (cost + 1 + _COST_OF_A_NEED * self.waves[arc] * bool(arc.keys), turn, arc.to)
+                            )
             self._regions[start] = costs
         return self._regions[start]
 
@@ -93,7 +94,7 @@ class Bounds:
                 starts[place].append(start)
         for place, several in starts.items():
             if len(several) > 1:
-                several.sort(key=lambda start: self._regions[start][place])  # noqa: B023
+                several.sort(key=lambda start: self._regions[start][place])
         return starts
 
     @cached_property
@@ -124,7 +125,11 @@ class Bounds:
                         if each.to in free or each not in self.waves:
                             way_out |= each.when
                     effects = transition.effects
-                    if not way_out.forall(space.cube(effects.guessed_bits)).exists(space.cube(effects.chosen_bits)).valid():
+                    if (
+                        not way_out.forall(space.cube(effects.guessed_bits))
+                        .exists(space.cube(effects.chosen_bits))
+                        .valid()
+                    ):
                         continue
                 free.add(arc.source)
                 queue.append(arc.source)
@@ -148,7 +153,7 @@ class Bounds:
                 for key in transition.effects.state_bits:
                     readers[key][place] = None
                 for arc in transition.arcs:
-                    known = self._along(arc, transition, facts[place], written)
+                    known = None if arc.to in self._closed else self._along(arc, transition, facts[place], written)
                     if known is None:
                         continue
                     self.waves.setdefault(arc, wave)
@@ -178,7 +183,10 @@ class Bounds:
             if not allowed:
                 return None
             if needed := hull(allowed):
-                known = {**known, **{key: mask & known.get(key, -1) for key, mask in needed.items() if key[0] != "trail"}}
+                known = {
+                    **known,
+                    **{key: mask & known.get(key, -1) for key, mask in needed.items() if key[0] != "trail"},
+                }
         if not (effects.tables or (known and "answer" in effects.resets)):
             return known
         result = {key: mask for key, mask in known.items() if key[0] not in effects.resets}

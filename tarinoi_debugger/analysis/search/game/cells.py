@@ -33,7 +33,9 @@ class Cells:
         self.values, self.limit = values, limit
         self.every = (1 << len(values)) - 1
         self._masks = {identity(value): 1 << index for index, value in enumerate(values)}
-        spans = ((_as_span(value), index) for index, value in enumerate(values) if type(value) is Span or is_number(value))
+        spans = (
+            (_as_span(value), index) for index, value in enumerate(values) if type(value) is Span or is_number(value)
+        )
         ordered = sorted(spans, key=lambda each: each[0].low)
         self._lows, self._highs = [span.low for span, _ in ordered], [span.high for span, _ in ordered]
         self._numbers = [index for _, index in ordered]
@@ -84,7 +86,9 @@ def cells_of(domains: Domains, variable: str, detail: int) -> Cells:
         values += [seed for seed in seeds if is_number(seed)]
     if "boolean" in types:
         values += [True, False]
-    return Cells(distinct([*values, *domains.telling(("variable", variable)), ANY]) if "string" in types else distinct(values))
+    return Cells(
+        distinct([*values, *domains.telling(("variable", variable)), ANY]) if "string" in types else distinct(values)
+    )
 
 
 def _lattice(domains: Domains, variable: str, seeds: list[Value], cuts: list[float]) -> tuple[int, int] | None:

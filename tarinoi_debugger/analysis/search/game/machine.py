@@ -15,7 +15,12 @@ from tarinoi_debugger.analysis.search.game.transitions import Transition, summar
 from tarinoi_debugger.analysis.search.goals import Clock
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.evaluation import CONTEXT, UNASKED, ModelSetting
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey, Space
-from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import Position, SymbolicExit, mirror_for, silent_cycles
+from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import (
+    Position,
+    SymbolicExit,
+    mirror_for,
+    silent_cycles,
+)
 from tarinoi_debugger.analysis.search.tarinoi.values_to_try import SMALL_DOMAIN, Domains
 from tarinoi_debugger.story.expressions import Node
 
@@ -24,6 +29,20 @@ COARSE, FINE = 48, 600
 
 _NO_OR_YES = Cells([False, True])
 NO, YES = 1, 2
+
+
+def absolute(key: BitKey, start: str) -> BitKey:
+    """Each start card has a seen set of its own."""
+    return (*key, start) if key[0] == "seen" else key
+
+
+def relative(key: BitKey) -> BitKey:
+    return key[:2] if key[0] == "seen" else key
+
+
+def arrivals(cards: Iterable[str]) -> frozenset[Position]:
+    """The places at which these cards are shown."""
+    return frozenset(Position(stage, card) for card in cards for stage in ("enter", "choose"))
 
 
 def gate(start: str) -> Position:
@@ -42,9 +61,11 @@ class Machine:
         self._cells: dict[BitKey, Cells] = {}
         self._follows_context = scope.asks_by_card and len(scope.cards) < SMALL_DOMAIN
         self._cyclic: set[str] = set()
+        self.step_bits = 0  # The most that any step uses.
+        self.nodes_kept = 0  # By the last sweep of the BDD manager.
 
-    def build(self, roots: Iterable[Position], clock: Clock) -> None:
-        places = [*map(gate, self.scope.starts), *roots]
+    def build(self, clock: Clock) -> None:
+        places = [*map(gate, self.scope.starts)]
         attempts: set[tuple[str, str]] = set()
         self._extend(places, attempts, clock)
         if cyclic := silent_cycles(self.scope, self.transitions, attempts):
@@ -78,10 +99,14 @@ class Machine:
         holds = step.holds(condition, self.space.true)
         step.writes.clear()
         place = Position("test")
-        return summary(step, place, [SymbolicExit(place, holds)] * holds.satisfiable(), self.cells)
+        return self._keep(step, place, [SymbolicExit(place, holds)] * holds.satisfiable())
 
     def _step(self) -> GameStep:
         return GameStep(ModelSetting(self.domains, self.space), self.cells, self._follows_context)
+
+    def _keep(self, step: GameStep, place: Position, exits: list[SymbolicExit]) -> Transition:
+        self.step_bits = max(self.step_bits, self.space.taken)
+        return summary(step, place, exits, self.cells)
 
     def _extend(self, places: list[Position], attempts: set[tuple[str, str]], clock: Clock) -> None:
         stack = places[::-1]
@@ -97,7 +122,7 @@ class Machine:
                     exits = self._gate(step, place.card)
                 else:
                     exits = [] if place.stage == "end" else self._mirror(step, place, 0, self._cyclic, attempts).exits()
-                self.transitions[place] = summary(step, place, exits, self.cells)
+                self.transitions[place] = self._keep(step, place, exits)
                 stack += [exit.to for exit in reversed(exits)]
 
     def _gate(self, step: GameStep, start: str) -> list[SymbolicExit]:

@@ -14,19 +14,14 @@ from tarinoi_debugger.story.story import Story
 
 
 class GameScope(Scope):
-    """`when` and `only_once` are the game file's rules for the `starts`. `asked` are further conditions to answer for.
+    """`when` and `only_once` are the game file's rules for the `starts`. `asked` are further conditions."""
 
-    `here` is the card that a run stands at, if the search goes on from the middle of one.
-    """
-
-    def __init__(
-        self, story: Story, world: FakeWorld, game: GameFile, mode: str, asked: Iterable[Node] = (), here: str = ""
-    ) -> None:
+    def __init__(self, story: Story, world: FakeWorld, game: GameFile, mode: str, asked: Iterable[Node] = ()) -> None:
         self.starts = story.starts
         self.when = {start: card_condition(story, rule.when) for start, rule in game.starts.items() if rule.when}
         self.only_once = {start for start, rule in game.starts.items() if rule.once}
         conditions = [*self.when.values(), *asked]
-        self._survey(story, world, (*self.starts, here), conditions)
+        self._survey(story, world, self.starts, conditions)
         for call in (node for each in conditions for node in walk(each) if isinstance(node, Call)):
             if self.is_open(call.function):
                 raise InputError(f"Only the game knows what {leaf(call.function)} answers. Give it a stub.")

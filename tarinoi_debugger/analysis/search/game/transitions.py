@@ -62,7 +62,9 @@ def before(table: Sequence[int], mask: int) -> int:
     return sum(1 << index for index, reached in enumerate(table) if reached & mask)
 
 
-def summary(step: GameStep, source: Position, exits: Sequence[SymbolicExit], cells: Callable[[BitKey], Cells]) -> Transition:
+def summary(
+    step: GameStep, source: Position, exits: Sequence[SymbolicExit], cells: Callable[[BitKey], Cells]
+) -> Transition:
     reader = _Reader(step, cells) if step.state_bits else None
     arcs = []
     for exit in exits:
@@ -146,7 +148,7 @@ class _Reader:
     def _branches(self, node: Guard) -> tuple[BitKey, dict[Guard, int]]:
         key = self._owners[node.node_var() or 0][0]
         cells, branches, stack = self._cells(key), dict[Guard, int](), [(node, self._cells(key).every)]
-        halves = _bit_masks(self._space, len(cells.values))
+        halves = bit_masks(self._space, len(cells.values))
         while stack:
             node, mask = stack.pop()
             cofactors = node.cofactors()
@@ -161,12 +163,14 @@ class _Reader:
 _BIT_MASKS: dict[int, list[tuple[int, int]]] = {}
 
 
-def _bit_masks(space: Space, count: int) -> list[tuple[int, int]]:
+def bit_masks(space: Space, count: int) -> list[tuple[int, int]]:
     """For each bit of a code: the cells whose code allows it to be set, and those whose code allows it to be clear."""
     if count not in _BIT_MASKS:
         bits = range((count - 1).bit_length())
         codes = list(enumerate(space.codes(bits, count)))
         literals = [(space.manager.var(bit), space.manager.not_var(bit)) for bit in bits]
-        masks = [[sum(1 << i for i, code in codes if (code & each).satisfiable()) for each in pair] for pair in literals]
+        masks = [
+            [sum(1 << i for i, code in codes if (code & each).satisfiable()) for each in pair] for pair in literals
+        ]
         _BIT_MASKS[count] = [(high, low) for high, low in masks]
     return _BIT_MASKS[count]

@@ -117,15 +117,24 @@ class Explorer:
         return after
 
     def every_outcome(self, node: Reached, move: Move) -> Iterator[Reached]:
-        """The move with each combination of picks, counted like an odometer whose wheels depend on those before."""
-        wheels: list[list[int]] = []
-        while True:
-            yield self.advance(node, move, _odometer(wheels))
-            while wheels and wheels[-1][0] + 1 == wheels[-1][1]:
-                wheels.pop()
-            if not wheels:
-                return
-            wheels[-1][0] += 1
+        return (self.advance(node, move, picker) for picker in every_picker())
+
+
+def every_picker() -> Iterator[Picker]:
+    """Each combination of picks, counted like an odometer whose wheels depend on those before. Use each in turn."""
+    wheels: list[list[int]] = []
+    while True:
+        yield _odometer(wheels)
+        while wheels and wheels[-1][0] + 1 == wheels[-1][1]:
+            wheels.pop()
+        if not wheels:
+            return
+        wheels[-1][0] += 1
+
+
+def preferring(picks: Picks) -> Picker:
+    """Where there is no such pick, it takes the first, which leaves a variable as it is."""
+    return lambda slot, values: next((each for each in values if slot in picks and same(each, picks[slot])), values[0])
 
 
 def _odometer(wheels: list[list[int]]) -> Picker:

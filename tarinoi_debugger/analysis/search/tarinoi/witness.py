@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.search.goals import Goal
-from tarinoi_debugger.analysis.search.tarinoi.explorer import MID_LEG, CallSlot, Explorer, Picks, Reached
+from tarinoi_debugger.analysis.search.tarinoi.explorer import MID_LEG, Explorer, Picks, Reached, preferring
 from tarinoi_debugger.analysis.search.tarinoi.scope import Scope
 from tarinoi_debugger.session.run.edits import Command, SetVariable
 from tarinoi_debugger.session.run.session import Session
@@ -18,16 +18,20 @@ from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.values import Value, same, show
 
 _SHORTENING_STEPS = 8000
-_LONGEST_WRITTEN_OUT = 50_000
+LONGEST_WRITTEN_OUT = 50_000
 """A way of more steps than this sets its counters, where it would go round and round to raise them."""
 
 
 class Leg(Struct, frozen=True):
-    """From one card `to` the next, or to an ending if that is None. `picks` include the inputs of its visit."""
+    """From one card `to` the next, or to an ending if that is None. `picks` include the inputs of its visit.
+
+    A leg that begins a visit of a whole game has its `start`.
+    """
 
     to: str | None
     picks: Picks
     pin: str | None = None
+    start: str | None = None
 
 
 class Witness(Struct, frozen=True):
@@ -42,10 +46,6 @@ def play_legs(explorer: Explorer, legs: Sequence[Leg], node: Reached) -> list[Re
     """The node after each leg, as far as play follows them. An option that became the only one is still followed."""
     nodes: list[Reached] = []
     picks: Picks = {}
-
-    def pick(slot: CallSlot, values: Sequence[Value]) -> Value:
-        return next((value for value in values if slot in picks and same(value, picks[slot])), values[0])
-
     for leg in legs:
         # An input that one visit never read still holds in the next.
         picks = {
@@ -57,7 +57,7 @@ def play_legs(explorer: Explorer, legs: Sequence[Leg], node: Reached) -> list[Re
             move = next((move for move in wanted if move in moves), None)
             if move is None:
                 return nodes
-            node = explorer.advance(node, move, pick)
+            node = explorer.advance(node, move, preferring(picks))
             if node.state.phase not in MID_LEG:
                 break
         if leg.to != (None if node.state.phase is Phase.ENDED else node.state.card):
@@ -144,15 +144,16 @@ def _inputs_by_visit(route: list[Reached]) -> dict[int, Picks]:
 def legs_of(route: list[Reached]) -> list[Leg]:
     """The laps of a leap are written out."""
     legs: list[Leg] = []
-    inputs, pin = _inputs_by_visit(route), None
+    inputs, pin, start = _inputs_by_visit(route), None, None
     for node in route:
+        start = node.move.card if isinstance(node.move, Start) else start
         pin = node.move.pin if isinstance(node.move, PickPin) else pin
         if node.leap and node.parent:
             legs += legs[-len(legs_of(node.parent.route(node.leap.since))) :] * node.leap.times
         elif node.state.phase not in MID_LEG:
             to = None if node.state.phase is Phase.ENDED else node.state.card
-            legs.append(Leg(to, inputs[node.visit] | node.picks, pin))
-            pin = None
+            legs.append(Leg(to, inputs[node.visit] | node.picks, pin, start))
+            pin = start = None
     return legs
 
 
@@ -160,9 +161,9 @@ def _shorten(explorer: Explorer, goal: Goal) -> Reached:
     """Cut out each round trip, and drop each change to a variable, that the goal can do without."""
     met = explorer.met[goal]
     leaps = [node for node in met.route() if node.leap]
-    first = leaps[-1] if leaps and met.depth > _LONGEST_WRITTEN_OUT else explorer.root
+    first = leaps[-1] if leaps and met.depth > LONGEST_WRITTEN_OUT else explorer.root
     legs = legs_of(met.route(first))
-    if len(legs) > _LONGEST_WRITTEN_OUT:
+    if len(legs) > LONGEST_WRITTEN_OUT:
         return met
     nodes = [first, *play_legs(explorer, legs, first)]
     if len(nodes) <= len(legs):

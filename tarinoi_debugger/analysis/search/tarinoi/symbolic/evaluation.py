@@ -13,6 +13,7 @@ from msgspec import UNSET, Struct, field
 
 from tarinoi_debugger.analysis.search.goals import GaveUp
 from tarinoi_debugger.analysis.search.tarinoi.counter_folding import LEAP, Fold
+from tarinoi_debugger.analysis.search.tarinoi.explorer import Picks
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey, Cases, Guard, Space, merge, width
 from tarinoi_debugger.analysis.search.tarinoi.values_to_try import ANY, Domains, distinct
 from tarinoi_debugger.story.expressions import And, Call, CurrentCard, Entity, Node, Not, Or, Variable, is_true
@@ -33,6 +34,21 @@ class OpenCall(Struct, frozen=True):
     function: str
     card: str
     picks: dict[str, Cases]
+
+
+def pin_down(calls: Sequence[OpenCall], whole: Guard, turns: Counter[tuple[str, str]]) -> tuple[Guard, Picks]:
+    """Settle which open calls are made and what is picked for each, preferring to change nothing."""
+    picks: Picks = {}
+    for call in calls:
+        if not (whole & call.when).satisfiable():
+            continue
+        whole &= call.when
+        for variable, cases in call.picks.items():
+            value, whole = next((value, both) for value, guard in cases if (both := whole & guard).satisfiable())
+            if value is not KEEP:
+                picks[call.function, call.card, turns[call.function, call.card], variable] = value
+        turns[call.function, call.card] += 1
+    return whole, picks
 
 
 class ModelSetting(Struct):
@@ -243,7 +259,7 @@ class SymbolicStep:
             if any(value is ANY for value in values):
                 results += [(value, guard & given) for value, guard in self.guess([value for value, _ in fresh])]
                 continue
-            key = "answer", function, msgspec.json.encode(values)
+            key = "answer", function, msgspec.json.encode((function, values))
             known = self.read(key)
             unasked = next((guard for value, guard in known if value is UNASKED), self.space.false)
             answer = merge([*(case for case in known if case[0] is not UNASKED), *((v, g & unasked) for v, g in fresh)])

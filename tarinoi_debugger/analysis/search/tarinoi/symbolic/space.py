@@ -58,7 +58,7 @@ class Space:
         self.choice_bits: dict[BitKey, list[int]] = {}
         self.choices_used: dict[BitKey, int] = {}
         self._reuses = order is None
-        self._taken = 0
+        self.taken = 0
         self._cases: dict[BitKey, Cases] = {}
         self._codes: dict[tuple[tuple[int, ...], int], list[Guard]] = {}
         for key, choices in (order or {}).items():
@@ -69,7 +69,7 @@ class Space:
 
     def begin_step(self) -> None:
         if self._reuses:
-            self.choice_bits, self._taken = {}, 0
+            self.choice_bits, self.taken = {}, 0
 
     def value(self, key: BitKey) -> Cases:
         if key not in self._cases:
@@ -99,7 +99,7 @@ class Space:
         return reduce(and_, map(self.manager.var, sorted(bits, reverse=True)), self.true)
 
     def allot(self, count: int) -> list[int]:
-        first, self._taken = self._taken, self._taken + max(0, count)
-        if self._taken > self.manager.num_vars():
-            self.manager.add_vars(self._taken - self.manager.num_vars())
-        return list(range(first, self._taken))
+        first, self.taken = self.taken, self.taken + max(0, count)
+        if self.taken > self.manager.num_vars():
+            self.manager.add_vars(self.taken - self.manager.num_vars())
+        return list(range(first, self.taken))

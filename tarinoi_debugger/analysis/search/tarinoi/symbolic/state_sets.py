@@ -11,7 +11,7 @@ from oxidd.util import BooleanOperator
 
 from tarinoi_debugger.analysis.search.goals import Clock, Goal
 from tarinoi_debugger.analysis.search.tarinoi.explorer import Picks
-from tarinoi_debugger.analysis.search.tarinoi.symbolic.evaluation import KEEP, SymbolicStep
+from tarinoi_debugger.analysis.search.tarinoi.symbolic.evaluation import SymbolicStep, pin_down
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey, Guard, Space
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import BEGIN, Model, Position, SymbolicExit
 from tarinoi_debugger.analysis.search.tarinoi.values_to_try import identity
@@ -170,7 +170,7 @@ class Reachability:
             self._clock.check()
             ways = filter(None, (self._earliest(edge, states, time) for edge in self._entering[place]))
             time, edge, whole = min(ways, key=lambda way: way[0])
-            whole, calls = _pin_down(edge.step, whole)
+            whole, calls = pin_down(edge.step.open_calls, whole, Counter())
             trail.append((edge, calls))
             place, states = edge.source, edge.before(whole.pick_cube_dd())
         return _legs(trail[::-1])
@@ -270,22 +270,6 @@ class Reachability:
                         live[source], changed = more, True
         sets = {mask: {key for key in keys if mask & bit[key]} for mask in set(live.values())}
         return {place: sets[mask] for place, mask in live.items()}
-
-
-def _pin_down(step: SymbolicStep, whole: Guard) -> tuple[Guard, Picks]:
-    """Settle which open calls are made and what is picked for each, preferring to change nothing."""
-    picks: Picks = {}
-    turns: Counter[tuple[str, str]] = Counter()
-    for call in step.open_calls:
-        if not (whole & call.when).satisfiable():
-            continue
-        whole &= call.when
-        for variable, cases in call.picks.items():
-            value, whole = next((value, both) for value, guard in cases if (both := whole & guard).satisfiable())
-            if value is not KEEP:
-                picks[call.function, call.card, turns[call.function, call.card], variable] = value
-        turns[call.function, call.card] += 1
-    return whole, picks
 
 
 def _legs(trail: list[tuple[_Edge, Picks]]) -> list[Leg]:

@@ -87,7 +87,9 @@ class Model:
 
 def silent_cycles(scope: Scope, places: Iterable[Position], attempts: Collection[tuple[str, str]]) -> set[str]:
     """The cards that play might come back to without showing anything."""
-    silent = {p.card for p in places if p.stage == "skip" or (p.stage == "enter" and scope.cards[p.card].kind != "line")}
+    silent = {
+        p.card for p in places if p.stage == "skip" or (p.stage == "enter" and scope.cards[p.card].kind != "line")
+    }
     wires = [(source, target) for source, target in attempts if source in silent and target in silent]
     if not wires:
         return set()
