@@ -6,6 +6,7 @@ from tarinoi_debugger.story.phrases import shorten, start_title
 from tarinoi_debugger.story.story import Story
 
 _MOST_LISTED = 20
+_MOST_COMPARED = 20_000
 
 
 def cards_called(story: Story, name: str, *, by_words: bool = True) -> list[str]:
@@ -21,6 +22,8 @@ def cards_called(story: Story, name: str, *, by_words: bool = True) -> list[str]
         found = [card for card in starts if wanted in full_title(story, card).casefold()]
     if not found:
         hint = did_you_mean(shorten(name), [*starts, *(start_title(story, card) for card in starts)])
+        if not hint and story.card_count <= _MOST_COMPARED:
+            hint = did_you_mean(shorten(name), (card for board in story.boards.values() for card in board.cards))
         raise InputError(f"There is no card {shorten(name)}, and no start card has that label.{hint}")
     return found
 

@@ -1,8 +1,7 @@
 """World files: a fake world as JSON that people also write by hand."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +9,11 @@ import msgspec
 from msgspec import UNSET
 from rpds import HashTrieMap, HashTrieSet
 
-from tarinoi_debugger.base.errors import InputError, did_you_mean, file_errors, mistyped_json
+from tarinoi_debugger.base.errors import did_you_mean, file_errors
 from tarinoi_debugger.base.files import write_atomically
-from tarinoi_debugger.base.limits import WORLD_BYTES, check_size
+from tarinoi_debugger.base.limits import WORLD_BYTES
 from tarinoi_debugger.session.world.fake_world import FAILS_AS_TOLD, Case, FakeWorld, Stub
+from tarinoi_debugger.session.world.typed_json import JsonReader, Names, read_json
 from tarinoi_debugger.story.phrases import leaf, shorten
 from tarinoi_debugger.story.runner import Seen
 from tarinoi_debugger.story.story import Story
@@ -36,24 +36,7 @@ _MOST_WARNINGS = 10
 
 
 def load_world(path: Path, story: Story | None = None) -> FakeWorld:
-    check_size(path, WORLD_BYTES)
-    with file_errors(path):
-        text = path.read_text(encoding="utf-8-sig")
-
-    def without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
-        found: dict[str, object] = {}
-        for key, value in pairs:
-            if found.setdefault(key, value) is not value and found[key] != value:
-                raise InputError(f'{path}: "{shorten(key)}" is given twice, with different values. Remove one.')
-        return found
-
-    try:
-        data = json.loads(text, object_pairs_hook=without_repeats) if text.strip() else None
-    except json.JSONDecodeError as error:
-        raise mistyped_json(path, error) from error
-    except (RecursionError, ValueError) as error:
-        raise InputError(f"{path}: this is no world file: it is nested too deeply, or a number is too long.") from error
-    return world_from_json(data, str(path), story)
+    return world_from_json(read_json(path, WORLD_BYTES, "world file"), str(path), story)
 
 
 def save_world(path: Path, world: FakeWorld) -> None:
@@ -138,42 +121,16 @@ def _is_not(declared: str, value: Value) -> bool:
     return value is not None and declared in TYPE_NAMES and type_of(value) != declared
 
 
-class _Names:
-    """Finds the story's spelling of a name typed with its prefix or in another letter case."""
-
-    def __init__(self, known: Collection[str], prefix: str) -> None:
-        self._known, self._prefix = known, prefix
-
-    def __call__(self, name: str) -> str:
-        if name in self._known:
-            return name
-        name = name.strip()
-        prefix, _, rest = name.partition(".")
-        if prefix.casefold() == self._prefix and "." in rest:
-            name = rest
-        matches = self._spellings.get(name.casefold(), ())
-        return matches[0] if len(matches) == 1 else name
-
-    @cached_property
-    def _spellings(self) -> dict[str, list[str]]:
-        spellings: dict[str, list[str]] = {}
-        for name in self._known:
-            spellings.setdefault(name.casefold(), []).append(name)
-        return spellings
-
-
-class _Reader:
+class _Reader(JsonReader):
     def __init__(self, where: str, story: Story | None) -> None:
-        self._where, self._story = where, story
-        self._variable = _Names(story.variables if story else (), "var")
-        self._function = _Names(story.functions if story else (), "fn")
-        self._entity = _Names(story.entities if story else (), "ent")
+        super().__init__(where)
+        self._story = story
+        self._variable = Names(story.variables if story else (), "var")
+        self._function = Names(story.functions if story else (), "fn")
+        self._entity = Names(story.entities if story else (), "ent")
 
     def world(self, data: object) -> FakeWorld:
-        # A newer file may have keys that are unknown here, and its version is the better explanation.
-        for key, version in self._object(data, "").items():
-            if key.strip().casefold() == "version" and version is not None:
-                self._check_version(version)
+        self._check_version(data, VERSION, "world file")
         fields = self._fields(data, "", ("version", "variables", "stubs", "seen"))
         variables = self._named(fields.get("variables"), "variables", self._variable)
         stubs = self._named(fields.get("stubs"), "stubs", self._function)
@@ -186,14 +143,6 @@ class _Reader:
             ),
             seen=HashTrieMap({start: self._cards(each, place) for start, each, place in seen}),
         )
-
-    def _check_version(self, version: object) -> None:
-        if is_number(version) and version > VERSION:
-            raise self._error(
-                "", f"this world file is version {version}, and this program reads version {VERSION}. Update it."
-            )
-        if isinstance(version, bool) or version not in (VERSION, str(VERSION)):
-            raise self._expected(f"the number {VERSION}", version, "version")
 
     def _stub(self, data: object, place: str) -> Stub:
         if not isinstance(data, dict):
@@ -263,53 +212,3 @@ class _Reader:
         if not is_value(data):
             raise self._expected("true, false, a number, a text in quotes or null", data, place)
         return self._text(data, place, "a text") if isinstance(data, str) else tidy(data) if is_number(data) else data
-
-    def _text(self, data: object, place: str, wanted: str) -> str:
-        if not isinstance(data, str):
-            raise self._expected(wanted, data, place)
-        try:
-            data.encode()
-        except UnicodeEncodeError as error:
-            raise self._error(place, "a \\u escape here is only half of a character.") from error
-        return data
-
-    def _object(self, data: object, place: str) -> dict[str, object]:
-        if not isinstance(data, dict | None):
-            raise self._expected('names and values in braces, {"name": …}', data, place)
-        return {self._text(key, place, "a name"): value for key, value in (data or {}).items()}
-
-    def _fields(self, data: object, place: str, known: tuple[str, ...]) -> dict[str, object]:
-        fields: dict[str, object] = {}
-        for typed, value in self._object(data, place).items():
-            key = typed.strip().casefold()
-            if key not in known:
-                hint = did_you_mean(key, known) or f" The keys here are: {', '.join(known)}."
-                raise self._error(place, f'unknown key "{shorten(typed)}".{hint}')
-            if fields.setdefault(key, value) is not value and fields[key] != value:
-                raise self._error(place, f'"{key}" is given twice. Remove one.')
-        return fields
-
-    def _named(self, data: object, place: str, respell: _Names | None) -> Iterator[tuple[str, object, str]]:
-        """Each entry that is not null, with its name in the story's spelling and its place."""
-        spellings: dict[str, str] = {}
-        for typed, value in self._object(data, place).items():
-            if value is not None:
-                name = respell(typed) if respell else typed
-                if spellings.setdefault(name, typed) != typed:
-                    raise self._error(place, f'"{spellings[name]}" and "{typed}" both mean {name}. Remove one.')
-                yield name, value, f"{place} › {shorten(typed, 80)}"
-
-    def _items(self, data: object, place: str) -> list[tuple[object, str]]:
-        if not isinstance(data, list | tuple | None):
-            raise self._expected("a list in square brackets", data, place)
-        return [(each, f"{place} › item {number}") for number, each in enumerate(data or (), 1)]
-
-    def _expected(self, wanted: str, found: object, place: str) -> InputError:
-        if isinstance(found, dict | list):
-            shown = "a list" if isinstance(found, list) else "something in braces"
-        else:
-            shown = shorten(json.dumps(found, default=str))
-        return self._error(place, f"expected {wanted}, but found {shown}.")
-
-    def _error(self, place: str, message: str) -> InputError:
-        return InputError(f"{self._where}, {place}: {message}" if place else f"{self._where}: {message}")
