@@ -72,6 +72,11 @@ class Card(Struct, frozen=True, gc=False, kw_only=True):
         wired = [wire.target for wire in self.wires if wire.target != END]
         return [*wired, self.jump] if self.jump else wired
 
+    def selectable_pins(self) -> list[str]:
+        """What a selector may name: any wired pin, then any declared one but `default`."""
+        wired = dict.fromkeys(wire.pin for wire in self.wires)
+        return [*wired, *(pin for pin in self.pins if pin not in wired and pin not in ("", DEFAULT_PIN))]
+
     def expressions(self) -> Iterator[tuple[str, Expression]]:
         """Each expression with its role: `entry`, `effect`, `selector` or `pin`."""
         if self.condition:

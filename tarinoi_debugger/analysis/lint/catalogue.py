@@ -31,6 +31,8 @@ CODES = {
     "wrong_argument_type": "error",
     "effect_in_condition": "warning",
     "never_written": "note",
+    "never_read": "note",
+    "twin_variables": "warning",
     "uncommitted_deletion": "warning",
     "key_needed_both_ways": "error",
     "fall_through_never_taken": "warning",

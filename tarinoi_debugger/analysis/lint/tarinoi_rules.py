@@ -10,14 +10,14 @@ from tarinoi_debugger.analysis.lint.flow import silent_loops
 from tarinoi_debugger.analysis.lint.ranking import ranking
 from tarinoi_debugger.analysis.lint.rules import LintRules
 from tarinoi_debugger.analysis.lint.spelling import Speller
+from tarinoi_debugger.analysis.lint.variables import one_sided_variables
 from tarinoi_debugger.analysis.lint.wiring import misleading_pins
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.formats.tarinoi.cards import TarinoiCard
 from tarinoi_debugger.story.graph import DECORATIONS, Card
-from tarinoi_debugger.story.phrases import count, quote_card, shorten
+from tarinoi_debugger.story.phrases import quote_card, shorten
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.usage import Usage
-from tarinoi_debugger.story.values import show
 
 
 class TarinoiRules(LintRules):
@@ -38,7 +38,8 @@ class TarinoiRules(LintRules):
     def of_story(self, played: dict[str, Card]) -> Iterator[Finding]:
         yield from super().of_story(played)
         yield from silent_loops(self.story, played, self.paced)
-        yield from self._never_written(played)
+        # Not `story.usage`, which cannot be interrupted.
+        yield from one_sided_variables(self.story, Usage(self.paced(played.values()), self.story.functions))
         yield from self._uncommitted_deletions()
 
     def _uncommitted_deletions(self) -> Iterator[Finding]:
@@ -71,19 +72,6 @@ class TarinoiRules(LintRules):
                 "Mark the entity so, or choose another speaker."
             )
             yield finding("speaker_cannot_speak", card.id, message, speaker.name)
-
-    def _never_written(self, played: dict[str, Card]) -> Iterator[Finding]:
-        # Not `story.usage`, which cannot be interrupted.
-        usage = Usage(self.paced(played.values()), self.story.functions)
-        for name, readers in usage.reads.items():
-            if name in self.story.variables and name not in usage.writes:
-                message = (
-                    f"{name} is read on {count(len(readers), 'card')} and set on none, so it stays "
-                    f"{shorten(show(self.story.default(name)))} unless the game changes it. "
-                    "If it is not the game's to set, add the call that sets it."
-                )
-                # The order of cards differs between a folder and a feed; the least id does not.
-                yield finding("never_written", min(readers), message, name)
 
 
 def _ignored(card: Card) -> Iterator[Finding]:

@@ -19,6 +19,8 @@ EXAMPLES, PLAYBOOK_EXAMPLES = (
 SPEAKERS = {"npc": "keeper", "player": "hero"}
 DECLARATIONS = [
     variable("met", False),
+    variable("job_done", False),
+    variable("done_job", False),
     variable("coins", 0),
     function("IsNight"),
     function("Roll", effect="side-effect"),
@@ -75,7 +77,9 @@ def test_every_code_is_documented_with_its_severity():
 def test_example(code, severity, example, rules):
     found = {(finding.code, finding.severity) for finding in lint(read_example(example, "-", rules))}
     assert (code, severity.lower()) in found
-    assert list(lint(read_example(example, "+", rules))) == []
+    # An example of a call is too short to read what it sets.
+    excused = set() if code in ("never_read", "twin_variables") else {"never_read"}
+    assert {finding.code for finding in lint(read_example(example, "+", rules))} <= excused
 
 
 def read_playbook_example(example, sign):

@@ -53,7 +53,7 @@ class Scope:
                 elif isinstance(expression.tree, Call):
                     self._scan_call(expression.tree)
                     if role == "selector":
-                        self.uses["function", expression.tree.function].expected += [w.pin for w in card.wires]
+                        self.uses["function", expression.tree.function].expected += card.selectable_pins()
         for condition in conditions:
             self._scan_condition(condition)
         self.once = frozenset(card.id for card in self.cards.values() if card.once)

@@ -1,12 +1,13 @@
 """The values worth trying: for a variable that the search may set, for an open function, and for a proof."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import cache, cached_property, partial
-from itertools import pairwise, product
+from itertools import chain, count, islice, pairwise, product
 from typing import TypeVar
 from weakref import proxy
 
+from tarinoi_debugger.analysis.search.tarinoi.comparison_chains import Chain, chains
 from tarinoi_debugger.analysis.search.tarinoi.scope import Scope, Subject, Uses
 from tarinoi_debugger.story.expressions import Call, ListOption, Node, Variable
 from tarinoi_debugger.story.operations import ADD, Operation
@@ -18,6 +19,7 @@ ANY = "\0any"
 """Stands, in a bound from above, for a value about which nothing is known."""
 
 SMALL_DOMAIN = 256
+_FAR = 1_000_000
 
 
 def identity(value: T) -> tuple[bool, T]:
@@ -136,37 +138,66 @@ class Domains:
         scope, (kind, name) = self.scope, subject
         declared = scope.story.variables.get(name) if kind == "variable" else None
         own_type = declared.type if declared else scope.story.function(name).returns if kind == "function" else "any"
-        own_type = "string" if own_type == "list-reference" else own_type
+        listed = own_type == "list-reference"
+        own_type = "string" if listed else own_type
         constants: dict[str, list[Value]] = {}
         lists = [declared.list] if declared and declared.list else []
-        for uses, through in self._downstream(subject):
+        room = 1
+        for reached, through in self._downstream(subject).items():
+            uses = self._uses(reached)
             for compared_as, other in uses.compared:
                 constants.setdefault(compared_as, []).append(self._landmark(other, compared_as))
                 if isinstance(other, Variable) and not scope.constant(other):
                     constants[compared_as] += self._borrowed(other.name, compared_as)
                 elif isinstance(other, Call):
                     constants[compared_as] += [read_as(compared_as, v) for v in scope.stubbed_results(other.function)]
-                if declared and declared.type == "list-reference" and isinstance(other, ListOption):
+                if listed and isinstance(other, ListOption):
                     lists.append(other.list)
+            for compared_as in ("number", "string"):
+                if linked := self._chains.get((reached, compared_as)):
+                    constants[compared_as] += linked.landmarks
+                    room = max(room, linked.length)
             if through or uses.tested:
                 tested_as = through or (own_type if own_type in ZEROS else next(iter(constants), "boolean"))
                 constants.setdefault(tested_as, []).extend([ZEROS[tested_as]] if uses.tested else [])
         values: list[Value] = []
         for compared_as, landmarks in constants.items():
-            if declared and own_type in ZEROS and compared_as != own_type:
-                continue
-            if compared_as == "boolean":
+            members = [each for name in distinct(lists) for each in self._members(name, compared_as, landmarks)]
+            if compared_as == "boolean" and not (declared and own_type in ZEROS and own_type != "boolean"):
                 values += [True, False]
+            elif declared and own_type in ZEROS and compared_as != own_type:
+                values += members
             elif compared_as == "number":
-                values += _around([number for number in landmarks if is_number(number)] or [0])
+                values += _around([number for number in landmarks if is_number(number)] or [0], room=room)
             else:
-                keys = [key for each in lists for key in scope.story.lists.get(each, ())]
-                unlisted = next(text for text in ("", "other", "-".join(map(str, landmarks))) if text not in landmarks)
-                values += [*landmarks, *(keys or [unlisted])]
-        return distinct([*values, *self._uses(subject).expected])
+                values += [*landmarks, *(members or islice(_unlisted(landmarks), room))]
+        return distinct([*values, *self._out_of_reach(subject), *self._uses(subject).expected])
 
-    def _downstream(self, subject: Subject) -> list[tuple[Uses, str]]:
-        """Its own uses, then those of every variable that it flows into, with the type that it flows as."""
+    def _members(self, name: str, kind: str, landmarks: list[Value]) -> list[Value]:
+        """What a reference to this list can hold: its values if cards compare those, and otherwise its keys."""
+        options = self.scope.story.lists.get(name, {})
+        values = [value for value in options.values() if type_of(value) == kind]
+        if kind != "string":
+            return values
+        values = [read_as(kind, value) for value in options.values()]
+        by_value = any(value in landmarks and value not in options for value in values if value)
+        return values if by_value else [*options]
+
+    def _out_of_reach(self, subject: Subject) -> list[Value]:
+        """Cards' additions can take a counter past every constant, so what is compared with it needs to go further."""
+        declared = self.scope.story.variables.get(subject[1])
+        if subject[0] == "variable" and declared and declared.type != "number":
+            return []
+        counters = [other for kind, other in self._uses(subject).compared if kind == "number"]
+        steps = [step for other in counters if isinstance(other, Variable) for step in self.additions(other.name)]
+        return [*([_FAR] * any(step > 0 for step in steps)), *([-_FAR] * any(step < 0 for step in steps))]
+
+    @cached_property
+    def _chains(self) -> dict[tuple[Subject, str], Chain]:
+        return chains(self.scope)
+
+    def _downstream(self, subject: Subject) -> dict[Subject, str]:
+        """Itself, then every variable that it flows into, with the type that it flows as."""
         reached = {subject: ""}
         waiting = [subject]
         while waiting:
@@ -174,7 +205,7 @@ class Domains:
                 if ("variable", variable) not in reached:
                     reached["variable", variable] = builtin.types[1]
                     waiting.append(("variable", variable))
-        return [(self._uses(each), through) for each, through in reached.items()]
+        return reached
 
     def _direction(self, variable: str) -> int:
         """1 for a counter that is only ever added to, -1 for one only subtracted from. Setting it does not count."""
@@ -240,11 +271,17 @@ class Domains:
         return [*results, None] if self.scope.computed_as(call.function) else results
 
 
-def _around(numbers: list[float], *, between: bool = False) -> list[Value]:
-    """Each number, and one on either side of it."""
+def _unlisted(landmarks: list[Value]) -> Iterator[str]:
+    texts = chain(("", "other"), (f"other {number}" for number in count(2)))
+    return (text for text in texts if text not in landmarks)
+
+
+def _around(numbers: list[float], *, between: bool = False, room: int = 1) -> list[Value]:
+    """Each number, and `room` more on either side of it."""
     ordered = sorted(set(numbers) or {0})
     halves = between or any(number != int(number) for number in ordered)
-    middles = [(low + high) / 2 for low, high in pairwise(ordered)] if halves else []
-    steps = [max(1, abs(number) / 2**40) for number in ordered]
-    sides = [side for number, step in zip(ordered, steps, strict=True) for side in (number + step, number - step)]
+    gaps = pairwise(ordered) if halves else ()
+    middles = [(low * (room - n) + high * (n + 1)) / (room + 1) for low, high in gaps for n in range(room)]
+    steps = [(number, max(1, abs(number) / 2**40) * (n + 1)) for n in range(room) for number in ordered]
+    sides = [side for number, step in steps for side in (number + step, number - step)]
     return distinct(map(tidy, [*ordered, *sides, *middles]))

@@ -243,12 +243,16 @@ class Traversal(ABC):
         return checks[-1].passed
 
     def call_selector(self, card: Card, selector: Expression, pins: Sequence[str]) -> Check:
-        """The check has no trace if the selector cannot be read, or if this is a forecast and it needs an answer."""
+        """The check has no trace if the selector cannot be read, or if this is a forecast and it needs an answer.
+
+        `pins` can be followed, and are offered first.
+        """
+        choices = tuple(dict.fromkeys([*pins, *card.selectable_pins()]))
         self._warn_of_flaw(selector, card, "It is not called.")
         trace = None
         if selector.tree is not None:
             try:
-                trace = self._evaluator.evaluate(selector.tree, card.id, self.context_for(card), tuple(pins))
+                trace = self._evaluator.evaluate(selector.tree, card.id, self.context_for(card), choices)
             except Question as question:
                 self._leave_open(selector, question)
         self.selector = Check("selector", selector, trace)
@@ -257,6 +261,10 @@ class Traversal(ABC):
     def mismatch(self, card: Card, answer: Check, pins: Sequence[str]) -> Finish:
         if answer.trace is None or answer.trace.origin == "unbound":
             trouble = "cannot be read" if answer.trace is None else "calls a function that the game has not bound"
+        elif isinstance(name := answer.trace.value, str) and name in card.pins and name not in pins:
+            wired = any(wire.pin == name for wire in card.wires)
+            flaw = "the plugins never follow that pin beside named ones" if wired else "that pin has no wire"
+            trouble = f"answered {show(name)}, but {flaw}"
         else:
             trouble = f"answered {show(answer.trace.value)}, but its pins are {', '.join(map(show, pins))}"
         message = f"The selector of {quote_card(self.story, card.id)} {trouble}."

@@ -61,7 +61,7 @@ def result_type(function: Function, callers: Iterable[Card]) -> ValueType:
     choices: dict[str, Value] = {}
     for card in callers:
         if card.selector and isinstance(call := card.selector.tree, Call) and call.function == function.name:
-            choices |= {wire.pin: wire.pin for wire in card.wires}
+            choices |= {pin: pin for pin in card.selectable_pins()}
     if function.returns == "boolean" or (function.returns == "any" and not choices):
         choices |= FLAGS
     return ValueType(function.returns, choices)

@@ -179,8 +179,9 @@ class Mirror:
         self.carry(card)
         return self.step.holds(condition.tree, when)
 
-    def select(self, card: Card, call: Call, pins: Sequence[str]) -> Cases:
+    def select(self, card: Card, call: Call, followed: Sequence[str]) -> Cases:
         self.carry(card)
+        pins = list(dict.fromkeys([*followed, *card.selectable_pins()]))
         result = self.step.call(call, self.true, pins)
         if any(value is ANY for value, _ in result):
             return self.step.guess([*pins, None])
