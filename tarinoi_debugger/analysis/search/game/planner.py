@@ -21,7 +21,7 @@ from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import Position
 
 _HOPELESS = 1 << 30
-_UNMET, _FOR_EACH_WAVE, _ASSUMED = 16, 8, 12
+_UNMET, _FOR_EACH_WAVE, _ASSUMED = 16, 8, 200
 _GREED = 2
 _DEEPEST = 40
 _BASES = 2

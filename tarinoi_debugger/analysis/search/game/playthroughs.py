@@ -48,6 +48,7 @@ class Playthroughs:
         self.stands: dict[Position, list[Reached]] = {}
         self.holding: defaultdict[str, dict[tuple[bool, Value], Reached]] = defaultdict(dict)
         self.steps = 0
+        self.all_inputs = NOTHING_SEEN.update(scope.inputs)
         self._unexplored: deque[Reached] = deque()
         self._runner = scope.story.runner
 

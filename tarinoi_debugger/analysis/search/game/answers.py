@@ -1,0 +1,130 @@
+"""Answers one question at a time about a whole game, by the cheapest method that can."""
+
+from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
+from itertools import islice
+from typing import TypeVar
+
+from tarinoi_debugger.analysis.search.game.bounds import Bounds
+from tarinoi_debugger.analysis.search.game.machine import FINE, Machine, arrivals, gate
+from tarinoi_debugger.analysis.search.game.planner import Planner
+from tarinoi_debugger.analysis.search.game.playthroughs import Playthroughs
+from tarinoi_debugger.analysis.search.game.questions import Question, answer_along, answer_at
+from tarinoi_debugger.analysis.search.game.refinement import Blurred, Keys, Loss, Refiner
+from tarinoi_debugger.analysis.search.game.scope import GameScope
+from tarinoi_debugger.analysis.search.game.steering import Steering
+from tarinoi_debugger.analysis.search.game.transitions import NO_NEEDS, Arc, Needs, after
+from tarinoi_debugger.analysis.search.goals import Clock, GaveUp
+from tarinoi_debugger.analysis.search.tarinoi.explorer import Reached
+from tarinoi_debugger.analysis.search.tarinoi.values_to_try import Domains
+
+METHODS = ("projection", "fine")
+"""What a test can force: the projection's own routes with no planner, and that on the finer cells."""
+
+EFFORT = 3000
+_ARCS_TRIED = 3
+_Result = TypeVar("_Result")
+
+
+class Answers:
+    """`clock` bounds the work that all questions share. `keys` has what the last proof of each question tracked."""
+
+    def __init__(self, scope: GameScope, clock: Clock, method: str | None = None) -> None:
+        self.scope, self._clock, self._plans = scope, clock, method is None
+        domains = Domains(scope)
+        self.play = Playthroughs(scope, domains)
+        self.steering = self._model(Machine(scope, domains, FINE) if method == "fine" else Machine(scope, domains))
+        self.bounds = self.steering.bounds
+        self.planner = Planner(self.steering)
+        self.keys: dict[Question, Keys] = {}
+
+    def ask(self, question: Question, clock: Clock, since: Reached | None = None) -> Reached | None:
+        """A playthrough that answers the question, or None if there is proved to be none. Else raises `GaveUp`."""
+        return self.find(question, clock, since) or self.decide(question, clock, since)
+
+    def find(
+        self, question: Question, clock: Clock, since: Reached | None = None, effort: int = EFFORT
+    ) -> Reached | None:
+        """Quick, and None proves nothing. The marks count from `since`."""
+        root = since or self.play.root
+        if question.condition and (found := answer_at(self.steering, question, root)):
+            return found
+        for node in self._candidates(question, clock, since, effort) if self._plans else ():
+            if not question.marks and (found := answer_at(self.steering, question, node)):
+                return found
+            if found := answer_along(self.steering, question, node.route(root)):
+                return found
+        return None
+
+    def decide(self, question: Question, clock: Clock, since: Reached | None = None) -> Reached | None:
+        """The exact method alone."""
+        self._trust()
+        if question.places and not any(place in self.bounds.facts for place in question.places):
+            return None
+        keys, roots = self.keys.setdefault(question, {}), [since or self.play.root]
+        return self._exactly(lambda refiner: refiner.reach(question, keys, clock, roots))
+
+    def lose(self, question: Question, clock: Clock, traps: Collection[str] = ()) -> Loss | None:
+        """A playthrough after which the question can no longer be answered, or None if there is none."""
+        self._trust()
+        keys = self.keys.setdefault(question, {})
+        return self._exactly(lambda refiner: refiner.lose(question, keys, clock, traps))
+
+    def _trust(self) -> None:
+        if self.scope.doubt:
+            raise GaveUp(self.scope.doubt)
+
+    def _exactly(self, work: Callable[[Refiner], _Result]) -> _Result:
+        try:
+            return work(Refiner(self.steering, self.planner if self._plans else None))
+        except Blurred as blurred:
+            if not blurred.curable or self.steering.machine.detail == FINE:
+                raise
+        return work(self._fine)
+
+    @cached_property
+    def _fine(self) -> Refiner:
+        steering = self._model(Machine(self.scope, self.play.domains, FINE))
+        return Refiner(steering, Planner(steering) if self._plans else None)
+
+    def _model(self, machine: Machine) -> Steering:
+        machine.build(self._clock)
+        return Steering(self.play, Bounds(machine, self._clock))
+
+    def _candidates(self, question: Question, clock: Clock, since: Reached | None, effort: int) -> Iterator[Reached]:
+        play, start = self.play, question.start
+        if question.ends:
+            left = self.steering.leave(since, NO_NEEDS) if since else None
+            yield from [left] if left else []
+            return
+        avoiding = frozenset() if question.marked else arrivals(question.marks)
+        known = [] if since else [play.ended.get((start or "", place)) for place in question.places]
+        known += [] if since else [play.shown.get(place.card) for place in question.places if place.stage == "enter"]
+        yield from filter(None, known)
+        bases: list[Reached | None] = [since or play.root] if since or question.marks else [None]
+        if question.marked:
+            first = self.find(Question(places=arrivals(question.marks)), clock, since, effort)
+            bases = [first] if first else []
+        for base in bases:
+            for arc, visit, needs in islice(self._last_hops(question), _ARCS_TRIED):
+                planner = self.planner.attempt(clock, effort, avoiding)
+                if node := planner.take_from(base, arc, visit, needs) if base else planner.take(arc, visit, needs):
+                    yield node
+
+    def _last_hops(self, question: Question) -> Iterator[tuple[Arc, str, Needs]]:
+        """The arcs that may end an answer, the easiest first. For a condition, they write what it needs."""
+        bounds, machine = self.bounds, self.steering.machine
+        hops = [(arc, NO_NEEDS) for place in question.places for arc in bounds.entering.get(place, ())]
+        for test in machine.test(question.condition).arcs if question.condition else ():
+            for needs in test.alternatives:
+                for key, mask in needs.items():
+                    for place in bounds.writers.get(key, ()):
+                        if after(machine.transitions[place].effects.tables[key], bounds.at(place, key)) & mask:
+                            hops += [(arc, needs) for arc in bounds.leaving[place][:1]]
+        stands = self.play.stands
+        hops.sort(key=lambda hop: (hop[0].source not in stands, bounds.waves[hop[0]], hop[0].source.card))
+        for arc, needs in hops:
+            if question.start is None:
+                yield arc, bounds.starts_at[arc.source][0], needs
+            elif arc.source in bounds.region(question.start) or arc.source == gate(question.start):
+                yield arc, question.start, needs

@@ -1,0 +1,58 @@
+"""The designers' expectations, each as a question for the search."""
+
+from tarinoi_debugger.analysis.findings import EXPECTATION_BROKEN, Finding
+from tarinoi_debugger.analysis.search.game.answers import Answers
+from tarinoi_debugger.analysis.search.game.conditions import card_condition
+from tarinoi_debugger.analysis.search.game.no_return import point_of_no_return, what_changed
+from tarinoi_debugger.analysis.search.game.questions import Question, showing
+from tarinoi_debugger.analysis.search.game.results import Judgement
+from tarinoi_debugger.analysis.search.game.routes import replayed, way_to
+from tarinoi_debugger.analysis.search.game.wording import assuming, broken_in_words, lost_in_words
+from tarinoi_debugger.analysis.search.goals import Clock
+from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
+from tarinoi_debugger.session.world.game_file import Expectation
+from tarinoi_debugger.story.expressions import Not
+from tarinoi_debugger.story.story import Story
+
+
+def question_of(story: Story, expectation: Expectation) -> Question:
+    """An answer to it shows that `reachable` holds, or that another kind is broken, `stays_reachable` aside."""
+    cards = expectation.cards
+    match expectation.kind:
+        case "always":
+            return Question(condition=Not(card_condition(story, expectation.holds)))
+        case "before":
+            return showing(cards, expectation.first)
+        case "at_most_once":
+            return showing(cards, cards, marked=True)
+    return showing(cards)
+
+
+def judge(
+    answers: Answers, expectation: Expectation, traps: list[str], clock: Clock
+) -> tuple[Judgement, Finding | None]:
+    """Raises `GaveUp`. A visit of any start card but the `traps` is known to be able to end."""
+    story, play, kind = answers.scope.story, answers.play, expectation.kind
+    question = question_of(story, expectation)
+    found = answers.ask(question, clock)
+    witness, card = None, expectation.cards[0] if expectation.cards else None
+    if found is None:
+        if kind not in ("reachable", "stays_reachable"):
+            return Judgement(expectation, "holds"), None
+        witness = Witness((), ()) if kind == "stays_reachable" else None
+        message = broken_in_words(story, expectation, None)
+    elif kind == "stays_reachable":
+        if (loss := answers.lose(question, clock, traps)) is None:
+            return Judgement(expectation, "holds"), None
+        node = point_of_no_return(answers, question, loss, clock)
+        witness, card = replayed(play, node, whole=True), node.state.card or node.state.start or card
+        message = lost_in_words(story, expectation, node, what_changed(answers, question, node))
+    else:
+        node = way_to(answers, question, found, clock)
+        witness, card = replayed(play, node, whole=True), node.state.card or card
+        if kind == "reachable":
+            return Judgement(expectation, "holds", witness), None
+        message = broken_in_words(story, expectation, node)
+    message = assuming(message, witness) if witness else message
+    finding = Finding(EXPECTATION_BROKEN, "error", card, message, witness=witness, detail=expectation.name)
+    return Judgement(expectation, "broken", witness), finding

@@ -1,0 +1,235 @@
+"""The check of a whole game: all its questions, the gravest and the cheapest first, for as long as there is time.
+
+Bounds from above settle most at once. A planner then plays toward what is left, and the exact method decides the
+rest, in rounds that each allow a question more time than the last.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from tarinoi_debugger.analysis.findings import DEAD_END, NO_WAY_OUT, Finding
+from tarinoi_debugger.analysis.search.game.answers import EFFORT, METHODS, Answers
+from tarinoi_debugger.analysis.search.game.causes import never_shown
+from tarinoi_debugger.analysis.search.game.expectations import judge, question_of
+from tarinoi_debugger.analysis.search.game.frontier import Frontier
+from tarinoi_debugger.analysis.search.game.machine import arrivals
+from tarinoi_debugger.analysis.search.game.no_return import point_of_no_return
+from tarinoi_debugger.analysis.search.game.questions import Question, showing
+from tarinoi_debugger.analysis.search.game.refinement import Blurred
+from tarinoi_debugger.analysis.search.game.results import GameResult, Judgement, StartStatus
+from tarinoi_debugger.analysis.search.game.routes import replayed, way_to
+from tarinoi_debugger.analysis.search.game.scope import GameScope
+from tarinoi_debugger.analysis.search.game.wording import assuming, trapped_in_words
+from tarinoi_debugger.analysis.search.goals import Clock, GaveUp, Settings
+from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import Position
+from tarinoi_debugger.base.progress import Progress, no_progress
+from tarinoi_debugger.session.world.fake_world import FakeWorld
+from tarinoi_debugger.session.world.game_file import GameFile
+from tarinoi_debugger.story.commands import Start
+from tarinoi_debugger.story.events import Ended
+from tarinoi_debugger.story.story import Story
+
+__all__ = ["METHODS", "GameSearch"]
+
+_OUT_OF_TIME = "the time limit ran out"
+_DEAD_ENDS, _EXPECTATIONS, _LINES = "Looking for dead ends", "Checking expectations", "Looking for lines never shown"
+_ROUNDS = (
+    (_DEAD_ENDS, 0.5, 0.5),
+    (_EXPECTATIONS, 3.0, 0.5),
+    (_LINES, 0.0, 0.7),
+    (_DEAD_ENDS, 4.0, 0.5),
+    (_LINES, 1.0, 0.7),
+    (_EXPECTATIONS, 15.0, 0.5),
+    (_DEAD_ENDS, 20.0, 0.5),
+    (_LINES, 6.0, 0.7),
+    (_DEAD_ENDS, 1e9, 0.5),
+    (_EXPECTATIONS, 1e9, 0.7),
+    (_LINES, 1e9, 1.0),
+    (_EXPECTATIONS, 1e9, 1.0),
+    (_DEAD_ENDS, 1e9, 1.0),
+)
+"""What is asked, the seconds for each question (none: only the planner), and the round's share of the time left."""
+
+
+@dataclass(eq=False)
+class _Task:
+    """`settle` raises `GaveUp` or returns True. False leaves it open, with no more to say. `payer` has the budget."""
+
+    payer: str
+    settle: Callable[[Clock, bool], bool]
+    reason: str = _OUT_OF_TIME
+    hopeless: bool = False
+
+
+class GameSearch:
+    """`starts` choose what is reported. `method` forces one of `METHODS`. Raises `InputError` for a bad game file."""
+
+    def __init__(
+        self,
+        story: Story,
+        world: FakeWorld,
+        game: GameFile,
+        settings: Settings,
+        starts: Iterable[str] | None = None,
+        earlier: "GameSearch | None" = None,
+        method: str | None = None,
+    ) -> None:
+        self.story, self.world, self.game, self.settings, self._method = story, world, game, settings, method
+        asked = story.starts if starts is None else map(story.nearest_start, starts)
+        self.starts = tuple(dict.fromkeys(asked))
+        self.answers: Answers | None = None
+        self._findings: list[Finding] = []
+        self._judgements: dict[int, Judgement] = {}
+        self._open: dict[str, dict[object, _Task]] = {_DEAD_ENDS: {}, _EXPECTATIONS: {}, _LINES: {}}
+        self._never: set[str] = set()
+        self._traps: dict[str, None] = {}
+        self._spent = defaultdict[str, float](float)
+        self._found: Callable[[Finding], object] = lambda _: None
+
+    def run(self, progress: Progress = no_progress, found: Callable[[Finding], object] = lambda _: None) -> None:
+        self._found = found
+        doing: tuple[str, int, int] = "Reading the game", 0, 0
+        clock = Clock(self.settings.time_limit, lambda *_, **__: progress(*doing))
+        conditions = (question_of(self.story, each).condition for each in self.game.expect)
+        scope = GameScope(self.story, self.world, self.game, self.settings.variables, filter(None, conditions))
+        try:
+            answers = Answers(scope, clock, self._method)
+            self._list_questions(answers, clock)
+        except GaveUp:
+            return
+        self.answers = answers
+        with suppress(GaveUp):
+            for start in scope.starts if self._method is None else ():
+                answers.play.advance(answers.play.root, Start(start, start))
+                answers.play.spread(clock)
+        totals = {kind: len(tasks) for kind, tasks in self._open.items()}
+        for kind, seconds, share in _ROUNDS:
+            tasks, round_clock = self._open[kind], clock.share(share)
+            self._frontier.stuck.clear()
+            for name, task in list(tasks.items()):
+                doing = kind, totals[kind] - len(tasks), totals[kind]
+                if round_clock.left <= 0:
+                    break
+                if not task.hopeless and self._attempt(task, round_clock, seconds):
+                    del tasks[name]
+        doing = "Finding causes", 0, 0
+        for finding in never_shown(answers, self._never):
+            self._report(finding)
+
+    def result(self) -> GameResult:
+        """What is settled so far."""
+        story, tasks = self.story, self._open
+        lines = self._lines_from(self.starts)
+        if self.answers is None:
+            unknown = tuple(Judgement(each, "unknown", reason=_OUT_OF_TIME) for each in self.game.expect)
+            status = StartStatus(_OUT_OF_TIME, _OUT_OF_TIME)
+            return GameResult(dict.fromkeys(self.starts, status), (), unknown, frozenset(), frozenset(lines))
+        shown = frozenset(self.answers.play.shown.keys() & lines)
+        undecided = frozenset(lines) - shown - self._never
+        reasons = {task.payer: task.reason for task in reversed(tasks[_DEAD_ENDS].values())}
+        starts = {}
+        for start in self.starts:
+            cards = (card.id for card in story.reached_from([start])) if undecided else ()
+            left = next((tasks[_LINES][card].reason for card in cards if card in undecided), "")
+            starts[start] = StartStatus(reasons.get(start, "") or self.answers.scope.doubt, left)
+        judgements = tuple(
+            self._judgements.get(number) or Judgement(each, "unknown", reason=tasks[_EXPECTATIONS][number].reason)
+            for number, each in enumerate(self.game.expect)
+        )
+        return GameResult(starts, tuple(self._findings), judgements, shown, undecided)
+
+    def _lines_from(self, starts: Sequence[str]) -> list[str]:
+        return [card.id for card in self.story.reached_from(starts) if card.kind == "line"]
+
+    def _list_questions(self, answers: Answers, clock: Clock) -> None:
+        bounds, doubt = answers.bounds, answers.scope.doubt
+        self._frontier = Frontier(bounds, answers.play)
+        trapping = {start for place in bounds.may_trap() for start in bounds.starts_at[place]}
+        self._traps = dict.fromkeys(start for start in answers.scope.starts if start in trapping)
+        dead_ends, costs = self._open[_DEAD_ENDS], dict[str, tuple[int, str]]()
+        for start in self.starts:
+            clock.check()
+            for place, cost in bounds.region(start).items() if start in answers.scope.starts else ():
+                if place.stage == "end" and place.goal:
+                    dead_ends[start, place] = _Task(start, partial(self._dead_end, answers, start, place))
+                elif place.stage in ("enter", "choose"):
+                    costs[place.card] = min(costs.get(place.card, (cost, start)), (cost, start))
+            if start in self._traps:
+                dead_ends[start] = _Task(start, partial(self._no_way_out, answers, start))
+        for number in range(len(self.game.expect)):
+            self._open[_EXPECTATIONS][number] = _Task(f"expectation {number}", partial(self._judge, answers, number))
+        lines = self._lines_from(self.starts)
+        for line in sorted(lines, key=lambda line: costs.get(line, (0, ""))[0]):
+            if doubt or any(place in bounds.facts for place in arrivals([line])):
+                payer = costs.get(line, (0, ""))[1]
+                self._open[_LINES][line] = _Task(payer, partial(self._line, answers, line))
+            else:
+                self._never.add(line)
+
+    def _attempt(self, task: _Task, clock: Clock, seconds: float) -> bool:
+        began, budget = time.thread_time(), self.settings.budget - self._spent[task.payer]
+        try:
+            return task.settle(clock.share(1, min(budget, seconds or 1.0)), bool(seconds))
+        except GaveUp as stop:
+            task.hopeless = isinstance(stop, Blurred)
+            task.reason = str(stop) if task.hopeless or clock.left > 0 else _OUT_OF_TIME
+            return False
+        finally:
+            self._spent[task.payer] += time.thread_time() - began
+
+    def _report(self, finding: Finding) -> None:
+        self._findings.append(finding)
+        self._found(finding)
+
+    def _dead_end(self, answers: Answers, start: str, place: Position, clock: Clock, _exactly: bool) -> bool:
+        question = Question(places=frozenset([place]), start=start)
+        if not self._frontier.is_cut_off([place]) and (found := answers.ask(question, clock)):
+            witness = replayed(answers.play, way_to(answers, question, found, clock))
+            ending = witness.prompt
+            assert isinstance(ending, Ended)
+            message = assuming(ending.message, witness)
+            self._report(Finding(DEAD_END, "error", ending.card, message, ending.cause.value, start, witness))
+        return True
+
+    def _no_way_out(self, answers: Answers, start: str, clock: Clock, _exactly: bool) -> bool:
+        question = Question(ends=True, start=start)
+        if loss := answers.lose(question, clock):
+            node = point_of_no_return(answers, question, loss, clock)
+            witness = replayed(answers.play, node, whole=True)
+            message = assuming(trapped_in_words(self.story, node), witness)
+            self._report(Finding(NO_WAY_OUT, "error", node.state.card or start, message, None, start, witness))
+        else:
+            del self._traps[start]
+        return True
+
+    def _judge(self, answers: Answers, number: int, clock: Clock, _exactly: bool) -> bool:
+        self._judgements[number], finding = judge(answers, self.game.expect[number], list(self._traps), clock)
+        if finding:
+            self._report(finding)
+        return True
+
+    def _line(self, answers: Answers, line: str, clock: Clock, exactly: bool) -> bool:
+        play, frontier = answers.play, self._frontier
+        if line in play.shown:
+            return True
+        question = showing([line])
+        if answers.scope.doubt or not frontier.is_cut_off(question.places):
+            if frontier.is_held_up(question.places):
+                return False
+            frontier.stuck |= question.places
+            found = answers.find(question, clock, effort=EFFORT * (4 if exactly else 1))
+            if not found and not exactly:
+                return False
+            found = found or answers.decide(question, clock)
+            frontier.stuck -= question.places
+            if found:
+                with suppress(GaveUp):
+                    play.spread(clock)
+                return True
+        frontier.closed |= question.places
+        self._never.add(line)
+        return True

@@ -1,0 +1,68 @@
+"""What the search found, in a writer's words."""
+
+from collections.abc import Sequence
+
+from tarinoi_debugger.analysis.search.game.conditions import card_condition
+from tarinoi_debugger.analysis.search.tarinoi.explorer import Reached
+from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
+from tarinoi_debugger.session.world.game_file import Expectation
+from tarinoi_debugger.story.commands import Choose, Start
+from tarinoi_debugger.story.expressions import Variable, walk
+from tarinoi_debugger.story.phrases import full_stop, quote_card, shorten
+from tarinoi_debugger.story.story import Story
+from tarinoi_debugger.story.values import show
+
+_MOST_ASSUMPTIONS = 4
+_MOST_CARDS = 3
+
+
+def assuming(message: str, witness: Witness) -> str:
+    assumptions = list(witness.assumptions)
+    if len(assumptions) > _MOST_ASSUMPTIONS + 1:
+        assumptions[_MOST_ASSUMPTIONS:] = [f"and {len(assumptions) - _MOST_ASSUMPTIONS:,} more, which the replay shows"]
+    return f"{message} This run assumes that {'; '.join(assumptions)}." if assumptions else message
+
+
+def step_in_words(story: Story, node: Reached) -> str:
+    """To follow 'after'."""
+    if isinstance(node.move, Choose):
+        return f"choosing {quote_card(story, node.move.card)}"
+    if isinstance(node.move, Start):
+        return f"starting {quote_card(story, node.move.card)}"
+    return quote_card(story, node.state.card) if node.move and node.state.card else "this step"
+
+
+def trapped_in_words(story: Story, node: Reached) -> str:
+    return f"After {step_in_words(story, node)}, this conversation can never end: every way on leads back into it."
+
+
+def lost_in_words(story: Story, expectation: Expectation, node: Reached, changes: str) -> str:
+    lost = f"after {step_in_words(story, node)}, no way is left to {_any_of(story, expectation.cards)}"
+    return _broken(expectation, lost) + (f" That step {full_stop(changes)}" if changes else "")
+
+
+def broken_in_words(story: Story, expectation: Expectation, node: Reached | None) -> str:
+    """`node` is where it breaks. There is none if what breaks it is that no playthrough shows its cards."""
+    if node is None:
+        return _broken(expectation, f"no playthrough shows {_any_of(story, expectation.cards)}")
+    if expectation.kind == "always":
+        names = {each.name: None for each in walk(card_condition(story, expectation.holds)) if type(each) is Variable}
+        values = ", ".join(f"{name} is {show(node.world.value(name, story))}" for name in names)
+        when = "at the outset" if not node.parent else "once the game sets it"
+        when = f"after {step_in_words(story, node)}" if node.move else when
+        return _broken(expectation, f"{values or 'it is false'} {when}")
+    how = {
+        "never": "can be shown",
+        "before": f"can be shown before {_any_of(story, expectation.first)}",
+        "at_most_once": "can be shown twice" if len(expectation.cards) == 1 else "can be the second of them shown",
+    }
+    return _broken(expectation, f"{quote_card(story, node.state.card or '')} {how[expectation.kind]}")
+
+
+def _broken(expectation: Expectation, how: str) -> str:
+    return full_stop(f"“{shorten(expectation.name, 80)}” is broken: {how}")
+
+
+def _any_of(story: Story, cards: Sequence[str]) -> str:
+    more = [f"{len(cards) - _MOST_CARDS:,} more"] * (len(cards) > _MOST_CARDS)
+    return " or ".join([*(quote_card(story, card) for card in cards[:_MOST_CARDS]), *more])
