@@ -1,6 +1,7 @@
 """Every way on from every node of a playbook, each with the values of the keys under which play takes it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from copy import copy
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -23,7 +24,18 @@ class NodeStage(NamedTuple):
     name: Literal["starting", "arriving", "skipped"]
 
 
-StageOrGoal = NodeStage | Goal
+class Marked(NamedTuple):
+    """A place, together with what a question has to remember of the way there."""
+
+    place: NodeStage | Goal
+    mark: str
+
+    @property
+    def card(self) -> str:
+        return self.place.card
+
+
+StageOrGoal = NodeStage | Goal | Marked
 """A goal with no cause is the place where a card has been played, and is about to be left."""
 
 
@@ -55,6 +67,17 @@ class GuardedEdges:
             for way in self._of_node(node):
                 self._add(way)
         self._add_loops(clock)
+
+    def rewired(self, ways: Iterable[GuardedEdge]) -> "GuardedEdges":
+        """The same keys and root, with other ways."""
+        other = copy(self)
+        other.leaving = {self.root: []}
+        for way in ways:
+            other._add(way)
+        return other
+
+    def __iter__(self) -> Iterator[GuardedEdge]:
+        return (way for ways in self.leaving.values() for way in ways)
 
     def _add(self, way: GuardedEdge) -> None:
         if way.guard.satisfiable():
@@ -138,7 +161,7 @@ class GuardedEdges:
                 for way in inside[place]:
                     mask |= way.mask
             circling |= {place: (self._comes_back(place, inside, clock), mask) for place in group}
-        for way in [way for ways in self.leaving.values() for way in ways]:
+        for way in list(self):
             if way.target in circling and isinstance(way.target, NodeStage) and way.target.name == "arriving":
                 loops, mask = circling[way.target]
                 already, more = circling.get(way.source, (keys.false, 0))

@@ -2,6 +2,7 @@
 
 import heapq
 from bisect import bisect_left
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from tarinoi_debugger.analysis.search.goals import Clock
@@ -29,15 +30,15 @@ class Spread:
     def __init__(self, ways: GuardedEdges) -> None:
         self._ways, self._keys = ways, ways.keys
         self.arrivals: dict[StageOrGoal, list[_Arrival]] = {}
+        self.reached: dict[StageOrGoal, Guard] = {ways.root: self._keys.true}
         self._order = self._upstream_first()
-        self._live = dict.fromkeys(self._order, 0)
+        self.live = dict.fromkeys(self._order, 0)
 
     def run(self, clock: Clock) -> None:
         """If the clock stops it, the `arrivals` so far still hold."""
         self._find_live_keys(clock)
-        keys, live, time = self._keys, self._live, 0
+        keys, live, reached, time = self._keys, self.live, self.reached, 0
         rank = {place: index for index, place in enumerate(self._order)}
-        reached: dict[StageOrGoal, Guard] = {self._ways.root: keys.true}
         # A way back waits for the next round, so that each round passes a place once.
         queue, waiting = [(0, 0)], {0}
         while queue:
@@ -79,6 +80,27 @@ class Spread:
                 changes = {}
         return legs
 
+    def leading_to(self, targets: Mapping[StageOrGoal, Guard], clock: Clock) -> dict[StageOrGoal, Guard]:
+        """For each place, the values of the keys with which some way on, with luck, comes to a target."""
+        keys = self._keys
+        leads = {place: targets.get(place, keys.false) for place in self._order}
+        entering: dict[StageOrGoal, list[GuardedEdge]] = {place: [] for place in self._order}
+        for way in self._ways:
+            if way.source in leads:
+                entering[way.target].append(way)
+        waiting = {place for place, states in leads.items() if states.satisfiable()}
+        while waiting:
+            for place in reversed(self._order):
+                if place in waiting:
+                    clock.check()
+                    waiting.remove(place)
+                    for way in entering[place]:
+                        more = way.guard if way.frees else way.guard & leads[place]
+                        if (more & ~leads[way.source]).satisfiable():
+                            leads[way.source] |= more
+                            waiting.add(way.source)
+        return leads
+
     def _stretches(self, goal: StageOrGoal) -> list[tuple[Guard, int, list[GuardedEdge]]]:
         """From the goal back: the ways between two chances to change the keys, and what they need of which keys."""
         keys, stretches = self._keys, []
@@ -114,7 +136,7 @@ class Spread:
         return finished[::-1]
 
     def _find_live_keys(self, clock: Clock) -> None:
-        live, before = self._live, None
+        live, before = self.live, None
         while live != before:
             clock.check()
             before = dict(live)
