@@ -16,7 +16,6 @@ from tarinoi_debugger.formats.playbook.story import PlaybookStory
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.events import Cause
 
-
 _ROUTES_COMPARED = 16
 
 
