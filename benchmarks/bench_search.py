@@ -58,7 +58,7 @@ def play_at_random(project: Path, seconds: float, planted: int) -> tuple[int, fl
     story = open_project(project).story()
     for start in cycle(story.starts):
         session = Session(story)
-        for _ in range(Settings().visits):
+        for _ in range(Settings().visits_in_a_row):
             session.step(Start(start))
             while (state := session.now.state).in_visit:
                 session.step(Choose(chance.choice(state.open_options)) if state.open_options else Next())

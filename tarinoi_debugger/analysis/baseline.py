@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tarinoi_debugger.analysis.findings import Finding, Identity
+from tarinoi_debugger.analysis.findings import EXPECTATION_BROKEN, Finding, Identity
 from tarinoi_debugger.base.errors import InputError, file_errors, mistyped_json
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.limits import BASELINE_BYTES, check_size
@@ -38,6 +38,8 @@ class BaselineEntry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
     @property
     def identity(self) -> Identity:
         code, cause = self.code.strip().casefold(), (self.cause or "").strip().casefold()
+        if code == EXPECTATION_BROKEN:
+            return code, "", "", "", self.detail or ""
         return code, (self.card or "").strip(), cause, (self.start or "").strip(), self.detail or ""
 
     @property

@@ -45,6 +45,8 @@ class Finding(Struct, frozen=True):
     @property
     def identity(self) -> Identity:
         """What stays the same from one check to the next, for as long as the mistake is there."""
+        if self.code == EXPECTATION_BROKEN:  # Another way may break it at another card.
+            return self.code, "", "", "", self.detail
         return self.code, self.card or "", str(self.cause or ""), self.start or "", self.detail
 
     @property

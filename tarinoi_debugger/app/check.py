@@ -1,25 +1,32 @@
 """The check for problems: documents that did not load, lint, and the search."""
 
-from collections.abc import Callable, Iterable, Sequence
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from contextlib import closing
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from tarinoi_debugger.analysis.findings import DEAD_END, Finding, from_problem, same_dead_end
+from tarinoi_debugger.analysis.findings import DEAD_END, NO_WAY_OUT, Finding, Identity, from_problem, same_dead_end
+from tarinoi_debugger.analysis.search.game.results import GameResult, Judgement, StartStatus
 from tarinoi_debugger.analysis.search.goals import Settings
 from tarinoi_debugger.app.lookup import boards_called, card_called
 from tarinoi_debugger.base.progress import Progress, stage
 from tarinoi_debugger.session.world.fake_world import FakeWorld
+from tarinoi_debugger.session.world.game_file import NO_GAME_FILE, GameFile
+from tarinoi_debugger.story.format import TARINOI
 from tarinoi_debugger.story.story import Story
 
 if TYPE_CHECKING:
     from tarinoi_debugger.analysis.search.all_starts import Checker, Searched
+    from tarinoi_debugger.analysis.search.game.search import GameSearch
 
 UNKNOWN = "unknown"
 Found = Callable[[Finding], object]
-_Item = TypeVar("_Item")
+
+_SECONDS_BETWEEN_LOOKS = 0.5
+_WORK_PER_LOOK = 20
 
 
 class Selection(Struct, frozen=True):
@@ -49,20 +56,54 @@ def select(story: Story, starts: Sequence[str], boards: Sequence[str]) -> Select
 class Check:
     """`lint` and `search` add to `findings`, which begin as the load problems, and hand each new one to `found`.
 
-    The two may run on a thread each, while a third reads the counts. Both are imported only when they run.
+    The two may run on a thread each, while a third reads the results. Both are imported only when they run.
+    Whichever search runs, it fills in `statuses` (by start), `shown`, `undecided` and `judgements` as it goes.
+
+    `game` is in the story's own names (see `app.game`). Give the last check's `game_search`, and what an edit cannot
+    have changed is reused.
     """
 
     story: Story
     world: FakeWorld
     settings: Settings
     selection: Selection
+    _: KW_ONLY
+    game: GameFile = NO_GAME_FILE
+    game_search: "GameSearch | None" = None
 
     def __post_init__(self) -> None:
         self.findings = [from_problem(each) for each in self.story.problems if self.selection.covers(each.card)]
-        self.searched: dict[str, Searched] = {}
-        self.complete = 0  # How many of those were searched to the end.
-        self.dead_ends: set[object] = set()  # Each once, however many starts lead to it.
+        self.statuses: Mapping[str, StartStatus] = {}
+        self.shown: Set[str] = frozenset()
+        self.undecided: Set[str] = frozenset()
+        why = "it has not been searched" if self.settings.visits is None else "each dialogue is searched alone"
+        self.judgements: Sequence[Judgement] = [Judgement(each, "unknown", reason=why) for each in self.game.expect]
+        self.dead_ends: set[object] = set()  # With `no_way_out`. Each once, however many starts lead to it.
         self.linted = False
+
+    @property
+    def searches_game(self) -> bool:
+        return self.settings.visits is None and self.story.format is TARINOI and self.starts_in_game is not None
+
+    @property
+    def starts_in_game(self) -> tuple[str, ...] | None:
+        """None if only other cards were asked about. No playthrough begins at those, so each is searched alone."""
+        start_cards, asked = set(self.story.starts), self.selection.starts
+        return tuple(filter(start_cards.__contains__, asked)) or (None if asked else ())
+
+    @property
+    def starts_alone(self) -> tuple[str, ...]:
+        in_game = set(self.starts_in_game or ()) if self.searches_game else ()
+        return tuple(start for start in self.selection.starts if start not in in_game)
+
+    @property
+    def complete(self) -> int:
+        """How many starts have their dead ends and their lines settled."""
+        return sum(not status.reason for status in [*self.statuses.values()])
+
+    @property
+    def dead_ends_complete(self) -> int:
+        return sum(not status.dead_ends for status in [*self.statuses.values()])
 
     def lint(self, progress: Progress, found: Found = lambda _: None) -> None:
         from tarinoi_debugger.analysis.lint import lint
@@ -71,41 +112,104 @@ class Check:
         self.linted = True
 
     def search(self, checker: "Checker", progress: Progress, found: Found = lambda _: None) -> None:
-        """`found` is also told of each search that is not complete, by a finding whose code is `UNKNOWN`."""
-        from tarinoi_debugger.analysis.search.all_starts import never_shown
+        """`found` is also told of what stays unknown, by findings whose code is `UNKNOWN`. These are not kept."""
+        if self.searches_game:
+            self._search_game(progress, found)
+        if starts := self.starts_alone:
+            self._search_alone(checker, starts, progress, found)
+        for judgement in self.judgements:
+            if judgement.verdict == "unknown":
+                name, cards = judgement.expectation.name, judgement.expectation.cards
+                message = f"It is unknown whether “{name}” is met, because {judgement.reason}."
+                found(Finding(UNKNOWN, UNKNOWN, cards[0] if cards else None, message, detail=name))
+
+    def _search_game(self, progress: Progress, found: Found) -> None:
+        from tarinoi_debugger.analysis.search.game.search import GameSearch
+
+        starts = None if self.selection.cards is None else self.starts_in_game
+        search = GameSearch(self.story, self.world, self.game, self.settings, starts, self.game_search)
+        places: dict[Identity, int] = {}
+        next_look = 0.0
+
+        def add(finding: Finding) -> None:
+            """A later word on one finding, such as a better way to it, takes its place."""
+            if finding.identity in places:
+                self.findings[places[finding.identity]] = finding
+            else:
+                self._add([finding], found)
+                places[finding.identity] = _last_index(self.findings, finding)
 
         def tick(doing: str = "", done: int = 0, total: int = 0) -> None:
-            progress("Searching", len(self.searched), len(self.selection.starts))
+            nonlocal next_look
+            progress(doing, done, total)
+            if (now := time.monotonic()) >= next_look:
+                self._take(search.result())
+                later = time.monotonic()
+                next_look = later + max(_SECONDS_BETWEEN_LOOKS, (later - now) * _WORK_PER_LOOK)
 
-        with closing(checker.check(self.story, self.world, self.settings, self.selection.starts, tick)) as results:
-            for searched in results:
-                outcome = searched.outcome
-                self._add(searched.findings, found)
-                if not outcome.complete:
-                    found(_unknown(outcome.start, outcome.reason))
-                self.complete += outcome.complete
-                self.searched[outcome.start] = searched
-        for finding in never_shown(self.story, list(self.searched.values()), self.settings):
+        try:
+            search.run(tick, add)
+        finally:
+            result = search.result()
+            for finding in result.findings:
+                add(finding)
+            self._take(result)
+            self.game_search = search
+        for start, status in result.starts.items():
+            if status.reason:
+                found(_unknown(start, status))
+
+    def _take(self, result: GameResult) -> None:
+        self.statuses, self.judgements = result.starts, result.judgements
+        self.shown, self.undecided = result.shown, result.undecided
+
+    def _search_alone(self, checker: "Checker", starts: Sequence[str], progress: Progress, found: Found) -> None:
+        from tarinoi_debugger.analysis.search.all_starts import never_shown
+
+        searched: list[Searched] = []
+        statuses, shown, undecided = dict(self.statuses), set(self.shown), set(self.undecided)
+        self.statuses, self.shown, self.undecided = statuses, shown, undecided
+
+        def tick(doing: str = "", done: int = 0, total: int = 0) -> None:
+            progress("Searching", len(searched), len(starts))
+
+        with closing(checker.check(self.story, self.world, self.settings, starts, tick)) as results:
+            for each in results:
+                self._add(each.findings, found)
+                status = statuses[each.outcome.start] = _status(each)
+                if status.reason:
+                    found(_unknown(each.outcome.start, status))
+                shown.update(each.shown)
+                undecided.difference_update(each.shown)
+                undecided.update(line for line in each.lines if line not in shown)
+                searched.append(each)
+        for finding in never_shown(self.story, searched, self.settings):
             tick()
+            undecided.discard(finding.card or "")
             self._add([finding], found)
 
     def _add(self, findings: Iterable[Finding], found: Found) -> None:
         for finding in findings:
             self.findings.append(finding)
-            if finding.code == DEAD_END:
+            if finding.code in (DEAD_END, NO_WAY_OUT):
                 self.dead_ends.add(same_dead_end(finding))
             found(finding)
 
 
-def _unknown(start: str, reason: str) -> Finding:
-    message = f"Not fully searched, because {reason}. This dialogue may have dead ends that are not listed."
+def _last_index(findings: Sequence[Finding], finding: Finding) -> int:
+    """Lint may have added more since."""
+    return next(index for index in reversed(range(len(findings))) if findings[index] is finding)
+
+
+def _status(searched: "Searched") -> StartStatus:
+    outcome = searched.outcome
+    only_lines = outcome.undecided and not any(goal.cause for goal in outcome.undecided)
+    return StartStatus("" if only_lines else outcome.reason, outcome.reason)
+
+
+def _unknown(start: str, status: StartStatus) -> Finding:
+    if status.dead_ends:
+        message = f"Not fully searched, because {status.reason}. This dialogue may have dead ends that are not listed."
+    else:
+        message = f"Its dead ends are settled, but whether some lines can be shown is not, because {status.reason}."
     return Finding(UNKNOWN, UNKNOWN, start, message)
-
-
-def grouped(items: Iterable[_Item], finding_of: Callable[[_Item], Finding]) -> list[list[_Item]]:
-    """One group for each thing to mend: a dead end that several starts lead to is one."""
-    groups: dict[object, list[_Item]] = {}
-    for index, item in enumerate(items):
-        finding = finding_of(item)
-        groups.setdefault(same_dead_end(finding) if finding.code == DEAD_END else index, []).append(item)
-    return list(groups.values())

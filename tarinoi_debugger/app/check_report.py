@@ -5,14 +5,30 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tarinoi_debugger.analysis.baseline import Baseline, BaselineEntry, entry_for
-from tarinoi_debugger.analysis.findings import DEAD_END, LOAD_PROBLEM, NEVER_SHOWN, SEVERITIES, Finding, Identity
+from tarinoi_debugger.analysis.findings import (
+    BELOW_ZERO,
+    DEAD_END,
+    ENDLESS_REWARD,
+    EXPECTATION_BROKEN,
+    LOAD_PROBLEM,
+    NEVER_SHOWN,
+    NO_WAY_OUT,
+    SEVERITIES,
+    Finding,
+    Identity,
+)
 from tarinoi_debugger.analysis.search.all_starts import Checker
+from tarinoi_debugger.analysis.search.game.results import Judgement, StartStatus
+from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
 from tarinoi_debugger.app.check import Check
 from tarinoi_debugger.base.errors import file_errors
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.session.run.script import Action, StepOnce, script_for
 from tarinoi_debugger.session.run.script_player import Player
 from tarinoi_debugger.session.run.session import Session
+
+_INTERRUPTED = StartStatus("the check was interrupted", "the check was interrupted")
+_ONLY_IN_WHOLE_GAME = (NO_WAY_OUT, EXPECTATION_BROKEN, ENDLESS_REWARD, BELOW_ZERO)
 
 
 @dataclass(eq=False)
@@ -41,13 +57,16 @@ class CheckReport(Check):
 
         self.findings.sort(key=order)
 
-    def why_unknown(self, start: str) -> str:
-        """Empty if the search of that start is complete."""
-        return self.searched[start].outcome.reason if start in self.searched else "the check was interrupted"
+    def status(self, start: str) -> StartStatus:
+        return self.statuses.get(start, _INTERRUPTED)
 
     @property
     def unknown(self) -> list[str]:
-        return [start for start in self.selection.starts if self.why_unknown(start)]
+        return [start for start in self.selection.starts if self.status(start).reason]
+
+    @property
+    def unjudged(self) -> list[Judgement]:
+        return [each for each in self.judgements if each.verdict == "unknown"]
 
     def accepted(self, finding: Finding) -> str | None:
         """The baseline's reason for it."""
@@ -59,18 +78,25 @@ class CheckReport(Check):
 
     @property
     def failed(self) -> bool:
-        return any(map(self.fails, self.findings)) or ("unknown" in self.fail_on and bool(self.unknown))
+        return any(map(self.fails, self.findings)) or (
+            "unknown" in self.fail_on and bool(self.unknown or self.unjudged)
+        )
 
     def stale(self) -> list[BaselineEntry]:
         """The entries whose finding is gone. One that this run could not have found is not among them."""
         found = {each.identity for each in self.findings}
         whole, complete = self.selection.cards is None, not self.unknown
         starts = set(self.selection.starts)
+        unmet = {each.expectation.name for each in self.judgements if each.verdict != "holds"}
 
-        def looked_for(code: str, card: str, _cause: str, start: str, _detail: str) -> bool:
-            if code == DEAD_END:
-                return not self.why_unknown(start) if start in starts else whole and not self.story.card(start)
-            if code == NEVER_SHOWN:
+        def looked_for(code: str, card: str, _cause: str, start: str, detail: str) -> bool:
+            if code in _ONLY_IN_WHOLE_GAME and self.settings.visits is not None:
+                return False
+            if code == EXPECTATION_BROKEN:
+                return bool(self.judgements) and detail not in unmet
+            if code in (DEAD_END, NO_WAY_OUT):
+                return not self.status(start).dead_ends if start in starts else whole and not self.story.card(start)
+            if code in (NEVER_SHOWN, ENDLESS_REWARD, BELOW_ZERO):
                 return whole and complete and not self.interrupted
             return self.selection.covers(card) and (self.linted or code == LOAD_PROBLEM)
 
@@ -85,8 +111,8 @@ class CheckReport(Check):
         self.baseline |= added
         return list(added.values()), dropped
 
-    def script(self, finding: Finding) -> list[Action | StepOnce]:
-        return script_for(self.story, self.world, finding.witness.commands) if finding.witness else []
+    def script(self, witness: Witness) -> list[Action | StepOnce]:
+        return script_for(self.story, self.world, witness.commands)
 
     def write_witnesses(self, folder: Path) -> None:
         from tarinoi_debugger.session.playlog import write_log
@@ -94,10 +120,10 @@ class CheckReport(Check):
         with file_errors(folder, "write"):
             folder.mkdir(parents=True, exist_ok=True)
         for finding in self.findings:
-            if finding.witness:
+            if finding.witness and finding.witness.commands:
                 player = Player(Session(self.story, self.world))
-                for command in self.script(finding):
+                for command in self.script(finding.witness):
                     player.do(command)
-                path = folder / f"{finding.cause}-{finding.id}.playlog"
+                path = folder / f"{finding.cause or finding.code}-{finding.id}.playlog"
                 write_log(path, player.session)
                 self.logs[finding.identity] = path

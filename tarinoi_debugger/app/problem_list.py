@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.find.index import fold
 from tarinoi_debugger.analysis.findings import DEAD_END, Finding
-from tarinoi_debugger.app.check import UNKNOWN, grouped
+from tarinoi_debugger.app.check import UNKNOWN
+from tarinoi_debugger.app.folding import issues
 from tarinoi_debugger.story.phrases import card_title, quote_start, shorten
 from tarinoi_debugger.story.story import Story
 
@@ -19,7 +20,7 @@ KINDS = ("dead end", "error", UNKNOWN, "warning", "note")
 class Listed(Struct, frozen=True, gc=False):
     """`where` names the board and the card, or else the file. `words` is what the filter looks at.
 
-    `others` are the same dead end, reached from other starts.
+    `others` are the same dead end, reached from other starts, or the lines behind a closed way.
     """
 
     finding: Finding
@@ -49,13 +50,18 @@ def listed(story: Story, finding: Finding) -> Listed:
 
 
 def _merged(rows: Iterable[Listed]) -> Iterator[Listed]:
-    """One row for each dead end, which plays the shortest of the ways to it."""
-    groups = grouped(rows, lambda row: row.finding)
-    yield from (row for row, *_ in groups if row.finding.code != DEAD_END)
+    """One row for each cause. A dead end's plays the shortest of the ways to it."""
+    row_of = {id(row.finding): row for row in rows}
+    merged = []
+    for issue in issues(row.finding for row in row_of.values()):
+        row, others = row_of[id(issue.first)], issue.findings[1:]
+        if others:
+            words = " ".join(row_of[id(each)].words for each in issue.findings)
+            row = replace(row, others=others, words=words, sentence=f"{row.sentence} {issue.behind_in_words}".strip())
+        merged.append(row)
+    yield from (row for row in merged if row.finding.code != DEAD_END)
     # Workers finish in any order, and the list should be the same each time.
-    for alike in sorted((each for each in groups if each[0].finding.code == DEAD_END), key=lambda each: each[0].where):
-        first, *rest = sorted(alike, key=lambda row: len(row.finding.witness.commands) if row.finding.witness else 0)
-        yield replace(first, others=tuple(row.finding for row in rest), words=" ".join(row.words for row in alike))
+    yield from sorted((row for row in merged if row.finding.code == DEAD_END), key=lambda row: row.where)
 
 
 class ProblemList:

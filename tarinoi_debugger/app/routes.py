@@ -1,12 +1,17 @@
-"""A route to a card, or why there is none."""
+"""A route to a card or to a condition, or why there is none."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from tarinoi_debugger.analysis.search.goals import Settings
 from tarinoi_debugger.app.lookup import card_called
+from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.session.world.fake_world import FakeWorld
+from tarinoi_debugger.session.world.game_file import NO_GAME_FILE, GameFile
+from tarinoi_debugger.story.format import TARINOI
 from tarinoi_debugger.story.story import Story
 
 if TYPE_CHECKING:
@@ -20,9 +25,25 @@ def find_route(
     settings: Settings,
     starts: Sequence[str],
     progress: Progress = no_progress,
+    *,
+    game: GameFile = NO_GAME_FILE,
+    when: str = "",
 ) -> "RouteResult":
-    """Cards are named as a user names them. With no `starts`, any start will do."""
-    from tarinoi_debugger.analysis.search.route import find_way  # Kept out of the window's start-up.
+    """To the card, or with no card, to where `when` is true. With no `starts`, any start will do.
+
+    Cards are named as a user names them. From a card that is no start card, its dialogue is searched alone.
+    """
+    # Kept out of the window's start-up.
+    from tarinoi_debugger.analysis.search.route import find_way
+    from tarinoi_debugger.app.headline import whole_game_in_words
 
     named = tuple(dict.fromkeys(card_called(story, name) for name in starts))
-    return find_way(story, world, card_called(story, card), settings, named, progress)
+    card = "" if when and not card else card_called(story, card)
+    if settings.visits is None and story.format is TARINOI and set(named) <= set(story.starts):
+        from tarinoi_debugger.analysis.search.game.ways import way_in_game
+
+        found = way_in_game(story, world, game, settings, card, when, named, progress)
+        return replace(found, limits=found.limits or whole_game_in_words(settings))
+    if when:
+        raise InputError("A way to a condition needs a Tarinoi project, searched as a whole game from its start cards.")
+    return find_way(story, world, card, settings, named, progress)

@@ -1,10 +1,12 @@
 """Searches many start cards, on every core, and words what was found."""
 
 import hashlib
+import time
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
 
 from msgspec import Struct
+from msgspec.structs import replace
 from rpds import HashTrieMap
 
 from tarinoi_debugger.analysis.findings import DEAD_END, NEVER_SHOWN, Finding
@@ -89,22 +91,33 @@ class Checker:
         workers = self._workers
         if workers is None:
             workers = cores() if story.card_count > SMALL_PROJECT else 0
-        with closing(Pool(_work, workers, settings.budget * 1.5 + _GRACE_SECONDS)) as pool:
+        left = settings.time_limit
+        with closing(Pool(_timed_work, workers, settings.budget * 1.5 + _GRACE_SECONDS)) as pool:
+
+            def keep(job: _Job, done: tuple[StartResult | Failure, float] | Failure) -> Searched:
+                nonlocal left
+                result, seconds = (done, 0) if isinstance(done, Failure) else done
+                left -= seconds
+                return self._keep(story, job, result, job.settings.budget < settings.budget)
 
             def collect(seconds: float) -> list[Searched]:
                 progress()
-                return [self._keep(story, job, result) for job, result in pool.collect(seconds)]
+                return [keep(job, done) for job, done in pool.collect(seconds)]
 
             for start in story.starts if starts is None else starts:
                 progress()
                 job = _job(story, world, start, settings)
                 key, kept = self._kept.get((start, story.rules), (None, None))
+                if left < settings.budget:
+                    job = replace(job, settings=replace(settings, budget=left))
                 if kept and key == job.key:
                     yield kept
+                elif left <= 0:
+                    yield keep(job, Failure("the time limit ran out"))
                 elif workers:
                     pool.submit(job)
                 else:
-                    yield self._keep(story, job, _work(job, progress))
+                    yield keep(job, _timed_work(job, progress))
                 while pool.unfinished:
                     yield from collect(_POLL_SECONDS if pool.full else 0)
                     if not pool.full:
@@ -112,12 +125,13 @@ class Checker:
             while pool.unfinished:
                 yield from collect(_POLL_SECONDS)
 
-    def _keep(self, story: Story, job: _Job, result: StartResult | Failure) -> Searched:
-        """A failure is not kept, since the next try may go better."""
+    def _keep(self, story: Story, job: _Job, result: StartResult | Failure, hurried: bool) -> Searched:
+        """A failure is not kept, nor what the time limit cut short, since the next try may go better."""
         if isinstance(result, Failure):
             return Searched(StartResult(job.start, (), frozenset(), frozenset(), result.reason), job.lines)
         searched = Searched(result, job.lines)
-        self._kept[job.start, story.rules] = job.key, searched
+        if result.complete or not hurried:
+            self._kept[job.start, story.rules] = job.key, searched
         return searched
 
 
@@ -141,7 +155,7 @@ def limits_in_words(story: Story, settings: Settings) -> str:
     """What a proof takes for granted."""
     if story.format is PLAYBOOK:
         return _KEYS_IN_WORDS[settings.variables]
-    return f"within {count(settings.visits, 'visit')}, starting {_VARIABLES_IN_WORDS[settings.variables]}"
+    return f"within {count(settings.visits_in_a_row, 'visit')}, starting {_VARIABLES_IN_WORDS[settings.variables]}"
 
 
 def no_search(story: Story) -> str:
@@ -178,6 +192,11 @@ def _part_of(world: FakeWorld, cards: Sequence[Card], seen_as: str) -> FakeWorld
         positions=HashTrieMap({name: world.positions[name] for name in functions if name in world.positions}),
         seen=HashTrieMap({seen_as: world.seen[seen_as]} if seen_as in world.seen else {}),
     )
+
+
+def _timed_work(job: _Job, progress: Progress = no_progress) -> tuple[StartResult | Failure, float]:
+    began = time.thread_time()
+    return _work(job, progress), time.thread_time() - began
 
 
 def _work(job: _Job, progress: Progress = no_progress) -> StartResult | Failure:

@@ -14,13 +14,19 @@ VARIABLE_MODES = ("fixed", "inputs", "any")
 class Settings(Struct, frozen=True, kw_only=True):
     """`variables` is one of `VARIABLE_MODES`.
 
+    `visits` is None for the whole game. A number takes each dialogue alone, that many times in a row.
     `budget`, for each start card, and `time_limit`, for them all, are seconds of processor time.
     """
 
     variables: str = "inputs"
-    visits: int = 2
+    visits: int | None = None
     budget: float = 60.0
     time_limit: float = 600.0
+
+    @property
+    def visits_in_a_row(self) -> int:
+        """For a dialogue that is searched alone."""
+        return self.visits or 2
 
 
 class Goal(Struct, frozen=True, gc=False):

@@ -68,11 +68,16 @@ def find_way(
     ways: list[RouteResult] = []
     tried: list[str] = []
     reason, spare = "", _STARTS_FOR_A_BETTER_WAY
+    overall = Clock(settings.time_limit)
     for start in _starts_above(story, card, starts, progress):
+        if overall.left <= 0:
+            reason = reason or "the time limit ran out"
+            break
+        settings = replace(settings, budget=min(settings.budget, overall.left))
         tried.append(start)
         tick = stage(progress, f"Searching from {quote_card(story, start)}")
         clock = Clock(settings.budget, tick)
-        way = _plain_way(story, world, start, card, settings.visits, clock.share(0.25))
+        way = _plain_way(story, world, start, card, settings.visits_in_a_row, clock.share(0.25))
         if way is None and not ways:
             way, why = _any_way(story, world, start, card, replace(settings, budget=settings.budget * 0.75), tick)
             reason = reason or (why and f"from {quote_card(story, start)}, {why}")

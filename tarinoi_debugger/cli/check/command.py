@@ -8,7 +8,16 @@ import typer
 
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.paths import expanded
-from tarinoi_debugger.cli.check.search_options import Budget, VariableMode, Variables, Visits, search_settings
+from tarinoi_debugger.cli.check.search_options import (
+    Budget,
+    GamePath,
+    TimeLimit,
+    VariableMode,
+    Variables,
+    Visits,
+    game_for,
+    search_settings,
+)
 from tarinoi_debugger.cli.options import AsJson, CommittedOnly, RulesOption, Source, WorldFile, open_world
 
 INTERRUPTED = 130
@@ -22,26 +31,31 @@ class FailOn(StrEnum):
 def check(
     source: Source,
     start: Annotated[
-        list[str] | None, typer.Option(metavar="CARD", help="Check only this card's dialogue. May be repeated.")
+        list[str] | None, typer.Option(metavar="CARD", help="Report only this card's dialogue. May be repeated.")
     ] = None,
     board: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="Check only this board, or folder of boards. May be repeated."),
+        typer.Option(metavar="NAME", help="Report only this board, or folder of boards. May be repeated."),
     ] = None,
     rules: RulesOption = None,
     committed_only: CommittedOnly = False,
     world: WorldFile = None,
+    game: GamePath = None,
     variables: Variables = VariableMode.inputs,
-    visits: Visits = 2,
+    visits: Visits = None,
     budget: Budget = 60,
+    time_limit: TimeLimit = None,
     no_lint: Annotated[bool, typer.Option("--no-lint", help="Only search.")] = False,
     fail_on: Annotated[
         list[FailOn] | None,
         typer.Option(case_sensitive=False, help="Also fail on warnings, or on an incomplete search. May be repeated."),
     ] = None,
+    unfolded: Annotated[bool, typer.Option("--all", help="List every finding, with none folded into another.")] = False,
     as_json: AsJson = False,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a JUnit XML report.")] = None,
-    witnesses: Annotated[Path | None, typer.Option(metavar="DIR", help="Write a play log for each dead end.")] = None,
+    witnesses: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write a play log for each finding that has a way.")
+    ] = None,
     baseline: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Do not fail on the findings that this file accepts.")
     ] = None,
@@ -50,17 +64,18 @@ def check(
     ] = False,
     reason: Annotated[str, typer.Option(metavar="TEXT", help="Why the findings being added are accepted.")] = "",
 ) -> None:
-    """Find dead ends, lines that no run shows, and other mistakes.
+    """Find dead ends, lines that no playthrough shows, broken expectations and other mistakes.
 
     The status is 1 if there is an error that the baseline does not accept, and otherwise 0.
     """
     from tarinoi_debugger.analysis.baseline import read_baseline, write_baseline
     from tarinoi_debugger.app.check import select
     from tarinoi_debugger.app.check_report import CheckReport
-    from tarinoi_debugger.cli.check import output
+    from tarinoi_debugger.cli.check import output, text
+    from tarinoi_debugger.cli.check.progress_bar import progress_bar
     from tarinoi_debugger.sources import open_project
 
-    settings = search_settings(variables, visits, budget)
+    settings = search_settings(variables, visits, budget, time_limit)
     junit, witnesses, baseline = (path and expanded(path) for path in (junit, witnesses, baseline))
     if update_baseline and not baseline:
         raise InputError("--update-baseline needs --baseline FILE.")
@@ -74,19 +89,30 @@ def check(
     story = open_project(source).story(rules and rules.value, committed_only=committed_only)
     accepted = read_baseline(baseline, story) if baseline and baseline.exists() else {}
     selection = select(story, start or [], board or [])
-    report = CheckReport(story, open_world(world, story), settings, selection, accepted, frozenset(fail_on or ()))
-    with output.progress_bar(len(selection.starts)) as progress:
+    report = CheckReport(
+        story,
+        open_world(world, story),
+        settings,
+        selection,
+        accepted,
+        frozenset(fail_on or ()),
+        game=game_for(game, story, settings),
+    )
+    with progress_bar() as progress:
         report.run(progress, with_lint=not no_lint)
     if baseline and update_baseline and not report.interrupted:
         added, dropped = report.update_baseline(reason)
         write_baseline(baseline, report.baseline.values())
-        output.tell_of_update(baseline, added, dropped)
+        text.tell_of_update(baseline, added, dropped)
     # What was found is printed even if a file cannot be written.
     try:
         if witnesses:
             report.write_witnesses(witnesses)
     finally:
-        output.print_report(report, as_json=as_json)
+        if as_json:
+            output.print_as_json(report)
+        else:
+            text.print_report(report, unfolded=unfolded)
     if junit:
         output.write_report(junit, report)
     raise typer.Exit(INTERRUPTED if report.interrupted else int(report.failed))

@@ -2,14 +2,18 @@
 
 import math
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.base.paths import expanded
 
 if TYPE_CHECKING:
     from tarinoi_debugger.analysis.search.goals import Settings
+    from tarinoi_debugger.session.world.game_file import GameFile
+    from tarinoi_debugger.story.story import Story
 
 _MOST_VISITS = 1000
 
@@ -25,20 +29,52 @@ Variables = Annotated[
     typer.Option(
         "--variables",
         case_sensitive=False,
-        help="Which variables may hold other values than the world's: none, those the dialogue only reads, or all.",
+        help="Which variables may hold other values than the world's: none, those that no card writes, or all.",
     ),
 ]
 Visits = Annotated[
-    int, typer.Option("--visits", metavar="N", help="Start each dialogue up to this many times in a row.")
+    int | None,
+    typer.Option(
+        "--visits", metavar="N", help="Search each dialogue alone, up to N times in a row, in place of the whole game."
+    ),
 ]
-Budget = Annotated[float, typer.Option("--budget", metavar="SECONDS", help="The time allowed for each start card.")]
+Budget = Annotated[
+    float, typer.Option("--budget", metavar="SECONDS", help="The processor time allowed for each start card.")
+]
+TimeLimit = Annotated[
+    float | None,
+    typer.Option(
+        "--time-limit",
+        metavar="SECONDS",
+        help="The processor time allowed for the whole search. Default: 600; none with --visits.",
+    ),
+]
+GamePath = Annotated[
+    Path | None,
+    typer.Option("--game", metavar="FILE", help="When dialogues can start, what the game sets, and what is expected."),
+]
 
 
-def search_settings(variables: VariableMode, visits: int, budget: float) -> "Settings":
+def search_settings(variables: VariableMode, visits: int | None, budget: float, time_limit: float | None) -> "Settings":
     from tarinoi_debugger.analysis.search.goals import Settings
 
-    if not 1 <= visits <= _MOST_VISITS:
+    if visits is not None and not 1 <= visits <= _MOST_VISITS:
         raise InputError(f"--visits takes a number from 1 to {_MOST_VISITS:,}.")
-    if not 0 < budget < math.inf:
-        raise InputError("--budget takes a number of seconds above 0.")
-    return Settings(variables=variables.value, visits=visits, budget=budget)
+    for flag, seconds in (("--budget", budget), ("--time-limit", time_limit)):
+        if seconds is not None and not 0 < seconds < math.inf:
+            raise InputError(f"{flag} takes a number of seconds above 0.")
+    time_limit = time_limit or (math.inf if visits else Settings().time_limit)
+    return Settings(variables=variables.value, visits=visits, budget=budget, time_limit=time_limit)
+
+
+def game_for(path: Path | None, story: "Story", settings: "Settings") -> "GameFile":
+    from tarinoi_debugger.session.world.game_file import NO_GAME_FILE
+
+    if path is None:
+        return NO_GAME_FILE
+    if settings.visits:
+        raise InputError("--game describes the whole game, and --visits searches each dialogue alone. Leave one out.")
+
+    from tarinoi_debugger.app.game import open_game
+
+    return open_game(expanded(path), story)

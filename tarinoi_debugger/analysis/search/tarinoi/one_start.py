@@ -89,7 +89,7 @@ class Search:
         self._clock = Clock(settings.budget, progress)
         self.scope = Scope(story, world, start, settings.variables)
         self._domains = Domains(self.scope)
-        self.explorer = Explorer(self._domains, settings.visits)
+        self.explorer = Explorer(self._domains, settings.visits_in_a_row)
         self._laps = Laps(self.explorer)
         self.reason = NO_REPLAY
         self._curable = False

@@ -1,11 +1,13 @@
 """Looks for problems in the background, and again when the story, the user's world or the settings change."""
 
+import math
 from collections.abc import Callable, Container
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
 import msgspec
+from msgspec.structs import replace
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from tarinoi_debugger.analysis.findings import Finding, Identity
@@ -69,7 +71,7 @@ class Checking(QObject):
     @property
     def summary(self) -> str:
         check, found = self.check, self._workspace.problems.count
-        searched, starts = len(check.searched), len(check.selection.starts)
+        searched, starts = len(check.statuses), len(check.selection.starts)
         problems = count(found, "problem") if found else "No problems"
         if self.running:
             return f"{problems} so far; {searched:,} of {count(starts, 'dialogue')} searched…"
@@ -136,7 +138,9 @@ class Checking(QObject):
         self._cancel("search", "sort")
         first = story.boards[workspace.board].starts if workspace.board else ()
         world = workspace.set_up_world() if self._checker else self.check.world
-        self.check = check = Check(story, world, self.settings, Selection(tuple(dict.fromkeys(first + story.starts))))
+        chosen = replace(self.settings, time_limit=math.inf) if self.settings.visits else self.settings
+        selection = Selection(tuple(dict.fromkeys(first + story.starts)))
+        self.check = check = Check(story, world, chosen, selection, game_search=self.check.game_search)
         self._rows, self._gathered = [listed(story, finding) for finding in check.findings], None
 
         def into(rows: list[Listed]) -> Callable[[Finding], None]:
@@ -207,6 +211,6 @@ def _same_world(one: FakeWorld, other: FakeWorld) -> bool:
 def _remembered_settings() -> Settings:
     with suppress(msgspec.DecodeError):
         stored = msgspec.json.decode(str(settings().value(_SETTINGS_KEY, "{}")), type=Settings)
-        if stored.variables in VARIABLE_MODES and stored.visits > 0 and stored.budget > 0:
+        if stored.variables in VARIABLE_MODES and stored.visits_in_a_row > 0 and stored.budget > 0:
             return stored
     return Settings()

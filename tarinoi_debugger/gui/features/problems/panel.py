@@ -142,7 +142,7 @@ class ProblemsPanel(Panel):
         checking = self._checking
         self.progress.setVisible(checking.running)
         self.progress.setMaximum(len(checking.check.selection.starts))
-        self.progress.setValue(len(checking.check.searched))
+        self.progress.setValue(len(checking.check.statuses))
         self.search_button.setText("Stop" if checking.running else "Search again")
         board = self.workspace.board if self.this_board.isChecked() else None
         wanted, kinds = filter_words(self.filter.text()), _SHOWN_KINDS[self.kinds.currentText()]

@@ -1,5 +1,6 @@
 """What the search tries, in a writer's words."""
 
+from ast import literal_eval
 from collections.abc import Mapping
 from functools import partial
 
@@ -7,6 +8,7 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QMenu, QWidget
 
 from tarinoi_debugger.analysis.search.goals import Settings
+from tarinoi_debugger.app.headline import whole_game_in_words
 from tarinoi_debugger.gui.features.problems.checker import Checking
 from tarinoi_debugger.gui.shell.actions import ChoiceMenu
 from tarinoi_debugger.story.phrases import count
@@ -16,8 +18,15 @@ _VARIABLES = {
     "inputs": "Also vary those that the dialogue reads but never sets",
     "any": "Vary them all",
 }
-_VISITS = {"1": "Once", "2": "Up to twice", "3": "Up to 3 times", "5": "Up to 5 times"}
+_VISITS = {
+    "None": "Any number of times, in any order",
+    "1": "Once",
+    "2": "Up to twice",
+    "3": "Up to 3 times",
+    "5": "Up to 5 times",
+}
 _BUDGETS = {"5.0": "5 seconds", "60.0": "1 minute", "300.0": "5 minutes", "1800.0": "30 minutes"}
+_STUBS = "A game function answers as its stub says. With no stub, it may answer anything."
 _ASSUMED = {
     "fixed": "Variables begin as they are in this world.",
     "inputs": "Variables begin as in this world, but those that a dialogue reads and never sets may hold any value "
@@ -28,11 +37,13 @@ _ASSUMED = {
 
 def assumptions(settings: Settings, rules: str) -> list[str]:
     """What a proof under these settings takes for granted."""
+    if settings.visits is None:
+        return [f"Play follows the {rules} rules, {whole_game_in_words(settings)}.", _STUBS]
     return [
         f"Play follows the {rules} rules. Each dialogue gets up to {count(settings.visits, 'visit')} in a row, "
         "with no other dialogue between.",
         _ASSUMED[settings.variables],
-        "A game function answers as its stub says. With no stub, it may answer anything.",
+        _STUBS,
     ]
 
 
@@ -51,4 +62,5 @@ class SettingsMenu(QMenu):
 
     def _choose(self, field: str, choice: str) -> None:
         settings = self._checking.settings
-        self._checking.use_settings(replace(settings, **{field: type(getattr(settings, field))(choice)}))
+        value = choice if field == "variables" else literal_eval(choice)
+        self._checking.use_settings(replace(settings, **{field: value}))

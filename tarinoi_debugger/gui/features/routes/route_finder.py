@@ -128,7 +128,7 @@ class RouteFinder(QObject):
             wider = link("Let them change after any line", self.find, reach.card, Settings(variables="any"))
             rows.append(note(f"Proved {reach.limits}. ", *([] if settings.variables == "any" else [wider])))
         elif any(each.source for each in reach.obstacles):
-            scope = f"Proved for up to {count(settings.visits, 'visit')}, with your stubs and seen sets"
+            scope = f"Proved for up to {count(settings.visits_in_a_row, 'visit')}, with your stubs and seen sets"
             if settings.variables == "any":
                 rows.append(note(f"{scope}, whatever the variables hold at the start."))
             else:
