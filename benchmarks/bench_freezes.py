@@ -54,7 +54,7 @@ def main(scratch: Path) -> Iterator[Figure]:
     window = _first_window(SAMPLE, None)
     app.show_and_check(window)
     checking = window.problems.checking
-    _wait(lambda: len(checking.check.searched) > 0 and not checking.running)
+    _wait(lambda: len(checking.check.statuses) > 0 and not checking.running)
 
     heart = _Heart()
     window.opener.open(feed)
@@ -62,7 +62,7 @@ def main(scratch: Path) -> Iterator[Figure]:
     yield heart.longest_gap("File › Open")
     yield peak_memory(400)
     window.workspace.restart("scene1-start")
-    _wait(lambda: len(checking.check.searched) > 0)
+    _wait(lambda: len(checking.check.statuses) > 0)
     yield heart.longest_gap("The first line")
     window.find_box.activate("lantern")
     _wait(lambda: window.find_box.results.list.count() > 0)
@@ -90,7 +90,7 @@ def _launch_on(feed: Path) -> Figure:
     window = _first_window(feed, "scene1-start")
     app.show_and_check(window)
     heart = _Heart()
-    _wait(lambda: bool(window.problems.checking.check.searched))
+    _wait(lambda: bool(window.problems.checking.check.statuses))
     figure = heart.longest_gap("Launched on it, from when it shows")
     window.close()
     return figure
