@@ -7,6 +7,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.findings import DEAD_END, NO_WAY_OUT, Finding, Identity, from_problem, same_dead_end
 from tarinoi_debugger.analysis.search.game.results import GameResult, Judgement, StartStatus
@@ -72,6 +73,9 @@ class Check:
     game_search: "GameSearch | None" = None
 
     def __post_init__(self) -> None:
+        if self.searches_game and self.selection.cards is not None:  # A playthrough begins only at start cards.
+            starts = dict.fromkeys(map(self.story.nearest_start, self.selection.starts))
+            self.selection = replace(self.selection, starts=tuple(starts))
         self.findings = [from_problem(each) for each in self.story.problems if self.selection.covers(each.card)]
         self.statuses: Mapping[str, StartStatus] = {}
         self.shown: Set[str] = frozenset()
@@ -83,18 +87,7 @@ class Check:
 
     @property
     def searches_game(self) -> bool:
-        return self.settings.visits is None and self.story.format is TARINOI and self.starts_in_game is not None
-
-    @property
-    def starts_in_game(self) -> tuple[str, ...] | None:
-        """None if only other cards were asked about. No playthrough begins at those, so each is searched alone."""
-        start_cards, asked = set(self.story.starts), self.selection.starts
-        return tuple(filter(start_cards.__contains__, asked)) or (None if asked else ())
-
-    @property
-    def starts_alone(self) -> tuple[str, ...]:
-        in_game = set(self.starts_in_game or ()) if self.searches_game else ()
-        return tuple(start for start in self.selection.starts if start not in in_game)
+        return self.settings.visits is None and self.story.format is TARINOI
 
     @property
     def complete(self) -> int:
@@ -115,8 +108,8 @@ class Check:
         """`found` is also told of what stays unknown, by findings whose code is `UNKNOWN`. These are not kept."""
         if self.searches_game:
             self._search_game(progress, found)
-        if starts := self.starts_alone:
-            self._search_alone(checker, starts, progress, found)
+        else:
+            self._search_alone(checker, progress, found)
         for judgement in self.judgements:
             if judgement.verdict == "unknown":
                 name, cards = judgement.expectation.name, judgement.expectation.cards
@@ -126,7 +119,7 @@ class Check:
     def _search_game(self, progress: Progress, found: Found) -> None:
         from tarinoi_debugger.analysis.search.game.search import GameSearch
 
-        starts = None if self.selection.cards is None else self.starts_in_game
+        starts = None if self.selection.cards is None else self.selection.starts
         search = GameSearch(self.story, self.world, self.game, self.settings, starts, self.game_search)
         places: dict[Identity, int] = {}
         next_look = 0.0
@@ -143,31 +136,39 @@ class Check:
             nonlocal next_look
             progress(doing, done, total)
             if (now := time.monotonic()) >= next_look:
-                self._take(search.result())
+                self._take(search.result(), "the search is still running")
                 later = time.monotonic()
                 next_look = later + max(_SECONDS_BETWEEN_LOOKS, (later - now) * _WORK_PER_LOOK)
 
+        cut_short = "the search was stopped"
         try:
             search.run(tick, add)
+            cut_short = ""
         finally:
             result = search.result()
             for finding in result.findings:
                 add(finding)
-            self._take(result)
+            self._take(result, cut_short)
             self.game_search = search
         for start, status in result.starts.items():
             if status.reason:
                 found(_unknown(start, status))
 
-    def _take(self, result: GameResult) -> None:
-        self.statuses, self.judgements = result.starts, result.judgements
+    def _take(self, result: GameResult, cut_short: str) -> None:
+        """Until the search has finished, that is the reason for all that is unknown."""
+
+        def why(reason: str) -> str:
+            return reason and (cut_short or reason)
+
+        self.statuses = {start: StartStatus(why(s.dead_ends), why(s.lines)) for start, s in result.starts.items()}
+        self.judgements = [replace(each, reason=why(each.reason)) for each in result.judgements]
         self.shown, self.undecided = result.shown, result.undecided
 
-    def _search_alone(self, checker: "Checker", starts: Sequence[str], progress: Progress, found: Found) -> None:
+    def _search_alone(self, checker: "Checker", progress: Progress, found: Found) -> None:
         from tarinoi_debugger.analysis.search.all_starts import never_shown
 
-        searched: list[Searched] = []
-        statuses, shown, undecided = dict(self.statuses), set(self.shown), set(self.undecided)
+        starts, searched = self.selection.starts, list["Searched"]()
+        statuses, shown, undecided = dict[str, StartStatus](), set[str](), set[str]()
         self.statuses, self.shown, self.undecided = statuses, shown, undecided
 
         def tick(doing: str = "", done: int = 0, total: int = 0) -> None:

@@ -56,10 +56,7 @@ def whole_game_in_words(settings: Settings) -> str:
 def _limits(check: Check) -> str:
     from tarinoi_debugger.analysis.search.all_starts import limits_in_words
 
-    in_game, alone = whole_game_in_words(check.settings), limits_in_words(check.story, check.settings)
-    if not check.searches_game:
-        return alone
-    return f"{in_game} (from a card that is no start card: {alone})" if check.starts_alone else in_game
+    return whole_game_in_words(check.settings) if check.searches_game else limits_in_words(check.story, check.settings)
 
 
 def _tally(counts: dict[str, int]) -> str:

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
 from tarinoi_debugger.analysis.search.goals import Settings
 from tarinoi_debugger.app.lookup import card_called
 from tarinoi_debugger.base.errors import InputError
@@ -31,19 +29,17 @@ def find_route(
 ) -> "RouteResult":
     """To the card, or with no card, to where `when` is true. With no `starts`, any start will do.
 
-    Cards are named as a user names them. From a card that is no start card, its dialogue is searched alone.
+    Cards are named as a user names them.
     """
     # Kept out of the window's start-up.
     from tarinoi_debugger.analysis.search.route import find_way
-    from tarinoi_debugger.app.headline import whole_game_in_words
 
     named = tuple(dict.fromkeys(card_called(story, name) for name in starts))
     card = "" if when and not card else card_called(story, card)
-    if settings.visits is None and story.format is TARINOI and set(named) <= set(story.starts):
+    if settings.visits is None and story.format is TARINOI:
         from tarinoi_debugger.analysis.search.game.ways import way_in_game
 
-        found = way_in_game(story, world, game, settings, card, when, named, progress)
-        return replace(found, limits=found.limits or whole_game_in_words(settings))
+        return way_in_game(story, world, game, settings, card, when, named, progress)
     if when:
-        raise InputError("A way to a condition needs a Tarinoi project, searched as a whole game from its start cards.")
+        raise InputError("A way to a condition needs a Tarinoi project, searched as a whole game.")
     return find_way(story, world, card, settings, named, progress)

@@ -19,9 +19,9 @@ def test_a_way_in_words(run, ferry):
 
 
 def test_no_way_names_the_condition(run, ferry):
-    status, out, _ = run("reach", ferry, "pay")
+    status, out, _ = run("reach", ferry, "pay", "--visits", 2)
     assert status == 1 and "“coins ≥ 5”, which can never hold" in out
-    result = json.loads(run("reach", ferry, "pay", "--json").out)
+    result = json.loads(run("reach", ferry, "pay", "--visits", 2, "--json").out)
     assert (result["commands"], result["complete"], result["obstacles"][0]["source"]) == (None, True, "hub")
     assert run("reach", ferry, "pay", "--variables", "any").status == 0
 

@@ -95,7 +95,7 @@ def test_step_is_used_only_where_a_set_falls_between_silent_cards(run, check, fe
 def test_a_line_is_never_shown_only_if_every_start_that_reaches_it_says_so(check, feed):
     status, report = check(feed(*HIDDEN_LINE, npc("loose", "flow:end")), "--no-lint")
     assert (status, found(report)) == (0, [("never_shown", "stranger")])
-    assert "within 2 visits" in report["findings"][0]["message"]
+    assert "within 2 visits" in check(feed(*HIDDEN_LINE), "--no-lint", "--visits", 2)[1]["findings"][0]["message"]
     assert check(feed(*HIDDEN_LINE), "--no-lint", "--fail-on", "warning")[0] == 1
     path = feed(*HIDDEN_LINE, start("t", "j", board="yard"), jump("j", "hello", board="yard"))
     assert found(check(path, "--no-lint")[1]) == found(check(path, "--no-lint", "--start", "s")[1]) == []
@@ -103,10 +103,12 @@ def test_a_line_is_never_shown_only_if_every_start_that_reaches_it_says_so(check
 
 def test_an_incomplete_search_claims_nothing_and_fails_only_on_request(run, check, feed, monkeypatch):
     monkeypatch.setattr(all_starts, "search", out_of_time)
-    arguments = feed(*HIDDEN_LINE), "--no-lint", "--baseline", VERSION_1
+    arguments = feed(*HIDDEN_LINE), "--no-lint", "--visits", 2, "--baseline", VERSION_1
     status, report = check(*arguments)
     assert (status, found(report), report["stale"]) == (0, [], [])
-    assert report["starts"] == [{"card": "s", "complete": False, "reason": "the time budget ran out"}]
+    assert report["starts"] == [
+        {"card": "s", "complete": False, "dead_ends_complete": False, "reason": "the time budget ran out"}
+    ]
     status, out, _ = run("check", *arguments, "--fail-on", "unknown")
     assert status == 1
     assert "Proved" not in out
@@ -167,7 +169,8 @@ def test_ctrl_c_keeps_what_was_found_and_leaves_the_baseline(check, feed, monkey
         return search(story, world, start, *rest)
 
     monkeypatch.setattr(all_starts, "search", interrupted)
-    status, report = check(feed(*CARDS), "--no-lint", "--baseline", tmp_path / "b.json", "--update-baseline")
+    update = "--baseline", tmp_path / "b.json", "--update-baseline"
+    status, report = check(feed(*CARDS), "--no-lint", "--visits", 2, *update)
     assert (status, found(report)) == (130, [("dead_end", "hub")])
     assert [each["complete"] for each in report["starts"]] == [True, False]
     assert not (tmp_path / "b.json").exists()

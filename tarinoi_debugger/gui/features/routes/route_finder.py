@@ -16,6 +16,7 @@ from tarinoi_debugger.gui.widgets.banner import Banner
 from tarinoi_debugger.gui.widgets.rows import Row, TextSpan, link, note, words
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.step import Step
+from tarinoi_debugger.story.format import PLAYBOOK
 from tarinoi_debugger.story.graph import DECORATIONS
 from tarinoi_debugger.story.phrases import count, quote_card, quote_start
 
@@ -125,7 +126,12 @@ class RouteFinder(QObject):
             [(words(f"{each.message} ", c.text), link("Show the card", reveal, each.card)) for each in reach.obstacles]
         )
         if reach.limits:
-            wider = link("Let them change after any line", self.find, reach.card, Settings(variables="any"))
+            offer = (
+                "Let them change after any line"
+                if self._workspace.story.format is PLAYBOOK
+                else "Try any starting values"
+            )
+            wider = link(offer, self.find, reach.card, Settings(variables="any"))
             rows.append(note(f"Proved {reach.limits}. ", *([] if settings.variables == "any" else [wider])))
         elif any(each.source for each in reach.obstacles):
             scope = f"Proved for up to {count(settings.visits_in_a_row, 'visit')}, with your stubs and seen sets"

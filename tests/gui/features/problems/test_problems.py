@@ -123,7 +123,7 @@ def test_filters(qtbot, checked):
 def test_a_proof_states_its_assumptions(checked):
     window, panel = checked(*FINE)
     assert "Nothing is wrong. It is proved" in panel.page.text()
-    assert "up to 2 visits" in panel.page.text()
+    assert "in any order of dialogues" in panel.page.text()
     assert window.problems.summary.text() == "No problems; 1 of 1 dialogue fully searched"
 
 
