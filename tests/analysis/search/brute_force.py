@@ -50,6 +50,11 @@ def telling_numbers(story, world, calls):
     return sorted({each + step for each in constants for step in (-1, 0, 1)}.union(between))
 
 
+def pins_of(card):
+    """What a selector with no stub may name."""
+    return sorted({wire.pin for wire in card.wires} | (card.pins.keys() - {"default"}))
+
+
 def brute_force(story, world, start, settings, most_states):
     """The lines and dead ends that were met, and whether every state was visited."""
     cards = list(story.reached_from([start]))
@@ -75,7 +80,7 @@ def brute_force(story, world, start, settings, most_states):
                 is_selector = any(isinstance(choice, str) for choice in question.choices)
                 coins = changed.value("v.coins", story) or 0
                 plain = {*numbers, coins - 1, coins, coins + 1} if question.function == "game.Count" else [True, False]
-                for answer in question.choices if is_selector else plain:
+                for answer in pins_of(story[question.card]) if is_selector else plain:
                     yield from outcomes(after, changed, Answer(answer))
             else:
                 yield after, events, changed

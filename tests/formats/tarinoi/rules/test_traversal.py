@@ -208,6 +208,21 @@ def test_an_option_runs_and_is_seen_only_when_chosen(rules):
     ]
 
 
+@pytest.mark.parametrize(
+    ("rules", "wires", "offered", "flaw"),
+    [
+        ("guide", ["pass>>a"], ("pass", "fail"), "that pin has no wire"),
+        ("plugin", ["pass>>a"], ("pass", "fail"), "that pin has no wire"),
+        ("plugin", ["a", "pass>>a", "fail>>a"], ("pass", "fail", "default"), "the plugins never follow that pin"),
+    ],
+)
+def test_a_selector_is_offered_the_pins_that_lead_nowhere_last(rules, wires, offered, flaw):
+    check = card("k", *wires, pins={"default": None, "fail": None}, output_selector=PICK)
+    session = session_of(start("s", "k"), check, A, rules=rules)
+    assert send(session, "start s")[-1].choices == offered
+    assert flaw in send(session, f'answer "{offered[-1]}"')[-1].message
+
+
 def test_a_pin_prompt_does_not_reset_the_loop_guard():
     session = session_of(start("s", "k"), card("k", "again>>k"), rules="plugin")
     assert outline(send(session, "start s", "pin again")) == "pins(again) stalled(loop@k)"
