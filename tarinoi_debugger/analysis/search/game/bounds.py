@@ -191,7 +191,8 @@ class Bounds:
             return known
         result = {key: mask for key, mask in known.items() if key[0] not in effects.resets}
         for key, table in effects.tables.items():
-            reached = after(table, known.get(key, -1) & self.possible(key))
+            # A step that does not read the key is not looked at again when more of its cells become possible.
+            reached = after(table, known.get(key, -1) & self.possible(key)) if key in effects.state_bits else table[0]
             written[key] = written.get(key, 0) | reached
             result.pop(key, None)
             if key[0] != "trail":

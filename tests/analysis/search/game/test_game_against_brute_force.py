@@ -1,0 +1,69 @@
+"""No false alarm and no false proof about a whole game, by any method, on games that use every construct."""
+
+from collections import Counter
+from functools import cache
+
+import pytest
+
+from tarinoi_debugger.analysis.search.game.search import METHODS, GameSearch
+from tarinoi_debugger.analysis.search.game.ways import way_in_game
+from tarinoi_debugger.analysis.search.goals import VARIABLE_MODES, Settings
+from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
+from tests.analysis.search.game.agreement import assert_agrees, replay, unsettled
+from tests.analysis.search.game.brute_force import truth_of
+from tests.analysis.search.game.small_games import KINDS, small_game
+
+SEEDS = range(60)
+MOST_STATES = 1500
+
+
+@cache
+def played_out(seed, edited=False):
+    small = small_game(seed, edited=edited)
+    story, world = small.story(), small.world()
+    truth = truth_of(story, world, small.game, small.variables, MOST_STATES)
+    return truth, (story, world, small.game, Settings(variables=small.variables, time_limit=60 if truth.whole else 0.2))
+
+
+def compare(seed, *, edited=False, **how):
+    truth, asked = played_out(seed, edited)
+    search = GameSearch(*asked, **how)
+    search.run()
+    result = search.result()
+    assert_agrees(result, truth, search.world)
+    # The finer cells are a last resort, and too many to compare one variable with another.
+    if truth.whole and how.get("method") != "fine":
+        assert not unsettled(result)
+    return search
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_search_agrees_with_brute_force_before_and_after_an_edit(seed):
+    compare(seed, edited=True, earlier=compare(seed))
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("seed", SEEDS)
+def test_each_exact_method_agrees_with_brute_force(seed, method):
+    compare(seed, method=method)
+
+
+@pytest.mark.parametrize("seed", SEEDS[::3])
+def test_there_is_a_way_to_just_the_lines_that_brute_force_shows(seed):
+    truth, (story, world, *asked) = played_out(seed)
+    for line in (card.id for card in story.cards() if card.kind == "line" and truth.whole):
+        way = way_in_game(story, world, *asked, card=line)
+        assert (way.complete, way.witness is not None) == (True, line in truth.shown), line
+        assert way.witness is None or line in replay(truth, world, way.witness).shown
+
+
+def test_the_games_that_brute_force_finishes_have_some_of_everything():
+    met = Counter()
+    for truth, (story, _, game, settings) in filter(lambda each: each[0].whole, map(played_out, SEEDS)):
+        met.update((each.kind, truth.verdicts[each.name]) for each in game.expect)
+        met.update([(story.rules, settings.variables), ("dead end", bool(truth.dead_ends))])
+        met.update([("trap", bool(truth.no_way_out)), ("game_sets", bool(game.game_sets))])
+    wanted = [(kind, verdict) for kind in KINDS for verdict in ("holds", "broken")]
+    wanted += [(rules, mode) for rules in RULE_SETS for mode in VARIABLE_MODES]
+    wanted += [(name, has) for name in ("dead end", "trap", "game_sets") for has in (True, False)]
+    assert [each for each in wanted if met[each] < 3] == []

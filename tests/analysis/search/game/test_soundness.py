@@ -1,0 +1,31 @@
+"""Small games on which a shortcut of the search could go wrong, each held to brute force."""
+
+from tarinoi_debugger.analysis.search.game.search import METHODS, GameSearch
+from tarinoi_debugger.analysis.search.goals import Settings
+from tarinoi_debugger.session.world.game_file import NO_GAME_FILE
+from tarinoi_debugger.session.world.world_file import world_from_json
+from tests.analysis.search.game.agreement import assert_agrees, unsettled
+from tests.analysis.search.game.brute_force import truth_of
+from tests.builders import npc, start, story, variable
+
+END = "flow:end"
+
+
+def checked(*documents, game=NO_GAME_FILE, rules="guide", variables="inputs", **world):
+    """The truth, once every method has come to it. `world` holds the keys of a world file."""
+    asked = story(*documents, rules=rules), world_from_json(world, "test"), game
+    truth = truth_of(*asked, variables)
+    assert truth.whole
+    for method in (None, *METHODS):
+        search = GameSearch(*asked, Settings(variables=variables), method=method)
+        search.run()
+        assert_agrees(search.result(), truth, search.world)
+        assert not unsettled(search.result())
+    return truth
+
+
+def test_a_value_that_is_written_twice_in_a_row_still_opens_its_way():
+    write = "Fn.tarinoi.SetCounter(Var.v.stage, 1)"
+    cards = start("s", "a", do=write), npc("a", "b", do=write)
+    last = npc("b", END, when="Fn.tarinoi.NumberEquals(Var.v.stage, 1)")
+    assert checked(variable("stage", 0), *cards, last).shown == {"a", "b"}
