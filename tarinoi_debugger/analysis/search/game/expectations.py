@@ -3,6 +3,7 @@
 from tarinoi_debugger.analysis.findings import EXPECTATION_BROKEN, Finding
 from tarinoi_debugger.analysis.search.game.answers import Answers
 from tarinoi_debugger.analysis.search.game.conditions import card_condition
+from tarinoi_debugger.analysis.search.game.explain.causes import obstacles
 from tarinoi_debugger.analysis.search.game.no_return import point_of_no_return, what_changed
 from tarinoi_debugger.analysis.search.game.questions import Question, showing
 from tarinoi_debugger.analysis.search.game.results import Judgement
@@ -13,6 +14,8 @@ from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
 from tarinoi_debugger.session.world.game_file import Expectation
 from tarinoi_debugger.story.expressions import Not
 from tarinoi_debugger.story.story import Story
+
+_MOST_CAUSES = 2
 
 
 def question_of(story: Story, expectation: Expectation) -> Question:
@@ -40,7 +43,8 @@ def judge(
         if kind not in ("reachable", "stays_reachable"):
             return Judgement(expectation, "holds"), None
         witness = Witness((), ()) if kind == "stays_reachable" else None
-        message = broken_in_words(story, expectation, None)
+        barring = obstacles(answers, expectation.cards, clock.share(0.5))[:_MOST_CAUSES]
+        message = " ".join([broken_in_words(story, expectation, None), *(each.message for each in barring)])
     elif kind == "stays_reachable":
         if (loss := answers.lose(question, clock, traps)) is None:
             return Judgement(expectation, "holds"), None

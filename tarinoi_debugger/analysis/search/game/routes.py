@@ -46,11 +46,11 @@ def shortened(play: Playthroughs, node: Reached, arrival: Arrival, root: Reached
 
     def attempt(index: int, rest: list[Leg]) -> bool:
         nonlocal effort, best
-        played = list(_played(play, nodes[index], rest))
-        effort += len(played) + 1
-        arrived = arrival((played or [nodes[index]])[-1].route(root))
+        onward = list(played(play, nodes[index], rest))
+        effort += len(onward) + 1
+        arrived = arrival((onward or [nodes[index]])[-1].route(root))
         if arrived:
-            kept = [each for each in played if not each.parent or each.parent.depth < arrived.depth]
+            kept = [each for each in onward if not each.parent or each.parent.depth < arrived.depth]
             legs[index:], nodes[index + 1 :], best = rest[: len(kept)], kept, arrived
         return bool(arrived)
 
@@ -81,7 +81,7 @@ def _cuts(legs: list[Leg], index: int) -> list[int]:
     return [later + 1 for later in range(index, len(legs) - 1) if here and legs[later].to == here][:1]
 
 
-def _played(play: Playthroughs, node: Reached, legs: Sequence[Leg]) -> Iterator[Reached]:
+def played(play: Playthroughs, node: Reached, legs: Sequence[Leg]) -> Iterator[Reached]:
     for leg in legs:
         inputs = [slot[3] for slot in leg.picks if not slot[0]] if leg.start else []
         if (after := play.leg(node, leg, preferring(leg.picks), inputs)) is None:

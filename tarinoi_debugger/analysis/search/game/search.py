@@ -13,8 +13,9 @@ from functools import partial
 
 from tarinoi_debugger.analysis.findings import DEAD_END, NO_WAY_OUT, Finding
 from tarinoi_debugger.analysis.search.game.answers import EFFORT, METHODS, Answers
-from tarinoi_debugger.analysis.search.game.causes import never_shown
 from tarinoi_debugger.analysis.search.game.expectations import judge, question_of
+from tarinoi_debugger.analysis.search.game.explain.causes import never_shown
+from tarinoi_debugger.analysis.search.game.explain.notes import notes
 from tarinoi_debugger.analysis.search.game.frontier import Frontier
 from tarinoi_debugger.analysis.search.game.machine import arrivals
 from tarinoi_debugger.analysis.search.game.no_return import point_of_no_return
@@ -53,6 +54,9 @@ _ROUNDS = (
     (_DEAD_ENDS, 1e9, 1.0),
 )
 """What is asked, the seconds for each question (none: only the planner), and the round's share of the time left."""
+
+_SHARE_ASIDE, _LEAST_ASIDE = 0.05, 2.0
+"""Notes get this share of the time that the questions took, or this many seconds. Causes get twice that."""
 
 
 @dataclass(eq=False)
@@ -117,7 +121,11 @@ class GameSearch:
                 if not task.hopeless and self._attempt(task, round_clock, seconds):
                     del tasks[name]
         doing = "Finding causes", 0, 0
-        for finding in never_shown(answers, self._never):
+        aside = max(_LEAST_ASIDE, (self.settings.time_limit - clock.left) * _SHARE_ASIDE)
+        for finding in never_shown(answers, self._never, clock.share(1, 2 * aside)):
+            self._report(finding)
+        doing = "Looking for numbers that run away", 0, 0
+        for finding in notes(answers, self.story.reached_from(self.starts), clock.share(1, aside)):
             self._report(finding)
 
     def result(self) -> GameResult:

@@ -37,14 +37,14 @@ def trapped_in_words(story: Story, node: Reached) -> str:
 
 
 def lost_in_words(story: Story, expectation: Expectation, node: Reached, changes: str) -> str:
-    lost = f"after {step_in_words(story, node)}, no way is left to {_any_of(story, expectation.cards)}"
+    lost = f"after {step_in_words(story, node)}, no way is left to {any_of(story, expectation.cards)}"
     return _broken(expectation, lost) + (f" That step {full_stop(changes)}" if changes else "")
 
 
 def broken_in_words(story: Story, expectation: Expectation, node: Reached | None) -> str:
     """`node` is where it breaks. There is none if what breaks it is that no playthrough shows its cards."""
     if node is None:
-        return _broken(expectation, f"no playthrough shows {_any_of(story, expectation.cards)}")
+        return _broken(expectation, f"no playthrough shows {any_of(story, expectation.cards)}")
     if expectation.kind == "always":
         names = {each.name: None for each in walk(card_condition(story, expectation.holds)) if type(each) is Variable}
         values = ", ".join(f"{name} is {show(node.world.value(name, story))}" for name in names)
@@ -53,7 +53,7 @@ def broken_in_words(story: Story, expectation: Expectation, node: Reached | None
         return _broken(expectation, f"{values or 'it is false'} {when}")
     how = {
         "never": "can be shown",
-        "before": f"can be shown before {_any_of(story, expectation.first)}",
+        "before": f"can be shown before {any_of(story, expectation.first)}",
         "at_most_once": "can be shown twice" if len(expectation.cards) == 1 else "can be the second of them shown",
     }
     return _broken(expectation, f"{quote_card(story, node.state.card or '')} {how[expectation.kind]}")
@@ -63,6 +63,6 @@ def _broken(expectation: Expectation, how: str) -> str:
     return full_stop(f"“{shorten(expectation.name, 80)}” is broken: {how}")
 
 
-def _any_of(story: Story, cards: Sequence[str]) -> str:
+def any_of(story: Story, cards: Sequence[str]) -> str:
     more = [f"{len(cards) - _MOST_CARDS:,} more"] * (len(cards) > _MOST_CARDS)
     return " or ".join([*(quote_card(story, card) for card in cards[:_MOST_CARDS]), *more])

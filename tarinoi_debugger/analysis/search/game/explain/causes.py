@@ -1,0 +1,117 @@
+"""Why no playthrough shows a card: the first closed wire on the way to it, and what closes that."""
+
+from collections import deque
+from collections.abc import Collection, Iterator, Sequence
+
+from tarinoi_debugger.analysis.findings import NEVER_SHOWN, Finding
+from tarinoi_debugger.analysis.search.game.answers import Answers
+from tarinoi_debugger.analysis.search.game.explain.closed_wires import closed_start, closed_wire
+from tarinoi_debugger.analysis.search.game.explain.proofs import Proofs
+from tarinoi_debugger.analysis.search.goals import Clock
+from tarinoi_debugger.analysis.search.obstacles import Obstacle, loose_ends
+from tarinoi_debugger.story.phrases import count, full_stop, quote_card
+
+_WIRES_EXPLAINED = 2
+_MOST_OBSTACLES = 12
+
+
+def never_shown(answers: Answers, lines: Collection[str], clock: Clock) -> list[Finding]:
+    """One finding for each of the lines, which are proved never to be shown. With no time left, it says less."""
+    story, border, findings = answers.scope.story, _Border(answers, lines, clock), []
+    for card, behind in border.stretches().items():
+        if not (hidden := [each for each in behind if each in lines]):
+            continue
+        first, causes = quote_card(story, hidden[0]), border.causes(card)
+        told = [obstacle.message for _, obstacle in zip(range(_WIRES_EXPLAINED), causes, strict=False)]
+        if told and card != hidden[0]:
+            told.insert(0, full_stop(f"It comes after {quote_card(story, card)}, which play never reaches"))
+        if told and (more := len(border.sources(card)) - _WIRES_EXPLAINED) > 0:
+            told.append(f"It is also closed after {count(more, 'more card')}.")
+        for line in hidden:
+            why = told if line == hidden[0] else [f"It lies on the same closed way as {full_stop(first)}"]
+            message = " ".join([full_stop(f"No playthrough shows {quote_card(story, line)}"), *why])
+            findings.append(Finding(NEVER_SHOWN, "warning", line, message, behind=hidden[0]))
+    return findings
+
+
+def obstacles(answers: Answers, cards: Sequence[str], clock: Clock, starts: Sequence[str] = ()) -> tuple[Obstacle, ...]:
+    """What bars the ways to cards that are proved out of reach, nearest first. With `starts`, in a visit of those."""
+    story, card = answers.scope.story, cards[0]
+    wired = {each.id for each in story.reached_from(starts)} if starts else answers.scope.cards
+    if not any(each in wired for each in cards):
+        above = [card]
+        known = {card}
+        for each in above:
+            above += [source for source in story.usage.sources.get(each, ()) if source not in known]
+            known.update(story.usage.sources.get(each, ()))
+        return loose_ends(story, above, starts)
+    visits = f"visit of {' or '.join(quote_card(story, start) for start in starts)}"
+    plainly = Obstacle(
+        card, None, full_stop(f"No {visits if starts else 'playthrough'} shows {quote_card(story, card)}")
+    )
+    if starts and Proofs(answers, (), clock).is_shown(card) is not False:
+        return (plainly,)
+    border = _Border(answers, [each for each in cards if each in wired], clock)
+    nearest = [each for each in border.unpassed if each in border.cards][:_MOST_OBSTACLES]
+    return tuple(obstacle for each in nearest for obstacle in border.causes(each, named=True)) or (plainly,)
+
+
+class _Border:
+    """`unpassed` has the closed cards and all before them that play has not come to, nearest first.
+
+    `cards` are those of them that play can stand right before, each with whether it is proved closed too.
+    """
+
+    def __init__(self, answers: Answers, closed: Collection[str], clock: Clock) -> None:
+        self._scope, self._play = answers.scope, answers.play
+        self._proofs = proofs = Proofs(answers, closed, clock)
+        self._starts = set(answers.scope.starts)
+        self.unpassed = dict.fromkeys(queue := sorted(closed))
+        for card in queue:
+            for source in self._wired_from(card):
+                if source not in self.unpassed and not proofs.stand_at(source):
+                    self.unpassed[source] = None
+                    queue.append(source)
+        self.cards: dict[str, bool] = {}
+        waiting = deque(card for card in reversed(queue) if card in self._starts or self.sources(card))
+        met = set(waiting)
+        while waiting:
+            if (shown := proofs.is_shown(card := waiting.popleft())) is not True:
+                self.cards[card] = shown is False
+            if proofs.stand_at(card):
+                fresh = [each for each in self._leads_to(card) if each not in met]
+                met.update(fresh)
+                waiting += fresh
+
+    def sources(self, card: str) -> list[str]:
+        """The cards that lead to it, and that play comes to."""
+        return [source for source in self._wired_from(card) if self._proofs.stand_at(source)]
+
+    def stretches(self) -> dict[str, list[str]]:
+        """Each card of the border, and then those that lie nearer behind it than behind any other."""
+        owners = {card: card for card in sorted(self.cards, key=lambda card: (not self.cards[card], card))}
+        for card in (queue := list(owners)):
+            for target in self._leads_to(card):
+                if target not in owners and target not in self._play.shown:
+                    owners[target] = owners[card]
+                    queue.append(target)
+        stretches: dict[str, list[str]] = {}
+        for card in owners | self.unpassed:
+            stretches.setdefault(owners.get(card, card), []).append(card)
+        return stretches
+
+    def causes(self, card: str, *, named: bool = False) -> Iterator[Obstacle]:
+        """None unless the card is proved closed. A sentence calls it by its title only if `named`."""
+        if not self.cards.get(card):
+            return
+        subject = quote_card(self._scope.story, card) if named else "it"
+        if card in self._starts:
+            yield Obstacle(card, None, closed_start(self._proofs, card, subject))
+        for source in self.sources(card):
+            yield Obstacle(card, source, closed_wire(self._proofs, source, card, subject))
+
+    def _wired_from(self, card: str) -> list[str]:
+        return [source for source in self._scope.story.usage.sources.get(card, ()) if source in self._scope.cards]
+
+    def _leads_to(self, card: str) -> list[str]:
+        return [target for target in dict.fromkeys(self._scope.cards[card].targets()) if target in self.unpassed]

@@ -1,0 +1,110 @@
+"""What keeps play from a card that is proved never to be shown, though play comes right up to it."""
+
+from tarinoi_debugger.analysis.search.game.explain.false_conditions import why_never
+from tarinoi_debugger.analysis.search.game.explain.proofs import Proofs, departures
+from tarinoi_debugger.analysis.search.game.machine import gate
+from tarinoi_debugger.analysis.search.game.wording import any_of
+from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import Position
+from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
+from tarinoi_debugger.formats.tarinoi.rules.traversal import display_order
+from tarinoi_debugger.session.world.host import FakeHost
+from tarinoi_debugger.story.events import Verdict
+from tarinoi_debugger.story.expressions import And, Literal, Node, is_true
+from tarinoi_debugger.story.graph import END, Card
+from tarinoi_debugger.story.phrases import full_stop, phrase, phrase_node, quote_card, shorten
+from tarinoi_debugger.story.values import show
+
+_BY_THE_RULES = (Verdict.PREEMPTED, Verdict.DROPPED, Verdict.MISSING)
+
+
+def closed_start(proofs: Proofs, start: str, subject: str) -> str:
+    when, own = proofs.scope.when.get(start), proofs.story[start].condition
+    if isinstance(when, Literal) and not is_true(when.value):
+        return _sentence(f"the game file never lets the player start {subject}")
+    if when and (why := why_never(proofs, when, [gate(start)], by_elimination=own is None)):
+        return _sentence(f"by the game file, starting {subject} {why}")
+    if own and own.tree and (why := why_never(proofs, own.tree, [], by_elimination=when is None)):
+        return _sentence(f"{subject} {why}")
+    return _sentence(f"the game never starts {subject} while its condition holds")
+
+
+def closed_wire(proofs: Proofs, source: str, target: str, subject: str) -> str:
+    story, bounds = proofs.story, proofs.bounds
+    before, card, after = story[source], story[target], f"after {quote_card(story, source)}"
+    places = [place for place in departures(source) if place in bounds.facts]
+    seen = proofs.scope.world.seen
+    if card.once and all(target in seen.get(start, ()) for place in places for start in bounds.starts_at[place]):
+        return _sentence(f"{subject} is shown only once, and this world begins with it already seen")
+    if rule := _ruled_out(proofs, source, target):
+        return f"{_sentence(f'{subject} is never taken {after}')} {rule}"
+    needs, rivals = _condition(proofs, before, card), _rivals(proofs, places, before, card)
+    picked = before.selector and f"“{shorten(phrase(story, before.selector), 80)}”"
+    spent = card.once and any(target in each for each in seen.values())
+    loops = any(arc.to.stage == "end" and arc.to.card == target for place in places for arc in bounds.leaving[place])
+    only = not (rivals or picked or spent or loops or _may_be_ignored(proofs, before))
+    if needs and (why := why_never(proofs, needs, places, by_elimination=only, where=after)):
+        return _sentence(f"{subject} {why}")
+    if spent or loops:
+        return _sentence(f"play never goes on to {subject} {after}")
+    pins = " or ".join(show(wire.pin) for wire in before.wires if wire.target == target)
+    ways = [f"{picked} does not pick pin {pins}"] * bool(picked)
+    ways += [f"{any_of(story, rivals)} is taken instead"] * bool(rivals)
+    if not ways:
+        return _sentence(f"play never goes on to {subject} {after}")
+    if needs:
+        return _sentence(
+            f"{subject} needs “{phrase_node(story, needs)}”, but whenever that holds {after}, {', or '.join(ways)}"
+        )
+    if not picked:
+        return _sentence(f"{after}, {any_of(story, rivals)} always wins over {subject}")
+    return _sentence(
+        f"{picked} never picks pin {pins}, which leads to {subject}" if not rivals else f"{after}, {', or '.join(ways)}"
+    )
+
+
+def _sentence(text: str) -> str:
+    return full_stop(text[0].upper() + text[1:])
+
+
+def _weighs_every_wire(proofs: Proofs) -> bool:
+    return RULE_SETS[proofs.story.rules].traversal.WEIGHS_EVERY_WIRE
+
+
+def _condition(proofs: Proofs, before: Card, card: Card) -> Node | None:
+    """What every wire between the two needs."""
+    gated = _weighs_every_wire(proofs) and not before.selector and before.kind != "jump"
+    pins = {before.pins.get(wire.pin) for wire in before.wires if wire.target == card.id} if gated else set()
+    parts = [each.tree for each in (pins.pop() if len(pins) == 1 else None, card.condition) if each and each.tree]
+    return And(tuple(parts)) if len(parts) > 1 else parts[0] if parts else None
+
+
+def _may_be_ignored(proofs: Proofs, before: Card) -> bool:
+    """Whether something that `_condition` and `_rivals` leave out could close the wire."""
+    if _weighs_every_wire(proofs):
+        return len({(wire.target, before.pins.get(wire.pin)) for wire in before.wires}) > len(
+            {wire.target for wire in before.wires}
+        )
+    others = (proofs.story.card(wire.target) for wire in before.wires)
+    return len(before.wires) > 1 and not all(other and other.kind == "line" for other in others)
+
+
+def _rivals(proofs: Proofs, places: list[Position], before: Card, card: Card) -> list[str]:
+    """The cards that may be taken in its place while it is open. An option has none."""
+    if card.role == "player" or (_weighs_every_wire(proofs) and card.role != "npc"):
+        return []
+    pins = {wire.pin for wire in before.wires if wire.target == card.id}
+    beside = {wire.target for wire in before.wires if wire.pin in pins or not before.selector} - {card.id, END}
+    taken = {arc.to.card: None for place in places for arc in proofs.bounds.leaving[place] if arc.to.card in beside}
+    rivals = [proofs.story[each] for each in taken]
+    return [each.id for each in rivals if each.role != "npc" or display_order(each) <= display_order(card)]
+
+
+def _ruled_out(proofs: Proofs, source: str, target: str) -> str:
+    """The runner's own words, if no state at all lets play take the wire and the rules are why."""
+    story, stand, transitions = proofs.story, proofs.stand_at(source), proofs.machine.transitions
+    arcs = (arc for place in departures(source) if place in transitions for arc in transitions[place].arcs)
+    if stand is None or any(arc.to.card == target for arc in arcs):
+        return ""
+    decision = story.runner.forecast(stand.state, lambda: FakeHost(story, stand.world, rehearsing=True))
+    rulings = decision.rulings if decision else ()
+    return next((each.note for each in rulings if each.wire.target == target and each.verdict in _BY_THE_RULES), "")
