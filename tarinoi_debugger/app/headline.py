@@ -5,7 +5,8 @@ from collections import Counter
 from tarinoi_debugger.analysis.findings import NEVER_SHOWN
 from tarinoi_debugger.analysis.search.goals import Settings
 from tarinoi_debugger.app.check import Check
-from tarinoi_debugger.story.phrases import count
+from tarinoi_debugger.session.run.edits import SetVariable
+from tarinoi_debugger.story.phrases import count, shorten
 
 _VARIABLES_IN_WORDS = {
     "fixed": "from the world's values",
@@ -45,7 +46,21 @@ def of_lines(check: Check) -> str:
 def of_expectations(check: Check) -> str:
     verdicts = Counter(each.verdict for each in check.judgements)
     counts = {"met": verdicts["holds"], "broken": verdicts["broken"], "unknown": verdicts["unknown"]}
-    return f"Expectations: {_tally(counts)}." if verdicts else ""
+    return f"Expectations: {_tally(counts)}.{_left_to_the_game(check)}" if verdicts else ""
+
+
+def _left_to_the_game(check: Check) -> str:
+    """A misspelt flag is one that no card sets, so a tick that rests on the game's setting it has to say so."""
+    needs: dict[str, str] = {}
+    for each in check.judgements if check.searches_game else ():
+        for command in each.witness.commands if each.verdict == "holds" and each.witness else ():
+            if isinstance(command, SetVariable) and command.name not in check.story.usage.writes:
+                needs.setdefault(each.expectation.name, command.name)
+    if not needs:
+        return ""
+    name, variable = next(iter(needs.items()))
+    more = f" The ways for {len(needs) - 1:,} more also rely on the game." if len(needs) > 1 else ""
+    return f" The way found for “{shorten(name, 80)}” needs the game to set {variable}, which no card does.{more}"
 
 
 def whole_game_in_words(settings: Settings) -> str:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from rpds import HashTrieMap
 
 from tarinoi_debugger.analysis.findings import DEAD_END, NEVER_SHOWN, Finding
+from tarinoi_debugger.analysis.search.game.wording import assuming
 from tarinoi_debugger.analysis.search.goals import Settings
 from tarinoi_debugger.analysis.search.playbook.one_start import search_playbook
 from tarinoi_debugger.analysis.search.tarinoi.one_start import DeadEnd, StartResult, search
@@ -29,7 +30,6 @@ SMALL_PROJECT = 1000
 
 _GRACE_SECONDS = 30
 _POLL_SECONDS = 0.05
-_MOST_ASSUMPTIONS = 4
 _VARIABLES_IN_WORDS = {
     "fixed": "from the world's values",
     "inputs": "from the world's values, and any telling value of a variable that the dialogue only reads",
@@ -163,10 +163,8 @@ def no_search(story: Story) -> str:
 
 
 def _dead_end(start: str, dead_end: DeadEnd) -> Finding:
-    ending, assumptions = dead_end.ending, list(dead_end.witness.assumptions)
-    if len(assumptions) > _MOST_ASSUMPTIONS + 1:
-        assumptions[_MOST_ASSUMPTIONS:] = [f"and {len(assumptions) - _MOST_ASSUMPTIONS:,} more, which the replay shows"]
-    message = f"{ending.message} This run assumes that {'; '.join(assumptions)}." if assumptions else ending.message
+    ending = dead_end.ending
+    message = assuming(ending.message, dead_end.witness)
     return Finding(DEAD_END, "error", ending.card, message, ending.cause.value, start, dead_end.witness)
 
 

@@ -81,7 +81,7 @@ def test_a_longer_way_wins_if_it_asks_nothing():
         npc("goal"),
     )
     assert reach(tale, "goal").witness.assumptions == ()
-    assert reach(tale, "luck").witness.assumptions == ("Lucky() answers true at “Line luck.”",)
+    assert reach(tale, "luck").witness.assumptions == ("Lucky() answers true in the condition of “Line luck.”",)
 
 
 def test_the_condition_that_can_never_hold_is_named_with_its_values():

@@ -8,7 +8,7 @@ from tarinoi_debugger.analysis.search.game.no_return import point_of_no_return, 
 from tarinoi_debugger.analysis.search.game.questions import Question, showing
 from tarinoi_debugger.analysis.search.game.results import Judgement
 from tarinoi_debugger.analysis.search.game.routes import replayed, way_to
-from tarinoi_debugger.analysis.search.game.wording import assuming, broken_in_words, lost_in_words
+from tarinoi_debugger.analysis.search.game.wording import assuming, breaking_step, broken_in_words, lost_in_words
 from tarinoi_debugger.analysis.search.goals import Clock
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
 from tarinoi_debugger.session.world.game_file import Expectation
@@ -56,6 +56,9 @@ def judge(
         witness, card = replayed(play, node, whole=True), node.state.card or card
         if kind == "reachable":
             return Judgement(expectation, "holds", witness), None
+        if kind == "always":
+            node = breaking_step(story, expectation, node)
+            card = node.state.card or card
         message = broken_in_words(story, expectation, node)
     message = assuming(message, witness) if witness else message
     finding = Finding(EXPECTATION_BROKEN, "error", card, message, witness=witness, detail=expectation.name)

@@ -16,6 +16,8 @@ from tarinoi_debugger.story.story import Story
 class GameScope(Scope):
     """`when` and `only_once` are the game file's rules for the `starts`. `asked` are further conditions."""
 
+    INPUT_IN_WORDS = "the game sets {} to {} {}"
+
     def __init__(self, story: Story, world: FakeWorld, game: GameFile, mode: str, asked: Iterable[Node] = ()) -> None:
         self.starts = story.starts
         self.when = {start: card_condition(story, rule.when) for start, rule in game.starts.items() if rule.when}

@@ -24,7 +24,7 @@ from tarinoi_debugger.analysis.search.game.refinement import Blurred
 from tarinoi_debugger.analysis.search.game.results import GameResult, Judgement, StartStatus
 from tarinoi_debugger.analysis.search.game.routes import replayed, way_to
 from tarinoi_debugger.analysis.search.game.scope import GameScope
-from tarinoi_debugger.analysis.search.game.wording import assuming, trapped_in_words
+from tarinoi_debugger.analysis.search.game.wording import assuming, dead_end_in_words, trapped_in_words
 from tarinoi_debugger.analysis.search.goals import Clock, GaveUp, Settings
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import Position
 from tarinoi_debugger.base.progress import Progress, no_progress
@@ -196,10 +196,11 @@ class GameSearch:
     def _dead_end(self, answers: Answers, start: str, place: Position, clock: Clock, _exactly: bool) -> bool:
         question = Question(places=frozenset([place]), start=start)
         if not self._frontier.is_cut_off([place]) and (found := answers.ask(question, clock)):
-            witness = replayed(answers.play, way_to(answers, question, found, clock))
+            node = way_to(answers, question, found, clock)
+            witness = replayed(answers.play, node)
             ending = witness.prompt
             assert isinstance(ending, Ended)
-            message = assuming(ending.message, witness)
+            message = assuming(dead_end_in_words(self.story, node, ending), witness)
             self._report(Finding(DEAD_END, "error", ending.card, message, ending.cause.value, start, witness))
         return True
 

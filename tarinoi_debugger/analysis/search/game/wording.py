@@ -1,26 +1,54 @@
 """What the search found, in a writer's words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from tarinoi_debugger.analysis.search.game.conditions import card_condition
 from tarinoi_debugger.analysis.search.tarinoi.explorer import Reached
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
 from tarinoi_debugger.session.world.game_file import Expectation
 from tarinoi_debugger.story.commands import Choose, Start
-from tarinoi_debugger.story.expressions import Variable, walk
+from tarinoi_debugger.story.events import Cause, Ended
+from tarinoi_debugger.story.expressions import Node, Variable, walk
 from tarinoi_debugger.story.phrases import full_stop, quote_card, shorten
 from tarinoi_debugger.story.story import Story
-from tarinoi_debugger.story.values import show
+from tarinoi_debugger.story.values import same, show
 
 _MOST_ASSUMPTIONS = 4
 _MOST_CARDS = 3
+_MOST_VALUES = 6
 
 
 def assuming(message: str, witness: Witness) -> str:
     assumptions = list(witness.assumptions)
     if len(assumptions) > _MOST_ASSUMPTIONS + 1:
         assumptions[_MOST_ASSUMPTIONS:] = [f"and {len(assumptions) - _MOST_ASSUMPTIONS:,} more, which the replay shows"]
-    return f"{message} This run assumes that {'; '.join(assumptions)}." if assumptions else message
+    return full_stop(f"{message} This run assumes that {'; '.join(assumptions)}") if assumptions else message
+
+
+def dead_end_in_words(story: Story, node: Reached, ending: Ended) -> str:
+    """Where conditions close every way, the values that they met are the cause."""
+    card = story.card(ending.card)
+    if card is None or ending.cause not in (Cause.CONDITIONS_FALSE, Cause.SPENT):
+        return ending.message
+    targets = filter(None, map(story.card, card.targets()))
+    conditions = [*card.pins.values(), *(target.condition for target in targets)]
+    names = _variables(each.tree for each in conditions if each)
+    values = [f"{name} is {shorten(show(node.world.value(name, story)))}" for name in names[:_MOST_VALUES]]
+    return f"{ending.message} {full_stop('By then ' + ', '.join(values))}" if values else ending.message
+
+
+def breaking_step(story: Story, expectation: Expectation, node: Reached) -> Reached:
+    """An `always` is judged where play rests, which may be some cards after the one that broke it."""
+    names = _variables([card_condition(story, expectation.holds)])
+    step = node
+    while step.parent and all(same(*(n.world.value(name, story) for n in (step, step.parent))) for name in names):
+        step = step.parent
+    card = story.card(step.state.card or "")
+    return step if step.move and card and card.effects else node
+
+
+def _variables(trees: Iterable[Node | None]) -> list[str]:
+    return list({node.name: None for tree in trees for node in walk(tree) if type(node) is Variable})
 
 
 def step_in_words(story: Story, node: Reached) -> str:
@@ -46,7 +74,7 @@ def broken_in_words(story: Story, expectation: Expectation, node: Reached | None
     if node is None:
         return _broken(expectation, f"no playthrough shows {any_of(story, expectation.cards)}")
     if expectation.kind == "always":
-        names = {each.name: None for each in walk(card_condition(story, expectation.holds)) if type(each) is Variable}
+        names = _variables([card_condition(story, expectation.holds)])
         values = ", ".join(f"{name} is {show(node.world.value(name, story))}" for name in names)
         when = "at the outset" if not node.parent else "once the game sets it"
         when = f"after {step_in_words(story, node)}" if node.move else when

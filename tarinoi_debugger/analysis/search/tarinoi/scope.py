@@ -31,6 +31,9 @@ class Scope:
     `doubt`, unless empty, says why nothing may be proved of this dialogue.
     """
 
+    INPUT_IN_WORDS = "{} is {} {}"
+    """Of a variable, its value and the moment. Another dialogue may be what sets it."""
+
     def __init__(self, story: Story, world: FakeWorld, start: str, mode: str) -> None:
         self.start, self.seen_as = start, story.nearest_start(start)
         self._survey(story, world, [start])

@@ -13,6 +13,7 @@ from tarinoi_debugger.session.run.edits import Command, SetVariable
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.commands import Answer, Choose, Move, Next, PickPin, Start
 from tarinoi_debugger.story.events import AnswerNeeded, Called, Prompt
+from tarinoi_debugger.story.expressions import Call, walk
 from tarinoi_debugger.story.phrases import call_text, leaf, quote_card
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.values import Value, same, show
@@ -83,10 +84,10 @@ def play_route(session: Session, scope: Scope, route: list[Reached]) -> tuple[st
     inputs = _inputs_by_visit(route)
     turns: Counter[tuple[str, str]] = Counter()
 
-    def assume(variable: str, value: Value, when: str) -> None:
+    def assume(variable: str, value: Value, when: str, wording: str = "{} is {} {}") -> None:
         if not same(session.value(variable), value):
             session.step(SetVariable(variable, value))
-            assumptions[f"{variable} is {show(value)} {when}"] = None
+            assumptions[wording.format(variable, show(value), when)] = None
 
     for node in route:
         if node.leap:
@@ -98,7 +99,7 @@ def play_route(session: Session, scope: Scope, route: list[Reached]) -> tuple[st
             turns.clear()
         if node.move is None or isinstance(node.move, Start):
             for slot, value in inputs[node.visit].items():
-                assume(slot[3], value, f"before visit {node.visit}")
+                assume(slot[3], value, f"before visit {node.visit}", scope.INPUT_IN_WORDS)
         if node.move is None:
             continue
         events = session.step(node.move)
@@ -112,7 +113,7 @@ def play_route(session: Session, scope: Scope, route: list[Reached]) -> tuple[st
                 if slot[:3] == (*call, turns[call]) and slot[3]:
                     assume(slot[3], value, f"after {text}")
             answer = node.picks.get((*call, turns[call], ""))
-            assumptions[f"{text} answers {show(answer)} {_where(session, question.card)}"] = None
+            assumptions[f"{text} answers {show(answer)} {_where(session, question)}"] = None
             events = session.step(Answer(answer))
         # Nothing asks about a call whose result is unused, so what it wrote is set once its card is done.
         if setter := next((slot[0] for slot in node.picks if slot[0] and slot[3]), None):
@@ -126,9 +127,13 @@ def play_route(session: Session, scope: Scope, route: list[Reached]) -> tuple[st
 _OPEN_ORIGINS = ("asked", "logged")
 
 
-def _where(session: Session, card: str) -> str:
+def _where(session: Session, question: AnswerNeeded) -> str:
     """Checks look alike, so one with no words of its own goes by the line before it."""
-    story = session.story
+    story, card = session.story, question.card
+    # The answer may be what keeps play away from the card.
+    tested = walk(condition.tree) if (condition := story[card].condition) and story[card].text else ()
+    if any(isinstance(node, Call) and node.function == question.function for node in tested):
+        return f"in the condition of {quote_card(story, card)}"
     worded = (step.state.card for step in session.now.backward() if story[step.state.card or card].text)
     before = None if story[card].text else next(worded, None)
     return f"after {quote_card(story, before)}" if before else f"at {quote_card(story, card)}"

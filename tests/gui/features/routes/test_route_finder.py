@@ -36,7 +36,7 @@ def test_a_way_is_a_new_branch_and_its_assumptions_do_not_stick(qtbot, window):
     ask_by_menu(qtbot, window, "aboard")
     assert (place(window), workspace.session.value("v.coins"), workspace.session.branches) == ("aboard", 1, [old])
     assert "“<b>Aboard</b>”" in window.ways.banner.text()
-    assert "v.pass is true before visit 1" in window.ways.banner.text()
+    assert "the game sets v.pass to true before visit 1" in window.ways.banner.text()
     click(qtbot, button(window, "Back"))
     assert workspace.session.now.state.open_options == ("work", "wave")
     click(qtbot, button(window, "Start"))
