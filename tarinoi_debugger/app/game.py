@@ -30,7 +30,7 @@ def for_story(game: GameFile, story: Story, where: str = "The game file") -> Gam
     start_cards = set(story.starts)
     for name, rule in game.starts.items():
         with _at(f"{where}, starts › {shorten(name, 80)}"):
-            card = card_called(story, name.strip())
+            card = _card(story, name.strip())
             if card not in start_cards:
                 raise InputError(f"{quote_card(story, card)} is not a start card.")
             if starts.setdefault(card, rule) != rule:
@@ -52,11 +52,22 @@ def check_condition(story: Story, text: str) -> None:
 def _expectation(story: Story, expectation: Expectation, where: str) -> Expectation:
     def cards(key: str, names: tuple[str, ...]) -> tuple[str, ...]:
         with _at(f"{where} › {key}"):
-            return tuple(dict.fromkeys(card_called(story, name) for name in names))
+            return tuple(dict.fromkeys(_card(story, name) for name in names))
 
     with _at(f"{where} › holds"):
         check_condition(story, expectation.holds)
     return replace(expectation, cards=cards("cards", expectation.cards), first=cards("first", expectation.first))
+
+
+def _card(story: Story, name: str) -> str:
+    try:
+        return card_called(story, name)
+    except InputError:
+        wanted = name.casefold()
+        alike = [card for board in story.boards.values() for card in board.cards if card.casefold() == wanted]
+        if len(alike) != 1:
+            raise
+        return card_called(story, alike[0])
 
 
 def _variables(story: Story, names: tuple[str, ...]) -> tuple[str, ...]:

@@ -10,10 +10,10 @@ MILL = story(start("s", "hello", label="The mill"), npc("hello", "flow:end"), va
 
 def test_labels_and_short_names_become_the_storys_own():
     typed = GameFile(
-        {"the MILL": StartRule("gold > 1")}, ("Gold", "Var.v.gold"), (Expectation("A", "never", ("The mill",)),)
+        {"the MILL": StartRule("gold > 1")}, ("Gold", "Var.v.gold"), (Expectation("A", "never", ("The mill", "HELLO")),)
     )
     assert for_story(typed, MILL) == GameFile(
-        {"s": StartRule("gold > 1")}, ("v.gold",), (Expectation("A", "never", ("s",)),)
+        {"s": StartRule("gold > 1")}, ("v.gold",), (Expectation("A", "never", ("s", "hello")),)
     )
 
 

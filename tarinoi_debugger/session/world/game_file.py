@@ -7,7 +7,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from tarinoi_debugger.base.errors import did_you_mean, file_errors
+from tarinoi_debugger.base.errors import InputError, did_you_mean, file_errors
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.limits import EXPECTATIONS, GAME_FILE_BYTES
 from tarinoi_debugger.session.world.typed_json import JsonReader, read_json
@@ -57,7 +57,10 @@ NO_GAME_FILE = GameFile()
 
 def load_game(path: Path) -> GameFile:
     """Names stay as they were typed. `app.game.for_story` turns them into a story's ids."""
-    return game_from_json(read_json(path, GAME_FILE_BYTES, "game file"), str(path))
+    data = read_json(path, GAME_FILE_BYTES, "game file")
+    if data is None:  # A failed export would otherwise pass a check with nothing expected.
+        raise InputError(f"{path}: this game file is empty. For one that says nothing, write {{}}.")
+    return game_from_json(data, str(path))
 
 
 def save_game(path: Path, game: GameFile) -> None:

@@ -52,10 +52,16 @@ def test_a_saved_file_has_its_version_and_only_what_was_given(tmp_path):
     assert json.loads((tmp_path / "game.json").read_text(encoding="utf-8")) == json.loads(VERSION_1)
 
 
-@pytest.mark.parametrize("text", ["", "{}", '{"starts": null, "game_sets": null, "expect": null}'])
+@pytest.mark.parametrize("text", ["{}", '{"starts": null, "game_sets": null, "expect": null}'])
 def test_every_key_is_optional(tmp_path, text):
     (tmp_path / "game.json").write_text(text)
     assert load_game(tmp_path / "game.json") == NO_GAME_FILE
+
+
+def test_an_empty_file_does_not_pass_for_a_game_with_no_expectations(tmp_path):
+    (tmp_path / "game.json").write_text("\n")
+    with pytest.raises(InputError, match="is empty"):
+        load_game(tmp_path / "game.json")
 
 
 NEVER = {"name": "A", "kind": "never", "cards": ["x"]}
