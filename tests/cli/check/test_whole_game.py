@@ -112,7 +112,7 @@ def test_ctrl_c_keeps_what_the_search_of_the_game_found(check, feed, monkeypatch
     monkeypatch.setattr(GameSearch, "run", until_the_first_finding)
     status, report = check(feed(*FEUD))
     assert (status, [each["code"] for each in report["findings"]]) == (130, ["dead_end"])
-    assert report["starts"][0]["reason"] == "the search was stopped"
+    assert {each["card"]: each["reason"] for each in report["starts"]}["guard"] == "the search was stopped"
 
 
 def test_the_text_folds_a_flood_and_all_unfolds_it(run, feed):
