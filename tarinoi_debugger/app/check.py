@@ -16,7 +16,7 @@ from tarinoi_debugger.app.lookup import boards_called, card_called
 from tarinoi_debugger.base.progress import Progress, stage
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.session.world.game_file import NO_GAME_FILE, GameFile
-from tarinoi_debugger.story.format import TARINOI
+from tarinoi_debugger.story.format import PLAYBOOK, TARINOI
 from tarinoi_debugger.story.story import Story
 
 if TYPE_CHECKING:
@@ -110,6 +110,8 @@ class Check:
             self._search_game(progress, found)
         else:
             self._search_alone(checker, progress, found)
+            if self.settings.visits is None and self.story.format is PLAYBOOK:
+                self._judge_playbook(progress, found)
         for judgement in self.judgements:
             if judgement.verdict == "unknown":
                 name, cards = judgement.expectation.name, judgement.expectation.cards
@@ -188,6 +190,22 @@ class Check:
             tick()
             undecided.discard(finding.card or "")
             self._add([finding], found)
+
+    def _judge_playbook(self, progress: Progress, found: Found) -> None:
+        from tarinoi_debugger.analysis.search.playbook.expectations import judge_playbook
+        from tarinoi_debugger.formats.playbook.story import PlaybookStory
+
+        def unsettled(start: str, reason: str) -> None:
+            if not (status := self.statuses[start]).reason:
+                found(_unknown(start, StartStatus(reason)))
+            self.statuses = {**self.statuses, start: replace(status, dead_ends=reason)}
+
+        assert isinstance(self.story, PlaybookStory)
+        tick = stage(progress, "Checking expectations")
+        findings, self.judgements = judge_playbook(
+            self.story, self.world, self.game, self.settings, tick, self.selection.starts, unsettled
+        )
+        self._add(findings, found)
 
     def _add(self, findings: Iterable[Finding], found: Found) -> None:
         for finding in findings:

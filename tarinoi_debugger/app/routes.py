@@ -33,6 +33,7 @@ def find_route(
     """
     # Kept out of the window's start-up.
     from tarinoi_debugger.analysis.search.route import find_way
+    from tarinoi_debugger.formats.playbook.story import PlaybookStory
 
     named = tuple(dict.fromkeys(card_called(story, name) for name in starts))
     card = "" if when and not card else card_called(story, card)
@@ -40,6 +41,10 @@ def find_route(
         from tarinoi_debugger.analysis.search.game.ways import way_in_game
 
         return way_in_game(story, world, game, settings, card, when, named, progress)
+    if when and isinstance(story, PlaybookStory):
+        from tarinoi_debugger.analysis.search.playbook.expectations import route_to_condition
+
+        return route_to_condition(story, world, when, settings, progress)
     if when:
-        raise InputError("A way to a condition needs a Tarinoi project, searched as a whole game.")
+        raise InputError("A way to a condition needs the search of the whole game, not of each dialogue alone.")
     return find_way(story, world, card, settings, named, progress)

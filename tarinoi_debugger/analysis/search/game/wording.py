@@ -66,28 +66,33 @@ def trapped_in_words(story: Story, node: Reached) -> str:
 
 def lost_in_words(story: Story, expectation: Expectation, node: Reached, changes: str) -> str:
     lost = f"after {step_in_words(story, node)}, no way is left to {any_of(story, expectation.cards)}"
-    return _broken(expectation, lost) + (f" That step {full_stop(changes)}" if changes else "")
+    return is_broken(expectation, lost) + (f" That step {full_stop(changes)}" if changes else "")
 
 
 def broken_in_words(story: Story, expectation: Expectation, node: Reached | None) -> str:
     """`node` is where it breaks. There is none if what breaks it is that no playthrough shows its cards."""
     if node is None:
-        return _broken(expectation, f"no playthrough shows {any_of(story, expectation.cards)}")
+        return is_broken(expectation, f"no playthrough shows {any_of(story, expectation.cards)}")
     if expectation.kind == "always":
         names = _variables([card_condition(story, expectation.holds)])
         values = ", ".join(f"{name} is {show(node.world.value(name, story))}" for name in names)
         when = "at the outset" if not node.parent else "once the game sets it"
         when = f"after {step_in_words(story, node)}" if node.move else when
-        return _broken(expectation, f"{values or 'it is false'} {when}")
+        return is_broken(expectation, f"{values or 'it is false'} {when}")
+    return shown_in_words(story, expectation, node.state.card or "")
+
+
+def shown_in_words(story: Story, expectation: Expectation, card: str) -> str:
+    """For the kinds that are broken by showing the card."""
     how = {
         "never": "can be shown",
         "before": f"can be shown before {any_of(story, expectation.first)}",
         "at_most_once": "can be shown twice" if len(expectation.cards) == 1 else "can be the second of them shown",
     }
-    return _broken(expectation, f"{quote_card(story, node.state.card or '')} {how[expectation.kind]}")
+    return is_broken(expectation, f"{quote_card(story, card)} {how[expectation.kind]}")
 
 
-def _broken(expectation: Expectation, how: str) -> str:
+def is_broken(expectation: Expectation, how: str) -> str:
     return full_stop(f"“{shorten(expectation.name, 80)}” is broken: {how}")
 
 

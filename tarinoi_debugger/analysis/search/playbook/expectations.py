@@ -8,10 +8,13 @@ from msgspec.structs import replace
 from oxidd.util import DDMemoryError
 
 from tarinoi_debugger.analysis.findings import EXPECTATION_BROKEN, NO_WAY_OUT, Finding
+from tarinoi_debugger.analysis.search.all_starts import limits_in_words
 from tarinoi_debugger.analysis.search.game.results import Judgement
+from tarinoi_debugger.analysis.search.game.wording import any_of, assuming, broken_in_words, is_broken, shown_in_words
 from tarinoi_debugger.analysis.search.goals import Clock, GaveUp, Settings
 from tarinoi_debugger.analysis.search.playbook.keys import WHOLE
 from tarinoi_debugger.analysis.search.playbook.questions import Runs
+from tarinoi_debugger.analysis.search.route import RouteResult
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress, no_progress
@@ -21,8 +24,10 @@ from tarinoi_debugger.session.run.edits import SetVariable
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.session.world.game_file import Expectation, GameFile
+from tarinoi_debugger.story.events import Chosen
 from tarinoi_debugger.story.expressions import Literal, Variable, is_true, walk
-from tarinoi_debugger.story.phrases import quote_card
+from tarinoi_debugger.story.phrases import quote_card, shorten
+from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.values import Value, is_number, same, show
 
 _NO_MOVES = Witness((), ())
@@ -47,7 +52,7 @@ def judge_playbook(
         except GaveUp as error:
             unsettled(start, str(error))
     judgements = [judge.judge(each) for each in game.expect]
-    return [*findings, *(_broken(story, each) for each in judgements if each.verdict == "broken")], judgements
+    return [*findings, *(_broken(story, world, each) for each in judgements if each.verdict == "broken")], judgements
 
 
 class _Judge:
@@ -105,16 +110,33 @@ def _giving_up() -> Iterator[None]:
 
 
 def _no_way_out(story: PlaybookStory, start: str, card: str, way: Witness) -> Finding:
-    message = f"Once play is at {quote_card(story, card)}, the conversation can never end. Give it a way out."
-    return Finding(NO_WAY_OUT, "error", card, message, start=start, witness=way)
-
-
-def _broken(story: PlaybookStory, judgement: Judgement) -> Finding:
-    expectation = judgement.expectation
-    card = expectation.cards[0] if expectation.cards else None
-    return Finding(
-        EXPECTATION_BROKEN, "error", card, expectation.name, witness=judgement.witness, detail=expectation.name
+    message = (
+        f"Once play is at {quote_card(story, card)}, this conversation can never end: every way on leads back into it."
     )
+    return Finding(NO_WAY_OUT, "error", card, assuming(message, way), start=start, witness=way)
+
+
+def _broken(story: PlaybookStory, world: FakeWorld, judgement: Judgement) -> Finding:
+    expectation, way = judgement.expectation, judgement.witness
+    session, card, step = Session(story, world), next(iter(expectation.cards), None), "starting"
+    for command in way.commands if way else ():
+        state = session.now.state
+        chosen = [event.text for event in session.step(command) if isinstance(event, Chosen)]
+        if expectation.kind != "stays_reachable":
+            card = session.now.state.card or card
+        elif state.card and state.phase is not Phase.PAUSED and not isinstance(command, SetVariable):
+            card, step = state.card, f"choosing “{shorten(chosen[0])}”" if chosen else quote_card(story, state.card)
+    if expectation.kind == "always":
+        when = "once the game changes a key" if way and way.commands else "at the outset"
+        message = is_broken(expectation, f"it is false {when}")
+    elif not (way and way.commands):
+        message = broken_in_words(story, expectation, None)
+    elif expectation.kind == "stays_reachable":
+        message = is_broken(expectation, f"after {step}, no way is left to {any_of(story, expectation.cards)}")
+    else:
+        message = shown_in_words(story, expectation, card or "")
+    message = assuming(message, way) if way else message
+    return Finding(EXPECTATION_BROKEN, "error", card, message, witness=way, detail=expectation.name)
 
 
 def way_to_condition(
@@ -139,6 +161,16 @@ def way_to_condition(
                     commands, tuple(f"{key} is {show(value)} at the start" for key, value in changes.items())
                 )
     return None
+
+
+def route_to_condition(
+    story: PlaybookStory, world: FakeWorld, text: str, settings: Settings, progress: Progress
+) -> RouteResult:
+    try:
+        way = way_to_condition(story, world, text, settings.variables, Clock(settings.budget, progress))
+    except GaveUp as error:
+        return RouteResult("", reason=str(error))
+    return RouteResult("", witness=way, limits=limits_in_words(story, settings))
 
 
 def _telling(story: PlaybookStory, key: str, constants: list[Value]) -> list[Value]:
