@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 
 from tarinoi_debugger.analysis.findings import NEVER_SHOWN, Finding
 from tarinoi_debugger.analysis.search.game.answers import Answers
@@ -17,16 +18,22 @@ _MOST_OBSTACLES = 12
 
 def never_shown(answers: Answers, lines: Collection[str], clock: Clock) -> list[Finding]:
     """One finding for each of the lines, which are proved never to be shown. With no time left, it says less."""
-    story, border, findings = answers.scope.story, _Border(answers, lines, clock), []
+    proofs = Proofs(answers, lines, clock)
+    findings = _findings(_Border(proofs, lines), lines)
+    return _findings(_Border(proofs, lines), lines) if proofs.try_harder() else findings
+
+
+def _findings(border: "_Border", lines: Collection[str]) -> list[Finding]:
+    story, findings = border.story, []
     for card, behind in border.stretches().items():
         if not (hidden := [each for each in behind if each in lines]):
             continue
-        first, causes = quote_card(story, hidden[0]), border.causes(card)
-        told = [obstacle.message for _, obstacle in zip(range(_WIRES_EXPLAINED), causes, strict=False)]
+        first, sources = quote_card(story, hidden[0]), border.sources(card)
+        told = list({obstacle.message: None for obstacle in islice(border.causes(card), _WIRES_EXPLAINED)})
+        if len(told) == _WIRES_EXPLAINED < len(sources):
+            told.append(f"Play cannot come to it from {count(len(sources) - _WIRES_EXPLAINED, 'more card')} either.")
         if told and card != hidden[0]:
             told.insert(0, full_stop(f"It comes after {quote_card(story, card)}, which play never reaches"))
-        if told and (more := len(border.sources(card)) - _WIRES_EXPLAINED) > 0:
-            told.append(f"It is also closed after {count(more, 'more card')}.")
         for line in hidden:
             why = told if line == hidden[0] else [f"It lies on the same closed way as {full_stop(first)}"]
             message = " ".join([full_stop(f"No playthrough shows {quote_card(story, line)}"), *why])
@@ -49,9 +56,11 @@ def obstacles(answers: Answers, cards: Sequence[str], clock: Clock, starts: Sequ
     plainly = Obstacle(
         card, None, full_stop(f"No {visits if starts else 'playthrough'} shows {quote_card(story, card)}")
     )
-    if starts and Proofs(answers, (), clock).is_shown(card) is not False:
+    proofs = Proofs(answers, () if starts else cards, clock)
+    proofs.try_harder()
+    if proofs.is_shown(card) is not False:
         return (plainly,)
-    border = _Border(answers, [each for each in cards if each in wired], clock)
+    border = _Border(proofs, [each for each in cards if each in wired])
     nearest = [each for each in border.unpassed if each in border.cards][:_MOST_OBSTACLES]
     return tuple(obstacle for each in nearest for obstacle in border.causes(each, named=True)) or (plainly,)
 
@@ -62,10 +71,9 @@ class _Border:
     `cards` are those of them that play can stand right before, each with whether it is proved closed too.
     """
 
-    def __init__(self, answers: Answers, closed: Collection[str], clock: Clock) -> None:
-        self._scope, self._play = answers.scope, answers.play
-        self._proofs = proofs = Proofs(answers, closed, clock)
-        self._starts = set(answers.scope.starts)
+    def __init__(self, proofs: Proofs, closed: Collection[str]) -> None:
+        self.story, self._scope, self._play, self._proofs = proofs.story, proofs.scope, proofs.play, proofs
+        self._starts = set(proofs.scope.starts)
         self.unpassed = dict.fromkeys(queue := sorted(closed))
         for card in queue:
             for source in self._wired_from(card):
@@ -104,14 +112,15 @@ class _Border:
         """None unless the card is proved closed. A sentence calls it by its title only if `named`."""
         if not self.cards.get(card):
             return
-        subject = quote_card(self._scope.story, card) if named else "it"
+        self._proofs.turn_to(card)
+        subject = quote_card(self.story, card) if named else "it"
         if card in self._starts:
             yield Obstacle(card, None, closed_start(self._proofs, card, subject))
         for source in self.sources(card):
             yield Obstacle(card, source, closed_wire(self._proofs, source, card, subject))
 
     def _wired_from(self, card: str) -> list[str]:
-        return [source for source in self._scope.story.usage.sources.get(card, ()) if source in self._scope.cards]
+        return [source for source in self.story.usage.sources.get(card, ()) if source in self._scope.cards]
 
     def _leads_to(self, card: str) -> list[str]:
         return [target for target in dict.fromkeys(self._scope.cards[card].targets()) if target in self.unpassed]

@@ -1,6 +1,6 @@
 """What keeps play from a card that is proved never to be shown, though play comes right up to it."""
 
-from tarinoi_debugger.analysis.search.game.explain.false_conditions import why_never
+from tarinoi_debugger.analysis.search.game.explain.false_conditions import conjuncts, why_never
 from tarinoi_debugger.analysis.search.game.explain.proofs import Proofs, departures
 from tarinoi_debugger.analysis.search.game.machine import gate
 from tarinoi_debugger.analysis.search.game.wording import any_of
@@ -52,9 +52,8 @@ def closed_wire(proofs: Proofs, source: str, target: str, subject: str) -> str:
     if not ways:
         return _sentence(f"play never goes on to {subject} {after}")
     if needs:
-        return _sentence(
-            f"{subject} needs “{phrase_node(story, needs)}”, but whenever that holds {after}, {', or '.join(ways)}"
-        )
+        needed = shorten(phrase_node(story, And(tuple(conjuncts(needs)))), 160)
+        return _sentence(f"{subject} needs “{needed}”, but whenever that holds {after}, {', or '.join(ways)}")
     if not picked:
         return _sentence(f"{after}, {any_of(story, rivals)} always wins over {subject}")
     return _sentence(

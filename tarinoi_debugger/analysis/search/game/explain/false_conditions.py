@@ -29,7 +29,7 @@ def why_never(
 
     `by_elimination` says that it is known never to hold there.
     """
-    story, parts = proofs.story, list(dict.fromkeys(_conjuncts(condition)))
+    story, parts = proofs.story, list(dict.fromkeys(conjuncts(condition)))
 
     def quoted(*nodes: Node) -> str:
         return " and ".join(f"“{shorten(phrase_node(story, node), 120)}”" for node in nodes)
@@ -39,6 +39,8 @@ def why_never(
     if any(key[0] == "variable" for place in places for key in proofs.machine.transitions[place].effects.tables):
         parts = plain = []
     for part in parts:
+        if isinstance(part, Literal) and not is_true(part.value):
+            return f"is switched off: its condition is just {quoted(part)}"
         if proofs.never_holds(part):
             return f"needs {quoted(part)}, {_whatever_is_played(proofs, part)}"
     for part in plain:
@@ -56,18 +58,18 @@ def why_never(
                 + (f"but {values[0]}" if len(values) == 1 and values[0] else "which never holds")
                 + f" {where}"
             )
-    return f"needs {quoted(condition)}, which never holds {where}" if by_elimination else ""
+    return f"needs {quoted(*conjuncts(condition))}, which never holds {where}" if by_elimination else ""
 
 
-def _conjuncts(node: Node) -> Iterator[Node]:
+def conjuncts(node: Node) -> Iterator[Node]:
     match node:
         case And(parts):
             for part in parts:
-                yield from _conjuncts(part)
+                yield from conjuncts(part)
         case Not(Or(parts)):
-            yield from _conjuncts(And(tuple(map(Not, parts))))
+            yield from conjuncts(And(tuple(map(Not, parts))))
         case Not(Not(inner)):
-            yield from _conjuncts(inner)
+            yield from conjuncts(inner)
         case _:
             yield node
 
@@ -187,7 +189,7 @@ def _only_moves(proofs: Proofs, name: str, direction: int) -> bool:
 
 
 def _limit(proofs: Proofs, condition: Node, name: str) -> str:
-    """How far the variable can go toward what the condition needs. Each record is from real play."""
+    """How far the variable can go toward a condition that never holds. Each record is from real play."""
     scope, story, direction = proofs.scope, proofs.story, _direction(proofs, condition)
     wanted = (_comparison(proofs, condition) or ("", None))[1]
     if not (direction and is_number(wanted) and (_only_moves(proofs, name, direction) or proofs.are_lasting([name]))):
@@ -198,7 +200,7 @@ def _limit(proofs: Proofs, condition: Node, name: str) -> str:
         further = core_call(story, operations.MORE if direction > 0 else operations.LESS, Variable(name), Literal(best))
         if (best - wanted) * direction > 0:
             break
-        answer = proofs.never_holds(further) or proofs.ask(Question(condition=further))
+        answer = proofs.never_holds(And((further, Not(condition)))) or proofs.ask(Question(condition=further))
         if not isinstance(answer, Reached):
             reach = f"can reach {show(best)} at most" if direction > 0 else f"never falls below {show(best)}"
             once = _paid_once(proofs, proofs.writes(name), direction)

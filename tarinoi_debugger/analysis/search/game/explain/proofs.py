@@ -13,7 +13,8 @@ from tarinoi_debugger.analysis.search.tarinoi.explorer import Reached
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import Position
 from tarinoi_debugger.story.expressions import Call, Node, walk
 
-_SECONDS_EACH = 2.0
+_AT_FIRST, _AT_LAST = 0.1, 4.0
+"""The seconds for each question, so that a hard one does not take the time of many easy ones."""
 
 
 class Proofs:
@@ -24,8 +25,21 @@ class Proofs:
         self.story, self.machine = answers.scope.story, answers.bounds.machine
         self._answers, self._closed, self._clock = answers, closed, clock
         self._asked: dict[Question, Reached | bool] = {}
+        self._seconds, self._about = _AT_FIRST, ""
         self.writes = cache(partial(writes_of, answers.scope))
         self._lasting: dict[frozenset[str], bool] = {}
+
+    def try_harder(self) -> bool:
+        """Forget the questions that were left unknown. False if there are none, or no time."""
+        unknown = [question for question, answer in self._asked.items() if not answer]
+        for question in unknown:
+            del self._asked[question]
+        self._seconds = _AT_LAST
+        return bool(unknown) and self._clock.left > 0
+
+    def turn_to(self, card: str) -> None:
+        """What follows is about this card's condition, so a proof will need what the card's own did."""
+        self._about = card
 
     def ask(self, question: Question) -> Reached | bool:
         """A playthrough, or else whether there is proved to be none."""
@@ -33,7 +47,10 @@ class Proofs:
             self._asked[question] = False
             with suppress(GaveUp):
                 if self._clock.left > 0:
-                    self._asked[question] = self._answers.ask(question, self._clock.share(1, _SECONDS_EACH)) or True
+                    keys = self._answers.keys
+                    if question.condition and question not in keys:
+                        keys[question] = dict(keys.get(showing([self._about]), {}))
+                    self._asked[question] = self._answers.ask(question, self._clock.share(1, self._seconds)) or True
         return self._asked[question]
 
     def is_shown(self, card: str) -> bool | None:

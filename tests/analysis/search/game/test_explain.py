@@ -1,0 +1,173 @@
+import pytest
+from rpds import HashTrieMap, HashTrieSet
+
+from tarinoi_debugger.analysis.search.game.search import GameSearch
+from tarinoi_debugger.analysis.search.game.ways import way_in_game
+from tarinoi_debugger.analysis.search.goals import Settings
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD, FakeWorld
+from tarinoi_debugger.session.world.game_file import NO_GAME_FILE, Expectation, GameFile, StartRule
+from tests.builders import card, npc, player, start, story, variable
+
+END = "flow:end"
+NUMBERS = [variable(name, 0) for name in ("stage", "gold", "potions")]
+FLAGS = [variable(name, False) for name in ("red", "blue")]
+
+
+def core(function, name, *values):
+    return f"Fn.tarinoi.{function}({', '.join([f'Var.v.{name}', *map(str, values)])})"
+
+
+def add(name, amount):
+    return core("IncrementCounter", name, amount)
+
+
+def shop(*options, rules="guide"):
+    """A menu of these cards, of which those that are the player's are wired from it."""
+    offered = [each["document_id"] for each in options if each["payload"].get("entity_ref") == "hero"]
+    cards = start("shop", "hub"), npc("hub", *offered, "bye"), player("bye", END), *options
+    return story(*NUMBERS, *FLAGS, *cards, rules=rules)
+
+
+def found(tale, code, game=NO_GAME_FILE, world=EMPTY_WORLD):
+    search = GameSearch(tale, world, game, Settings())
+    search.run()
+    return {each.card: each for each in search.result().findings if each.code == code}
+
+
+def cause(tale, line="shut", **more):
+    finding = found(tale, "never_shown", **more)[line]
+    assert finding.behind == line
+    return finding.message.removeprefix(f"No playthrough shows “Line {line}.” ")
+
+
+STAGES = [player(f"s{number}", END, do=core("SetCounter", "stage", number)) for number in (1, 2, 3, 4)]
+REWARDS = [player(f"r{amount}", END, do=add("gold", amount), once=True) for amount in (3, 4)]
+RED, BLUE = core("FlagIsSet", "red"), core("FlagIsSet", "blue")
+SIDES = [
+    player(a, END, when=f"!{core('FlagIsSet', b)}", do=core("SetFlag", a))
+    for a, b in (("red", "blue"), ("blue", "red"))
+]
+
+
+@pytest.mark.parametrize("rules", ["guide", "plugin"])
+@pytest.mark.parametrize(
+    ("others", "when", "expected"),
+    [
+        (
+            STAGES,
+            core("NumberEquals", "stage", 5),
+            "“stage = 5”, but nothing sets stage to 5; cards set it to 1, 2, 3 and 4.",
+        ),
+        (
+            REWARDS,
+            core("NumberAtLeast", "gold", 8),
+            "but gold can reach 7 at most: each card that raises it is shown only once.",
+        ),
+        (REWARDS, core("NumberLessThan", "gold", 0), "but gold starts at 0, and nothing lowers it."),
+        (SIDES, f"{RED} && {BLUE}", "“red” and “blue” together, which never happens."),
+        ([player("wipe", END, do=core("ClearFlag", "red"))], RED, "“red”, but nothing sets red."),
+        (
+            [npc("lost", END, do=core("SetFlag", "red"))],
+            RED,
+            "but only “Line lost.” could make it so, which no start card leads to.",
+        ),
+        ([], "false", "It is switched off: its condition is just “false”."),
+    ],
+)
+def test_a_false_condition_has_its_cause(others, when, expected, rules):
+    assert cause(shop(*others, player("shut", END, when=when), rules=rules)).endswith(expected)
+
+
+def test_a_value_that_lasts_only_between_silent_cards_is_not_denied():
+    blip = card("up", "down", do=add("gold", 9)), card("down", END, do=core("SetCounter", "gold", 0))
+    tale = shop(player("go", "up"), *blip, player("shut", END, when=core("NumberAtLeast", "gold", 8)))
+    assert cause(tale) == "It needs “gold ≥ 8”, which never holds after “Line hub.”"
+
+
+def test_a_higher_line_always_wins():
+    tale = story(start("s", "a"), npc("a", "top", "shut"), npc("top", END, y=0), npc("shut", END, y=9))
+    assert cause(tale) == "After “Line a.”, “Line top.” always wins over it."
+
+
+def test_the_plugins_own_rule_is_named():
+    tale = story(start("s", "a"), npc("a", END, "shut"), npc("shut", END), rules="plugin")
+    assert "The plugins end the dialogue at once" in cause(tale)
+
+
+def test_a_line_that_the_world_has_spent():
+    world = FakeWorld(seen=HashTrieMap({"shop": HashTrieSet(["shut"])}))
+    assert "already seen" in cause(shop(player("shut", END, once=True)), world=world)
+
+
+def test_all_behind_a_start_that_is_never_allowed_are_one_cause():
+    tale = story(
+        start("s", "fork", label="Mill"), card("fork", "a", "b"), player("a", "c"), player("b", "c"), npc("c", END)
+    )
+    findings = found(tale, "never_shown", GameFile({"s": StartRule("false")}))
+    assert {line: each.behind for line, each in findings.items()} == dict.fromkeys("abc", "a")
+    assert "“Mill”, which play never reaches. The game file never lets the player start it." in findings["a"].message
+
+
+def test_reach_and_expectations_give_the_same_cause():
+    tale = shop(*STAGES, player("shut", "deep", when=core("NumberEquals", "stage", 5)), npc("deep", END))
+    (obstacle,) = way_in_game(tale, EMPTY_WORLD, NO_GAME_FILE, Settings(), "deep").obstacles
+    assert (obstacle.card, obstacle.source) == ("shut", "hub")
+    assert obstacle.message.startswith("“Line shut.” needs “stage = 5”, but nothing sets stage to 5")
+    broken = found(tale, "expectation_broken", GameFile(expect=(Expectation("Deep", "reachable", ("deep",)),)))
+    assert broken["deep"].message.endswith(obstacle.message)
+
+
+def value_after(tale, finding):
+    session = Session(tale, EMPTY_WORLD)
+    for command in finding.witness.commands:
+        session.step(command)
+    return session.value(finding.detail)
+
+
+BUY = player("buy", "hub", when=core("NumberAtLeast", "gold", 3), do=[add("gold", -3), add("potions", 1)])
+
+
+def test_an_endless_reward_is_noted_once_and_not_what_it_buys():
+    horse = player("horse", END, when=core("NumberAtLeast", "gold", 400))
+    tale = shop(player("beg", "alms"), npc("alms", "hub", do=add("gold", 5)), BUY, horse)
+    notes = found(tale, "endless_reward")
+    assert list(notes) == ["beg"]
+    assert value_after(tale, notes["beg"]) == 10
+
+
+def test_selling_for_more_than_the_price_is_an_endless_reward():
+    sell = player("sell", "hub", when=core("NumberAtLeast", "potions", 1), do=[add("gold", 5), add("potions", -1)])
+    assert "sell" in found(shop(*REWARDS, BUY, sell), "endless_reward")
+
+
+@pytest.mark.parametrize(
+    "cards",
+    [
+        [*REWARDS, BUY],
+        [player("beg", "hub", when=core("NumberLessThan", "gold", 100), do=add("gold", 1))],
+        [player("beg", "hub", do=[core("SetCounter", "gold", 0), add("gold", 1)])],
+        [player("owe", "hub", do=[add("gold", -3), add("potions", 1)])],
+        [start("door", "count"), npc("count", END, do=add("stage", 1))],
+    ],
+)
+def test_what_is_limited_paid_for_or_only_counted_is_no_endless_reward(cards):
+    assert not found(shop(*cards), "endless_reward")
+
+
+@pytest.mark.parametrize(
+    ("cards", "lowest"),
+    [
+        ([player("pay", "hub", do=add("gold", -2))], -2),
+        ([*REWARDS, player("pay", "hub", when=core("NumberAtLeast", "gold", 4), do=add("gold", -5))], -1),
+        ([*REWARDS, BUY], None),
+    ],
+)
+def test_a_number_that_goes_below_zero(cards, lowest):
+    tale = shop(*cards)
+    assert [value_after(tale, each) for each in found(tale, "below_zero").values()] == [lowest] * bool(lowest)
+
+
+def test_a_number_that_no_condition_reads_is_followed_down():
+    tale = story(variable("hp", 10), start("s", "hit"), npc("hit", END, do=add("hp", -3)))
+    assert value_after(tale, found(tale, "below_zero")["hit"]) == -2
