@@ -43,12 +43,3 @@ def refuse_foreign(log: PlayLog, story: Story) -> None:
             f"{log.path}: it names no card of “{story.title}”, so it is another project's. Open that project first. "
             f"Its first card is {cards[0]}."
         )
-
-
-def outcome_in_words(result: Replay, mended: bool) -> str:
-    if result.difference:
-        return f"Your run no longer goes the same way. It stops at step {result.difference.step:,}."
-    if mended:
-        return "The difference is gone, and the whole run plays."
-    place = ["You are at the same place in your run."] if result.session.now.state.card else []
-    return " ".join([*place, *result.notes[-1:]])

@@ -1,7 +1,6 @@
 """Which project is open, and every way to open another: dialog, drop, recent list, reload."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -9,19 +8,18 @@ from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMenu, QWidget
 
+from tarinoi_debugger.app.carrying import Carrier
 from tarinoi_debugger.app.opening import SAMPLE, SAMPLE_PLAYBOOK, SAMPLES, LeftAt, OpenProject, new_damage
-from tarinoi_debugger.app.replay import Carried, Replayer, outcome_in_words
+from tarinoi_debugger.app.replay import Carried
 from tarinoi_debugger.base.errors import InputError
-from tarinoi_debugger.base.progress import Progress, stage
+from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.shell.actions import MenuEntry, action, menu_text
 from tarinoi_debugger.gui.shell.error_dialog import failure_text, show_failure
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.workspace import projects
 from tarinoi_debugger.gui.workspace.named_worlds import WorldsMenu
 from tarinoi_debugger.gui.workspace.workspace import Workspace
-from tarinoi_debugger.session.playlog import carry_over
 from tarinoi_debugger.session.run.session import Session
-from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.sources import SeveralProjects
 from tarinoi_debugger.sources.api.address import clean_address, is_address
 from tarinoi_debugger.sources.api.errors import TokenNeeded
@@ -54,7 +52,7 @@ class Opener(QObject):
         self._workspace, self._worlds, self._window = workspace, worlds, window
         self.divert: Callable[[Path], bool] = lambda _path: False
         self._task: Task | None = None
-        self._cut_short: tuple[Step, Replayer] | None = None
+        self._carrier = Carrier()
         self.recent = QMenu("Open &recent", window)
         self.recent.aboutToShow.connect(self._list_recent)
         self.entries: list[MenuEntry] = [
@@ -111,11 +109,7 @@ class Opener(QObject):
 
     def follow_copy(self) -> None:
         """Reload after a sync. Unlike files on disk, a copy is never half written."""
-
-        def decline(error: Exception) -> None:
-            self._workspace.notice.emit(f"The project changed in Tarinoi, but was not reloaded. {failure_text(error)}")
-
-        self._carry("The project changed in Tarinoi", self.opened.read_again, decline)
+        self._follow("The project changed in Tarinoi", self.opened.read_again)
 
     def follow_disk(self) -> None:
         """Reload unasked. A source that has become worse may be half written, and is left for the next change."""
@@ -127,10 +121,11 @@ class Opener(QObject):
                 raise InputError(f"Ctrl+R loads it anyway. {damage}")
             return fresh
 
-        def decline(error: Exception) -> None:
-            self._workspace.notice.emit(f"The project changed on disk, but was not reloaded. {failure_text(error)}")
+        self._follow("The project changed on disk", read)
 
-        self._carry("The project changed on disk", read, decline)
+    def _follow(self, cause: str, read: Callable[[Progress], OpenProject]) -> None:
+        tell = self._workspace.notice.emit
+        self._carry(cause, read, lambda error: tell(f"{cause}, but was not reloaded. {failure_text(error)}"))
 
     def switch(self, rules: str, committed_only: bool) -> None:
         """Play the same project under other rules, or on its other layer."""
@@ -183,13 +178,13 @@ class Opener(QObject):
         task.failed.connect(failed)
         self.started.emit(task)
 
-    def adopt(self, carried: Carried) -> None:
-        """Show a run of the same project, as read again or under other switches."""
-        self.opened, result, play = carried
-        self._cut_short = (result.session.steps[-1], play) if result.difference else None
-        self._workspace.use(result.session)
+    def adopt(self, carried: Carried) -> str:
+        """Show a run of the same project, as read again or under other switches. Returns what became of it."""
+        self.opened, outcome = carried.opened, self._carrier.adopt(carried)
+        self._workspace.use(carried.result.session)
         self.remember()
         self.changed.emit()
+        return outcome
 
     def _show_new(self, opened: OpenProject) -> None:
         self.opened = opened
@@ -203,26 +198,17 @@ class Opener(QObject):
         self.arrived.emit()
 
     def _carry(self, cause: str, read: Callable[[Progress], OpenProject], failed: Callable[[Exception], None]) -> None:
-        stood, run = self._workspace.session.now, self._workspace.snapshot()
-        play: Replayer = partial(carry_over, run)
-        # If the run stopped at a difference and the user has added nothing since, this change may mend all of it.
-        if self._cut_short and self._cut_short[0] is run.steps[-1]:
-            play = self._cut_short[1]
-
-        def work(report: Progress) -> Carried:
-            opened = read(report)
-            return Carried(opened, play(opened.story, stage(report, "Playing your run again")), play)
+        stood = self._workspace.session.now
 
         def show(carried: Carried) -> None:
             if self._workspace.session.now is not stood:  # The user played on meanwhile.
                 self._carry(cause, lambda _report: carried.opened, failed)
                 return
-            mended = self._cut_short is not None and self._cut_short[1] is play
-            self.adopt(carried)
-            self._workspace.notice.emit(f"{cause}. {outcome_in_words(carried.result, mended)}".strip())
+            outcome = self.adopt(carried)
+            self._workspace.notice.emit(f"{cause}. {outcome}".strip())
             self.carried.emit(cause, carried.result)
 
-        self.run(work, show, failed)
+        self.run(self._carrier.work_for(self._workspace.snapshot(), read), show, failed)
 
     def _explain(self, error: Exception) -> None:
         if not isinstance(error, SeveralProjects):

@@ -13,6 +13,7 @@ from tarinoi_debugger.gui.widgets.lazy_list import BareTable, ModelIndex
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.history import Summary, summarize, write_text
 from tarinoi_debugger.session.run.step import Step
+from tarinoi_debugger.session.run.transcript import repeats
 from tarinoi_debugger.story.events import Chosen, Said
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.story import Story
@@ -40,8 +41,9 @@ def step_summary(story: Story, step: Step) -> Summary:
     kind, text, changes = summary.kind, summary.text, summary.changes
     said = next((event for event in step.events if isinstance(event, Said)), None)
     if said and kind == "line":
-        repeats = step.parent is not None and _is_chosen_words(story, step.parent, said)
-        text = _spoken(said, "(the chosen words)" if repeats else said.text)
+        before = step.parent.events if step.parent else ()
+        repeated = any(isinstance(event, Chosen) and repeats(story, event, said) for event in before)
+        text = _spoken(said, "(the chosen words)" if repeated else said.text)
     elif said and kind == "chose" and not any(isinstance(e, Chosen) and e.text == said.text for e in step.events):
         text = f"{isolated(text)}  →  {_spoken(said, said.text)}"
     elif kind == "passed" and changes and text.startswith(changes[0]):
@@ -55,11 +57,6 @@ def step_summary(story: Story, step: Step) -> Summary:
 
 def _spoken(said: Said, text: str) -> str:
     return ": ".join(isolated(shorten(part, _LONGEST)) for part in (said.speaker, text) if part)
-
-
-def _is_chosen_words(story: Story, before: Step, said: Said) -> bool:
-    """An option that is only words often leads to a line that says them."""
-    return any(isinstance(e, Chosen) and e.text == said.text and story[e.card].kind == "choice" for e in before.events)
 
 
 class StepModel(QAbstractListModel):
