@@ -112,7 +112,5 @@ def read_baseline(path: Path, story: Story) -> Baseline:
 def write_baseline(path: Path, entries: Iterable[BaselineEntry]) -> None:
     """Sorted, so that a file in version control changes only where the findings did."""
     data = msgspec.to_builtins(_File(VERSION, sorted(entries, key=lambda entry: entry.identity)))
-    with file_errors(path, "write"):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        text = json.dumps(data, indent=2, ensure_ascii=False) + "\n"
-        write_atomically(path, text.encode(errors="backslashreplace"))
+    text = json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+    write_atomically(path, text.encode(errors="backslashreplace"), make_folder=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from tarinoi_debugger.app.replay import refuse_foreign
 from tarinoi_debugger.base.errors import InputError, file_errors
@@ -32,13 +33,7 @@ class Reason(Struct):
     why: str
 
 
-class AcceptedChange(Struct):
-    step: int
-    line: int
-    card: str | None
-    recorded: str
-    actual: str
-    message: str
+class AcceptedChange(Difference, frozen=True):
     why: list[Reason]
 
 
@@ -91,8 +86,7 @@ class Batch:
             if report_into:
                 report = self._output(report_into, path, ".md", result)
                 change = result.difference.message if result.difference and result.status == "changed" else ""
-                with file_errors(report, "write"):
-                    write_atomically(report, bug_report(session, change))
+                write_atomically(report, bug_report(session, change))
         except InputError as error:
             result.status, result.error = "unusable", str(error)
         return result
@@ -134,11 +128,8 @@ def _take_in(result: LogResult, log: PlayLog, outcome: Replay) -> Session:
     session = outcome.session
     result.notes = outcome.notes
     if found := outcome.difference:
-        why = _reasons(session, found)
         result.status = "changed"
-        result.difference = AcceptedChange(
-            found.step, found.line, found.card, found.recorded, found.actual, found.message, why
-        )
+        result.difference = AcceptedChange(**asdict(found), why=_reasons(session, found))
         # Replay stands before the decision, but a report should end with what came of it.
         while session.following and (session.now.number < found.step or session.now.state.phase is Phase.PAUSED):
             session.go_to(session.now.number + 1)

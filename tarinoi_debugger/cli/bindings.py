@@ -1,6 +1,5 @@
 """`bindings`, and the `--bindings` option of the commands that play."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +7,7 @@ import typer
 
 from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.cli.options import CommittedOnly, RulesOption, Source, WorldFile, open_story, open_world
+from tarinoi_debugger.cli.streams import print_aside
 from tarinoi_debugger.story.phrases import harmless
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def bound(session: "Session", path: Path) -> "Session":
 
     game = load_bindings(expanded(path))
     for warning in game.warnings(session.story):
-        print(harmless(f"warning: {path}: {warning}"), file=sys.stderr)
+        print_aside(f"warning: {path}: {warning}")
     session.do(*game.starting_values(session.story, session.now.world))
     run = Session(session.story, session.now.world)
     run.game = game

@@ -1,6 +1,5 @@
 """`export`: a board as a picture, a diagram or a Yarn script."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,6 +8,7 @@ import typer
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.cli.options import CommittedOnly, RulesOption, Source, WorldFile, list_problems, open_world
+from tarinoi_debugger.cli.streams import print_aside
 from tarinoi_debugger.story.phrases import harmless
 
 if TYPE_CHECKING:
@@ -32,7 +32,8 @@ def export(
 ) -> None:
     """Write a board as SVG, PNG, Graphviz DOT, Mermaid or Yarn."""
     from tarinoi_debugger.app.lookup import board_called
-    from tarinoi_debugger.export.boards import WRITERS, check_destination, format_of, save
+    from tarinoi_debugger.base.files import write_atomically
+    from tarinoi_debugger.export.boards import WRITERS, check_destination, format_of
     from tarinoi_debugger.session.playlog import read_log
     from tarinoi_debugger.sources import is_address, open_project
     from tarinoi_debugger.sources.stamp import content_path
@@ -54,9 +55,9 @@ def export(
     open_world(world, story)  # Every command takes a world, and refuses a bad one alike.
     board = board_called(story, board)
     content, notes = WRITERS[suffix](story, board) if suffix in WRITERS else _draw(story, board, suffix, run)
-    save(out, content)
+    write_atomically(out, content)
     for note in notes:
-        print(harmless(f"note: {note}"), file=sys.stderr)
+        print_aside(f"note: {note}")
     print(harmless(f"{out} was written."))
 
 

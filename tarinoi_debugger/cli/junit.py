@@ -8,7 +8,6 @@ from xml.etree import ElementTree
 
 from msgspec import Struct
 
-from tarinoi_debugger.base.errors import file_errors
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.story.phrases import harmless
 
@@ -44,9 +43,7 @@ def write_junit(path: Path, suite: str, cases: Sequence[JunitCase]) -> None:
         elif case.details:
             ElementTree.SubElement(element, "system-out").text = _text(case.details)
     ElementTree.indent(root)
-    with file_errors(path, "write"):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, ElementTree.tostring(root, encoding="utf-8", xml_declaration=True) + b"\n")
+    write_atomically(path, ElementTree.tostring(root, encoding="utf-8", xml_declaration=True) + b"\n", make_folder=True)
 
 
 def _text(text: str) -> str:

@@ -3,8 +3,7 @@
 import sys
 
 from tarinoi_debugger.base.errors import InputError
-from tarinoi_debugger.cli.streams import use_utf8
-from tarinoi_debugger.story.phrases import harmless
+from tarinoi_debugger.cli.streams import print_aside, use_utf8
 
 UNUSABLE_INPUT = 2
 
@@ -22,7 +21,7 @@ def main() -> None:
 
         run(arguments)
     except InputError as error:
-        print(harmless(str(error)), file=sys.stderr)
+        print_aside(str(error))
         sys.exit(UNUSABLE_INPUT)
 
 

@@ -1,6 +1,5 @@
 """The source and its options, which every subcommand spells and opens in the same way."""
 
-import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tarinoi_debugger.base.paths import expanded
+from tarinoi_debugger.cli.streams import print_aside
 from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
-from tarinoi_debugger.story.phrases import harmless
 
 if TYPE_CHECKING:
     from tarinoi_debugger.session.world.fake_world import FakeWorld
@@ -53,9 +52,9 @@ def open_story(source: str, rules: RuleSet | None, committed_only: bool) -> "Sto
 def list_problems(story: "Story") -> None:
     """Documents that could not be read go on standard error."""
     for problem in story.problems[:_MOST_PROBLEMS_SHOWN]:
-        print(harmless(f"{problem.severity}: {problem}"), file=sys.stderr)
+        print_aside(f"{problem.severity}: {problem}")
     if len(story.problems) > _MOST_PROBLEMS_SHOWN:
-        print(f"… and {len(story.problems) - _MOST_PROBLEMS_SHOWN:,} more.", file=sys.stderr)
+        print_aside(f"… and {len(story.problems) - _MOST_PROBLEMS_SHOWN:,} more.")
 
 
 def open_world(path: Path | None, story: "Story") -> "FakeWorld":
@@ -64,5 +63,5 @@ def open_world(path: Path | None, story: "Story") -> "FakeWorld":
 
     world = EMPTY_WORLD if path is None else load_world(expanded(path), story)
     for warning in world_warnings(world, story):
-        print(harmless(f"warning: {path}: {warning}"), file=sys.stderr)
+        print_aside(f"warning: {path}: {warning}")
     return world

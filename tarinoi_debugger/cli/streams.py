@@ -29,3 +29,8 @@ def read_command() -> str:
 def print_json(data: object) -> None:
     """One line, flushed at once, since the reader may be waiting for it."""
     print(harmless(msgspec.json.encode(data).decode()), flush=True)
+
+
+def print_aside(text: str) -> None:
+    """On standard error, so that it is no part of a command's result."""
+    print(harmless(text), file=sys.stderr, flush=True)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tarinoi_debugger.cli.streams import print_aside
 from tarinoi_debugger.story.phrases import count, harmless
 
 if TYPE_CHECKING:
@@ -47,10 +48,10 @@ def sync(
         if not (sys.stdin and sys.stdin.isatty()):
             raise
         if not isinstance(error, NoToken):
-            print(harmless(str(error)), file=sys.stderr)
+            print_aside(str(error))
         result = _sync_with_new_token(address)
     if result.rebuilt:
-        print("The local copy was damaged, and has been rebuilt.", file=sys.stderr)
+        print_aside("The local copy was damaged, and has been rebuilt.")
     news = f"received {count(result.documents, 'document')}" if result.documents else "nothing new"
     print(harmless(f"{project_name(address)} is up to date: {news}."))
 
@@ -62,9 +63,9 @@ def _sync_with_new_token(address: str) -> "SyncResult":
     token = tokens.clean_token(getpass.getpass("API token (not shown as you type): "))
     result = _sync(address, token)
     if tokens.set_token(address, token):
-        print("The token is now in the system's keyring.", file=sys.stderr)
+        print_aside("The token is now in the system's keyring.")
     else:
-        print(f"There is no keyring here, so the token was not kept. Set {tokens.TOKEN_VARIABLE}.", file=sys.stderr)
+        print_aside(f"There is no keyring here, so the token was not kept. Set {tokens.TOKEN_VARIABLE}.")
     return result
 
 

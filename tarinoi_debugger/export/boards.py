@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 
 from tarinoi_debugger.base.errors import InputError, file_errors
-from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.export.dot import dot
 from tarinoi_debugger.export.mermaid import mermaid
 from tarinoi_debugger.export.yarn.script import yarn
@@ -43,8 +42,3 @@ def check_destination(path: Path, project: Path | None) -> None:
             raise InputError(f"{path}: this is a folder. Name a file.")
         if not path.parent.is_dir():
             raise InputError(f"{path}: there is no folder {path.parent}.")
-
-
-def save(path: Path, content: str | bytes) -> None:
-    with file_errors(path, "write"):
-        write_atomically(path, content)

@@ -11,7 +11,7 @@ from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.commands import Choose, Next, PickPin, Start
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, Called, Cause, Chosen, Ended, PinNeeded, Said
-from tarinoi_debugger.story.expressions import Call, Trace, Variable, walk
+from tarinoi_debugger.story.expressions import Call, Variable, walk
 from tarinoi_debugger.story.graph import END
 from tarinoi_debugger.story.phrases import (
     VERDICT_LABELS,
@@ -58,14 +58,6 @@ def _numbered(items: Sequence[str]) -> str:
     skipped = max(0, len(items) - MOST_ITEMS)
     note = f"The first {skipped:,} are left out. Shorten the run, or attach its log.\n\n" if skipped else ""
     return note + "\n".join(f"{number}. {item}" for number, item in enumerate(items[skipped:], skipped + 1))
-
-
-def _leaves(trace: Trace) -> Iterator[Trace]:
-    """The variables in a part of a condition, and the calls that only a game can answer."""
-    if isinstance(trace.node, Variable) or (isinstance(trace.node, Call) and not trace.builtin):
-        yield trace
-    for part in trace.parts:
-        yield from _leaves(part)
 
 
 class _Writer:
@@ -167,10 +159,10 @@ class _Writer:
     def values(self, explanation: Explanation) -> Iterator[str]:
         checks = [explanation.selector, *(check for way in explanation.ways for check in way.checks)]
         parts = (part for check in checks if check and check.trace for part in deciding_parts(check.trace))
-        for leaf in (leaf for part in parts for leaf in _leaves(part)):
+        for leaf in (leaf for part in parts for leaf in part.walk()):
             if isinstance(leaf.node, Variable):
                 yield f"{code(leaf.node.name)} is {escape(show(leaf.value))}"
-            else:
+            elif isinstance(leaf.node, Call) and not leaf.builtin:  # Only a game can answer it.
                 result = "is not bound" if leaf.origin == "unbound" else f"returned {escape(show(leaf.value))}"
                 yield f"{code(phrase_node(self._story, leaf.node))} {result}"
 

@@ -1,10 +1,11 @@
 """The whole of a run, from its first step to where it stands, as plain text or Markdown."""
 
+from math import inf
 from typing import Literal
 
 from tarinoi_debugger.export.markdown import escape
 from tarinoi_debugger.session.run.session import Session
-from tarinoi_debugger.session.run.transcript import EntryKind, TranscriptEntry, whole_transcript
+from tarinoi_debugger.session.run.transcript import EntryKind, TranscriptEntry, transcript
 from tarinoi_debugger.story.phrases import harmless, one_line, rules_note
 
 TranscriptFormat = Literal["text", "markdown"]
@@ -12,7 +13,7 @@ TranscriptFormat = Literal["text", "markdown"]
 
 def transcript_text(session: Session, format: TranscriptFormat = "text") -> str:
     story = session.story
-    entries = whole_transcript(story, session.now)
+    entries = transcript(story, session.now, most=inf).entries
     title = story.title + rules_note(story)
     if format == "markdown":
         return "\n\n".join([f"# {escape(title)}", *map(_markdown, entries)]) + "\n"

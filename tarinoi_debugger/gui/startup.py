@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QApplication, QProgressDialog
 from tarinoi_debugger.app.lookup import card_called
 from tarinoi_debugger.app.opening import SAMPLE, OpenProject, open_source
 from tarinoi_debugger.app.replay import replay_file
-from tarinoi_debugger.base.errors import file_errors
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.base.progress import Progress
@@ -183,5 +182,4 @@ def save_screenshot(window: MainWindow, path: Path) -> None:
     checking.stop()
     window.hide()
     qInstallMessageHandler(None)
-    with file_errors(path, "write"):
-        write_atomically(path, bytes(picture.data().data()))
+    write_atomically(path, bytes(picture.data().data()))

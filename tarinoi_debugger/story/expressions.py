@@ -84,6 +84,11 @@ class Trace(Struct, frozen=True, gc=False):
     origin: str = ""
     builtin: str | None = None
 
+    def walk(self) -> Iterator["Trace"]:
+        yield self
+        for part in self.parts:
+            yield from part.walk()
+
 
 class Check(Struct, frozen=True, gc=False):
     """An expression that took part in a decision. `role` is `pin`, `entry` or `selector`.

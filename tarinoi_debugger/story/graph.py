@@ -1,6 +1,6 @@
 """Boards, cards and wires."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
 
 from msgspec import Struct
@@ -126,3 +126,11 @@ class CardDetails(Struct, frozen=True):
     properties: tuple[tuple[str, str], ...]
     raw: str
     changes: tuple[FieldChange, ...] | None = None
+
+
+def nearest_first(card: str, neighbours: Callable[[str], Iterable[str]]) -> Iterator[str]:
+    queue, visited = [card], {card}
+    for each in queue:
+        yield each
+        queue += (fresh := [other for other in dict.fromkeys(neighbours(each)) if other not in visited])
+        visited.update(fresh)

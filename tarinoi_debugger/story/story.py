@@ -1,7 +1,7 @@
 """A playable story, whatever file it came from."""
 
 from abc import ABC, abstractmethod
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Protocol
@@ -152,15 +152,7 @@ class Story(ABC):
         return self._start_above(card.id, Usage(self.cards(card.board), self.functions))
 
     def _start_above(self, card_id: str, usage: Usage) -> str | None:
-        queue, visited = deque([card_id]), {card_id}
-        while queue:
-            for source in usage.sources.get(queue.popleft(), ()):
-                if self[source].is_start:
-                    return source
-                if source not in visited:
-                    visited.add(source)
-                    queue.append(source)
-        return None
+        return next((each for each in usage.above(card_id) if self[each].is_start), None)
 
 
 class Project(ABC):

@@ -1,10 +1,10 @@
 """Cross-references: what leads to a card, and where a variable or function is used."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from tarinoi_debugger.story.declarations import Function
 from tarinoi_debugger.story.expressions import Call, ListOption, Node, Variable, children
-from tarinoi_debugger.story.graph import Card
+from tarinoi_debugger.story.graph import Card, nearest_first
 
 
 class Usage:
@@ -31,6 +31,10 @@ class Usage:
                     self._visit(expression.tree, card.id)
         # The garbage collector would walk a list for every card, but it leaves tuples of text alone.
         self.sources = {target: tuple(sources.pop(target)) for target in list(sources)}
+
+    def above(self, card: str) -> Iterator[str]:
+        """The card and all that lead to it, nearest first."""
+        return nearest_first(card, lambda each: self.sources.get(each, ()))
 
     def _visit(self, node: Node, card: str) -> None:
         if isinstance(node, Variable):

@@ -15,7 +15,7 @@ from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.commands import Choose, Next, Start
 from tarinoi_debugger.story.events import AnswerNeeded, Called, Cause, Ended
-from tarinoi_debugger.story.expressions import Call, CurrentCard, Trace, walk
+from tarinoi_debugger.story.expressions import Call, CurrentCard, walk
 from tarinoi_debugger.story.phrases import call_text, count, quote_card, shorten
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.story import Story
@@ -44,7 +44,8 @@ def _settings(session: Session, explanation: Explanation) -> Iterator[StepInputs
         start = Start(before.command.card, before.state.start)
         yield StepInputs(before.parent.state, before.parent.world, start, _answers(session, before.number))
     checks = [explanation.selector, *(check for ruling in explanation.decision.rulings for check in ruling.checks)]
-    unbound = frozenset(name for check in checks if check and check.trace for name in _unbound(check.trace))
+    parts = (part for check in checks if check and check.trace for part in check.trace.walk())
+    unbound = frozenset(p.node.function for p in parts if p.origin == "unbound" and isinstance(p.node, Call))
     state = replace(before.state, phase=Phase.PAUSED, prompt=None)
     yield StepInputs(state, before.world, Next(), _answers(session, before.number + 1), unbound)
 
@@ -61,13 +62,6 @@ def _answers(session: Session, first: int) -> tuple[Called, ...]:
         if session.steps[number].state.pending is None:
             break
     return tuple(calls)
-
-
-def _unbound(trace: Trace) -> Iterator[str]:
-    if trace.origin == "unbound" and isinstance(trace.node, Call):
-        yield trace.node.function
-    for part in trace.parts:
-        yield from _unbound(part)
 
 
 def _compare(story: Story, other: Story, setting: StepInputs, supposed: tuple[str, ...] = ()) -> str | None:

@@ -11,11 +11,8 @@ from tarinoi_debugger.cli.narrator import Narrator, words
 from tarinoi_debugger.cli.streams import read_command
 from tarinoi_debugger.session.run.edits import SetVariable
 from tarinoi_debugger.session.run.script import (
-    Back,
-    Describe,
-    Quit,
+    Order,
     ScriptLine,
-    ShowState,
     parse_command,
     parse_value,
     readable,
@@ -81,7 +78,7 @@ class TextPlay:
         while True:
             try:
                 request = self._understand(self._read())
-                if isinstance(request, Quit):
+                if request is Order.QUIT:
                     return
                 if request is not None:
                     self._carry_out(request)
@@ -100,15 +97,15 @@ class TextPlay:
 
     def _carry_out(self, request: ScriptLine) -> None:
         match request:
-            case Describe():
+            case Order.DESCRIBE:
                 self._narrator.why()
-            case ShowState():
+            case Order.STATE:
                 self._narrator.state(self._player.variables())
-            case Back():
+            case Order.BACK:
                 self._player.back()
                 self._listed_starts = []
                 self._show_again()
-            case Quit():
+            case Order.QUIT:
                 pass
             case _:
                 events = self._player.do(request)

@@ -7,7 +7,7 @@ from tarinoi_debugger.app.lookup import card_called
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.cli.streams import print_json, read_command
 from tarinoi_debugger.session.explain.why import explain
-from tarinoi_debugger.session.run.script import Back, Describe, Quit, ShowState, parse_command
+from tarinoi_debugger.session.run.script import Order, parse_command
 from tarinoi_debugger.session.run.script_player import Player
 from tarinoi_debugger.story.commands import Start
 from tarinoi_debugger.story.events import (
@@ -45,14 +45,14 @@ def play_json(player: Player, start: str | None) -> None:
         try:
             request = parse_command(line) if isinstance(line, str) else Start(card_called(story, line.card))
             match request:
-                case Quit():
+                case Order.QUIT:
                     return
-                case Back():
+                case Order.BACK:
                     player.back()
                     events = []
-                case Describe():
+                case Order.DESCRIBE:
                     events = [_described(player)]
-                case ShowState():
+                case Order.STATE:
                     seen = sorted(player.session.now.state.seen)
                     events = [{"kind": "state", "variables": player.variables(), "seen": seen}]
                 case _:

@@ -1,6 +1,5 @@
 """`replay`: do recorded runs still play as they did?"""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,7 @@ import typer
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.cli.options import AsJson, CommittedOnly, RuleSet, Source, list_problems
+from tarinoi_debugger.cli.streams import print_aside
 
 
 def replay(
@@ -39,7 +39,7 @@ def replay(
     from tarinoi_debugger.session.playlog.finding import find_logs
 
     if world:
-        print("warning: --world has no effect on replay, since a log carries its own world.", file=sys.stderr)
+        print_aside("warning: --world has no effect on replay, since a log carries its own world.")
     found = find_logs(logs)
     for folder in (shorten, report):
         if folder and expanded(folder).is_file():

@@ -1,13 +1,12 @@
 """What `replay` found, for a person, a script and a CI server."""
 
-import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tarinoi_debugger.app.replay_batch import LogResult
 from tarinoi_debugger.cli.junit import JunitCase, JunitOutcome, write_junit
-from tarinoi_debugger.cli.streams import print_json
+from tarinoi_debugger.cli.streams import print_aside, print_json
 from tarinoi_debugger.story.phrases import VERDICT_LABELS, count, harmless
 
 _MOST_NOTES = 20
@@ -16,7 +15,7 @@ _OUTCOMES: dict[str, JunitOutcome] = {"changed": "failure", "unusable": "error"}
 
 def tell(result: LogResult, *, only_errors: bool) -> None:
     if result.error:
-        print(harmless(result.error), file=sys.stderr, flush=True)
+        print_aside(result.error)
     elif not only_errors:
         lines = [f"{result.log}: {_headline(result)}", *(f"  {line}" for line in _details(result))]
         # A line break in an author's text could otherwise pass for a result, or for a command to the CI server.

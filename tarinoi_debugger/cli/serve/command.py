@@ -3,7 +3,7 @@
 import sys
 
 from tarinoi_debugger.cli.options import CommittedOnly, RulesOption, Source, WorldFile, open_story, open_world
-from tarinoi_debugger.cli.streams import print_json
+from tarinoi_debugger.cli.streams import print_aside, print_json
 
 
 def serve(
@@ -28,7 +28,7 @@ def serve(
         run = ProjectRun(story, given)
         passed_over = not all(stub.unbound for stub in given.stubs.values())
     if passed_over:
-        print("warning: the world file answers no request, since the caller is the world.", file=sys.stderr)
+        print_aside("warning: the world file answers no request, since the caller is the world.")
     server = Server(story, run)
     for line in lines(sys.stdin.buffer):
         print_json({"events": server.answer(line)})

@@ -42,13 +42,6 @@ def decode(line: bytes) -> object:
     return command
 
 
-def spelled(command: object) -> tuple[str, object]:
-    """A command's name and payload. What cannot be a command has no name."""
-    if isinstance(command, dict) and len(command) == 1:
-        return next(iter(command.items()))
-    return command if isinstance(command, str) else "", None
-
-
 def _inside(value: object) -> list[object]:
     return list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else []
 

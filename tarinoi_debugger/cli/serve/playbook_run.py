@@ -6,10 +6,9 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from tarinoi_debugger.cli.serve.lines import spelled
 from tarinoi_debugger.cli.serve.server import SavedPlace
 from tarinoi_debugger.formats.playbook.document import Branch, Condition, Control, own_condition
-from tarinoi_debugger.formats.playbook.protocol import PlaybookMessage, Position, step
+from tarinoi_debugger.formats.playbook.protocol import PlaybookMessage, Position, spelled, step
 from tarinoi_debugger.formats.playbook.rules import Answers, Refusal
 from tarinoi_debugger.formats.playbook.story import PlaybookStory
 from tarinoi_debugger.session.playlog.save import read_place
@@ -32,9 +31,7 @@ class PlaybookRun:
         self._position = Position()
         self._effects = 0
         self._answers: Answers = {}
-        self._heard: list[
-            PlaybookMessage
-        ] = []  # Since the player's last move, without the requests that were answered.
+        self._heard: list[PlaybookMessage] = []  # Since the last move, without the requests that were answered.
         self._open: list[PlaybookMessage] = []  # The last step's events.
 
     @property

@@ -12,10 +12,16 @@ from tarinoi_debugger.api import messages as protocol
 from tarinoi_debugger.api.messages import Asking, Done, Invalidate, Perform, Request, Resolve, Supply
 from tarinoi_debugger.api.requesting_host import objection
 from tarinoi_debugger.api.stepper import Stepper, WayOut
-from tarinoi_debugger.cli.serve.lines import spelled
 from tarinoi_debugger.cli.serve.project_messages import edge, message
 from tarinoi_debugger.cli.serve.server import SavedPlace
-from tarinoi_debugger.formats.playbook.protocol import PlaybookMessage, answers_to, out_of_place
+from tarinoi_debugger.formats.playbook.protocol import (
+    PlaybookMessage,
+    answers_to,
+    known_command,
+    option_number,
+    out_of_place,
+    spelled,
+)
 from tarinoi_debugger.formats.playbook.rules import Refusal
 from tarinoi_debugger.session.playlog.save import read_place
 from tarinoi_debugger.session.playlog.saved_state import SavedState, load_state, save_state
@@ -62,9 +68,7 @@ class ProjectRun:
         return self._stepper.ordinal - isinstance(self._stepper.request, Perform)
 
     def take(self, command: object) -> list[PlaybookMessage]:
-        name, payload = spelled(command)
-        if name not in (_WORDS if isinstance(command, str) else _WITH_PAYLOAD):
-            raise Refusal("unknown-command", "That is not a command of the protocol.")
+        name, payload = known_command(command, _WORDS, _WITH_PAYLOAD)
         if not self._takes(name):
             raise out_of_place(name, self.waiting)
         stepper, events = self._stepper, []
@@ -150,10 +154,7 @@ class ProjectRun:
                 result = answers_to((request.call.function,), payload)[request.call.function]
                 return _accepted(request, Done(result))
             case "choose" if isinstance(prompt, Asked):
-                last = len(prompt.options) - 1
-                if isinstance(payload, bool) or not isinstance(payload, int | float) or payload not in range(last + 1):
-                    raise Refusal("no-such-option", f"The options are numbered from 0 to {last}.")
-                return Choose(prompt.options[int(payload)].card)
+                return Choose(prompt.options[option_number(payload, len(prompt.options))].card)
             case "pin":
                 return PickPin(_shaped(payload, str, "a pin's name"))
         return Invalidate() if name == "invalidate" else Next()

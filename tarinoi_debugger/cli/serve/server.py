@@ -14,8 +14,8 @@ import msgspec
 from msgspec import Struct
 
 from tarinoi_debugger.base.errors import InputError
-from tarinoi_debugger.cli.serve.lines import decode, spelled
-from tarinoi_debugger.formats.playbook.protocol import PlaybookMessage
+from tarinoi_debugger.cli.serve.lines import decode
+from tarinoi_debugger.formats.playbook.protocol import PlaybookMessage, spelled
 from tarinoi_debugger.formats.playbook.rules import Refusal
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import is_number

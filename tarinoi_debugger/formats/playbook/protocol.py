@@ -6,18 +6,8 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
+from tarinoi_debugger.formats.playbook import document as doc
 from tarinoi_debugger.formats.playbook import rules
-from tarinoi_debugger.formats.playbook.document import (
-    Choice,
-    Control,
-    End,
-    Line,
-    Node,
-    Option,
-    Playbook,
-    RandomChoice,
-    own_condition,
-)
 from tarinoi_debugger.formats.playbook.rules import Answers, Needs, Refusal
 from tarinoi_debugger.formats.playbook.speech import fill, label_words, line_segments, says_something
 
@@ -25,6 +15,7 @@ Waiting = Literal["start", "next", "done", "supply", "choose", "drawn", "nothing
 Stage = Literal["arriving", "speaking", "leaving"]
 PlaybookMessage = dict[str, Any]
 
+_WORDS, _WITH_PAYLOAD = ("start", "next", "done"), ("start", "failed", "supply", "choose", "drawn")
 _ANSWER_TYPES = {"boolean": (bool,), "text": (str,), "number": (int, float)}
 
 
@@ -42,11 +33,11 @@ class Position(Struct, frozen=True, omit_defaults=True):
     shares: tuple[float, ...] = ()
 
 
-def step(playbook: Playbook, position: Position, command: object) -> tuple[Position, list[PlaybookMessage]]:
+def step(playbook: doc.Playbook, position: Position, command: object) -> tuple[Position, list[PlaybookMessage]]:
     """A refused command changes nothing. A refusal that the document causes leaves play at that node."""
     run = _Run(playbook)
     try:
-        after = run.take(position, *_spelled(command))
+        after = run.take(position, *known_command(command, _WORDS, _WITH_PAYLOAD))
         while not isinstance(after, Position):
             after = after()
     except Refusal as refusal:
@@ -63,14 +54,24 @@ def out_of_place(command: str, waiting: str) -> Refusal:
     return Refusal(reasons.get(waiting, "misplaced"), detail)
 
 
-def _spelled(command: object) -> tuple[str, object]:
-    if command in ("start", "next", "done"):
-        return str(command), None
+def spelled(command: object) -> tuple[str, object]:
+    """A command's name and payload. What cannot be a command has no name."""
     if isinstance(command, dict) and len(command) == 1:
-        ((name, payload),) = command.items()
-        if name in ("start", "failed", "supply", "choose", "drawn"):
-            return name, payload
-    raise Refusal("unknown-command", "That is not a command of the protocol.")
+        return next(iter(command.items()))
+    return command if isinstance(command, str) else "", None
+
+
+def known_command(command: object, words: Collection[str], with_payload: Collection[str]) -> tuple[str, object]:
+    name, payload = spelled(command)
+    if name not in (words if isinstance(command, str) else with_payload):
+        raise Refusal("unknown-command", "That is not a command of the protocol.")
+    return name, payload
+
+
+def option_number(index: object, options: int) -> int:
+    if isinstance(index, bool) or not isinstance(index, int | float) or index not in range(options):
+        raise Refusal("no-such-option", f"The options are numbered from 0 to {options - 1}.")
+    return int(index)
 
 
 Continuation = Position | Callable[[], "Continuation"]
@@ -78,9 +79,9 @@ Continuation = Position | Callable[[], "Continuation"]
 
 
 class _Run:
-    def __init__(self, playbook: Playbook) -> None:
+    def __init__(self, playbook: doc.Playbook) -> None:
         self.events: list[PlaybookMessage] = []
-        self.node: Node = playbook.nodes[playbook.entry]
+        self.node: doc.Node = playbook.nodes[playbook.entry]
         self._playbook = playbook
         self._silent_arrivals = 0
 
@@ -96,16 +97,16 @@ class _Run:
             case "supply":
                 return self._resume(position, _checked(payload, self._needs(position)))
             case "choose":
-                return self._choose(position.offered, payload)
+                return self._choose(position.offered, option_number(payload, len(position.offered)))
             case "drawn":
                 if isinstance(payload, bool) or not isinstance(payload, int | float) or not 0 <= payload <= 1:
                     raise Refusal("invalid-draw", "A draw is a number from 0 to 1.")
                 return self._go(self.node.arms[rules.drawn_arm(position.shares, payload)].target)
-        if isinstance(self.node, Line) and name == "done":
+        if isinstance(self.node, doc.Line) and name == "done":
             if position.segment == len(line_segments(self.node)):
                 return Position("next", self.node.id, "leaving")
             return self._ask("speaking", position.segment)
-        if isinstance(self.node, Choice | RandomChoice):
+        if isinstance(self.node, doc.Choice | doc.RandomChoice):
             # Only a refusal leaves play here, and nobody has picked an arm.
             return self._go(rules.fall_through(self.node).target)
         return self._ask("leaving")
@@ -117,12 +118,10 @@ class _Run:
             raise Refusal("no-such-anchor", f"The anchors are: {', '.join(self._playbook.anchors) or 'none'}.")
         return self._go(self._playbook.anchors[anchor])
 
-    def _choose(self, offered: tuple[bool, ...], index: object) -> Continuation:
-        if isinstance(index, bool) or not isinstance(index, int | float) or index not in range(len(offered)):
-            raise Refusal("no-such-option", f"The options are numbered from 0 to {len(offered) - 1}.")
-        if not offered[int(index)]:
+    def _choose(self, offered: tuple[bool, ...], index: int) -> Continuation:
+        if not offered[index]:
             raise Refusal("unavailable-option", "That option was offered as unavailable.")
-        return self._go(self.node.arms[int(index)].target)
+        return self._go(self.node.arms[index].target)
 
     def _go(self, target: int) -> Continuation:
         self.node = self._playbook.nodes[target]
@@ -132,7 +131,7 @@ class _Run:
         return lambda: self._ask("arriving")
 
     def _needs(self, position: Position) -> Needs:
-        if position.stage == "speaking" and isinstance(self.node, Line):
+        if position.stage == "speaking" and isinstance(self.node, doc.Line):
             return rules.needs(texts=[line_segments(self.node)[position.segment].words])
         return (rules.needs_on_arrival if position.stage == "arriving" else rules.needs_on_leaving)(self.node)
 
@@ -147,25 +146,25 @@ class _Run:
         node = self.node
         if position.stage == "leaving":
             return self._go(rules.way_out(node, answers).target)
-        if position.stage == "arriving" and not rules.passes(own_condition(node), answers):
+        if position.stage == "arriving" and not rules.passes(doc.own_condition(node), answers):
             return self._go(rules.fall_through(node).target)
         match node:
-            case Line():
+            case doc.Line():
                 return self._speak(node, position.segment, answers)
-            case Control(effects=effects) if effects:
+            case doc.Control(effects=effects) if effects:
                 for effect in effects:
                     self._emit("perform", effect)
                 return Position("done", node.id, "leaving")
-            case Choice():
+            case doc.Choice():
                 return self._offer(node, answers)
-            case RandomChoice():
+            case doc.RandomChoice():
                 return self._draw(node, answers)
-            case End():
+            case doc.End():
                 self._emit("ended", {})
                 return Position("nothing", node.id)
         return self._ask("leaving")
 
-    def _speak(self, line: Line, first: int, answers: Answers) -> Position:
+    def _speak(self, line: doc.Line, first: int, answers: Answers) -> Position:
         parts, performed = line_segments(line), False
         for index in range(first, len(parts)):
             part = parts[index]
@@ -181,8 +180,8 @@ class _Run:
                 performed = True
         return Position("done", line.id, "speaking", len(parts)) if performed else Position("next", line.id, "leaving")
 
-    def _offer(self, choice: Choice, answers: Answers) -> Continuation:
-        arms = [arm for arm in choice.arms if isinstance(arm, Option)]
+    def _offer(self, choice: doc.Choice, answers: Answers) -> Continuation:
+        arms = [arm for arm in choice.arms if isinstance(arm, doc.Option)]
         offered = tuple(rules.passes(arm.condition, answers) for arm in arms)
         if not any(offered):
             return self._go(rules.fall_through(choice).target)
@@ -193,7 +192,7 @@ class _Run:
         self._emit("offer", {"ordered": choice.ordered, "options": options})
         return Position("choose", choice.id, offered=offered)
 
-    def _draw(self, choice: RandomChoice, answers: Answers) -> Continuation:
+    def _draw(self, choice: doc.RandomChoice, answers: Answers) -> Continuation:
         shares = rules.shares(choice, answers)
         if not any(shares):
             return self._go(rules.fall_through(choice).target)

@@ -3,22 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 
-from tarinoi_debugger.formats.playbook.document import (
-    Arm,
-    AutoWeight,
-    Choice,
-    Condition,
-    Edge,
-    Line,
-    Node,
-    NumberWeight,
-    Option,
-    QueryWeight,
-    RandomChoice,
-    RandomOption,
-    Speech,
-    own_condition,
-)
+from tarinoi_debugger.formats.playbook import document as doc
 from tarinoi_debugger.formats.playbook.speech import line_segments, query_keys
 
 Answers = Mapping[str, object]
@@ -33,7 +18,7 @@ class Refusal(Exception):
 
 
 def needs(
-    conditions: Iterable[Condition | None] = (), texts: Iterable[Speech] = (), numbers: Iterable[str] = ()
+    conditions: Iterable[doc.Condition | None] = (), texts: Iterable[doc.Speech] = (), numbers: Iterable[str] = ()
 ) -> Needs:
     groups = {
         "boolean": [condition.key for condition in conditions if condition],
@@ -43,55 +28,55 @@ def needs(
     return {kind: distinct for kind, keys in groups.items() if (distinct := list(dict.fromkeys(keys)))}
 
 
-def needs_on_arrival(node: Node) -> Needs:
+def needs_on_arrival(node: doc.Node) -> Needs:
     """Raises `Refusal` if one key is needed as two types."""
-    if isinstance(node, Line):
+    if isinstance(node, doc.Line):
         _check_one_way(node, needs([node.condition], [node.speech]))
         return needs([node.condition], [line_segments(node)[0].words])
-    if not isinstance(node, Choice | RandomChoice):
-        return needs([own_condition(node)])
+    if not isinstance(node, doc.Choice | doc.RandomChoice):
+        return needs([doc.own_condition(node)])
     arms = node.arms
-    weights = [arm.weight for arm in arms if isinstance(arm, RandomOption)]
+    weights = [arm.weight for arm in arms if isinstance(arm, doc.RandomOption)]
     needed = needs(
         [arm.condition for arm in arms],
-        [arm.label for arm in arms if isinstance(arm, Option)],
-        [weight.key for weight in weights if isinstance(weight, QueryWeight)],
+        [arm.label for arm in arms if isinstance(arm, doc.Option)],
+        [weight.key for weight in weights if isinstance(weight, doc.QueryWeight)],
     )
     _check_one_way(node, needed)
     return needed
 
 
-def needs_on_leaving(node: Node) -> Needs:
+def needs_on_leaving(node: doc.Node) -> Needs:
     return needs(arm.condition for arm in node.arms)
 
 
-def passes(condition: Condition | None, answers: Answers) -> bool:
+def passes(condition: doc.Condition | None, answers: Answers) -> bool:
     return condition is None or answers[condition.key] is True
 
 
-def way_out(node: Node, answers: Answers) -> Edge | Arm:
+def way_out(node: doc.Node, answers: Answers) -> doc.Edge | doc.Arm:
     """From a line, a control or a branch: the first arm that passes, else the fall-through."""
     return next((arm for arm in node.arms if passes(arm.condition, answers)), None) or fall_through(node)
 
 
-def fall_through(node: Node) -> Edge:
+def fall_through(node: doc.Node) -> doc.Edge:
     if node.fall_through is None:
         raise Refusal("leads-nowhere", f"No edge of node {node.id} can be taken.")
     return node.fall_through
 
 
-def shares(node: RandomChoice, answers: Answers) -> list[float]:
+def shares(node: doc.RandomChoice, answers: Answers) -> list[float]:
     """One for each arm. They are not normalised."""
-    arms = [arm for arm in node.arms if isinstance(arm, RandomOption)]
+    arms = [arm for arm in node.arms if isinstance(arm, doc.RandomOption)]
     fixed: list[float | None] = []
     for arm in arms:
         if not passes(arm.condition, answers):
             fixed.append(0.0)
-        elif isinstance(arm.weight, AutoWeight):
+        elif isinstance(arm.weight, doc.AutoWeight):
             fixed.append(None)
         else:
             fixed.append(
-                arm.weight.percentage if isinstance(arm.weight, NumberWeight) else _weight(arm.weight, answers)
+                arm.weight.percentage if isinstance(arm.weight, doc.NumberWeight) else _weight(arm.weight, answers)
             )
     taken = total(share for share in fixed if share is not None)
     each_auto = max(0.0, 100 - taken) / max(1, fixed.count(None))
@@ -119,14 +104,14 @@ def total(shares: Iterable[float]) -> float:
     return running
 
 
-def _weight(weight: QueryWeight, answers: Answers) -> float:
+def _weight(weight: doc.QueryWeight, answers: Answers) -> float:
     answer = answers[weight.key]
     if not isinstance(answer, int | float) or not 0 <= answer <= 1.7976931348623157e308:
         raise Refusal("invalid-weight", f"The weight {weight.key} is negative or not finite.")
     return float(answer)
 
 
-def _check_one_way(node: Node, needed: Needs) -> None:
+def _check_one_way(node: doc.Node, needed: Needs) -> None:
     kinds: dict[str, str] = {}
     for kind, keys in needed.items():
         for key in keys:

@@ -71,10 +71,5 @@ def _plain(text: str) -> str:
 def _starts_reaching(story: Story, card: Card) -> list[str]:
     """Nearest first. In a large project only the card's own board is searched, to spare decoding the others."""
     small = story.card_count <= QUICK_TO_DECODE
-    sources = (story.usage if small else Usage(story.cards(card.board), story.functions)).sources
-    queue, visited = [card.id], {card.id}
-    for each in queue:
-        fresh = [source for source in sources.get(each, ()) if source not in visited]
-        visited.update(fresh)
-        queue += fresh
-    return [each for each in queue if story[each].kind == "start"]
+    usage = story.usage if small else Usage(story.cards(card.board), story.functions)
+    return [each for each in usage.above(card.id) if story[each].kind == "start"]

@@ -18,8 +18,6 @@ from tarinoi_debugger.story.phrases import VERDICT_LABELS, flaw_text, phrase, wi
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.values import show
 
-__all__ = ["MOST_SILENT_STEPS", "ExplainedWire", "Explanation", "Span", "describe", "explain"]
-
 MOST_SILENT_STEPS = 50
 
 

@@ -3,7 +3,6 @@
 from sys import intern
 from typing import Annotated, Any
 
-import msgspec
 from msgspec import Meta, Struct
 
 from tarinoi_debugger.story.values import Value
@@ -170,12 +169,3 @@ Shown = Said | Asked | PinNeeded | Halted | Ended
 Stop = Shown | Error | Paused | AnswerNeeded
 Command = Start | Next | Choose | Pin | Resume | Reconsider | Set | Stub | MarkSeen | ForgetSeen | LoadWorld
 Record = Header | Fingerprint | Command | GoTo | Called | Read | Wrote | Unbound | Stop
-
-
-def schema() -> Json:
-    return {
-        "$schema": "https://json-schema.org/draft/2020-12/schema",
-        "title": f"One line of a Tarinoi Debugger play log, version {VERSION}",
-        "description": "The first line is a Header. See docs/reference/play-log.md.",
-        **msgspec.json.schema(Record),
-    }

@@ -63,8 +63,7 @@ def write_save(path: Path, session: Session) -> None:
     story = session.story
     envelope = _Envelope("play_save", VERSION, story.fingerprint, story.rules, world_to_json(session.now.world))
     fields = msgspec.structs.asdict(envelope) | msgspec.structs.asdict(_place(session, session.now))
-    with file_errors(path, "write"):
-        write_atomically(path, msgspec.json.format(msgspec.json.encode(fields)) + b"\n")
+    write_atomically(path, msgspec.json.format(msgspec.json.encode(fields)) + b"\n")
 
 
 def read_save(path: Path, story: Story) -> Session:

@@ -127,8 +127,7 @@ def write_log(path: Path, session: Session) -> None:
     """The current branch, up to where play stands."""
     scribe = Scribe(session.steps[0])
     lines = [_header(session, session.story.fingerprint), *scribe.reach(session.now), *scribe.rest()]
-    with file_errors(path, "write"):
-        write_atomically(path, _encode_lines(lines))
+    write_atomically(path, _encode_lines(lines))
 
 
 def shown(prompt: Prompt) -> records.Stop:

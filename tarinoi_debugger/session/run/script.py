@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from enum import Enum
 
 import msgspec
 from msgspec import Struct
@@ -28,31 +29,18 @@ class StepOnce(Struct, frozen=True):
     action: Action
 
 
-class Back(Struct, frozen=True):
-    pass
+class Order(Enum):
+    """What is typed alone, and is no step of the run."""
+
+    BACK = "back"
+    DESCRIBE = "describe"
+    STATE = "state"
+    QUIT = "quit"
 
 
-class Describe(Struct, frozen=True):
-    pass
+ScriptLine = Action | StepOnce | Order
 
-
-class ShowState(Struct, frozen=True):
-    pass
-
-
-class Quit(Struct, frozen=True):
-    pass
-
-
-ScriptLine = Action | StepOnce | Back | Describe | ShowState | Quit
-
-_ALONE: dict[str, ScriptLine] = {
-    "next": Next(),
-    "back": Back(),
-    "describe": Describe(),
-    "state": ShowState(),
-    "quit": Quit(),
-}
+_ALONE: dict[str, ScriptLine] = {"next": Next(), **{order.value: order for order in Order}}
 _USAGE = {
     "start": "start CARD",
     "choose": "choose CARD, or choose NUMBER",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from enum import Enum, auto
-from itertools import islice
+from itertools import takewhile
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -52,23 +52,15 @@ class Transcript(Struct, frozen=True):
     complete: bool
 
 
-def transcript(story: Story, now: Step, *, effects: bool = True, most: int = MOST_ENTRIES) -> Transcript:
+def transcript(story: Story, now: Step, *, effects: bool = True, most: float = MOST_ENTRIES) -> Transcript:
     """Without `effects`, calls and the user's edits are left out; warnings and failed effects never are."""
     latest_first: list[TranscriptEntry] = []
     most_steps = most * _STEPS_FOR_AN_ENTRY
-    for step in islice(now.backward(), most_steps):
-        _add_earlier(story, latest_first, entries_of(story, step, effects=effects))
+    for step in takewhile(lambda step: now.number - step.number < most_steps, now.backward()):
+        _add_earlier(story, latest_first, _line_first([*_entries(story, step, effects)]))
         if len(latest_first) > most:
-            break
-    complete = len(latest_first) <= most and now.number <= most_steps
-    return Transcript(latest_first[:most][::-1], complete)
-
-
-def whole_transcript(story: Story, now: Step) -> list[TranscriptEntry]:
-    latest_first: list[TranscriptEntry] = []
-    for step in now.backward():
-        _add_earlier(story, latest_first, entries_of(story, step))
-    return latest_first[::-1]
+            return Transcript(latest_first[: int(most)][::-1], complete=False)
+    return Transcript(latest_first[::-1], complete=now.number <= most_steps)
 
 
 def _add_earlier(story: Story, latest_first: list[TranscriptEntry], entries: list[TranscriptEntry]) -> None:
@@ -83,11 +75,6 @@ def _add_earlier(story: Story, latest_first: list[TranscriptEntry], entries: lis
 def repeats(story: Story, option: Chosen | TranscriptEntry, line: Said | TranscriptEntry) -> bool:
     """An option that is only words often leads to a line that says them, and the two are told once."""
     return option.text == line.text and story[option.card or ""].kind == "choice"
-
-
-def entries_of(story: Story, step: Step, *, effects: bool = True) -> list[TranscriptEntry]:
-    """What one step adds to a transcript."""
-    return _line_first([*_entries(story, step, effects)])
 
 
 def _line_first(entries: list[TranscriptEntry]) -> list[TranscriptEntry]:

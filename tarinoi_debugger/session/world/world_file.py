@@ -40,8 +40,7 @@ def load_world(path: Path, story: Story | None = None) -> FakeWorld:
 
 
 def save_world(path: Path, world: FakeWorld) -> None:
-    with file_errors(path, "write"):
-        write_atomically(path, json.dumps(world_to_json(world), indent=2, ensure_ascii=False) + "\n")
+    write_atomically(path, json.dumps(world_to_json(world), indent=2, ensure_ascii=False) + "\n")
 
 
 def world_to_json(world: FakeWorld) -> dict[str, Any]:

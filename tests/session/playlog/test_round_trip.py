@@ -5,6 +5,7 @@ import os
 import random
 
 import jsonschema
+import msgspec
 import pytest
 
 from tarinoi_debugger.base.files import resource
@@ -107,7 +108,13 @@ def test_a_save_plays_on_alike_and_its_run_can_be_logged(tmp_path, rules):
 
 
 def test_every_written_line_is_valid(tmp_path, rules):
-    assert records.schema() == SCHEMA, "Write records.schema() to resources/schemas/play-log.schema.json."
+    schema = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": f"One line of a Tarinoi Debugger play log, version {records.VERSION}",
+        "description": "The first line is a Header. See docs/reference/play-log.md.",
+        **msgspec.json.schema(records.Record),
+    }
+    assert schema == SCHEMA, "Write this schema to resources/schemas/play-log.schema.json."
     validator = jsonschema.Draft202012Validator(SCHEMA)
     lines = set()
     for seed in range(4):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.session.run.edits import SetVariable
-from tarinoi_debugger.session.run.script import Back, StepOnce, format_command, parse_command
+from tarinoi_debugger.session.run.script import Order, StepOnce, format_command, parse_command
 from tarinoi_debugger.story.commands import Answer, Choose, Next, PickPin, Start
 
 names = st.text(max_size=8) | st.sampled_from(["-a_B", " padded ", '"quoted"', "two words", "a\\"])
@@ -27,7 +27,7 @@ def test_an_action_reads_back_as_itself(action):
 @pytest.mark.parametrize(
     ("line", "request_"),
     [
-        ("  BACK \r\n", Back()),
+        ("  BACK \r\n", Order.BACK),
         ("Start\t-aB", Start("-aB")),
         ("pin critical  success ", PickPin("critical  success")),
         ('set v.name  "Mrs  Pell"', SetVariable("v.name", "Mrs  Pell")),

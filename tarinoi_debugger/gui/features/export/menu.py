@@ -7,8 +7,9 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLabel, QPlainTextEdit, QWidget
 
 from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.progress import Progress
-from tarinoi_debugger.export.boards import FORMATS, WRITERS, check_destination, format_of, is_within, save
+from tarinoi_debugger.export.boards import FORMATS, WRITERS, check_destination, format_of, is_within
 from tarinoi_debugger.gui.board.painting.pictures import PicturedRun, picture
 from tarinoi_debugger.gui.shell.actions import action
 from tarinoi_debugger.gui.shell.settings import settings
@@ -109,7 +110,7 @@ class ExportDialog(WorkDialog):
             report("Exporting…", 0, 0)
             made = WRITERS[suffix](story, board) if suffix in WRITERS else picture(story, board, suffix, play, report)
             report("Saving…", 0, 0)  # A cancelled export stops here, and leaves no file.
-            save(path, made[0])
+            write_atomically(path, made[0])
             return made[1]
 
         self.run(work, lambda notes: self._tell(path, notes))

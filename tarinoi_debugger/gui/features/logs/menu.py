@@ -10,7 +10,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from tarinoi_debugger.app.replay import Carried, replay_file
-from tarinoi_debugger.base.errors import InputError, file_errors
+from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.progress import Progress, stage
 from tarinoi_debugger.export.bug_report import bug_report
@@ -246,11 +246,7 @@ class Logs(QObject):
 
     def _save(self, title: str, name: str, kinds: dict[str, str], write: Callable[[Path], None], done: str) -> None:
         def save(path: Path) -> None:
-            def work() -> None:
-                with file_errors(path, "write"):
-                    write(path)
-
-            task = self._start(f"Writing {path.name}", work, "The file was not written")
+            task = self._start(f"Writing {path.name}", partial(write, path), "The file was not written")
             task.succeeded.connect(lambda _: self._workspace.notice.emit(f"{done} {path}"))
 
         ask_to_save(self._window, title, name, kinds, save)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from tarinoi_debugger.base.errors import InputError, file_errors
+from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.files import resource, write_atomically
 from tarinoi_debugger.gui.shell.actions import action, fill, show_error
 from tarinoi_debugger.gui.shell.text_dialog import TextDialog
@@ -29,8 +29,7 @@ def _ask(window: QWidget, engine: str) -> None:
 
 def _copy(window: QWidget, recorder: Path, target: Path) -> None:
     try:
-        with file_errors(target, "write"):
-            write_atomically(target, recorder.read_bytes())
+        write_atomically(target, recorder.read_bytes())
     except InputError as error:
         show_error(window, "The recorder was not saved", str(error))
         return

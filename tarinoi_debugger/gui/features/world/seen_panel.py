@@ -11,6 +11,7 @@ from tarinoi_debugger.gui.widgets.name_list import FilterField
 from tarinoi_debugger.gui.widgets.panel import Panel
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.edits import ForgetSeen, SetSeen
+from tarinoi_debugger.story.graph import nearest_first
 from tarinoi_debugger.story.phrases import card_title, count, shorten
 from tarinoi_debugger.story.runner import NOTHING_SEEN, Seen
 from tarinoi_debugger.story.story import Story
@@ -143,12 +144,10 @@ def _start_label(story: Story, start: str) -> str:
 
 def _lines_from(story: Story, start: str) -> list[str]:
     """The lines that a start card leads to on its own board: those shown once first, then the nearest first."""
-    first = story.card(start)
-    reached, visited = [first] if first else [], {start}
-    for card in reached:
-        for target in card.targets():
-            if target not in visited and (found := story.card(target)) and found.board == card.board:
-                visited.add(target)
-                reached.append(found)
+
+    def onward(card: str) -> list[str]:
+        return [each.id for each in map(story.card, story[card].targets()) if each and each.board == story[card].board]
+
+    reached = map(story.__getitem__, nearest_first(start, onward) if story.card(start) else ())
     lines = [card for card in reached if card.kind == "line" or card.once]
     return [card.id for card in sorted(lines, key=lambda card: not card.once)]
