@@ -9,11 +9,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.findings import EXPECTATION_BROKEN, Finding, Identity
-from tarinoi_debugger.base.errors import InputError, file_errors, mistyped_json
+from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.files import write_atomically
-from tarinoi_debugger.base.limits import BASELINE_BYTES, check_size
-from tarinoi_debugger.session.playlog.stored import check_version, flaw_in
-from tarinoi_debugger.story.phrases import shorten
+from tarinoi_debugger.base.limits import BASELINE_BYTES
+from tarinoi_debugger.session.playlog.stored import flaw_in
+from tarinoi_debugger.session.world.typed_json import check_version, parse_file
 from tarinoi_debugger.story.story import Story
 
 VERSION = 1
@@ -83,25 +83,11 @@ def _as_of_today(story: Story, entry: BaselineEntry) -> BaselineEntry:
 
 def read_baseline(path: Path, story: Story) -> Baseline:
     """Its cards go by the ids that they have in `story`."""
-    check_size(path, BASELINE_BYTES)
-    with file_errors(path):
-        text = path.read_text(encoding="utf-8-sig")
-    if not text.strip():
-        return {}
-
-    def folded(pairs: list[tuple[str, object]]) -> dict[str, object]:
-        found: dict[str, object] = {}
-        for key, value in pairs:
-            if found.setdefault(key.strip().casefold(), value) != value:
-                raise InputError(f'{path}: "{shorten(key)}" is given twice, with different values. Remove one.')
-        return found
-
     try:
-        data = json.loads(text, object_pairs_hook=folded)
+        empty = {"version": VERSION}
+        data = parse_file(path, BASELINE_BYTES, if_blank=empty, spell=lambda key: key.strip().casefold())
         check_version(data.get("version") if isinstance(data, dict) else None, VERSION, str(path), "baseline")
         entries = msgspec.convert(data, _File, strict=False).accepted or []
-    except json.JSONDecodeError as error:
-        raise mistyped_json(path, error) from error
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise InputError(f"{path}: this is not a baseline: {flaw_in(error)}.") from error
     entries = [_as_of_today(story, entry) for entry in entries]

@@ -3,7 +3,6 @@
 import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from json import JSONDecodeError
 from pathlib import Path
 
 from msgspec import Struct
@@ -37,14 +36,6 @@ def file_errors(path: Path, verb: str = "read") -> Iterator[None]:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from error
-
-
-def mistyped_json(path: Path, error: JSONDecodeError) -> InputError:
-    """For a file that people edit by hand."""
-    return InputError(
-        f"{path}, line {error.lineno}, column {error.colno}: this is not valid JSON ({error.msg}). "
-        "JSON takes straight double quotes, no comments, and no comma after the last item."
-    )
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

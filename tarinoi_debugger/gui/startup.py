@@ -131,9 +131,7 @@ def _wait_for(label: str, work: Callable[[Progress], _Result]) -> _Result | None
     """Do work before there is a window. A dialog shows progress if that takes long; None if cancelled there."""
     loop = QEventLoop()
     outcome: list[_Result | Exception] = []
-    task = Task(work, loop)
-    task.succeeded.connect(outcome.append)
-    task.failed.connect(outcome.append)
+    task = Task(work, loop, outcome.append, outcome.append)
     task.finished.connect(loop.quit)
     if not task.wait(_SETTLE_MILLISECONDS / 1000):
         dialog = QProgressDialog(label, "Cancel", 0, 0, autoReset=False)
@@ -155,7 +153,7 @@ def show_and_check(window: MainWindow) -> None:
     Pauses(window.opener)
     window.show()
     begin = window.problems.checking.begin
-    QTimer.singleShot(_SETTLE_MILLISECONDS, window, lambda: Task(_load_search, window).succeeded.connect(begin))
+    QTimer.singleShot(_SETTLE_MILLISECONDS, window, lambda: Task(_load_search, window, begin))
 
 
 def _load_search(_report: Progress) -> int:

@@ -72,21 +72,16 @@ class MainWindow(QMainWindow):
         self._add_panels()
         self.problems.checking.linted.connect(self.find_box.prepare)
         self.logs = Logs(self.opener, workspace, self.console, self)
-        self.logs.started.connect(self.status.watch)
         self.logs.explaining.connect(self._why.bring_forward)
         self.problems.panel.save_requested.connect(self.logs.save_as)
         SourceWatcher(self.opener, self)
         self.live = LiveSync(self.opener, workspace, self)
-        self.live.started.connect(self.status.watch)
         self.status.insertWidget(1, self.live.age)
         self.git = GitRemotes(self.opener, workspace, self)
-        self.git.started.connect(self.status.watch)
         self.ways = RouteFinder(workspace, self.board)
         self.ways.started.connect(self.status.watch)
         self.coverage = CoverageView(self.opener, workspace, self.board)
-        self.coverage.started.connect(self.status.watch)
         self.avatars = AvatarsMenu(workspace, self)
-        self.avatars.started.connect(self.status.watch)
         self.tour = Tour(self.opener, workspace, self)
         self._add_board()
         self._route_keys()
@@ -132,7 +127,6 @@ class MainWindow(QMainWindow):
         self.console.filled.connect(
             add("Console", self.console, docks.LOWER_RIGHT, open_by_default=False).bring_forward
         )
-        self.console.started.connect(self.status.watch)
         self.docks.reset()
 
     def _add_menus(self) -> None:
@@ -188,10 +182,7 @@ class MainWindow(QMainWindow):
         self._show_world()
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self._switch_buttons = [
-            toolbar.addWidget(self.switches.rules_button),
-            toolbar.addWidget(self.switches.drafts_button),
-        ]
+        self._switch_buttons = [*map(toolbar.addWidget, (self.switches.rules_button, self.switches.drafts_button))]
         for widget in (self._world_button, gap, self.find_box):
             toolbar.addWidget(widget)
 

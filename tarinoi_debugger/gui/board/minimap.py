@@ -2,10 +2,11 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPen, QPixmap, QTransform
+from PySide6.QtGui import QMouseEvent, QPainter, QPixmap, QTransform
 from PySide6.QtWidgets import QWidget
 
 from tarinoi_debugger.gui.board.painting.scene import Scene
+from tarinoi_debugger.gui.shell.drawing import clear_pixmap, draw_box, smooth_painter
 from tarinoi_debugger.gui.shell.theme import colors, faded
 
 _WIDTH, _PAD = 156, 6
@@ -49,24 +50,18 @@ class Minimap(QWidget):
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._picture)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(c.accent, 1))
-            painter.setBrush(faded(c.accent, 0.1))
             shown = self._transform.mapRect(self._area).adjusted(-1, -1, 1, 1)
-            painter.drawRoundedRect(shown & QRectF(self.rect()).adjusted(2.5, 2.5, -2.5, -2.5), 2, 2)
+            shown &= QRectF(self.rect()).adjusted(2.5, 2.5, -2.5, -2.5)
+            draw_box(painter, shown, 2, faded(c.accent, 0.1), c.accent)
             if self.current:
                 painter.setBrush(c.text)
                 painter.drawEllipse(self._transform.map(self.current.center()), 2.5, 2.5)
 
     def _render(self, ratio: float) -> QPixmap:
-        picture = QPixmap(self.size() * ratio)
-        picture.setDevicePixelRatio(ratio)
-        picture.fill(Qt.GlobalColor.transparent)
+        picture = clear_pixmap(self.size() * ratio, ratio)
         layout = self._scene.layout
-        with QPainter(picture) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(colors().border)
-            painter.setBrush(colors().panel)
-            painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 7, 7)
+        with smooth_painter(picture) as painter:
+            draw_box(painter, QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 7, colors().panel, colors().border)
             painter.setTransform(self._transform)
             cards = np.arange(layout.backdrops, len(layout.cards))
             self._scene.paint_specks(painter, cards, self._scene.bounds, self._transform.m11() * ratio)

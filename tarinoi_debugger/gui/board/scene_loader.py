@@ -42,10 +42,8 @@ class Scenes(QObject):
         elif board is None or len(story.boards[board].cards) <= _QUICK_TO_LAY_OUT:
             self._finish(Layout(story, board))
         else:
-            self._task = Task(partial(_lay_out, story, board), self)
+            self._task = Task(partial(_lay_out, story, board), self, self._finish, self._fail)
             self._task.progressed.connect(self._show_progress)
-            self._task.succeeded.connect(self._finish)
-            self._task.failed.connect(self._fail)
             self._show_progress("", 0, len(story.boards[board].cards))
             self.ready.emit(Scene(Layout(story, None)))
 

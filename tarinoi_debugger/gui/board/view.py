@@ -17,6 +17,7 @@ from tarinoi_debugger.gui.board.painting.scene import Scene, box_of
 from tarinoi_debugger.gui.board.scene_loader import Scenes
 from tarinoi_debugger.gui.board.tips import card_tip, wire_tip
 from tarinoi_debugger.gui.shell.actions import ticked
+from tarinoi_debugger.gui.shell.drawing import draw_box
 from tarinoi_debugger.gui.shell.keys import ENTER
 from tarinoi_debugger.gui.shell.theme import colors, faded, isolated, plain_tooltip
 from tarinoi_debugger.gui.workspace.workspace import Workspace
@@ -316,8 +317,6 @@ class BoardView(Canvas):
         rect = QRectF(
             8, self.height() - metrics.height() - 18, metrics.horizontalAdvance(caption) + 18, metrics.height() + 8
         )
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colors().canvas)
-        painter.drawRoundedRect(rect, 6, 6)
+        draw_box(painter, rect, 6, colors().canvas)
         painter.setPen(colors().text if self.hasFocus() else colors().muted)
         painter.drawText(rect, centred, caption)

@@ -1,16 +1,18 @@
 """Actions, menus and toolbar buttons, made in one line each."""
 
 from collections.abc import Callable, Iterable, Mapping
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup, QCursor, QIcon, QKeySequence, QMouseEvent
-from PySide6.QtWidgets import QDialogButtonBox, QInputDialog, QMenu, QMessageBox, QToolButton, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QInputDialog, QMenu, QMessageBox, QPushButton, QToolButton, QWidget
 
 from tarinoi_debugger.base.files import resource
 from tarinoi_debugger.gui.shell.theme import plain_tooltip
 
 MenuEntry = QAction | QMenu | None
 """One line of a menu. None is a separator."""
+_Widget = TypeVar("_Widget", bound=QWidget)
 
 
 def icon(name: str) -> QIcon:
@@ -47,9 +49,20 @@ def tool_button(text: str, run: Callable[[], object], tip: str = "", name: str =
     button = QToolButton()
     button.setText(text)
     button.setToolTip(tip)
-    button.setAccessibleName(name)
+    button.clicked.connect(lambda: run())
+    return named(button, name)
+
+
+def push_button(text: str, run: Callable[[], object]) -> QPushButton:
+    button = QPushButton(text)
     button.clicked.connect(lambda: run())
     return button
+
+
+def named(widget: _Widget, name: str) -> _Widget:
+    """With what a screen reader calls it."""
+    widget.setAccessibleName(name)
+    return widget
 
 
 def set_tip(target: QAction, tip: str) -> None:

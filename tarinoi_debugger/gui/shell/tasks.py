@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from queue import SimpleQueue
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QProgressDialog
@@ -16,6 +17,8 @@ from tarinoi_debugger.story.usage import Usage
 _POLL_MILLISECONDS = 15
 _LATE_SECONDS = 0.02
 _STUCK_SECONDS = 1
+
+_Result = TypeVar("_Result")
 
 
 class Cancelled(BaseException):
@@ -34,8 +37,17 @@ class Task(QObject):
     failed = Signal(object)
     finished = Signal()
 
-    def __init__(self, work: Callable[[Progress], object], owner: QObject) -> None:
+    def __init__(
+        self,
+        work: Callable[[Progress], _Result],
+        owner: QObject,
+        then: Callable[[_Result], object] | None = None,
+        failed: Callable[[Exception], object] | None = None,
+    ) -> None:
         super().__init__(owner)
+        for signal, slot in ((self.succeeded, then), (self.failed, failed)):
+            if slot:
+                signal.connect(slot)
         self.running = True
         self._job = job = _Job(work)
         self.destroyed.connect(lambda: job.cancelled.set())

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QPlainTextEdit, QWidget
 
+from tarinoi_debugger.gui.shell.actions import named
 from tarinoi_debugger.gui.shell.layouts import stacked
 
 
@@ -13,8 +14,7 @@ class TextDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, parent is not None)
-        self.text = QPlainTextEdit(text, readOnly=True, tabChangesFocus=True)
-        self.text.setAccessibleName(name)
+        self.text = named(QPlainTextEdit(text, readOnly=True, tabChangesFocus=True), name)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         self.buttons.rejected.connect(self.reject)
         above = [QLabel(heading, textFormat=Qt.TextFormat.PlainText, wordWrap=True)] if heading else []

@@ -1,4 +1,4 @@
-"""Light and dark: the colours, the style sheet, and the few shapes that several panels draw."""
+"""Light and dark: the colours, the fonts and the style sheet."""
 
 import html
 import re
@@ -6,8 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 
-from PySide6.QtCore import QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetrics, QGuiApplication, QPainter, QPalette, QPen
+from PySide6.QtCore import Qt
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontDatabase,
+    QGuiApplication,
+    QPalette,
+)
 from PySide6.QtWidgets import QApplication
 
 from tarinoi_debugger.base.files import resource
@@ -121,24 +127,6 @@ def isolate_quotes(sentence: str) -> str:
     if not _RIGHT_TO_LEFT.search(sentence):
         return sentence
     return re.sub("(?<=“)[^“”]+(?=”)", lambda quoted: isolated(quoted[0]), sentence)
-
-
-def pill_size(font_metrics: QFontMetrics, text: str) -> QSize:
-    """Room for `draw_pill` with the same font. A single digit gets a circle."""
-    height = font_metrics.height() + 4
-    return QSize(height if len(text) == 1 else max(height, font_metrics.horizontalAdvance(text) + 16), height)
-
-
-def draw_pill(painter: QPainter, rect: QRect | QRectF, text: str, color: QColor) -> None:
-    """An opaque, outlined label in the painter's font."""
-    shape = QRectF(rect).adjusted(0.5, 0.5, -0.5, -0.5)
-    painter.save()
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(QPen(color, 1))
-    painter.setBrush(mix(colors().panel, color, 0.08))
-    painter.drawRoundedRect(shape, shape.height() / 2, shape.height() / 2)
-    painter.drawText(shape, Qt.AlignmentFlag.AlignCenter, text)
-    painter.restore()
 
 
 def apply_theme(app: QApplication, mode: str) -> None:

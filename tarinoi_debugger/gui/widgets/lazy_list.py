@@ -8,18 +8,10 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QHeaderView, QMenu, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
+from tarinoi_debugger.gui.shell.drawing import draw_box, draw_pill, pill_size
 from tarinoi_debugger.gui.shell.keys import PRESSING
 from tarinoi_debugger.gui.shell.layouts import stacked
-from tarinoi_debugger.gui.shell.theme import (
-    colors,
-    draw_pill,
-    isolate_quotes,
-    mix,
-    mono_font,
-    pill_size,
-    plain_tooltip,
-    small_font,
-)
+from tarinoi_debugger.gui.shell.theme import colors, isolate_quotes, mix, mono_font, plain_tooltip, small_font
 from tarinoi_debugger.gui.widgets.labels import empty_hint
 
 ModelIndex = QModelIndex | QPersistentModelIndex
@@ -93,7 +85,7 @@ class RowDelegate(QStyledItemDelegate):
             below.setRight(_draw_right(painter, below, row.below_right, theme.muted) - _GAP)
             _draw_left(painter, below, row.below, row.below_color or theme.muted, Qt.TextElideMode.ElideRight)
         if row.ticked is not None:
-            _draw_box(painter, line.left(), line, row.ticked, theme.accent if row.ticked else theme.muted)
+            _draw_tick_box(painter, line.left(), line, row.ticked, theme.accent if row.ticked else theme.muted)
             line.adjust(_BOX + 8, 0, 0, 0)
         elif row.mark is not None:
             painter.setFont(small_font(option.font))
@@ -116,9 +108,8 @@ class RowDelegate(QStyledItemDelegate):
         theme, state = colors(), option.state
         if state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver):
             focused = state & QStyle.StateFlag.State_Selected and self.rows.hasFocus()
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(theme.selection if focused else mix(theme.panel, theme.text, 0.06))
-            painter.drawRoundedRect(option.rect.adjusted(4, 1, -4, -1), 5, 5)
+            fill = theme.selection if focused else mix(theme.panel, theme.text, 0.06)
+            draw_box(painter, option.rect.adjusted(4, 1, -4, -1), 5, fill)
 
     def _paint_value(self, painter: QPainter, room: QRect, row: ListRow, font: QFont) -> int:
         """Returns the left edge of what it drew."""
@@ -134,7 +125,7 @@ class RowDelegate(QStyledItemDelegate):
         if row.flag is not None:
             # Boxes line up, and stay under the pointer, whichever word follows.
             left = room.right() - painter.fontMetrics().horizontalAdvance("false") - _BOX - 5
-            _draw_box(painter, left, room, row.flag, color if row.flag or row.color else colors().muted)
+            _draw_tick_box(painter, left, room, row.flag, color if row.flag or row.color else colors().muted)
         return left
 
 
@@ -276,11 +267,9 @@ def _draw_right(painter: QPainter, rect: QRect, text: str, color: QColor) -> int
     return rect.right() - painter.fontMetrics().horizontalAdvance(fitted)
 
 
-def _draw_box(painter: QPainter, left: int, line: QRect, ticked: bool, color: QColor) -> None:
+def _draw_tick_box(painter: QPainter, left: int, line: QRect, ticked: bool, color: QColor) -> None:
     top = line.center().y() - _BOX // 2 + 1
-    painter.setPen(QPen(color, 1))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.drawRoundedRect(QRectF(left + 0.5, top + 0.5, _BOX, _BOX), 3, 3)
+    draw_box(painter, QRectF(left + 0.5, top + 0.5, _BOX, _BOX), 3, None, QPen(color, 1))
     if ticked:
         painter.setPen(QPen(color, 1.7, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
         painter.drawLine(left + 3, top + 7, left + 5, top + 9)

@@ -71,8 +71,7 @@ class NamesPanel(Panel):
         if self._task:
             self._task.cancel()
         self.usage, self._listed, self._names = None, set(), []
-        self._task = Task(partial(read_usage, story), self)
-        self._task.succeeded.connect(self._take_usage)
+        self._task = Task(partial(read_usage, story), self, self._take_usage)
         self.include(self.declared())
         self._apply_filter()
 

@@ -10,6 +10,7 @@ from PySide6.QtCore import QEvent, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QCursor, QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QWidget
 
+from tarinoi_debugger.gui.shell.drawing import draw_box, smooth_painter
 from tarinoi_debugger.gui.shell.keys import PRESSING
 from tarinoi_debugger.gui.shell.theme import colors, faded, plain_tooltip
 from tarinoi_debugger.gui.widgets.focus_ring import FocusRing
@@ -47,12 +48,11 @@ class PageControl(QAbstractButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         # A control that is used again elsewhere counts as under the mouse until the mouse next moves.
         if self.hasFocus() or (self.underMouse() and self.rect().contains(self.mapFromGlobal(QCursor.pos()))):
-            with QPainter(self) as painter:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            with smooth_painter(self) as painter:
                 # Not the accent, in which options and buttons are outlined already.
-                painter.setPen(QPen(colors().text, 1.5) if self.hasFocus() else Qt.PenStyle.NoPen)
-                painter.setBrush(faded(colors().accent, 0.18 if self.isDown() else 0.08))
-                painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), RADIUS - 1, RADIUS - 1)
+                edge = QPen(colors().text, 1.5) if self.hasFocus() else None
+                fill = faded(colors().accent, 0.18 if self.isDown() else 0.08)
+                draw_box(painter, QRectF(self.rect()).adjusted(1, 1, -1, -1), RADIUS - 1, fill, edge)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in PRESSING:
@@ -251,10 +251,8 @@ class Page(QAbstractScrollArea):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             scrolled = self.verticalScrollBar().value()
             top, bottom = event.rect().top() + scrolled, event.rect().bottom() + scrolled
-            painter.setPen(Qt.PenStyle.NoPen)
             for rect, tint in self._boxes:
-                painter.setBrush(QColor(tint))
-                painter.drawRoundedRect(rect.translated(0, -scrolled), RADIUS, RADIUS)
+                draw_box(painter, rect.translated(0, -scrolled), RADIUS, QColor(tint))
             for y, shape in self._placed:
                 if top - shape.height <= y <= bottom:
                     painter.save()

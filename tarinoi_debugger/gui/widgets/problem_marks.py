@@ -1,10 +1,12 @@
 """How a problem shows outside its panel: a badge on its card, and a count on its board."""
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, Qt
+from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from tarinoi_debugger.gui.shell.theme import colors, draw_pill, pill_size
+from tarinoi_debugger.gui.shell.drawing import draw_pill, pill_size
+from tarinoi_debugger.gui.shell.theme import colors
+from tarinoi_debugger.gui.widgets.lazy_list import ModelIndex
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.graph import Card
 
@@ -36,9 +38,7 @@ def mark_card(workspace: Workspace, painter: QPainter, card: Card, rect: QRectF)
 class CountDelegate(QStyledItemDelegate):
     """Draws a row's `COUNT_ROLE` at its right end."""
 
-    def paint(
-        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         if not (counted := index.data(COUNT_ROLE)):
             super().paint(painter, option, index)
             return

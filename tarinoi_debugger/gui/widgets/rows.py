@@ -7,16 +7,8 @@ from msgspec import Struct
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QTextCharFormat, QTextLayout, QTextOption
 
-from tarinoi_debugger.gui.shell.theme import (
-    colors,
-    draw_pill,
-    faded,
-    isolate_quotes,
-    mix,
-    mono_font,
-    pill_size,
-    small_font,
-)
+from tarinoi_debugger.gui.shell.drawing import draw_box, draw_pill, pill_size
+from tarinoi_debugger.gui.shell.theme import colors, faded, isolate_quotes, mix, mono_font, small_font
 from tarinoi_debugger.gui.widgets.highlight import qt_length
 from tarinoi_debugger.gui.workspace.avatars import Picture
 from tarinoi_debugger.story.phrases import initials, shorten
@@ -108,6 +100,12 @@ def note(text: str, *more: TextSpan, indent: int = 0, space: int = 4) -> Row:
     return Row(runs=(words(text, colors().muted), *more), indent=indent, space=space)
 
 
+def outcome(heading: str, text: str, sign: str, color: QColor, deed: Deed | None) -> Row:
+    """An ending or a failure, in a box of its colour."""
+    title, mark, tint = words(heading, color, bold=True), words(sign, color, bold=True), mix(colors().panel, color, 0.1)
+    return Row(runs=(words(text, colors().text),), heading=title, mark=mark, tint=tint.rgb(), space=8, deed=deed)
+
+
 def button(text: str, deed: Deed, *, indent: int = 0, tint: int | None = None, tip: str = "") -> Row:
     runs = (words(text, colors().text),)
     return Row(runs=runs, look=Look.BUTTON, deed=deed, indent=indent, space=6, tint=tint, tip=tip)
@@ -179,25 +177,18 @@ class Shape:
             text.layout.draw(painter, QPointF())
 
     def _paint_frame(self, painter: QPainter) -> None:
-        c = colors()
+        c, frame = colors(), QRectF(self.frame).adjusted(0.5, 0.5, -0.5, -0.5)
         match self.row.look:
-            case Look.PLAIN:
-                return
             case Look.RULE:
                 painter.setPen(c.border)
                 middle, start = self.height // 2 + 0.5, self.frame.left() + self._body.used + 16
                 painter.drawLine(QPointF(min(start, self.frame.right()), middle), QPointF(self.frame.right(), middle))
-                return
             case Look.RULED_OUT:
-                painter.setPen(QPen(mix(c.border, c.muted, 0.25), 1, Qt.PenStyle.DashLine))
-                painter.setBrush(Qt.BrushStyle.NoBrush)
+                draw_box(painter, frame, RADIUS, None, QPen(mix(c.border, c.muted, 0.25), 1, Qt.PenStyle.DashLine))
             case Look.TAKEN_OPTION:
-                painter.setPen(mix(c.border, c.accent, 0.3))
-                painter.setBrush(mix(c.panel, c.selection, 0.35))
-            case _:
-                painter.setPen(c.accent)
-                painter.setBrush(c.selection)
-        painter.drawRoundedRect(QRectF(self.frame).adjusted(0.5, 0.5, -0.5, -0.5), RADIUS, RADIUS)
+                draw_box(painter, frame, RADIUS, mix(c.panel, c.selection, 0.35), mix(c.border, c.accent, 0.3))
+            case Look.OPTION | Look.BUTTON:
+                draw_box(painter, frame, RADIUS, c.selection, c.accent)
 
 
 class _Text:

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from tarinoi_debugger.base.progress import Progress
+from tarinoi_debugger.gui.shell.actions import named
 from tarinoi_debugger.gui.shell.error_dialog import failure_text
 from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.tasks import Task, show_progress
@@ -38,9 +39,8 @@ class WorkDialog(QDialog):
         self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self.message = plain_label()
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._bar = QProgressBar(textVisible=False)
+        self._bar = named(QProgressBar(textVisible=False), "Progress")
         self._bar.hide()
-        self._bar.setAccessibleName("Progress")
         self._bar.setFixedHeight(6)
         buttons = QDialogButtonBox()
         self.go = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
@@ -74,10 +74,8 @@ class WorkDialog(QDialog):
 
         self._set_working(True)
         self.say("")
-        self._task = task = Task(work, self)
-        task.progressed.connect(self._show_progress)
-        task.succeeded.connect(succeed)
-        task.failed.connect(fail)
+        self._task = Task(work, self, succeed, fail)
+        self._task.progressed.connect(self._show_progress)
 
     def reject(self) -> None:
         if self._task and self._task.running:

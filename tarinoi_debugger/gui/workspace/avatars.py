@@ -3,11 +3,11 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QRect, Qt, Signal
-from PySide6.QtGui import QBrush, QColor, QFont, QImage, QPainter, QPixmap
+from PySide6.QtCore import QObject, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QImage, QPixmap
 
+from tarinoi_debugger.gui.shell.drawing import clear_pixmap, draw_pill, smooth_painter
 from tarinoi_debugger.gui.shell.tasks import Task
-from tarinoi_debugger.gui.shell.theme import draw_pill
 from tarinoi_debugger.gui.workspace.avatar_files import AvatarIndex, files_of, index_folder, read_first
 from tarinoi_debugger.story.declarations import Speaker
 from tarinoi_debugger.story.phrases import initials
@@ -21,35 +21,23 @@ class Picture:
     def disc(self, side: int, ratio: float) -> QPixmap:
         """Round, and with a pixel for each of the screen's."""
         if (side, ratio) not in self._sizes:
-            pixels = round(side * ratio)
-            disc = self._sizes[side, ratio] = _clear(pixels)
-            painter = QPainter(disc)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QBrush(self._image.scaled(disc.size(), mode=Qt.TransformationMode.SmoothTransformation)))
-            painter.drawEllipse(disc.rect())
-            painter.end()
+            disc = self._sizes[side, ratio] = clear_pixmap(QSize(side, side) * ratio, 1)
+            with smooth_painter(disc) as painter:
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(self._image.scaled(disc.size(), mode=Qt.TransformationMode.SmoothTransformation))
+                painter.drawEllipse(disc.rect())
             disc.setDevicePixelRatio(ratio)
         return self._sizes[side, ratio]
 
 
 def initials_disc(speaker: Speaker, color: QColor, side: int, ratio: float) -> QPixmap:
-    disc, font = _clear(round(side * ratio)), QFont()
-    disc.setDevicePixelRatio(ratio)
+    disc, font = clear_pixmap(QSize(side, side) * ratio, ratio), QFont()
     font.setBold(True)
     font.setPixelSize(side // 3)
-    painter = QPainter(disc)
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setFont(font)
-    draw_pill(painter, QRect(0, 0, side, side), initials(speaker.label), color)
-    painter.end()
+    with smooth_painter(disc) as painter:
+        painter.setFont(font)
+        draw_pill(painter, QRect(0, 0, side, side), initials(speaker.label), color)
     return disc
-
-
-def _clear(pixels: int) -> QPixmap:
-    pixmap = QPixmap(pixels, pixels)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    return pixmap
 
 
 class Avatars(QObject):
@@ -72,8 +60,7 @@ class Avatars(QObject):
         if self._index:
             self._take({})
         if folder:
-            task = Task(partial(index_folder, folder), self)
-            task.succeeded.connect(self._take)
+            task = Task(partial(index_folder, folder), self, self._take)
             task.succeeded.connect(self.indexed)
             task.failed.connect(lambda error: self.notice.emit(f"No avatars are shown. {error}"))
 
@@ -86,7 +73,7 @@ class Avatars(QObject):
         if links not in self._pictures:
             self._pictures[links] = None
             if paths := files_of(self._index, links):
-                Task(lambda _: read_first(paths), self).succeeded.connect(partial(self._keep, links))
+                Task(lambda _: read_first(paths), self, partial(self._keep, links))
         return self._pictures[links]
 
     def _take(self, index: AvatarIndex) -> None:

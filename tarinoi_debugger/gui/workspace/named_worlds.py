@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.files import data_folder
-from tarinoi_debugger.gui.shell.actions import ask_for_words, confirm, menu_text, show_error
+from tarinoi_debugger.gui.shell.actions import ask_for_words, confirm, menu_text, show_error, ticked
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.shell.theme import plain_tooltip
 from tarinoi_debugger.gui.workspace.workspace import Workspace
@@ -83,8 +83,7 @@ class WorldsMenu(QMenu):
         self.clear()
         default = self.addAction(DEFAULT_NAME, lambda: self._workspace.do(LoadWorld(EMPTY_WORLD, DEFAULT_NAME)))
         default.setToolTip("Every variable at its default, no stubs, nothing seen")
-        default.setCheckable(True)
-        default.setChecked(self.name == DEFAULT_NAME and self.path is None)
+        ticked(default, self.name == DEFAULT_NAME and self.path is None)
         for path in sorted(self._folder().glob("*.json"), key=lambda path: path.name.casefold()):
             self._add_world(path, _world_name(path))
         self.addSeparator()
@@ -101,8 +100,7 @@ class WorldsMenu(QMenu):
     def _add_world(self, path: Path, label: str) -> None:
         action = self.addAction(menu_text(shorten(label, 80)), lambda: self._open(path))
         action.setToolTip(plain_tooltip(str(path)))
-        action.setCheckable(True)
-        action.setChecked(path == self.path)
+        ticked(action, path == self.path)
 
     def _show_folder(self) -> None:
         if not QDesktopServices.openUrl(QUrl.fromLocalFile(self._folder())):

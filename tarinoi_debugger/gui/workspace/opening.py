@@ -1,6 +1,7 @@
 """Which project is open, and every way to open another: dialog, drop, recent list, reload."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -96,7 +97,7 @@ class Opener(QObject):
             projects.forget(source)
             self._workspace.notice.emit(f"Forgot {source}. This is the sample.")
 
-        self.run(work, show, lambda error: show_failure(self._window, "The project was not forgotten", error))
+        self.run(work, show, partial(show_failure, self._window, "The project was not forgotten"))
 
     def reload(self, cause: str = "Reloaded") -> None:
         self._carry(cause, self.opened.read_again, self._explain)
@@ -173,10 +174,8 @@ class Opener(QObject):
         """Start work whose result replaces the open run. Such work that is still going on is cancelled."""
         if self._task:
             self._task.cancel()
-        self._task = task = Task(work, self)
-        task.succeeded.connect(then)
-        task.failed.connect(failed)
-        self.started.emit(task)
+        self._task = Task(work, self, then, failed)
+        self.started.emit(self._task)
 
     def adopt(self, carried: Carried) -> str:
         """Show a run of the same project, as read again or under other switches. Returns what became of it."""
@@ -232,8 +231,7 @@ class Opener(QObject):
         self.recent.clear()
         others = [source for source in projects.recent_sources() if source not in (*SAMPLES, self.opened.source)]
         for source in others:
-            entry = self.recent.addAction(menu_text(projects.describe(source)))
-            entry.triggered.connect(lambda _checked, source=source: self.open(source))
+            self.recent.addAction(menu_text(projects.describe(source)), partial(self.open, source))
         if others:
             self.recent.addSeparator()
             self.recent.addAction("Clear this list").triggered.connect(projects.forget_all_but_latest)

@@ -26,7 +26,7 @@ class Workspace(Play, QObject):
     `story_changed`). `reveal_requested`: bring this card into view. `notice`: a sentence for the status bar.
     `remark`: a notice about the current step, which the next move takes away.
     `find_requested`: look for this text; a variable's or function's full name lists where it is used.
-    `way_requested`: find a way to this card.
+    `way_requested`: find a way to this card. `working`: show this task's progress, and offer to cancel it.
     """
 
     story_changed = Signal()
@@ -41,6 +41,7 @@ class Workspace(Play, QObject):
     way_requested = Signal(str)
     breakpoints_changed = Signal()
     problems_changed = Signal()
+    working = Signal(Task)
 
     def __init__(self, story: Story, parent: QObject | None = None) -> None:
         QObject.__init__(self, parent)
@@ -92,8 +93,7 @@ class Workspace(Play, QObject):
                 play(Start(card, start))
 
         self.notice.emit("Looking for the start that leads here…")
-        self._awaited = task = Task(lambda _report: story.nearest_start(card), self)
-        task.succeeded.connect(found)
+        self._awaited = task = Task(lambda _report: story.nearest_start(card), self, found)
 
     def play_route(self, commands: Sequence[Command], then: Callable[[bool], object] = lambda _held: None) -> bool:
         """Play one command a step from `set_up_world`, as a new branch. False, with a notice, if one is refused.

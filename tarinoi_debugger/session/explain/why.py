@@ -1,6 +1,6 @@
 """Describe: every way out of a card, its verdict, and one sentence. It reads the record, and changes nothing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice, takewhile
 
@@ -161,8 +161,9 @@ def explain(session: Session) -> list[Explanation]:
     explanations.reverse()
     state = session.now.state
     # A question about the effects of the card just entered comes after the decision, which is then on record.
-    decided = state.pending is not None and any(step.decision for step in _open_step(session.now))
-    if not decided and (decision := session.forecast()):
+    asking = state.pending and state.pending.before
+    waiting = takewhile(lambda step: step.state.pending and step.state.pending.before is asking, session.now.backward())
+    if not any(step.decision for step in waiting) and (decision := session.forecast()):
         explanations.append(Explanation(session, decision, session.now, forecast=True))
     return explanations
 
@@ -181,13 +182,3 @@ def _since_last_prompt(now: Step) -> Iterator[Step]:
             left_a_prompt = step.parent and step.parent.state.phase in (Phase.LINE, Phase.MENU)
             if left_a_prompt or isinstance(step.command, Start):
                 return
-
-
-def _open_step(now: Step) -> Sequence[Step]:
-    """The steps of the move that is waiting for an answer."""
-    pending = now.state.pending
-    return list(
-        takewhile(
-            lambda m: bool(pending and m.state.pending and m.state.pending.before is pending.before), now.backward()
-        )
-    )

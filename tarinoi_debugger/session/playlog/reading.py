@@ -13,9 +13,10 @@ from tarinoi_debugger.base import limits
 from tarinoi_debugger.base.errors import CR_ENDINGS, InputError, did_you_mean, file_errors
 from tarinoi_debugger.session.playlog import records
 from tarinoi_debugger.session.playlog.save import Resumed, is_save
-from tarinoi_debugger.session.playlog.stored import check_version, flaw_in, opens_with, stored_world
+from tarinoi_debugger.session.playlog.stored import flaw_in, opens_with, stored_world
 from tarinoi_debugger.session.playlog.turns import Turn, Turns, starting_world
 from tarinoi_debugger.session.world.fake_world import FakeWorld
+from tarinoi_debugger.session.world.typed_json import check_version
 from tarinoi_debugger.story.commands import Choose, Start
 from tarinoi_debugger.story.outline import Outline
 from tarinoi_debugger.story.phrases import shorten

@@ -21,11 +21,12 @@ from tarinoi_debugger.session.playlog.saved_state import (
     save_event,
     save_state,
 )
-from tarinoi_debugger.session.playlog.stored import check_version, flaw_in, opens_with, stored_world
+from tarinoi_debugger.session.playlog.stored import flaw_in, opens_with, stored_world
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.session.run.transcript import MOST_ENTRIES
 from tarinoi_debugger.session.world.fake_world import FakeWorld
+from tarinoi_debugger.session.world.typed_json import check_version
 from tarinoi_debugger.session.world.world_file import world_to_json
 from tarinoi_debugger.story.events import Asked, Called, Chosen, Event, Said
 from tarinoi_debugger.story.runner import Phase

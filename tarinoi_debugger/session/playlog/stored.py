@@ -6,10 +6,9 @@ from typing import Any
 
 import msgspec
 
-from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.session.world.world_file import world_from_json
-from tarinoi_debugger.story.values import Argument, CardRef, EntityRef, Value, VariableRef, is_number, tidy_value
+from tarinoi_debugger.story.values import Argument, CardRef, EntityRef, Value, VariableRef, tidy_value
 
 _GLIMPSE = 64 * 1024
 
@@ -22,13 +21,6 @@ def opens_with(path: Path, kind: str) -> bool:
     except OSError:
         return False
     return front.lstrip().startswith("{") and bool(re.search(rf'"kind"\s*:\s*"{kind}"', front))
-
-
-def check_version(version: object, newest: int, where: str, noun: str) -> None:
-    if is_number(version) and version > newest:
-        raise InputError(
-            f"{where}: this {noun} is version {version}, and this program reads version {newest}. Update it."
-        )
 
 
 def flaw_in(error: Exception) -> str:

@@ -1,11 +1,12 @@
 """JSON that people write by hand: lenient about spelling, and exact about where a mistake is."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from tarinoi_debugger.base.errors import InputError, did_you_mean, file_errors, mistyped_json
+from tarinoi_debugger.base.errors import InputError, did_you_mean, file_errors
 from tarinoi_debugger.base.limits import check_size
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.values import is_number
@@ -13,23 +14,39 @@ from tarinoi_debugger.story.values import is_number
 
 def read_json(path: Path, most_bytes: int, what: str) -> object:
     """None for an empty file."""
-    check_size(path, most_bytes)
+    try:
+        return parse_file(path, most_bytes, if_blank=None)
+    except (RecursionError, ValueError) as error:
+        raise InputError(f"{path}: this is no {what}: it is nested too deeply, or a number is too long.") from error
+
+
+def parse_file(path: Path, limit: int, *, if_blank: object, spell: Callable[[str], str] = str) -> Any:
+    """`spell` gives a key as it is meant."""
+    check_size(path, limit)
     with file_errors(path):
         text = path.read_text(encoding="utf-8-sig")
 
     def without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
         found: dict[str, object] = {}
         for key, value in pairs:
-            if found.setdefault(key, value) is not value and found[key] != value:
+            if (first := found.setdefault(spell(key), value)) is not value and first != value:
                 raise InputError(f'{path}: "{shorten(key)}" is given twice, with different values. Remove one.')
         return found
 
     try:
-        return json.loads(text, object_pairs_hook=without_repeats) if text.strip() else None
+        return json.loads(text, object_pairs_hook=without_repeats) if text.strip() else if_blank
     except json.JSONDecodeError as error:
-        raise mistyped_json(path, error) from error
-    except (RecursionError, ValueError) as error:
-        raise InputError(f"{path}: this is no {what}: it is nested too deeply, or a number is too long.") from error
+        raise InputError(
+            f"{path}, line {error.lineno}, column {error.colno}: this is not valid JSON ({error.msg}). "
+            "JSON takes straight double quotes, no comments, and no comma after the last item."
+        ) from error
+
+
+def check_version(version: object, newest: int, where: str, noun: str) -> None:
+    if is_number(version) and version > newest:
+        raise InputError(
+            f"{where}: this {noun} is version {version}, and this program reads version {newest}. Update it."
+        )
 
 
 class Names:
@@ -67,10 +84,7 @@ class JsonReader:
         for key, version in self._object(data, "").items():
             if key.strip().casefold() != "version" or version is None:
                 continue
-            if is_number(version) and version > newest:
-                raise self._error(
-                    "", f"this {what} is version {version}, and this program reads version {newest}. Update it."
-                )
+            check_version(version, newest, self._where, what)
             if isinstance(version, bool) or version not in (newest, str(newest)):
                 raise self._expected(f"the number {newest}", version, "version")
 

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import UNSET
 from rpds import HashTrieMap, HashTrieSet
 
-from tarinoi_debugger.base.errors import did_you_mean, file_errors
+from tarinoi_debugger.base.errors import did_you_mean
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.limits import WORLD_BYTES
 from tarinoi_debugger.session.world.fake_world import FAILS_AS_TOLD, Case, FakeWorld, Stub

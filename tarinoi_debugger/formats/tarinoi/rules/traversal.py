@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from tarinoi_debugger.formats.tarinoi.cards import TarinoiCard
 from tarinoi_debugger.formats.tarinoi.rules.exits import Exits
-from tarinoi_debugger.story.evaluation import Evaluator, Question
+from tarinoi_debugger.story.evaluation import YES_OR_NO, Evaluator, Question
 from tarinoi_debugger.story.events import (
     Asked,
     Cause,
@@ -26,12 +26,12 @@ from tarinoi_debugger.story.events import (
     Verdict,
     Warned,
 )
-from tarinoi_debugger.story.expressions import Call, Check, Expression
+from tarinoi_debugger.story.expressions import Call, Check, Expression, Trace
 from tarinoi_debugger.story.graph import JUMP_PIN, Card, Wire
 from tarinoi_debugger.story.phrases import call_text, flaw_text, quote_card
 from tarinoi_debugger.story.runner import NOTHING_SEEN, Host, Phase, Seen, State
 from tarinoi_debugger.story.story import Story
-from tarinoi_debugger.story.values import show
+from tarinoi_debugger.story.values import Value, show
 
 _ENDINGS = {
     Cause.FLOW_END: "The dialogue ends here, as written.",
@@ -231,16 +231,8 @@ class Traversal(ABC):
         if condition is None:
             return True
         self._warn_of_flaw(condition, card, "It counts as true.")
-        trace = None
-        if condition.tree is not None:
-            try:
-                trace = self._evaluator.evaluate(condition.tree, card.id, self.context_for(card))
-            except Question as question:
-                self._leave_open(condition, question)
-                checks.append(Check(role, condition, None))
-                return bool(self._assume)
-        checks.append(Check(role, condition, trace))
-        return checks[-1].passed
+        checks.append(Check(role, condition, self._evaluate(condition, card, YES_OR_NO)))
+        return bool(self._assume) if condition.tree is not None and checks[-1].trace is None else checks[-1].passed
 
     def call_selector(self, card: Card, selector: Expression, pins: Sequence[str]) -> Check:
         """The check has no trace if the selector cannot be read, or if this is a forecast and it needs an answer.
@@ -249,13 +241,7 @@ class Traversal(ABC):
         """
         choices = tuple(dict.fromkeys([*pins, *card.selectable_pins()]))
         self._warn_of_flaw(selector, card, "It is not called.")
-        trace = None
-        if selector.tree is not None:
-            try:
-                trace = self._evaluator.evaluate(selector.tree, card.id, self.context_for(card), choices)
-            except Question as question:
-                self._leave_open(selector, question)
-        self.selector = Check("selector", selector, trace)
+        self.selector = Check("selector", selector, self._evaluate(selector, card, choices))
         return self.selector
 
     def mismatch(self, card: Card, answer: Check, pins: Sequence[str]) -> Finish:
@@ -290,10 +276,16 @@ class Traversal(ABC):
         candidates.sort(key=lambda candidate: display_order(candidate[0]))
         return Asked(self.exits.options(candidates, self.seen))
 
-    def _leave_open(self, expression: Expression, question: Question) -> None:
-        if self._assume is None:
-            raise question
-        self.open_questions[expression] = call_text(question.prompt.function, question.prompt.args, self.story)
+    def _evaluate(self, expression: Expression, card: Card, choices: tuple[Value, ...]) -> Trace | None:
+        if expression.tree is None:
+            return None
+        try:
+            return self._evaluator.evaluate(expression.tree, card.id, self.context_for(card), choices)
+        except Question as question:
+            if self._assume is None:
+                raise
+            self.open_questions[expression] = call_text(question.prompt.function, question.prompt.args, self.story)
+            return None
 
     def _warn_of_flaw(self, expression: Expression, card: Card, consequence: str) -> None:
         if expression.flaw:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication, QPainte
 from tarinoi_debugger.gui.board.geometry.layout import tone
 from tarinoi_debugger.gui.board.geometry.listing import ROW, WAY_GAP, entries, is_listed
 from tarinoi_debugger.gui.board.geometry.shapes import FOOT, HEADER, is_pill, pill_text, rows
+from tarinoi_debugger.gui.shell.drawing import draw_box
 from tarinoi_debugger.gui.shell.theme import colors, faded, mix, mono_font
 from tarinoi_debugger.story.events import Verdict
 from tarinoi_debugger.story.expressions import Expression
@@ -69,10 +70,7 @@ class Faces:
         self._story, self._fonts = story, fonts
 
     def draw_backdrop(self, painter: QPainter, rect: QRectF) -> None:
-        c = colors()
-        painter.setPen(QPen(faded(c.muted, 0.22), 0))
-        painter.setBrush(faded(c.muted, 0.06))
-        painter.drawRoundedRect(rect, 14, 14)
+        draw_box(painter, rect, 14, faded(colors().muted, 0.06), QPen(faded(colors().muted, 0.22), 0))
 
     def draw_title(self, painter: QPainter, title: str, rect: QRectF, zoom: float, room: float = 0) -> None:
         """From afar titles are all that can be read, so they keep their size and move above the frame.
@@ -102,10 +100,8 @@ class Faces:
         fill = mix(c.card if card.kind in ("line", "start") else mix(c.card, c.canvas, 0.35), color, tint)
         edge = mix(c.border, color, 0.35) if tint else c.border
         style = Qt.PenStyle.DashLine if card.draft else Qt.PenStyle.SolidLine
-        painter.setPen(QPen(c.good, 1.5) if card.opens else QPen(c.warning if card.draft else edge, 1, style))
-        painter.setBrush(mix(fill, c.canvas, 0.7) if out else fill)
-        radius = corner_radius(card, rect)
-        painter.drawRoundedRect(rect, radius, radius)
+        pen = QPen(c.good, 1.5) if card.opens else QPen(c.warning if card.draft else edge, 1, style)
+        draw_box(painter, rect, corner_radius(card, rect), mix(fill, c.canvas, 0.7) if out else fill, pen)
         if card.kind != "annotation" and not is_pill(card):
             bar = QRectF(rect.left() + 1.5, rect.top() + 8, 3 if worded else 7, rect.height() - 16)
             painter.fillRect(bar, faded(color, 0.45) if out else color)
@@ -140,13 +136,8 @@ class Faces:
         painter.save()
         painter.translate(rect.left() + 18, rect.top())
         painter.scale(_GLIMPSE_SCALE, _GLIMPSE_SCALE)
-        self._paragraph(
-            painter,
-            _row(inner, 1),
-            pill_text(card) if is_pill(card) else card_title(self._story, card.id),
-            lines,
-            color,
-        )
+        words = pill_text(card) if is_pill(card) else card_title(self._story, card.id)
+        self._paragraph(painter, _row(inner, 1), words, lines, color)
         painter.restore()
 
     def _contents(self, painter: QPainter, card: Card, inner: QRectF, color: QColor, out: Verdict | None) -> None:

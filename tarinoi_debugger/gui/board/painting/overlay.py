@@ -8,7 +8,8 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 from tarinoi_debugger.gui.board.geometry.layout import WireEnd
 from tarinoi_debugger.gui.board.painting.faces import corner_radius
 from tarinoi_debugger.gui.board.painting.scene import Scene, box_of
-from tarinoi_debugger.gui.shell.theme import colors, draw_pill, faded, pill_size, verdict_color
+from tarinoi_debugger.gui.shell.drawing import draw_box, draw_pill, pill_size
+from tarinoi_debugger.gui.shell.theme import colors, faded, verdict_color
 from tarinoi_debugger.session.explain.why import ExplainedWire, Explanation
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.events import OPEN_VERDICTS, Asked, Verdict
@@ -176,6 +177,4 @@ def outline(painter: QPainter, scene: Scene, number: int, pen: QPen, gap: float)
     if (lacking := _LEAST_OUTLINE / painter.transform().m11() - rect.width()) > 0:
         gap += lacking / 2  # On a large board seen whole, a card is a speck.
     radius = corner_radius(scene.layout.cards[number], rect) + gap
-    painter.setPen(pen)
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.drawRoundedRect(rect.adjusted(-gap, -gap, gap, gap), radius, radius)
+    draw_box(painter, rect.adjusted(-gap, -gap, gap, gap), radius, None, pen)

@@ -3,14 +3,15 @@
 from math import ceil
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QBrush, QPainter, QPen, QPixmap
 
 from tarinoi_debugger.analysis.coverage import Coverage
 from tarinoi_debugger.gui.board.painting.faces import corner_radius
 from tarinoi_debugger.gui.board.painting.overlay import stroke
 from tarinoi_debugger.gui.board.painting.scene import Scene, box_of
-from tarinoi_debugger.gui.shell.theme import colors, draw_pill, faded
+from tarinoi_debugger.gui.shell.drawing import clear_pixmap, draw_box, draw_pill, smooth_painter
+from tarinoi_debugger.gui.shell.theme import colors, faded
 from tarinoi_debugger.story.graph import DECORATIONS, Card
 
 _MOST_CURVES = 150
@@ -79,15 +80,12 @@ class Shading:
     def _stamp(self, played: bool, width: int, height: int, radius: float) -> QPixmap:
         """Cards come in few sizes, and copying a mark costs far less than painting it."""
         c, (zoom, ratio, _) = colors(), self._look
-        stamp = QPixmap(ceil((width + _TICK / 2) * zoom * ratio), ceil((height + _TICK / 2) * zoom * ratio))
-        stamp.setDevicePixelRatio(ratio)
-        stamp.fill(Qt.GlobalColor.transparent)
-        with QPainter(stamp) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        pixels = QSize(ceil((width + _TICK / 2) * zoom * ratio), ceil((height + _TICK / 2) * zoom * ratio))
+        stamp = clear_pixmap(pixels, ratio)
+        with smooth_painter(stamp) as painter:
             painter.scale(zoom, zoom)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(faded(c.good, 0.16) if played else QBrush(faded(c.muted, 0.4), Qt.BrushStyle.BDiagPattern))
-            painter.drawRoundedRect(QRectF(0, 0, width, height), radius, radius)
+            fill = faded(c.good, 0.16) if played else QBrush(faded(c.muted, 0.4), Qt.BrushStyle.BDiagPattern)
+            draw_box(painter, QRectF(0, 0, width, height), radius, fill)
             if played:
                 painter.setFont(self.scene.fonts.heading)
                 draw_pill(painter, QRectF(width - 14, height - 14, _TICK, _TICK), "✓", c.good)

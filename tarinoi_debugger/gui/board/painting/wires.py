@@ -10,7 +10,8 @@ from tarinoi_debugger.gui.board.geometry.auto_layout_bands import Route
 from tarinoi_debugger.gui.board.geometry.boxes import Indexes
 from tarinoi_debugger.gui.board.geometry.layout import DETOUR, TAG_WIDTH, Layout, WireEnd
 from tarinoi_debugger.gui.board.painting.faces import Fonts
-from tarinoi_debugger.gui.shell.theme import colors, draw_pill, mix
+from tarinoi_debugger.gui.shell.drawing import draw_pill
+from tarinoi_debugger.gui.shell.theme import colors, mix
 
 _CORNER = 12
 _CLEARANCE = 13

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from tarinoi_debugger.gui.shell.actions import action, fill
@@ -20,8 +19,6 @@ from tarinoi_debugger.story.phrases import count
 
 
 class AvatarsMenu(QMenu):
-    started = Signal(object)
-
     def __init__(self, workspace: Workspace, window: QWidget) -> None:
         super().__init__("Avata&rs", window)
         self._workspace, self._window, self._avatars = workspace, window, workspace.avatars
@@ -71,10 +68,9 @@ class AvatarsMenu(QMenu):
             self._workspace.notice.emit("No entity of this project has an avatar, so there is nothing to write.")
 
     def _write(self, folder: Path) -> None:
-        task = Task(partial(write_placeholders, folder, list(self._workspace.story.entities.values())), self)
-        task.succeeded.connect(partial(self._tell_written, self._key, folder))
-        task.failed.connect(lambda error: show_failure(self._window, "No placeholders were written", error))
-        self.started.emit(task)
+        work = partial(write_placeholders, folder, list(self._workspace.story.entities.values()))
+        failed = partial(show_failure, self._window, "No placeholders were written")
+        self._workspace.working.emit(Task(work, self, partial(self._tell_written, self._key, folder), failed))
 
     def _tell_written(self, key: str, folder: Path, outcome: tuple[list[str], list[str]]) -> None:
         if key == self._key:

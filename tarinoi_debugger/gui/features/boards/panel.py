@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QMenu, QTreeWidget, QTreeWidgetItem
 
 from tarinoi_debugger.analysis.find.index import fold, words
+from tarinoi_debugger.gui.shell.actions import named
 from tarinoi_debugger.gui.shell.keys import ENTER
 from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.theme import colors, isolated, plain_tooltip
@@ -52,8 +53,7 @@ class BoardsPanel(Panel):
 
         self.filter = FilterField(workspace, "boards and start cards", self._enter_tree, self._apply_filter)
         self.filter.setPlaceholderText("Filter boards and starts")
-        self.tree = QTreeWidget()
-        self.tree.setAccessibleName("Boards and their start cards")
+        self.tree = named(QTreeWidget(), "Boards and their start cards")
         self.tree.setHeaderHidden(True)
         self.tree.setUniformRowHeights(True)
         self.tree.setIndentation(14)

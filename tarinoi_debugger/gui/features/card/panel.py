@@ -7,6 +7,7 @@ from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QApplication, QGridLayout, QPushButton, QTextBrowser, QWidget
 
 from tarinoi_debugger.gui.features.card.page import AVATAR_SIDE, AVATAR_URL, CardPage
+from tarinoi_debugger.gui.shell.actions import named, push_button
 from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.tasks import Task, read_usage
 from tarinoi_debugger.gui.shell.theme import speaker_color
@@ -25,18 +26,13 @@ class CardPanel(Panel):
         self._usage: Usage | None = None
         self._task: Task | None = None
 
-        self.view = QTextBrowser(openLinks=False)
-        self.view.setAccessibleName("Card details")
+        self.view = named(QTextBrowser(openLinks=False), "Card details")
         self.view.document().setDocumentMargin(10)
         self.view.anchorClicked.connect(self._follow)
-        self.play_button = QPushButton("Play from here")
-        self.play_button.clicked.connect(self._play)
-        self.way_button = QPushButton("Find a way here")
-        self.way_button.clicked.connect(self._find_way)
-        self.copy_button = QPushButton("Copy id")
-        self.copy_button.clicked.connect(self._copy_id)
-        self.raw_button = QPushButton("JSON")
-        self.raw_button.setAccessibleName("Show the card's raw JSON")
+        self.play_button = push_button("Play from here", self._play)
+        self.way_button = push_button("Find a way here", self._find_way)
+        self.copy_button = push_button("Copy id", self._copy_id)
+        self.raw_button = named(QPushButton("JSON"), "Show the card's raw JSON")
         self.raw_button.setToolTip("Show the card as it is stored")
         self.raw_button.setCheckable(True)
         self.raw_button.toggled.connect(self.request_refresh)
@@ -68,8 +64,7 @@ class CardPanel(Panel):
             self._page = None
             return
         if self._usage is None and self._task is None:
-            self._task = Task(partial(read_usage, workspace.story), self)
-            self._task.succeeded.connect(self._use)
+            self._task = Task(partial(read_usage, workspace.story), self, self._use)
             self._task.failed.connect(lambda error: workspace.notice.emit(f"Cannot tell what leads here: {error}"))
         self._show_avatar(card)
         previous = self._page

@@ -31,9 +31,8 @@ _Measured = tuple[Counter[str], Coverage, int, list[str]]
 
 
 class CoverageView(QObject):
-    """`started` carries each task that counts lines or replays logs. `changed`: the legend says something new."""
+    """`changed`: the legend says something new."""
 
-    started = Signal(Task)
     changed = Signal()
 
     def __init__(self, opener: Opener, workspace: Workspace, board: BoardView) -> None:
@@ -61,12 +60,12 @@ class CoverageView(QObject):
         """Of the logs in a folder, or else of this run."""
         self.hide()
         self._folder, self._source = folder, self._opener.opened.source
-        self._task = task = Task(partial(_measure, self._opener.opened.project, self._workspace.story, folder), self)
-        task.succeeded.connect(self._take)
+        work = partial(_measure, self._opener.opened.project, self._workspace.story, folder)
+        self._task = task = Task(work, self, self._take)
         task.failed.connect(lambda error: self._workspace.notice.emit(f"Cannot show coverage: {error}"))
         task.finished.connect(self._tick_choice)
         self._tick_choice()
-        self.started.emit(task)
+        self._workspace.working.emit(task)
 
     def hide(self) -> None:
         if self._task:

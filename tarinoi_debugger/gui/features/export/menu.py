@@ -11,7 +11,7 @@ from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.export.boards import FORMATS, WRITERS, check_destination, format_of, is_within
 from tarinoi_debugger.gui.board.painting.pictures import PicturedRun, picture
-from tarinoi_debugger.gui.shell.actions import action
+from tarinoi_debugger.gui.shell.actions import action, named
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.widgets.labels import plain_label
 from tarinoi_debugger.gui.widgets.work_dialog import WorkDialog
@@ -58,8 +58,7 @@ class ExportDialog(WorkDialog):
         self.with_play = QCheckBox("Show the current &path and verdicts")
         self.with_play.setChecked(self._play.now.state.card is not None)
         self._purpose = plain_label()
-        self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.notes.setAccessibleName("Notes on the exported file")
+        self.notes = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Notes on the exported file")
         label = shorten(self._story.boards[board].label, 60)
         self.form.addRow("Board", QLabel(label, textFormat=Qt.TextFormat.PlainText))
         self.form.addRow("&Format", self.format)

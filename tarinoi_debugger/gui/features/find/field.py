@@ -64,11 +64,8 @@ class FindBox(QLineEdit):
 
     def prepare(self) -> None:
         if self._index is None and self._task is None:
-            story = self.workspace.story
-            self._task = Task(lambda report: FindIndex(story, partial(report, "Reading the project")), self)
+            self._task = Task(partial(FindIndex, self.workspace.story), self, self._use_index, self._show_failure)
             self._task.progressed.connect(self._show_progress)
-            self._task.succeeded.connect(self._use_index)
-            self._task.failed.connect(self._show_failure)
 
     def _open(self) -> None:
         self.prepare()
@@ -101,9 +98,9 @@ class FindBox(QLineEdit):
         height = min(self.results.height_for(width), _HEIGHT, window.height() - corner.y() - _MARGIN)
         self.results.setGeometry(max(_MARGIN, corner.x() - width), corner.y(), width, height)
 
-    def _show_progress(self, label: str, done: int, total: int) -> None:
+    def _show_progress(self, _label: str, done: int, total: int) -> None:
         if words(self.text()):
-            self.results.note.setText(f"{label}: {done:,} of {total:,} cards. Esc cancels.")
+            self.results.note.setText(f"Reading the project: {done:,} of {total:,} cards. Esc cancels.")
 
     def _show_failure(self, error: Exception) -> None:
         self._task = self._searched = None

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPointF, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QPointF, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QTextCharFormat, QTextLayout, QTextOption
 from PySide6.QtWidgets import (
     QFrame,
@@ -15,10 +15,12 @@ from PySide6.QtWidgets import (
 )
 
 from tarinoi_debugger.analysis.find.index import Group, Hit, matched_spans
+from tarinoi_debugger.gui.shell.actions import named
 from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.theme import colors, faded, isolated
 from tarinoi_debugger.gui.widgets.highlight import qt_length
 from tarinoi_debugger.gui.widgets.labels import plain_label
+from tarinoi_debugger.gui.widgets.lazy_list import ModelIndex
 from tarinoi_debugger.story.phrases import shorten
 
 _NAMES_AT_FIRST = 5
@@ -47,8 +49,7 @@ class FindResults(QFrame):
         super().__init__(parent)
         self._groups: Sequence[Group] = ()
         self._shown: list[int] = []
-        self.list = QListWidget()
-        self.list.setAccessibleName("Find results")
+        self.list = named(QListWidget(), "Find results")
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setMouseTracking(True)
@@ -122,14 +123,12 @@ class _RowPainter(QStyledItemDelegate):
         self._view = view
         self.wanted: Sequence[str] = ()
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: ModelIndex) -> QSize:
         row = self._view.item(index.row())
         lines = 2 if isinstance(row, _Row) and row.hit else 1
         return QSize(0, self._view.fontMetrics().height() * lines + 10)
 
-    def paint(
-        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         row, current = self._view.item(index.row()), colors()
         assert isinstance(row, _Row)
         if option.state & QStyle.StateFlag.State_Selected:

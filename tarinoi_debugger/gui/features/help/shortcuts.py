@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QHeaderView, QLineEdit, QMainWindow, QMenu, QTreeWidget, QTreeWidgetItem
 
+from tarinoi_debugger.gui.shell.actions import named
 from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.theme import colors
 
@@ -36,8 +37,7 @@ class ShortcutsDialog(QDialog):
         self.field = QLineEdit(placeholderText="Filter by command or key", clearButtonEnabled=True)
         self.field.setAccessibleName("Filter shortcuts")
         self.field.textChanged.connect(self._list)
-        self.tree = QTreeWidget()
-        self.tree.setAccessibleName("Shortcuts")
+        self.tree = named(QTreeWidget(), "Shortcuts")
         self.tree.setHeaderLabels(["Command", "Keys"])
         self.tree.setHeaderHidden(True)
         self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)

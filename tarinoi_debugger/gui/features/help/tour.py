@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QObject, QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QPaintEvent, QPen
 from PySide6.QtWidgets import QMainWindow, QToolButton, QWidget
 
 from tarinoi_debugger.app.opening import SAMPLE
 from tarinoi_debugger.gui.shell.actions import action
 from tarinoi_debugger.gui.shell.docks import Dock
+from tarinoi_debugger.gui.shell.drawing import smooth_painter
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.shell.theme import colors
 from tarinoi_debugger.gui.widgets.banner import Banner
@@ -205,7 +206,6 @@ class _Ring(QWidget):
         return False
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             painter.setPen(QPen(colors().warning, 3))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(1.5, 1.5, -1.5, -1.5), RADIUS, RADIUS)

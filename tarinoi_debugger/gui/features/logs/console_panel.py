@@ -1,6 +1,7 @@
 """The Console panel: the cards and errors that an engine's console text names."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -27,9 +28,8 @@ _FILE_KINDS = "Console logs (*.log *.txt);;All files (*)"
 
 
 class ConsolePanel(Panel):
-    """`started` carries each task that reads. `filled`: there is a new list to look at."""
+    """`filled`: there is a new list to look at."""
 
-    started = Signal(Task)
     filled = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
@@ -62,9 +62,6 @@ class ConsolePanel(Panel):
         else:
             self.show_text(copied.text() if copied else "")
 
-    def refresh(self) -> None:
-        self._show()
-
     def _browse(self) -> None:
         if file := QFileDialog.getOpenFileName(self.window(), "Open a console log", "", _FILE_KINDS)[0]:
             self.open(file)
@@ -72,13 +69,12 @@ class ConsolePanel(Panel):
     def _read(self, source: str, read: Callable[[Progress], list[ConsoleMessage]]) -> None:
         if self._task:
             self._task.cancel()
-        self._task = task = Task(lambda report: read(stage(report, f"Reading {source}")), self)
-        task.succeeded.connect(lambda messages: self._take(source, messages))
-        task.failed.connect(self._explain)
-        self.started.emit(task)
-
-    def _explain(self, error: Exception) -> None:
-        show_failure(self.window(), "The console text could not be read", error)
+        take, failed = (
+            partial(self._take, source),
+            partial(show_failure, self.window(), "The console text could not be read"),
+        )
+        self._task = Task(lambda report: read(stage(report, f"Reading {source}")), self, take, failed)
+        self.workspace.working.emit(self._task)
 
     def _take(self, source: str, messages: list[ConsoleMessage]) -> None:
         """A stray Ctrl+V costs neither the list nor the layout."""
@@ -99,16 +95,16 @@ class ConsolePanel(Panel):
         gravest = min(listed, key=lambda each: (levels.index(each.meaning.level), -each.last_line))
         self._first = listed.index(gravest) // MESSAGES_AT_ONCE * MESSAGES_AT_ONCE
         self.page.scroll_to_top()
-        self._show(gravest)
+        self.refresh(gravest)
         if (cards := gravest.meaning.cards) and self.workspace.story.card(cards[0]):
             self.workspace.reveal(cards[0])
 
     def _turn_to(self, first: int) -> None:
         self._first = first
-        self._show()
+        self.refresh()
         self.page.scroll_to_top()
 
-    def _show(self, in_view: ConsoleMessage | None = None) -> None:
+    def refresh(self, in_view: ConsoleMessage | None = None) -> None:
         if not self._messages:
             hint = "Copy the text of the game’s console and press Ctrl+V. The cards and errors it names appear here."
             self.page.show_rows([note(hint), note("", link("Open a console log…", self._browse))])

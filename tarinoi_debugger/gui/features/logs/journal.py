@@ -103,8 +103,7 @@ class Journal(QObject):
             self.caught_up.emit()
 
         # A recorder only follows steps back from `now`, and those never change, so play can go on meanwhile.
-        task = Task(lambda _report: Recorder(path, session), self)
-        task.succeeded.connect(take_over)
+        task = Task(lambda _report: Recorder(path, session), self, take_over)
         task.failed.connect(lambda error: self._give_up(error) if path == self.path else None)
 
 

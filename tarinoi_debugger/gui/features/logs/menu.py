@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
@@ -38,14 +39,12 @@ _SAVES = "Saved positions (*.playsave *.json)"
 _CONSOLE_SUFFIXES = (".log", ".txt")
 _SNIFFED_BYTES = 256 * 1024
 
+_Result = TypeVar("_Result")
+
 
 class Logs(QObject):
-    """`started` carries each task that leaves the open run alone; those that replace it are the opener's.
+    """`explaining`: play stands at a difference, so Why should be in view."""
 
-    `explaining`: play stands at a difference, so Why should be in view.
-    """
-
-    started = Signal(Task)
     explaining = Signal()
 
     def __init__(self, opener: Opener, workspace: Workspace, console: ConsolePanel, window: QWidget) -> None:
@@ -153,7 +152,9 @@ class Logs(QObject):
 
     def _replay(self, path: Path) -> None:
         work = partial(replay_file, path, self._opener.opened)
-        self._opener.run(work, partial(self.show_replay, path), self._refusal("The log was not opened"))
+        self._opener.run(
+            work, partial(self.show_replay, path), partial(show_failure, self._window, "The log was not opened")
+        )
 
     def _load_position(self, path: Path) -> None:
         story = self._workspace.story
@@ -166,7 +167,7 @@ class Logs(QObject):
             self._workspace.use(session)
             self._workspace.notice.emit(f"Loaded the position in {path.name}.")
 
-        self._opener.run(work, show, self._refusal("The position was not loaded"))
+        self._opener.run(work, show, partial(show_failure, self._window, "The position was not loaded"))
 
     def _tell_of_carrying(self, cause: str, result: Replay) -> None:
         if result.difference:
@@ -220,7 +221,7 @@ class Logs(QObject):
         self._opener.run(
             lambda report: shorten(run, progress=stage(report, "Shortening")),
             show,
-            self._refusal("The run was not shortened"),
+            partial(show_failure, self._window, "The run was not shortened"),
         )
 
     def _copy_bug_report(self) -> None:
@@ -230,7 +231,7 @@ class Logs(QObject):
             QGuiApplication.clipboard().setText(text)
             self._workspace.notice.emit("Copied the bug report, as Markdown.")
 
-        self._start("Writing the report", lambda: bug_report(run), "The report was not copied").succeeded.connect(copy)
+        self._start("Writing the report", lambda: bug_report(run), copy, "The report was not copied")
 
     def _export_transcript(self) -> None:
         run = self._workspace.snapshot()
@@ -246,23 +247,19 @@ class Logs(QObject):
 
     def _save(self, title: str, name: str, kinds: dict[str, str], write: Callable[[Path], None], done: str) -> None:
         def save(path: Path) -> None:
-            task = self._start(f"Writing {path.name}", partial(write, path), "The file was not written")
-            task.succeeded.connect(lambda _: self._workspace.notice.emit(f"{done} {path}"))
+            tell = partial(self._workspace.notice.emit, f"{done} {path}")
+            self._start(f"Writing {path.name}", partial(write, path), lambda _: tell(), "The file was not written")
 
         ask_to_save(self._window, title, name, kinds, save)
 
-    def _start(self, label: str, work: Callable[[], object], headline: str) -> Task:
-        def labelled(report: Progress) -> object:
-            report(label, 0, 0)
+    def _start(self, label: str, work: Callable[[], _Result], then: Callable[[_Result], None], headline: str) -> None:
+        """For work that leaves the open run alone. What replaces it is the opener's."""
+
+        def labelled(report: Progress) -> _Result:
+            report(label)
             return work()
 
-        task = Task(labelled, self)
-        task.failed.connect(self._refusal(headline))
-        self.started.emit(task)
-        return task
-
-    def _refusal(self, headline: str) -> Callable[[Exception], None]:
-        return lambda error: show_failure(self._window, headline, error)
+        self._workspace.working.emit(Task(labelled, self, then, partial(show_failure, self._window, headline)))
 
     def _browse_earlier_runs(self) -> None:
         try:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QWidget
 
-from tarinoi_debugger.gui.shell.actions import menu_text, tool_button
+from tarinoi_debugger.gui.shell.actions import menu_text, named, push_button, tool_button
 from tarinoi_debugger.gui.shell.layouts import side_by_side, stacked
 from tarinoi_debugger.gui.shell.theme import colors, isolate_quotes, mix, plain_tooltip
 from tarinoi_debugger.gui.widgets.labels import plain_label
@@ -80,9 +80,8 @@ class ReplayStrip(QFrame):
             old.hide()
             old.deleteLater()
         for text, run in buttons.items():
-            button = QPushButton(menu_text(text))
+            button = push_button(menu_text(text), run)
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            button.clicked.connect(lambda _checked, run=run: run())
             self._buttons.addWidget(button)
             button.show()
 
@@ -113,9 +112,8 @@ def _set_text(label: QLabel, text: str, limit: int) -> None:
 
 
 def _side(title: str, text: QLabel) -> QFrame:
-    side = QFrame()
+    side = named(QFrame(), title)
     side.setObjectName("Side")
-    side.setAccessibleName(title)
     text.setAlignment(Qt.AlignmentFlag.AlignTop)
     stacked(plain_label(title), (text, 1), on=side, margins=(10, 6, 10, 8), spacing=2)
     return side

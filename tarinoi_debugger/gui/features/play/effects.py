@@ -2,8 +2,8 @@
 
 from itertools import takewhile
 
-from tarinoi_debugger.gui.shell.theme import colors, mix
-from tarinoi_debugger.gui.widgets.rows import Deed, Row, button, words
+from tarinoi_debugger.gui.shell.theme import colors
+from tarinoi_debugger.gui.widgets.rows import Deed, Row, button, outcome
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.edits import SetStub
 from tarinoi_debugger.session.run.history import calls_in
@@ -29,18 +29,8 @@ def latest_effects(workspace: Workspace) -> dict[tuple[str | None, str], Deed]:
 
 
 def halted_rows(workspace: Workspace, halted: Halted) -> list[Row]:
-    c, now = colors(), workspace.session.now
-    tint = mix(c.panel, c.bad, 0.1).rgb()
-    rows = [
-        Row(
-            runs=(words(halted.message, c.text),),
-            heading=words("An effect failed", c.bad, bold=True),
-            mark=words("✕", c.bad, bold=True),
-            tint=tint,
-            space=8,
-            deed=Deed(workspace.reveal, (halted.card,)),
-        )
-    ]
+    rows = [outcome("An effect failed", halted.message, "✕", colors().bad, Deed(workspace.reveal, (halted.card,)))]
+    now, tint = workspace.session.now, rows[0].tint
     failed = next((call.function for step in now.backward() for call in calls_in(step) if call.failure), "")
     if (stub := now.world.stubs.get(failed)) and stub.fails:
         mend = Deed(workspace.do, (SetStub(failed, None), Next()))

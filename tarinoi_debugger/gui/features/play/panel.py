@@ -8,10 +8,11 @@ from PySide6.QtGui import QAction, QColor, QKeyEvent
 
 from tarinoi_debugger.gui.features.play.effects import halted_rows, latest_effects
 from tarinoi_debugger.gui.features.play.question import QuestionBar
+from tarinoi_debugger.gui.shell.actions import ticked
 from tarinoi_debugger.gui.shell.keys import PRESSING
 from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.settings import settings
-from tarinoi_debugger.gui.shell.theme import colors, mix, speaker_color, verdict_color
+from tarinoi_debugger.gui.shell.theme import colors, speaker_color, verdict_color
 from tarinoi_debugger.gui.widgets.page import Page
 from tarinoi_debugger.gui.widgets.panel import Panel
 from tarinoi_debugger.gui.widgets.rows import (
@@ -25,6 +26,7 @@ from tarinoi_debugger.gui.widgets.rows import (
     button,
     link,
     note,
+    outcome,
     words,
 )
 from tarinoi_debugger.gui.widgets.speech import filled_queries, speech
@@ -87,20 +89,16 @@ class PlayPanel(Panel):
         self._show(OPTIONS_AT_ONCE)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        phase = self.workspace.session.now.state.phase
         if Qt.Key.Key_1 <= event.key() <= Qt.Key.Key_9:
             self.choose_number(event.key() - Qt.Key.Key_0)
-        elif event.key() in PRESSING and self.page.hasFocus() and self._phase in (Phase.LINE, Phase.PAUSED):
+        elif event.key() in PRESSING and self.page.hasFocus() and phase in (Phase.LINE, Phase.PAUSED):
             self._go_on()
         else:
             super().keyPressEvent(event)
 
-    @property
-    def _phase(self) -> Phase:
-        return self.workspace.session.now.state.phase
-
     def _add_switch(self, text: str, key: str, *, default: bool) -> QAction:
-        action = QAction(text, self, checkable=True)
-        action.setChecked(bool(settings().value(key, default, bool)))
+        action = ticked(QAction(text, self), bool(settings().value(key, default, bool)))
         action.toggled.connect(lambda checked: settings().setValue(key, checked))
         action.toggled.connect(self.request_refresh)
         self.addAction(action)
@@ -190,14 +188,7 @@ class PlayPanel(Panel):
                 return Row(runs=(words(text, c.muted, small=True),), look=Look.RULE, space=4, deed=deed)
             case EntryKind.END | EntryKind.DEAD_END:
                 color, sign = (c.good, "✓") if entry.kind is EntryKind.END else (c.bad, "✕")
-                return Row(
-                    runs=(words(text, c.text),),
-                    heading=words(entry.heading, color, bold=True),
-                    mark=words(sign, color, bold=True),
-                    tint=mix(c.panel, color, 0.1).rgb(),
-                    space=8,
-                    deed=deed,
-                )
+                return outcome(entry.heading, text, sign, color, deed)
             case EntryKind.WARNING | EntryKind.FAILURE:
                 color, sign = (c.warning, "!") if entry.kind is EntryKind.WARNING else (c.bad, "✕")
                 run = words(text, color, small=True)
@@ -277,14 +268,8 @@ class PlayPanel(Panel):
 
     def _draw_rows(self, draw: AnswerNeeded) -> list[Row]:
         c, story = colors(), self.workspace.story
-        heading = Row(
-            runs=(words("Draw as the game would, or force an arm by its number.", c.muted, small=True),),
-            heading=words("A random choice", c.text, bold=True),
-            mark=words("%", c.warning, bold=True),
-            lead=Lead.PILL,
-            space=8,
-            deed=Deed(self.workspace.reveal, (draw.card,)),
-        )
+        hint = "Draw as the game would, or force an arm by its number."
+        heading = self._question_heading("%", "A random choice", hint, draw.card)
         at_random = button("Draw", Deed(self.workspace.draw), tip="Draw once, by these shares  (Space)")
         targets = {wire.pin: wire.target for wire in story[draw.card].wires}
         rows = []
@@ -308,14 +293,7 @@ class PlayPanel(Panel):
         else:
             asked = f"What does {call_text(question.function, question.args, self.workspace.story)} answer?"
             reason = "Only the game knows, and no stub stands in for it."
-        heading = Row(
-            runs=(words(reason, c.muted, small=True),),
-            heading=words(asked, c.text, bold=True),
-            mark=words("?", c.warning, bold=True),
-            lead=Lead.PILL,
-            space=8,
-            deed=Deed(self.workspace.reveal, (question.card,)),
-        )
+        heading = self._question_heading("?", asked, reason, question.card)
         answers = _answers(question)
         texts = (value if isinstance(value, str) else show(value) for value in answers[: self._room])
         rows = [
@@ -323,6 +301,12 @@ class PlayPanel(Panel):
             for number, text in enumerate(texts, 1)
         ]
         return [heading, *rows, *self._more_rows(len(answers) - len(rows))]
+
+    def _question_heading(self, sign: str, asked: str, hint: str, card: str) -> Row:
+        c, deed = colors(), Deed(self.workspace.reveal, (card,))
+        heading, mark = words(asked, c.text, bold=True), words(sign, c.warning, bold=True)
+        runs = (words(hint, c.muted, small=True),)
+        return Row(runs=runs, heading=heading, mark=mark, lead=Lead.PILL, space=8, deed=deed)
 
     def _more_rows(self, left_out: int) -> list[Row]:
         more = link("Show more", self._show, self._room * 3)

@@ -2,9 +2,10 @@
 
 from msgspec.structs import replace
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.gui.shell.actions import named, push_button
 from tarinoi_debugger.gui.widgets.labels import plain_label
 from tarinoi_debugger.gui.widgets.value_fields import ValueType, read_seed
 from tarinoi_debugger.gui.workspace.workspace import Workspace
@@ -24,9 +25,8 @@ class QuestionBar(QWidget):
         super().__init__()
         self._workspace = workspace
         self._question: AnswerNeeded | PinNeeded | None = None
-        self.field = QLineEdit()
-        self.field.setAccessibleName("Answer")
-        self.send = QPushButton("Answer")
+        self.field = named(QLineEdit(), "Answer")
+        self.send = push_button("Answer", self._answer_as_typed)
         self.always = QCheckBox("Always answer this")
         self.objection = plain_label(color=QPalette.ColorRole.BrightText)
         self.setBackgroundRole(QPalette.ColorRole.Base)
@@ -38,7 +38,6 @@ class QuestionBar(QWidget):
         grid.addWidget(self.objection, 1, 0, 1, 2)
         grid.addWidget(self.always, 2, 0, 1, 2)
         self.field.returnPressed.connect(self._answer_as_typed)
-        self.send.clicked.connect(self._answer_as_typed)
         self.hide()
 
     def follow(self) -> None:

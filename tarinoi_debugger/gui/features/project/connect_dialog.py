@@ -4,10 +4,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QHBoxLayout, QLabel, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QLabel, QLineEdit, QPushButton, QWidget
 
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress
+from tarinoi_debugger.gui.shell.layouts import side_by_side
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.widgets.labels import plain_label
@@ -47,9 +48,7 @@ class ConnectDialog(WorkDialog):
         browse.clicked.connect(self._browse)
         self.polling = QCheckBox("&Follow changes as they are made")
         self.polling.setChecked(wants_polling())
-        ca_row, ca_label = QHBoxLayout(), QLabel("&CA file")
-        ca_row.addWidget(self.ca_file)
-        ca_row.addWidget(browse)
+        ca_row, ca_label = side_by_side(self.ca_file, browse), QLabel("&CA file")
         ca_label.setBuddy(self.ca_file)
         self.form.addRow("&Address", self.address)
         self.form.addRow("&Token", self.token)
@@ -64,9 +63,7 @@ class ConnectDialog(WorkDialog):
         elif refusal:
             self.say(str(refusal), failure=True)
         # Finding the keyring can take a while.
-        Task(lambda _report: _IN_KEYRING if tokens.has_keyring() else _IN_MEMORY, self).succeeded.connect(
-            self.keeping.setText
-        )
+        Task(lambda _report: _IN_KEYRING if tokens.has_keyring() else _IN_MEMORY, self, self.keeping.setText)
 
     def _recall_ca_file(self, address: str) -> None:
         with suppress(InputError):

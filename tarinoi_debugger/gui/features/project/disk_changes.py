@@ -59,4 +59,4 @@ class SourceWatcher(QObject):
                     rest = SETTLE_MILLISECONDS
             self._timer.start(rest)
 
-        Task(lambda _report: stamp(content), self).succeeded.connect(judge)
+        Task(lambda _report: stamp(content), self, judge)

@@ -1,13 +1,14 @@
 """Cloning a Git remote, choosing its branch, and pulling."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from tarinoi_debugger.base.errors import InputError
-from tarinoi_debugger.base.progress import Progress, stage
+from tarinoi_debugger.base.progress import stage
 from tarinoi_debugger.gui.shell.actions import MenuEntry, action
 from tarinoi_debugger.gui.shell.error_dialog import show_failure
 from tarinoi_debugger.gui.shell.tasks import Task
@@ -37,9 +38,6 @@ class CloneDialog(WorkDialog):
     def list_branches(self, preferred: str = "") -> None:
         address = self.address.text()
 
-        def work(report: Progress) -> list[str]:
-            return clones.branches(address, stage(report, "Asking for the branches…"))
-
         def show(names: list[str]) -> None:
             self.branch.addItems(names)
             self.branch.setCurrentText(preferred if preferred in names else names[0])
@@ -47,7 +45,7 @@ class CloneDialog(WorkDialog):
             self.branch.setFocus()
             self.go.setText("Open")
 
-        self.run(work, show)
+        self.run(lambda report: clones.branches(address, stage(report, "Asking for the branches…")), show)
 
     def _start_over(self, typed: str) -> None:
         self.branch.clear()
@@ -73,8 +71,6 @@ class CloneDialog(WorkDialog):
 
 
 class GitRemotes(QObject):
-    started = Signal(Task)
-
     def __init__(self, opener: Opener, workspace: Workspace, window: QWidget) -> None:
         super().__init__(window)
         self._opener, self._workspace, self._window = opener, workspace, window
@@ -96,10 +92,9 @@ class GitRemotes(QObject):
             elif self._clone() == folder:
                 self._opener.reload(pulled.value.removesuffix("."))
 
-        self._pulling = task = Task(lambda report: clones.pull(folder, stage(report, "Pulling")), self)
-        task.succeeded.connect(show)
-        task.failed.connect(lambda error: show_failure(self._window, "Nothing was pulled", error))
-        self.started.emit(task)
+        failed = partial(show_failure, self._window, "Nothing was pulled")
+        self._pulling = Task(lambda report: clones.pull(folder, stage(report, "Pulling")), self, show, failed)
+        self._workspace.working.emit(self._pulling)
 
     def _clone(self) -> Path | None:
         content = self._opener.opened.content

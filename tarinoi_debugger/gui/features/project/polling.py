@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from tarinoi_debugger.gui.features.project.connect_dialog import ConnectDialog, want_polling, wants_polling
-from tarinoi_debugger.gui.shell.actions import MenuEntry, action, confirm
+from tarinoi_debugger.gui.shell.actions import MenuEntry, action, confirm, ticked
 from tarinoi_debugger.gui.shell.error_dialog import failure_text, show_failure
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.shell.theme import plain_tooltip
@@ -31,7 +31,6 @@ class LiveSync(QObject):
     Only a sync that the user asked for shows progress, or opens a box for a failure.
     """
 
-    started = Signal(Task)
     synced = Signal()
 
     def __init__(self, opener: Opener, workspace: Workspace, window: QWidget) -> None:
@@ -47,8 +46,7 @@ class LiveSync(QObject):
         self._timer.timeout.connect(self._poll)
         self._clock = QTimer(self, interval=1000)
         self._clock.timeout.connect(self._show_age)
-        self._polling = action(self, "Follow c&hanges", self._switch_polling)
-        self._polling.setCheckable(True)
+        self._polling = ticked(action(self, "Follow c&hanges", self._switch_polling))
         self._while_connected = [
             action(self, "Sync &now", self.sync_now),
             self._polling,
@@ -114,12 +112,11 @@ class LiveSync(QObject):
             return
 
         self.stop()
-        self._task = task = Task(partial(sync, address), self)
-        task.succeeded.connect(lambda synced: self._take(synced, asked))
-        task.failed.connect(lambda error: self._fail(address, error, asked))
+        take, fail = partial(self._take, asked=asked), partial(self._fail, address, asked=asked)
+        self._task = task = Task(partial(sync, address), self, take, fail)
         task.finished.connect(self._rest)
         if asked:
-            self.started.emit(task)
+            self._workspace.working.emit(task)
 
     def _take(self, synced: SyncResult, asked: bool) -> None:
         self._synced_at, self._failure, self._failures = time.time(), None, 0

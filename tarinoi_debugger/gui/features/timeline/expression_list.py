@@ -5,7 +5,7 @@ from abc import abstractmethod
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QToolButton
 
-from tarinoi_debugger.gui.shell.actions import action
+from tarinoi_debugger.gui.shell.actions import action, named
 from tarinoi_debugger.gui.shell.layouts import side_by_side, stacked
 from tarinoi_debugger.gui.widgets.lazy_list import RowList
 from tarinoi_debugger.gui.widgets.panel import Panel
@@ -17,8 +17,7 @@ class ListWithField(Panel):
         super().__init__(workspace)
         self.rows = rows
         rows.hint.setMargin(4)
-        self.field = QLineEdit(placeholderText=example)
-        self.field.setAccessibleName(field_name)
+        self.field = named(QLineEdit(placeholderText=example), field_name)
         delete = action(self, "Remove", self._remove_current, "Del", "Backspace", tip="Remove the selected row")
         delete.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         delete.setEnabled(False)

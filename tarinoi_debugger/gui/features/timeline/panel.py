@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QMenu, QSlider
 
 from tarinoi_debugger.gui.features.timeline.step_list import StepList
-from tarinoi_debugger.gui.shell.actions import MenuButton, menu_text, ticked, tool_button
+from tarinoi_debugger.gui.shell.actions import MenuButton, menu_text, named, ticked, tool_button
 from tarinoi_debugger.gui.shell.layouts import side_by_side, stacked
 from tarinoi_debugger.gui.shell.theme import isolated
 from tarinoi_debugger.gui.widgets.panel import Panel
@@ -24,8 +24,7 @@ class TimelinePanel(Panel):
         self.steps = StepList(workspace)
         self.setFocusPolicy(self.steps.focusPolicy())
         self.setFocusProxy(self.steps)
-        self.slider = QSlider(Qt.Orientation.Horizontal)
-        self.slider.setAccessibleName("Step")
+        self.slider = named(QSlider(Qt.Orientation.Horizontal), "Step")
         self.slider.valueChanged.connect(workspace.go_to)
         self.all_steps = tool_button("", lambda: self.show_history(""), "Show every step again")
         self.branches = QMenu(self)

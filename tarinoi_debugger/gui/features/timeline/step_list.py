@@ -8,6 +8,7 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QRect, Qt
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
+from tarinoi_debugger.gui.shell.drawing import draw_box
 from tarinoi_debugger.gui.shell.theme import colors, isolate_quotes, isolated, mix, mono_font, plain_tooltip, small_font
 from tarinoi_debugger.gui.widgets.lazy_list import BareTable, ModelIndex
 from tarinoi_debugger.gui.workspace.workspace import Workspace
@@ -121,9 +122,8 @@ class _StepDelegate(QStyledItemDelegate):
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if step == session.now.number:
-            painter.setPen(theme.accent if option.widget.hasFocus() else theme.selection)
-            painter.setBrush(theme.selection)
-            painter.drawRoundedRect(option.rect.adjusted(5, 1, -5, -1), 5, 5)
+            edge = theme.accent if option.widget.hasFocus() else theme.selection
+            draw_box(painter, option.rect.adjusted(5, 1, -5, -1), 5, theme.selection, edge)
         if workspace.breakpoints.hit(session, session.steps[step]):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.bad)

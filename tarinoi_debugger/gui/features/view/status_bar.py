@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar
 
-from tarinoi_debugger.gui.shell.actions import tool_button
+from tarinoi_debugger.gui.shell.actions import named, tool_button
 from tarinoi_debugger.gui.shell.tasks import Task, show_progress
 from tarinoi_debugger.gui.shell.theme import isolate_quotes, plain_tooltip
 from tarinoi_debugger.gui.workspace.workspace import Workspace
@@ -38,8 +38,7 @@ class StatusBar(QStatusBar):
         self.notice = _Notice(textFormat=Qt.TextFormat.PlainText)
         self.waiting.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         self.notice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._bar = QProgressBar(textVisible=False)
-        self._bar.setAccessibleName("Progress")
+        self._bar = named(QProgressBar(textVisible=False), "Progress")
         self._bar.setFixedSize(160, 6)
         self.cancel = tool_button("Cancel", lambda: self._task.cancel() if self._task else None)
         self.cancel.setStyleSheet("padding: 0 7px")
@@ -49,6 +48,7 @@ class StatusBar(QStatusBar):
             self.addPermanentWidget(widget)
         self._expiry = QTimer(self, singleShot=True, interval=_NOTICE_MILLISECONDS)
         self._expiry.timeout.connect(lambda: self._show_notice(""))
+        workspace.working.connect(self.watch)
         workspace.notice.connect(self._show_notice)
         workspace.remark.connect(self._show_remark)
         workspace.moved.connect(self._show_play)

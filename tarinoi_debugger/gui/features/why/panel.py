@@ -112,7 +112,7 @@ class WhyPanel(Panel):
             self.page.show_rows([note(self._nothing_to_explain())])
             return
         last = len(explanations) - 1
-        rows = [*self._heading_rows(explanations[last]), *self._disagreement_rows()]
+        rows = [self._heading_row(explanations[last]), *self._disagreement_rows()]
         ways_from = len(rows)
         rows += self._decision_rows(last)
         if last:
@@ -145,18 +145,14 @@ class WhyPanel(Panel):
             return "An effect of this card has failed. Its ways out are weighed once the effect succeeds."
         return "No wire has been weighed at this step. The ways out appear here as soon as play moves on."
 
-    def _heading_rows(self, explanation: Explanation) -> list[Row]:
-        c = colors()
-        title = quote_card(self.workspace.story, explanation.card)
+    def _heading_row(self, explanation: Explanation) -> Row:
+        c, title = colors(), quote_card(self.workspace.story, explanation.card)
         when = f"What comes next, after {title}" if explanation.forecast else f"Decided at {title}"
-        reveal = Deed(self.workspace.reveal, (explanation.card,))
-        return [
-            Row(
-                runs=(words(when, c.muted, small=True),),
-                heading=words(explanation.summary, c.text, bold=True),
-                deed=reveal,
-            )
-        ]
+        heading, reveal = (
+            words(explanation.summary, c.text, bold=True),
+            Deed(self.workspace.reveal, (explanation.card,)),
+        )
+        return Row(runs=(words(when, c.muted, small=True),), heading=heading, deed=reveal)
 
     def _disagreement_rows(self) -> list[Row]:
         story, c = self.workspace.story, colors()
@@ -178,10 +174,8 @@ class WhyPanel(Panel):
                     tip="The two sets of rules disagree here. Click to see the card",
                 )
             )
-        return [*rows, button(f"Play by the {rules} rules", Deed(self._request_rules, (rules,)), indent=18, tint=tint)]
-
-    def _request_rules(self, rules: str) -> None:
-        self.rules_requested.emit(rules)
+        switch = Deed(self.rules_requested.emit, (rules,))
+        return [*rows, button(f"Play by the {rules} rules", switch, indent=18, tint=tint)]
 
     def _passed_row(self, at: int) -> Row:
         c, explanation = colors(), self.workspace.explanations[at]

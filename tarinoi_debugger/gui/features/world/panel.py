@@ -6,7 +6,7 @@ from PySide6.QtCore import QAbstractItemModel, Qt, QTimer
 from PySide6.QtWidgets import QLabel, QMenu, QStyleOptionViewItem, QWidget
 
 from tarinoi_debugger.base.errors import InputError
-from tarinoi_debugger.gui.shell.actions import menu_text, tool_button
+from tarinoi_debugger.gui.shell.actions import menu_text, named, tool_button
 from tarinoi_debugger.gui.shell.layouts import side_by_side, stacked
 from tarinoi_debugger.gui.shell.theme import colors, small_font
 from tarinoi_debugger.gui.widgets.lazy_list import ListRow, ModelIndex, RowDelegate, RowList
@@ -33,8 +33,7 @@ class WorldPanel(NamesPanel):
         self.rows.setItemDelegate(_ValueDelegate(self))
         self.rows.triggered.connect(self._edit)
         self.rows.menu_opening.connect(self._fill_menu)
-        self._legend = QLabel()
-        self._legend.setTextFormat(Qt.TextFormat.RichText)
+        self._legend = QLabel(textFormat=Qt.TextFormat.RichText)
         self._legend.setFont(small_font(self.font()))
         tip = "Put every variable back to the project's default"
         self.reset_button = tool_button("Reset all", self._reset_all, tip)
@@ -159,9 +158,8 @@ class _ValueDelegate(RowDelegate):
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: ModelIndex) -> QWidget:
         name = self.rows.keys[index.row()]
         value_type = self._panel.value_type(name)
-        editor = value_field(value_type)
+        editor = named(value_field(value_type), f"Value of {name}")
         editor.setParent(parent)
-        editor.setAccessibleName(f"Value of {name}")
         editor.setAutoFillBackground(True)
         text = value_type.write(self._panel.workspace.session.value(name))
         if isinstance(editor, ValueBox):

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QComboBox, QLabel, QMenu
 
-from tarinoi_debugger.gui.shell.actions import tool_button
+from tarinoi_debugger.gui.shell.actions import named, tool_button
 from tarinoi_debugger.gui.shell.layouts import side_by_side, stacked
 from tarinoi_debugger.gui.shell.theme import colors, isolated, small_font
 from tarinoi_debugger.gui.widgets.lazy_list import ListRow, RowList
@@ -27,8 +27,7 @@ class SeenPanel(Panel):
         self._starts: list[str] = []
         self._lines: dict[str, None] = {}
         self._seen = NOTHING_SEEN
-        self.starts = QComboBox()
-        self.starts.setAccessibleName("Start card")
+        self.starts = named(QComboBox(), "Start card")
         self.starts.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.starts.activated.connect(self._pick_start)
         self.rows = RowList("Lines", self._row, (0, 0.14), names=False)

@@ -8,11 +8,11 @@ from msgspec import UNSET
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QPushButton, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QToolButton, QVBoxLayout, QWidget
 
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.gui.features.world.stub_words import ArgumentChoices, Arguments, fallback, result_type
-from tarinoi_debugger.gui.shell.actions import tool_button
+from tarinoi_debugger.gui.shell.actions import named, push_button, tool_button
 from tarinoi_debugger.gui.shell.keys import ENTER, keeps_key
 from tarinoi_debugger.gui.shell.layouts import side_by_side, stacked
 from tarinoi_debugger.gui.widgets.labels import small_note
@@ -64,21 +64,18 @@ class StubEditor(QWidget):
         self._given = given = stub or Stub()
         self.cases: list[tuple[ValueBox, ValueLine | ValueBox]] = []
         self._remove_buttons: dict[ValueBox, QToolButton] = {}
-        self.kind = QComboBox()
-        self.kind.setAccessibleName("Kind of stub")
+        self.kind = named(QComboBox(), "Kind of stub")
         self._kinds = [kind for kind in StubKind if kind in (*_kinds_for(story, function), _kind_of(stub))]
         self._unstubbed = _without_a_stub(story, function)
         self.kind.addItems([self._unstubbed[0] if kind is StubKind.NONE else kind for kind in self._kinds])
         self.kind.setCurrentIndex(self._kinds.index(_kind_of(stub)))
         self.kind.currentIndexChanged.connect(self._show_kind)
-        self.apply_button = QPushButton("Apply")
-        self.apply_button.clicked.connect(self._apply)
+        self.apply_button = push_button("Apply", self._apply)
         self.message = small_note()
         self._help = small_note()
         returns = "" if given.returns is UNSET else self._type.write(given.returns)
         self.value = self._result_field("Value", returns)
-        self.sequence = ValueLine(self._type)
-        self.sequence.setAccessibleName("Values in turn")
+        self.sequence = named(ValueLine(self._type), "Values in turn")
         self.sequence.setPlaceholderText(", ".join(list(self._type.choices)[:3]) or "1, 2, 3")
         self.sequence.setText(", ".join(self._type.write(each, listed=True) for each in given.sequence))
         self.sequence.textChanged.connect(self._check)
@@ -115,23 +112,20 @@ class StubEditor(QWidget):
             super().keyPressEvent(event)
 
     def _line(self, name: str, text: str) -> QLineEdit:
-        line = QLineEdit(text)
-        line.setAccessibleName(name)
+        line = named(QLineEdit(text), name)
         line.setPlaceholderText(name)
         line.textChanged.connect(self._check)
         return line
 
     def _result_field(self, name: str, text: str) -> ValueLine | ValueBox:
-        field = value_field(self._type)
-        field.setAccessibleName(name)
+        field = named(value_field(self._type), name)
         line_of(field).setText(text)
         line_of(field).setPlaceholderText("answer")
         line_of(field).textChanged.connect(self._check)
         return field
 
     def _core_box(self, story: Story) -> QComboBox:
-        box = QComboBox()
-        box.setAccessibleName("Core function")
+        box = named(QComboBox(), "Core function")
         # The likeliest comes first: one that also reads, or also writes, and takes as many arguments.
         takes = len(self._function.parameters or (None,))
         core = [each for each in story.functions.values() if each.builtin]
@@ -156,18 +150,13 @@ class StubEditor(QWidget):
         self.cases[-1][0].setFocus()
 
     def _add_case(self, args: str, returns: str) -> None:
-        arguments, result = ValueBox(self._offers), self._result_field("Answer for these arguments", returns)
-        arguments.setAccessibleName("Arguments")
+        arguments = named(ValueBox(self._offers), "Arguments")
+        result = self._result_field("Answer for these arguments", returns)
         arguments.line.setText(args)
         arguments.line.setCursorPosition(0)
         arguments.line.setPlaceholderText("arguments")
         arguments.line.textChanged.connect(self._check)
-        remove = self._remove_buttons[arguments] = QToolButton()
-        remove.setText("×")
-        remove.setAccessibleName("Remove this case")
-        remove.setToolTip("Remove this case")
         row = QWidget()
-        side_by_side((arguments, 4), (result, 3), remove, on=row, spacing=4)
 
         def remove_case() -> None:
             self.cases.remove((arguments, result))
@@ -177,7 +166,8 @@ class StubEditor(QWidget):
             row.deleteLater()
             self._check()
 
-        remove.clicked.connect(remove_case)
+        remove = self._remove_buttons[arguments] = tool_button("×", remove_case, "Remove this case", "Remove this case")
+        side_by_side((arguments, 4), (result, 3), remove, on=row, spacing=4)
         self.cases.append((arguments, result))
         self._case_rows.addWidget(row)
         row.show()

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLabel, QMenu, QScrollArea, QStackedLayout, QVBoxL
 
 from tarinoi_debugger.gui.features.world.stub_editor import StubEditor
 from tarinoi_debugger.gui.features.world.stub_words import about_function, signature, stub_summary, written_arguments
-from tarinoi_debugger.gui.shell.actions import tool_button
+from tarinoi_debugger.gui.shell.actions import named, tool_button
 from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.theme import colors, mono_font, small_font
 from tarinoi_debugger.gui.widgets.labels import small_note
@@ -46,11 +46,9 @@ class StubsPanel(NamesPanel):
         self._title.setFont(mono_font())
         self._title.setForegroundRole(self.foregroundRole())
         self._about = small_note()
-        self.history = QLabel(wordWrap=True)
+        self.history = named(QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True), "Calls so far")
         self.history.setMinimumWidth(1)
         self.history.setFont(small_font(self.font()))
-        self.history.setAccessibleName("Calls so far")
-        self.history.setTextFormat(Qt.TextFormat.RichText)
         self.history.setTextInteractionFlags(
             Qt.TextInteractionFlag.LinksAccessibleByMouse | Qt.TextInteractionFlag.LinksAccessibleByKeyboard
         )
