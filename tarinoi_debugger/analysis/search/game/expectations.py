@@ -4,7 +4,7 @@ from tarinoi_debugger.analysis.findings import EXPECTATION_BROKEN, Finding
 from tarinoi_debugger.analysis.search.game.answers import Answers
 from tarinoi_debugger.analysis.search.game.conditions import card_condition
 from tarinoi_debugger.analysis.search.game.explain.causes import obstacles
-from tarinoi_debugger.analysis.search.game.no_return import point_of_no_return, what_changed
+from tarinoi_debugger.analysis.search.game.no_return import point_of_no_return, what_changed, with_decisive_answers
 from tarinoi_debugger.analysis.search.game.questions import Question, showing
 from tarinoi_debugger.analysis.search.game.results import Judgement
 from tarinoi_debugger.analysis.search.game.routes import replayed, way_to
@@ -49,7 +49,8 @@ def judge(
         if (loss := answers.lose(question, clock, traps)) is None:
             return Judgement(expectation, "holds"), None
         node = point_of_no_return(answers, question, loss, clock)
-        witness, card = replayed(play, node, whole=True), node.state.card or node.state.start or card
+        witness = replayed(play, with_decisive_answers(answers, question, node, clock), whole=True, asking=True)
+        card = node.state.card or node.state.start or card
         message = lost_in_words(story, expectation, node, what_changed(answers, question, node))
     else:
         node = way_to(answers, question, found, clock)

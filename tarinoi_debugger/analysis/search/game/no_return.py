@@ -11,7 +11,7 @@ from tarinoi_debugger.analysis.search.game.questions import Question, answer_alo
 from tarinoi_debugger.analysis.search.game.refinement import Loss
 from tarinoi_debugger.analysis.search.game.routes import shortened
 from tarinoi_debugger.analysis.search.goals import Clock
-from tarinoi_debugger.analysis.search.tarinoi.explorer import MID_LEG, Reached, every_picker
+from tarinoi_debugger.analysis.search.tarinoi.explorer import MID_LEG, Picker, Picks, Reached, every_picker, preferring
 from tarinoi_debugger.story.phrases import quote_card
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.values import same, show
@@ -34,6 +34,31 @@ def point_of_no_return(answers: Answers, question: Question, loss: Loss, clock: 
     if not route:
         return loss.node
     return route[first_lost(route, lambda node: loss.is_lost(node) or is_lost(answers, question, node, clock))]
+
+
+def with_decisive_answers(answers: Answers, question: Question, node: Reached, clock: Clock) -> Reached:
+    """The lost node, less the answers in its last step that came when no answer could have helped."""
+    play, before, move = answers.play, node.parent, node.move
+    if before is None or move is None:
+        return node
+    earlier = before.picks if before.state.phase in MID_LEG else {}
+    slots, decisive = [slot for slot in node.picks if slot[0] and slot not in earlier], node
+    if before.state.in_visit:
+        before = replace(before, settled=play.all_inputs)
+    for index in reversed([index for index, slot in enumerate(slots) if not slot[3]]):
+        picks = {slot: value for slot, value in node.picks.items() if slot not in slots[index:]}
+        for picker in every_picker():
+            after = play.advance(before, move, _keeping(picks, picker))
+            if after and (answer_at(answers.steering, question, after) or way_on(answers, question, after, clock)):
+                return decisive
+        decisive = replace(node, picks=picks)
+    return decisive
+
+
+def _keeping(picks: Picks, otherwise: Picker) -> Picker:
+    """Only calls that are not among the picks are left to the other picker."""
+    kept = preferring(picks)
+    return lambda slot, values: (otherwise if slot[0] and slot not in picks else kept)(slot, values)
 
 
 def first_lost(route: Sequence[Reached], lost: Callable[[Reached], bool]) -> int:

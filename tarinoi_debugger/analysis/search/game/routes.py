@@ -103,13 +103,18 @@ def _price(node: Reached, root: Reached) -> tuple[int, int]:
     return answers + len(list(_assumed(route))), node.depth
 
 
-def replayed(play: Playthroughs, node: Reached, *, whole: bool = False, since: Reached | None = None) -> Witness:
-    """The commands of an ordinary session that comes to the node. If `whole`, it then runs on past silent cards."""
+def replayed(
+    play: Playthroughs, node: Reached, *, whole: bool = False, since: Reached | None = None, asking: bool = False
+) -> Witness:
+    """The commands of an ordinary session that comes to the node. If `whole`, it then runs on past silent cards.
+
+    If `asking`, it may stop at a question for which the node has no answer.
+    """
     root, scope = since or play.root, play.scope
     session = Session(scope.story, root.world)
     session.now.state = root.state
     assumptions = play_route(session, scope, node.route(root))
-    if _WHERE(session.now.state) != _WHERE(node.state):
+    if _WHERE(session.now.state) != _WHERE(node.state) and not (asking and session.now.state.pending):
         raise GaveUp("a route that the search found did not replay")
     if whole:
         session.run_on()

@@ -109,6 +109,8 @@ def play_route(session: Session, scope: Scope, route: list[Reached]) -> tuple[st
             if not isinstance(question, AnswerNeeded):
                 break
             call, text = (question.function, question.card), call_text(question.function, question.args, story)
+            if (*call, turns[call], "") not in node.picks:
+                return tuple(assumptions)
             for slot, value in node.picks.items():
                 if slot[:3] == (*call, turns[call]) and slot[3]:
                     assume(slot[3], value, f"after {text}")

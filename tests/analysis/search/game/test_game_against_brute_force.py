@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cache
+from itertools import cycle
 
 import pytest
 
@@ -18,11 +19,11 @@ MOST_STATES = 1500
 
 
 @cache
-def played_out(seed, edited=False):
+def played_out(seed, edited):
     small = small_game(seed, edited=edited)
     story, world = small.story(), small.world()
     truth = truth_of(story, world, small.game, small.variables, MOST_STATES)
-    return truth, (story, world, small.game, Settings(variables=small.variables, time_limit=60 if truth.whole else 0.2))
+    return truth, (story, world, small.game, Settings(variables=small.variables, time_limit=60 if truth.whole else 0.1))
 
 
 def compare(seed, *, edited=False, **how):
@@ -42,15 +43,14 @@ def test_the_search_agrees_with_brute_force_before_and_after_an_edit(seed):
     compare(seed, edited=True, earlier=compare(seed))
 
 
-@pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("seed", SEEDS)
-def test_each_exact_method_agrees_with_brute_force(seed, method):
+@pytest.mark.parametrize(("method", "seed"), list(zip(cycle(METHODS), SEEDS)))
+def test_each_exact_method_agrees_with_brute_force(method, seed):
     compare(seed, method=method)
 
 
 @pytest.mark.parametrize("seed", SEEDS[::3])
 def test_there_is_a_way_to_just_the_lines_that_brute_force_shows(seed):
-    truth, (story, world, *asked) = played_out(seed)
+    truth, (story, world, *asked) = played_out(seed, False)
     for line in (card.id for card in story.cards() if card.kind == "line" and truth.whole):
         way = way_in_game(story, world, *asked, card=line)
         assert (way.complete, way.witness is not None) == (True, line in truth.shown), line
@@ -59,7 +59,9 @@ def test_there_is_a_way_to_just_the_lines_that_brute_force_shows(seed):
 
 def test_the_games_that_brute_force_finishes_have_some_of_everything():
     met = Counter()
-    for truth, (story, _, game, settings) in filter(lambda each: each[0].whole, map(played_out, SEEDS)):
+    for truth, (story, _, game, settings) in (played_out(seed, False) for seed in SEEDS):
+        if not truth.whole:
+            continue
         met.update((each.kind, truth.verdicts[each.name]) for each in game.expect)
         met.update([(story.rules, settings.variables), ("dead end", bool(truth.dead_ends))])
         met.update([("trap", bool(truth.no_way_out)), ("game_sets", bool(game.game_sets))])

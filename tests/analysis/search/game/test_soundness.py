@@ -2,11 +2,11 @@
 
 from tarinoi_debugger.analysis.search.game.search import METHODS, GameSearch
 from tarinoi_debugger.analysis.search.goals import Settings
-from tarinoi_debugger.session.world.game_file import NO_GAME_FILE
+from tarinoi_debugger.session.world.game_file import NO_GAME_FILE, Expectation, GameFile, StartRule
 from tarinoi_debugger.session.world.world_file import world_from_json
 from tests.analysis.search.game.agreement import assert_agrees, unsettled
 from tests.analysis.search.game.brute_force import truth_of
-from tests.builders import npc, start, story, variable
+from tests.builders import function, npc, start, story, variable
 
 END = "flow:end"
 
@@ -29,3 +29,14 @@ def test_a_value_that_is_written_twice_in_a_row_still_opens_its_way():
     cards = start("s", "a", do=write), npc("a", "b", do=write)
     last = npc("b", END, when="Fn.tarinoi.NumberEquals(Var.v.stage, 1)")
     assert checked(variable("stage", 0), *cards, last).shown == {"a", "b"}
+
+
+def test_the_point_of_no_return_is_the_answer_that_decides_and_not_a_later_one_in_its_step():
+    cards = (
+        start("s", "won", "other", "lost"),
+        npc("won", END, when="Fn.game.Lucky()"),
+        npc("other", END, when="Fn.game.Lucky()", y=10),
+        npc("lost", END, y=20),
+    )
+    game = GameFile({"s": StartRule(once=True)}, expect=(Expectation("Win", "stays_reachable", ("won",)),))
+    assert checked(function("Lucky", effect="side-effect"), *cards, game=game).verdicts == {"Win": "broken"}
