@@ -18,6 +18,7 @@ from tarinoi_debugger.story.phrases import count, harmless, quote_card, quote_st
 from tarinoi_debugger.story.story import Story
 
 _MOST_CHOICES = 12
+_MOST_REPEATS = 2
 _EXAMPLES = 3
 
 
@@ -120,11 +121,18 @@ def details(report: CheckReport, finding: Finding) -> Iterator[str]:
 
 
 def way_there(story: Story, witness: Witness) -> Iterator[str]:
-    steps = [
-        f"start {quote_start(story, step.card)}" if isinstance(step, Start) else quote_card(story, step.card)
-        for step in witness.commands
-        if isinstance(step, Start | Choose)
-    ]
+    visits: list[list[tuple[str, str]]] = [[]]
+    for step in witness.commands:
+        if isinstance(step, Start):
+            visits.append([(step.card, f"start {quote_start(story, step.card)}")])
+        elif isinstance(step, Choose):
+            visits[-1].append((step.card, quote_card(story, step.card)))
+    steps: list[str] = []
+    for visit, alike in groupby(visits):
+        words, times = [text for _, text in visit], len(list(alike))
+        if times > _MOST_REPEATS:
+            words[-1] += f" (this visit {times:,} times)"
+        steps += words * (1 if times > _MOST_REPEATS else times)
     if (hidden := len(steps) - _MOST_CHOICES) > 1:
         steps[_MOST_CHOICES // 2 : -_MOST_CHOICES // 2] = [f"({hidden:,} more)"]
     if steps:

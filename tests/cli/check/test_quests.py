@@ -120,3 +120,12 @@ def test_what_the_game_has_to_set_is_said_plainly(checked):
     }
     assert "1 met. The way found for “It” needs the game to set v.night, which no card does." in said["owl"]
     assert said["lark"].endswith("1 met.\n")
+
+
+def test_a_way_assumes_the_likeliest_number_and_counts_visits_that_repeat(checked):
+    affords = core("NumberAtLeast", "Var.v.gold", "Var.v.price")
+    sale = npc("sale", END, when=affords, do=core("IncrementCounter", "Var.v.gold", -5))
+    documents = variable("gold", 22), variable("price", 5), start("s", "sale", "poor"), sale, npc("poor", END, y=9)
+    said = checked(*documents, expect={"kind": "always", "holds": "gold >= 0"}, text=True)
+    assert "v.gold is -3 after" in said and "sets v.price to -" not in said
+    assert "Way there: start “Start” (this visit 5 times)\n" in said

@@ -13,7 +13,7 @@ from tarinoi_debugger.analysis.search.goals import Clock, GaveUp
 from tarinoi_debugger.analysis.search.tarinoi.explorer import Reached, preferring
 from tarinoi_debugger.analysis.search.tarinoi.witness import Leg, Witness, legs_of, play_route
 from tarinoi_debugger.session.run.session import Session
-from tarinoi_debugger.story.values import same
+from tarinoi_debugger.story.values import Value, is_number, same
 
 Arrival = Callable[[Sequence[Reached]], Reached | None]
 """Given a route, the first node on it that will do."""
@@ -21,6 +21,7 @@ Arrival = Callable[[Sequence[Reached]], Reached | None]
 _WHERE = attrgetter("phase", "card", "start", "seen")
 _SHORTENING_STEPS = 600
 _LONGEST_TO_SHORTEN = 8000
+_MOST_LIKELIER = 8
 
 
 def way_to(answers: Answers, question: Question, found: Reached, clock: Clock, since: Reached | None = None) -> Reached:
@@ -57,6 +58,12 @@ def shortened(play: Playthroughs, node: Reached, arrival: Arrival, root: Reached
     def without(variables: Collection[str]) -> list[Leg]:
         return [replace(leg, picks={s: v for s, v in leg.picks.items() if s[3] not in variables}) for leg in legs]
 
+    def setting(variable: str, old: Value, new: Value) -> list[Leg]:
+        return [
+            replace(leg, picks={s: new if s[3] == variable and same(v, old) else v for s, v in leg.picks.items()})
+            for leg in legs
+        ]
+
     if not attempt(0, legs[:]):
         return node
     changed = dict.fromkeys(_assumed(route))
@@ -64,6 +71,11 @@ def shortened(play: Playthroughs, node: Reached, arrival: Arrival, root: Reached
         for variable in changed:
             if effort < _SHORTENING_STEPS * 4:
                 attempt(0, without({variable}))
+    picked = {(s[3], v): None for leg in legs for s, v in leg.picks.items() if s[3] in changed and is_number(v)}
+    for variable, old in picked:
+        for new in _likelier(play, variable, old):
+            if effort > _SHORTENING_STEPS * 8 or attempt(0, setting(variable, old, new)):
+                break
     effort, index = 0, len(legs) - 1
     # From the end, where a try is short, and where what is cut no longer needs what came before.
     while index >= 0 and effort < _SHORTENING_STEPS:
@@ -71,6 +83,18 @@ def shortened(play: Playthroughs, node: Reached, arrival: Arrival, root: Reached
             any(attempt(index, legs[later:]) for later in _cuts(legs, index))
         index -= 1
     return best
+
+
+def _likelier(play: Playthroughs, variable: str, value: float) -> list[float]:
+    """A writer would take a way that needs a price of -6 for a false alarm, though 0 or 4 does as well."""
+    first = play.scope.starting_value(variable)
+    origin = first if is_number(first) else 0
+
+    def oddness(number: float) -> tuple[bool, float]:
+        return number < 0, abs(number - origin)
+
+    numbers = [each for each in play.domains.telling(("variable", variable)) if is_number(each)]
+    return sorted((each for each in numbers if oddness(each) < oddness(value)), key=oddness)[:_MOST_LIKELIER]
 
 
 def _cuts(legs: list[Leg], index: int) -> list[int]:
