@@ -71,8 +71,8 @@ def _card(story: Story, name: str) -> str:
 
 
 def _variables(story: Story, names: tuple[str, ...]) -> tuple[str, ...]:
-    if not names:
-        return ()
+    if all(name in story.variables for name in names):  # This spares decoding every card.
+        return tuple(dict.fromkeys(names))
     known = {*story.variables, *story.usage.reads, *story.usage.writes}
     respell, found = Names(known, "var"), []
     for name in map(respell, names):

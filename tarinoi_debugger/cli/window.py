@@ -7,6 +7,7 @@ import typer
 
 from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.cli.bindings import BindingsFile
+from tarinoi_debugger.cli.check.search_options import GamePath
 from tarinoi_debugger.cli.options import SOURCE_HELP, CommittedOnly, RulesOption, StartCard, WorldFile
 
 
@@ -16,6 +17,7 @@ def open_window(
     rules: RulesOption = None,
     committed_only: CommittedOnly = False,
     world: WorldFile = None,
+    game: GamePath = None,
     bindings: BindingsFile = None,
     replay: Annotated[
         Path | None, typer.Option(metavar="LOG", help="Replay this log, up to its end or its first difference.")
@@ -40,5 +42,6 @@ def open_window(
         replay=replay and expanded(replay),
         screenshot=screenshot and expanded(screenshot),
         bindings=bindings and expanded(bindings),
+        game=game and expanded(game),
     )
     raise SystemExit(status)

@@ -27,6 +27,7 @@ def launch(
     replay: Path | None = None,
     screenshot: Path | None = None,
     bindings: Path | None = None,
+    game: Path | None = None,
 ) -> int:
     """Run the window until it is closed, or save a picture of it. Raises `InputError` for unusable arguments."""
     # numpy would start a thread for each core, for matrix work that the board never does.
@@ -45,7 +46,15 @@ def launch(
 
         FaultCatcher(application)
     window = startup.first_window(
-        source, start, rules, committed_only, world, replay=replay, interactive=screenshot is None, bindings=bindings
+        source,
+        start,
+        rules,
+        committed_only,
+        world,
+        replay=replay,
+        interactive=screenshot is None,
+        bindings=bindings,
+        game_file=game,
     )
     if window is None:
         return 0

@@ -64,6 +64,7 @@ def first_window(
     interactive: bool,
     replay: Path | None = None,
     bindings: Path | None = None,
+    game_file: Path | None = None,
 ) -> MainWindow | None:
     """None if the user declined to open the source. Only an interactive window asks or remembers anything."""
 
@@ -111,6 +112,9 @@ def first_window(
         window = MainWindow(opened)
     window.logs.journal.enabled = interactive
     window.opener.resume(recall(opened.source), world)
+    if game_file:
+        window.workspace.kept_game.open(game_file, remember=interactive)
+        window.workspace.game_changed.emit()
     if interactive:
         window.restore_layout()
         window.opener.remember()

@@ -10,6 +10,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMenu, QWidget
 
 from tarinoi_debugger.app.carrying import Carrier
+from tarinoi_debugger.app.kept_game import KeptGame
 from tarinoi_debugger.app.opening import SAMPLE, SAMPLE_PLAYBOOK, SAMPLES, LeftAt, OpenProject, new_damage
 from tarinoi_debugger.app.replay import Carried
 from tarinoi_debugger.base.errors import InputError
@@ -51,6 +52,7 @@ class Opener(QObject):
         super().__init__(window)
         self.opened = opened
         self._workspace, self._worlds, self._window = workspace, worlds, window
+        workspace.kept_game = KeptGame(opened.story, opened.source)
         self.divert: Callable[[Path], bool] = lambda _path: False
         self._task: Task | None = None
         self._carrier = Carrier()
@@ -187,6 +189,7 @@ class Opener(QObject):
 
     def _show_new(self, opened: OpenProject) -> None:
         self.opened = opened
+        self._workspace.kept_game = KeptGame(opened.story, opened.source)
         self._workspace.select(None)
         self._workspace.use(Session(opened.story))
         cards, boards = count(opened.story.card_count, "card"), count(len(opened.story.boards), "board")

@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from tarinoi_debugger.app.kept_game import KeptGame
 from tarinoi_debugger.app.play import Play
 from tarinoi_debugger.app.problem_list import ProblemList
 from tarinoi_debugger.gui.shell.tasks import Task
@@ -12,6 +13,7 @@ from tarinoi_debugger.gui.workspace.avatars import Avatars
 from tarinoi_debugger.session.debug.breakpoints import On
 from tarinoi_debugger.session.run.edits import Command
 from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.world.game_file import GameFile
 from tarinoi_debugger.story.commands import Start
 from tarinoi_debugger.story.story import Story
 
@@ -27,6 +29,7 @@ class Workspace(Play, QObject):
     `remark`: a notice about the current step, which the next move takes away.
     `find_requested`: look for this text; a variable's or function's full name lists where it is used.
     `way_requested`: find a way to this card. `working`: show this task's progress, and offer to cancel it.
+    `game_changed`: `game` may be another. Emit it after changing `kept_game`; it also follows `story_changed`.
     """
 
     story_changed = Signal()
@@ -41,6 +44,7 @@ class Workspace(Play, QObject):
     way_requested = Signal(str)
     breakpoints_changed = Signal()
     problems_changed = Signal()
+    game_changed = Signal()
     working = Signal(Task)
 
     def __init__(self, story: Story, parent: QObject | None = None) -> None:
@@ -49,9 +53,15 @@ class Workspace(Play, QObject):
         self.board = next(iter(story.boards), None)
         self.selected: str | None = None
         self.problems = ProblemList()
+        self.kept_game = KeptGame(story)
         self.avatars = Avatars(self)
         self.avatars.notice.connect(self.notice)
         self._awaited: object = None  # Play that is to go on later, unless the user moves first.
+
+    @property
+    def game(self) -> GameFile:
+        """The project's game file as it stands, in this story's names."""
+        return self.kept_game.game
 
     def toggle_breakpoint(self, on: On, target: str = "") -> None:
         self.breakpoints.toggle(on, target)
@@ -70,7 +80,9 @@ class Workspace(Play, QObject):
             self.board = next(iter(self.story.boards), None)
         if self.selected and not self.story.card(self.selected):
             self.selected = None
+        self.kept_game.follow(self.story)
         self.story_changed.emit()
+        self.game_changed.emit()
         self.announce_move()
 
     def restart(self, card: str, seen_as: str | None = None) -> None:
