@@ -177,4 +177,5 @@ def _telling(story: PlaybookStory, key: str, constants: list[Value]) -> list[Val
     numbers: list[Value] = [0, WHOLE, *(each + by for each in constants if is_number(each) for by in (0, -1, 1))]
     texts: list[Value] = ["", key, *(each for each in constants if isinstance(each, str))]
     kind = story.variables[key].type if key in story.variables else "any"
-    return {"boolean": [True, False], "number": numbers, "string": texts}.get(kind, [True, False, *numbers, *texts])
+    flags: list[Value] = [True, False]
+    return {"boolean": flags, "number": numbers, "string": texts}.get(kind, flags + numbers + texts)

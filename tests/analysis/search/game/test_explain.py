@@ -1,3 +1,6 @@
+import re
+from contextlib import suppress
+
 import pytest
 from rpds import HashTrieMap, HashTrieSet
 
@@ -7,6 +10,9 @@ from tarinoi_debugger.analysis.search.goals import Settings
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD, FakeWorld
 from tarinoi_debugger.session.world.game_file import NO_GAME_FILE, Expectation, GameFile, StartRule
+from tarinoi_debugger.story.values import show
+from tests.analysis.search.game.brute_force import EveryPlaythrough, TooManyStates
+from tests.analysis.search.game.small_games import small_game
 from tests.builders import card, npc, player, start, story, variable
 
 END = "flow:end"
@@ -82,7 +88,7 @@ def test_a_false_condition_has_its_cause(others, when, expected, rules):
 def test_a_value_that_lasts_only_between_silent_cards_is_not_denied():
     blip = card("up", "down", do=add("gold", 9)), card("down", END, do=core("SetCounter", "gold", 0))
     tale = shop(player("go", "up"), *blip, player("shut", END, when=core("NumberAtLeast", "gold", 8)))
-    assert cause(tale) == "It needs “gold ≥ 8”, which never holds after “Line hub.”"
+    assert cause(tale) == "It needs “gold ≥ 8”, which never holds right after “Line hub.”"
 
 
 def test_a_higher_line_always_wins():
@@ -171,3 +177,32 @@ def test_a_number_that_goes_below_zero(cards, lowest):
 def test_a_number_that_no_condition_reads_is_followed_down():
     tale = story(variable("hp", 10), start("s", "hit"), npc("hit", END, do=add("hp", -3)))
     assert value_after(tale, found(tale, "below_zero")["hit"]) == -2
+
+
+CLAIMS = {
+    r"(\w+) can reach (\S+) at most": lambda value, most: value <= float(most),
+    r"(\w+) never falls below (-?\d+(?:\.\d+)?)": lambda value, least: value >= float(least),
+    r"(\w+) starts at (\S+), and nothing raises": lambda value, first: value <= float(first),
+    r"(\w+) starts at (\S+), and nothing lowers": lambda value, first: value >= float(first),
+    r"nothing sets (\w+) to (\S+);": lambda value, missing: show(value) != missing,
+    r"but (\w+) is (?:always|only ever) ((?:(?!right after)[^.])+)\.": lambda value, listed: show(value) in listed,
+}
+
+
+def test_no_cause_denies_a_value_that_some_playthrough_gives(seeds=(4, 37, 38, 117, 162, 174, 203)):
+    claims = 0
+    for seed in seeds:
+        small = small_game(seed)
+        tale, world = small.story(), small.world()
+        search = GameSearch(tale, world, small.game, Settings(variables=small.variables, time_limit=5))
+        search.run()
+        said = " ".join(each.message for each in search.result().findings if each.code == "never_shown")
+        every = EveryPlaythrough(tale, world, small.game, small.variables, 1500)
+        stated = [(match, is_true) for pattern, is_true in CLAIMS.items() for match in re.finditer(pattern, said)]
+        with suppress(TooManyStates):
+            list(every.ahead([0] * bool(stated)))
+        for match, is_true in stated:
+            values = {place.world.value(f"v.{match[1]}", tale) for place in every.places}
+            assert all(is_true(value, match[2]) for value in values), (seed, match[0], values)
+            claims += 1
+    assert claims

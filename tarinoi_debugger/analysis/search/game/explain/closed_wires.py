@@ -1,6 +1,6 @@
 """What keeps play from a card that is proved never to be shown, though play comes right up to it."""
 
-from tarinoi_debugger.analysis.search.game.explain.false_conditions import conjuncts, why_never
+from tarinoi_debugger.analysis.search.game.explain.false_conditions import why_never
 from tarinoi_debugger.analysis.search.game.explain.proofs import Proofs, departures
 from tarinoi_debugger.analysis.search.game.machine import gate
 from tarinoi_debugger.analysis.search.game.wording import any_of
@@ -10,7 +10,7 @@ from tarinoi_debugger.formats.tarinoi.rules.traversal import display_order
 from tarinoi_debugger.session.world.host import FakeHost
 from tarinoi_debugger.story.events import Verdict
 from tarinoi_debugger.story.expressions import And, Literal, Node, is_true
-from tarinoi_debugger.story.graph import END, Card
+from tarinoi_debugger.story.graph import DEFAULT_PIN, END, Card
 from tarinoi_debugger.story.phrases import full_stop, phrase, phrase_node, quote_card, shorten
 from tarinoi_debugger.story.values import show
 
@@ -41,24 +41,21 @@ def closed_wire(proofs: Proofs, source: str, target: str, subject: str) -> str:
     picked = before.selector and f"“{shorten(phrase(story, before.selector), 80)}”"
     spent = card.once and any(target in each for each in seen.values())
     loops = any(arc.to.stage == "end" and arc.to.card == target for place in places for arc in bounds.leaving[place])
-    only = not (rivals or picked or spent or loops or _may_be_ignored(proofs, before))
-    if needs and (why := why_never(proofs, needs, places, by_elimination=only, where=after)):
+    unsure = spent or loops or _may_be_ignored(proofs, before, card)
+    only = not (rivals or picked or unsure)
+    if needs and (why := why_never(proofs, needs, places, by_elimination=only, where=f"right {after}")):
         return _sentence(f"{subject} {why}")
-    if spent or loops:
+    if unsure or only:
         return _sentence(f"play never goes on to {subject} {after}")
     pins = " or ".join(show(wire.pin) for wire in before.wires if wire.target == target)
-    ways = [f"{picked} does not pick pin {pins}"] * bool(picked)
-    ways += [f"{any_of(story, rivals)} is taken instead"] * bool(rivals)
-    if not ways:
-        return _sentence(f"play never goes on to {subject} {after}")
-    if needs:
-        needed = shorten(phrase_node(story, And(tuple(conjuncts(needs)))), 160)
-        return _sentence(f"{subject} needs “{needed}”, but whenever that holds {after}, {', or '.join(ways)}")
-    if not picked:
+    if not (needs or picked):
         return _sentence(f"{after}, {any_of(story, rivals)} always wins over {subject}")
-    return _sentence(
-        f"{picked} never picks pin {pins}, which leads to {subject}" if not rivals else f"{after}, {', or '.join(ways)}"
-    )
+    if not (needs or rivals):
+        return _sentence(f"{picked} never picks pin {pins}, which leads to {subject}")
+    ways = [f"“{shorten(phrase_node(story, needs), 160)}” is false"] if needs else []
+    ways += [f"{picked} does not pick pin {pins}"] * bool(picked)
+    ways += [f"{any_of(story, rivals)} is taken instead"] * bool(rivals)
+    return _sentence(f"play never goes on to {subject} {after}: either {', or '.join(ways)}")
 
 
 def _sentence(text: str) -> str:
@@ -77,14 +74,16 @@ def _condition(proofs: Proofs, before: Card, card: Card) -> Node | None:
     return And(tuple(parts)) if len(parts) > 1 else parts[0] if parts else None
 
 
-def _may_be_ignored(proofs: Proofs, before: Card) -> bool:
+def _may_be_ignored(proofs: Proofs, before: Card, card: Card) -> bool:
     """Whether something that `_condition` and `_rivals` leave out could close the wire."""
     if _weighs_every_wire(proofs):
-        return len({(wire.target, before.pins.get(wire.pin)) for wire in before.wires}) > len(
-            {wire.target for wire in before.wires}
-        )
-    others = (proofs.story.card(wire.target) for wire in before.wires)
-    return len(before.wires) > 1 and not all(other and other.kind == "line" for other in others)
+        return len({before.pins.get(wire.pin) for wire in before.wires if wire.target == card.id}) > 1
+    wires = [wire for wire in before.wires if wire.target == card.id]
+    if any(wire.target == END for wire in before.wires) or (wires and card.board != before.board):
+        return True
+    if firsts := {wire.pin: wire for wire in reversed(before.wires) if wire.pin != DEFAULT_PIN}:
+        return not any(wire in firsts.values() for wire in wires)
+    return len(before.wires) > 1 and card.kind != "line"
 
 
 def _rivals(proofs: Proofs, places: list[Position], before: Card, card: Card) -> list[str]:
@@ -92,10 +91,11 @@ def _rivals(proofs: Proofs, places: list[Position], before: Card, card: Card) ->
     if card.role == "player" or (_weighs_every_wire(proofs) and card.role != "npc"):
         return []
     pins = {wire.pin for wire in before.wires if wire.target == card.id}
-    beside = {wire.target for wire in before.wires if wire.pin in pins or not before.selector} - {card.id, END}
+    every = _weighs_every_wire(proofs)
+    beside = {wire.target for wire in before.wires if wire.pin in pins or (every and not before.selector)} - {card.id}
     taken = {arc.to.card: None for place in places for arc in proofs.bounds.leaving[place] if arc.to.card in beside}
-    rivals = [proofs.story[each] for each in taken]
-    return [each.id for each in rivals if each.role != "npc" or display_order(each) <= display_order(card)]
+    rivals = [rival for each in taken if (rival := proofs.story.card(each)) and (rival.role == "npc" or not every)]
+    return [each.id for each in rivals if each.role == "player" or display_order(each) <= display_order(card)]
 
 
 def _ruled_out(proofs: Proofs, source: str, target: str) -> str:

@@ -29,7 +29,7 @@ def why_never(
 
     `by_elimination` says that it is known never to hold there.
     """
-    story, parts = proofs.story, list(dict.fromkeys(conjuncts(condition)))
+    story, parts = proofs.story, list(dict.fromkeys(_conjuncts(condition)))
 
     def quoted(*nodes: Node) -> str:
         return " and ".join(f"“{shorten(phrase_node(story, node), 120)}”" for node in nodes)
@@ -58,18 +58,18 @@ def why_never(
                 + (f"but {values[0]}" if len(values) == 1 and values[0] else "which never holds")
                 + f" {where}"
             )
-    return f"needs {quoted(*conjuncts(condition))}, which never holds {where}" if by_elimination else ""
+    return f"needs {quoted(*dict.fromkeys(_conjuncts(condition)))}, which never holds {where}" if by_elimination else ""
 
 
-def conjuncts(node: Node) -> Iterator[Node]:
+def _conjuncts(node: Node) -> Iterator[Node]:
     match node:
         case And(parts):
             for part in parts:
-                yield from conjuncts(part)
+                yield from _conjuncts(part)
         case Not(Or(parts)):
-            yield from conjuncts(And(tuple(map(Not, parts))))
+            yield from _conjuncts(And(tuple(map(Not, parts))))
         case Not(Not(inner)):
-            yield from conjuncts(inner)
+            yield from _conjuncts(inner)
         case _:
             yield node
 
@@ -143,7 +143,7 @@ def _writers(proofs: Proofs, condition: Node, name: str) -> str:
         if not writes:
             return f"{short} starts at {first}, and nothing {'raises' if direction > 0 else 'lowers'} it"
     cards = list(dict.fromkeys(write.card for write in writes))
-    if cards and all(proofs.is_shown(card) is False for card in cards):
+    if cards and all(write.on_arrival for write in writes) and all(proofs.is_shown(card) is False for card in cards):
         why = "no playthrough reaches" if any(card in scope.cards for card in cards) else "no start card leads to"
         return f"only {any_of(story, cards)} could make it so, which {why}"
     return ""
@@ -192,6 +192,8 @@ def _limit(proofs: Proofs, condition: Node, name: str) -> str:
     """How far the variable can go toward a condition that never holds. Each record is from real play."""
     scope, story, direction = proofs.scope, proofs.story, _direction(proofs, condition)
     wanted = (_comparison(proofs, condition) or ("", None))[1]
+    if name in scope.inputs or name in scope.exposed:
+        return ""
     if not (direction and is_number(wanted) and (_only_moves(proofs, name, direction) or proofs.are_lasting([name]))):
         return ""
     held = [scope.starting_value(name), *(value for _, value in proofs.play.holding.get(name, ()))]

@@ -69,8 +69,8 @@ def _endless_rewards(answers: Answers, writes: list[Write], clock: Clock) -> Ite
                     )
                 witness = replayed(answers.play, lap.end, whole=True)
                 message = (
-                    f"The player can choose {quote_card(story, option)} again and again, and gain "
-                    f"{show(tidy(lap.gain))} {story.short_name(variable)} each time, without limit. "
+                    f"The player can choose {quote_card(story, option)} again and again, and raise "
+                    f"{story.short_name(variable)} by {show(tidy(lap.gain))} each time, without limit. "
                     "If that is not meant, show the option only once, or give it a condition."
                 )
                 endless.add(variable)
