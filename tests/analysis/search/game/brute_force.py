@@ -87,12 +87,16 @@ class Values:
             for arg in call.args[: 1 if function.builtin else None]
             if isinstance(arg, Variable)
         }
-        by_mode = {"fixed": set(), "inputs": set(story.variables) - written, "any": set(story.variables)}[mode]
+        every = {
+            *story.variables,
+            *(node.name for _, tree in trees for node in walk(tree) if isinstance(node, Variable)),
+        }
+        by_mode = {"fixed": set(), "inputs": every - written, "any": every}[mode]
         self.settable = by_mode | set(game.game_sets)
         texts = [*(rule.when for rule in game.starts.values()), *(each.holds for each in game.expect)]
         roots = [tree for card, tree in trees if card in played] + [parse_condition(story, t) for t in texts if t]
         nodes = [node for root in roots for node in walk(root)]
-        self.mentioned = sorted({node.name for node in nodes if isinstance(node, Variable)} & set(story.variables))
+        self.mentioned = sorted({node.name for node in nodes if isinstance(node, Variable)})
         self._compared, self._added, self._entangled = defaultdict(set), defaultdict(set), set()
         for call in (node for node in nodes if isinstance(node, Call)):
             self._read(call)
@@ -111,12 +115,13 @@ class Values:
         if isinstance(node, Literal):
             return [node.value]
         if isinstance(node, ListOption):
-            return [self._story.lists[node.list][node.key]]
+            return [self._story.lists[node.list].get(node.key, "")]
         stub = self._world.stubs.get(node.function) if isinstance(node, Call) else None
         return [*stub.sequence, *[stub.returns] * (stub.returns is not UNSET)] if stub else []
 
     def telling(self, name, kind=None):
-        kind, constants = kind or self._story.variables[name].type, sorted(self._compared[name])
+        declared, constants = self._story.variables.get(name), sorted(self._compared[name])
+        kind = kind or (declared.type if declared else "boolean")
         if kind != "number":
             return [True, False] if kind == "boolean" else [*constants, "none of them"]
         between = [(a + b) / 2 for a, b in pairwise(constants)] if any(each % 1 for each in constants) else []

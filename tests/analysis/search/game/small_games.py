@@ -7,7 +7,7 @@ from tarinoi_debugger.analysis.search.goals import VARIABLE_MODES
 from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
 from tarinoi_debugger.session.world.game_file import Expectation, GameFile, StartRule
 from tarinoi_debugger.session.world.world_file import world_from_json
-from tests import builders
+from tests import builders, generated
 from tests.builders import card, function, options, variable
 
 KINDS = ("reachable", "never", "before", "at_most_once", "always", "stays_reachable")
@@ -64,6 +64,23 @@ def small_game(seed, *, edited=False):
         id = writer.pick(list(cards))
         cards[id] = writer.card(id)
     return SmallGame([*_DECLARATIONS, *cards.values()], world, game, writer.rules, writer.mode)
+
+
+def untidy_game(seed, *, edited=False):
+    """A project with flawed expressions, drafts and odd cards, and a few more start cards that lead into it."""
+    dice, size = random.Random(seed), 6 + seed % 6
+    documents, world = generated.generate(seed, size)
+    ids = [f"c{index}" for index in range(1, size)]
+    documents += [builders.start(f"s{n}", *dice.sample(ids, 1 + (edited + n) % 2)) for n in range(1 + seed % 2)]
+    world["stubs"]["game.Count"] = {"returns": 2}
+    rules, mode = dice.choice(list(RULE_SETS)), dice.choice(VARIABLE_MODES)
+    played = [each.id for each in builders.story(*documents, rules=rules).cards() if each.kind in ("line", "start")]
+    conditions = ["met", "not armed", "coins >= 3", "coins < 1", 'mood == "calm"', "coins != 2.5"]
+    expect = [Expectation(kind, kind, (dice.choice(played),), ("s0",) * (kind == "before")) for kind in KINDS]
+    expect[KINDS.index("always")] = Expectation("always", "always", holds=" or ".join(dice.sample(conditions, 2)))
+    starts = {"s0": StartRule(dice.choice(["", *conditions[:3]]), dice.random() < 0.5)}
+    game = GameFile(starts, tuple(dice.sample(["v.met", "v.coins", "v.mood"], dice.randrange(2))), tuple(expect))
+    return SmallGame(documents, world, game, rules, mode)
 
 
 class _Writer:

@@ -12,7 +12,7 @@ from tarinoi_debugger.analysis.search.goals import VARIABLE_MODES, Settings
 from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
 from tests.analysis.search.game.agreement import assert_agrees, replay, unsettled
 from tests.analysis.search.game.brute_force import truth_of
-from tests.analysis.search.game.small_games import KINDS, small_game
+from tests.analysis.search.game.small_games import KINDS, small_game, untidy_game
 
 SEEDS = range(60)
 MOST_STATES = 1500
@@ -20,7 +20,7 @@ MOST_STATES = 1500
 
 @cache
 def played_out(seed, edited):
-    small = small_game(seed, edited=edited)
+    small = (untidy_game if seed % 5 == 4 else small_game)(seed, edited=edited)
     story, world = small.story(), small.world()
     truth = truth_of(story, world, small.game, small.variables, MOST_STATES)
     return truth, (story, world, small.game, Settings(variables=small.variables, time_limit=60 if truth.whole else 0.1))
