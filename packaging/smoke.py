@@ -105,7 +105,7 @@ def play(program: Program) -> str:
 def check(program: Program) -> str:
     generator = [sys.executable, "-m", "benchmarks.generator", program.scratch / "big.ndjson"]
     subprocess.run([*generator, "--cards", "1460", "--variables", "200"], cwd=ROOT, check=True, capture_output=True)
-    process, workers = program.start("check", "big.ndjson", "--json"), set()
+    process, workers = program.start("check", "big.ndjson", "--visits", "2", "--json"), set()
     for _ in waiting("check to end"):
         if process.poll() is not None:
             break

@@ -13,6 +13,7 @@ from tarinoi_debugger.analysis.findings import DEAD_END, NO_WAY_OUT, Finding, Id
 from tarinoi_debugger.analysis.search.game.results import GameResult, Judgement, StartStatus
 from tarinoi_debugger.analysis.search.goals import Settings
 from tarinoi_debugger.app.lookup import boards_called, card_called
+from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress, stage
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.session.world.game_file import NO_GAME_FILE, GameFile
@@ -53,6 +54,14 @@ def select(story: Story, starts: Sequence[str], boards: Sequence[str]) -> Select
     )
 
 
+def settings_from(story: Story, starts: Sequence[str], settings: Settings, game: GameFile) -> Settings:
+    """No playthrough begins at a card that is no start card, so to begin at one is to search its dialogue alone."""
+    others = sorted(set(starts).difference(story.starts)) if starts and story.format is TARINOI else ()
+    if others and game != NO_GAME_FILE:
+        raise InputError(f"Card {others[0]} is no start card, and with a game file play begins only at those.")
+    return replace(settings, visits=settings.visits_in_a_row) if others else settings
+
+
 @dataclass(eq=False)
 class Check:
     """`lint` and `search` add to `findings`, which begin as the load problems, and hand each new one to `found`.
@@ -73,9 +82,8 @@ class Check:
     game_search: "GameSearch | None" = None
 
     def __post_init__(self) -> None:
-        if self.searches_game and self.selection.cards is not None:  # A playthrough begins only at start cards.
-            starts = dict.fromkeys(map(self.story.nearest_start, self.selection.starts))
-            self.selection = replace(self.selection, starts=tuple(starts))
+        if self.selection.cards is not None:
+            self.settings = settings_from(self.story, self.selection.starts, self.settings, self.game)
         self.findings = [from_problem(each) for each in self.story.problems if self.selection.covers(each.card)]
         self.statuses: Mapping[str, StartStatus] = {}
         self.shown: Set[str] = frozenset()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from tarinoi_debugger.analysis.search.goals import Settings
+from tarinoi_debugger.app.check import settings_from
 from tarinoi_debugger.app.lookup import card_called
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress, no_progress
@@ -37,6 +38,7 @@ def find_route(
 
     named = tuple(dict.fromkeys(card_called(story, name) for name in starts))
     card = "" if when and not card else card_called(story, card)
+    settings = settings_from(story, named, settings, game)
     if settings.visits is None and story.format is TARINOI:
         from tarinoi_debugger.analysis.search.game.ways import way_in_game
 

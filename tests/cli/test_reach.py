@@ -23,6 +23,8 @@ def test_no_way_names_the_condition(run, ferry):
     assert status == 1 and "“coins ≥ 5”, which can never hold" in out
     result = json.loads(run("reach", ferry, "pay", "--visits", 2, "--json").out)
     assert (result["commands"], result["complete"], result["obstacles"][0]["source"]) == (None, True, "hub")
+    status, out, _ = run("reach", ferry, "pay")
+    assert status == 1 and "in any order of dialogues" in out and "“coins ≥ 5”" in out
     assert run("reach", ferry, "pay", "--variables", "any").status == 0
 
 

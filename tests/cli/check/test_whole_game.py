@@ -54,7 +54,14 @@ def test_a_way_goes_through_a_dialogue_that_is_not_reported(check, feed):
     assert (status, finding["start"], finding["commands"][0]) == (1, "guard", "start thief")
     assert report["starts"] == [{"card": "guard", "complete": True, "dead_ends_complete": True, "reason": None}]
     assert (report["shown"], report["undecided"], report["expectations"]) == (["greet"], [], [])
-    assert check(feed(*FEUD), "--start", "greet")[1]["starts"] == report["starts"]
+
+
+def test_from_a_card_that_is_no_start_card_its_dialogue_is_searched_alone(run, check, game):
+    assert [each["card"] for each in check(MILL, "--start", "wares")[1]["starts"]] == ["wares"]
+    assert "within 2 visits" in run("check", MILL, "--start", "wares").out
+    assert json.loads(run("reach", MILL, "ale", "--start", "wares", "--json").out)["commands"][0] == "start wares"
+    status, _, err = run("check", MILL, "--start", "wares", *game(FINISH))
+    assert status == 2 and "wares is no start card" in err
 
 
 def test_the_game_file_says_when_a_dialogue_can_start(check, feed, game):
