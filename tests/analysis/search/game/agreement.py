@@ -50,13 +50,14 @@ def replay(truth, world, witness):
 def assert_agrees(result, truth, world):
     """Exactly, if brute force finished. Otherwise, as far as it got."""
     story = truth.game.story
+    lines = {card.id for card in story.reached_from(list(result.starts)) if card.kind == "line"}
     found = {code: [each for each in result.findings if each.code == code] for code in (DEAD_END, NO_WAY_OUT)}
     dead_ends = {(each.start, each.card, each.cause) for each in found[DEAD_END]}
     traps = {each.start for each in found[NO_WAY_OUT]}
     verdicts = {each.expectation.name: each.verdict for each in result.judgements}
     settled = {start for start, status in result.starts.items() if not status.dead_ends}
 
-    assert not truth.shown - result.shown - result.undecided, "a line that is shown was proved never to be"
+    assert not (truth.shown & lines) - result.shown - result.undecided, "a line that is shown was proved never to be"
     assert not {each for each in truth.dead_ends - dead_ends if each[0] in settled}, "a dead end was proved away"
     assert not (truth.no_way_out - traps) & settled, "a trap was proved away"
     for name, verdict in verdicts.items():
@@ -74,7 +75,6 @@ def assert_agrees(result, truth, world):
     for judgement in result.judgements:
         _assert_shown_by_its_witness(judgement, truth, world)
 
-    lines = {card.id for card in story.reached_from(list(result.starts)) if card.kind == "line"}
     never = {each.card for each in result.findings if each.code == NEVER_SHOWN}
     assert never == lines - result.shown - result.undecided
     broken = {each.detail for each in result.findings if each.code == EXPECTATION_BROKEN}
