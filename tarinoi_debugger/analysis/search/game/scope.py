@@ -1,5 +1,6 @@
 """A whole game as the search sees it: its dialogues, and which variables the game may set between them."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -11,6 +12,8 @@ from tarinoi_debugger.session.world.game_file import GameFile
 from tarinoi_debugger.story.expressions import Call, CurrentCard, Node, walk
 from tarinoi_debugger.story.phrases import leaf
 from tarinoi_debugger.story.story import Story
+
+_FIRST_ARGUMENT = re.compile(r"\(\s*Var\.(\w+\.\w+)")
 
 
 class GameScope(Scope):
@@ -27,9 +30,14 @@ class GameScope(Scope):
         for call in (node for each in conditions for node in walk(each) if isinstance(node, Call)):
             if self.is_open(call.function):
                 raise InputError(f"Only the game knows what {leaf(call.function)} answers. Give it a stub.")
-        unwritten = self.relevant - story.usage.writes.keys() - self.writes.keys()
+        unwritten = self.relevant - story.usage.writes.keys() - self.writes.keys() - self._meant_to_be_written()
         by_mode = {"fixed": set(), "inputs": unwritten, "any": self.relevant}[mode]
         self._let_vary(by_mode | self.relevant.intersection(game.game_sets))
+
+    def _meant_to_be_written(self) -> set[str]:
+        """A variable is not the game's to set just because the effect that should write it cannot be read."""
+        unreadable = (each for card in self.cards.values() for each in card.effects if each.tree is None)
+        return {match[1] for each in unreadable if (match := _FIRST_ARGUMENT.search(each.source))}
 
     @cached_property
     def asks_by_card(self) -> bool:

@@ -87,6 +87,8 @@ class Values:
             for arg in call.args[: 1 if function.builtin else None]
             if isinstance(arg, Variable)
         }
+        unreadable = [each.source for card in story.cards() for each in card.effects if each.tree is None]
+        written |= {name for name in story.variables for source in unreadable if f"(Var.{name}," in source}
         every = {
             *story.variables,
             *(node.name for _, tree in trees for node in walk(tree) if isinstance(node, Variable)),

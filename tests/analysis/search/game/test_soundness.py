@@ -40,3 +40,9 @@ def test_the_point_of_no_return_is_the_answer_that_decides_and_not_a_later_one_i
     )
     game = GameFile({"s": StartRule(once=True)}, expect=(Expectation("Win", "stays_reachable", ("won",)),))
     assert checked(function("Lucky", effect="side-effect"), *cards, game=game).verdicts == {"Win": "broken"}
+
+
+def test_a_variable_whose_only_write_the_plugins_cannot_read_is_not_the_games_to_set():
+    cards = variable("gold", 5), start("s", "pay"), npc("pay", END, do="Fn.tarinoi.IncrementCounter(Var.v.gold, -3)")
+    game = GameFile(expect=(Expectation("No debt", "always", holds="gold >= 0"),))
+    assert checked(*cards, game=game, rules="plugin").verdicts == {"No debt": "holds"}
