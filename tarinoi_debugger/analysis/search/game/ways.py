@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.search.game.answers import Answers
 from tarinoi_debugger.analysis.search.game.conditions import card_condition
-from tarinoi_debugger.analysis.search.game.explain.causes import obstacles
+from tarinoi_debugger.analysis.search.game.explain.causes import obstacles, obstacles_to
 from tarinoi_debugger.analysis.search.game.questions import Question, showing
 from tarinoi_debugger.analysis.search.game.routes import replayed, way_to
 from tarinoi_debugger.analysis.search.game.scope import GameScope
@@ -45,7 +45,8 @@ def way_in_game(
     except GaveUp as stop:
         return RouteResult(card, reason=str(stop))
     if way is None:
-        barring = obstacles(answers, [card], clock.share(1, settings.budget / 4), starts) if card else ()
+        brief = clock.share(1, settings.budget / 4)
+        barring = obstacles_to(answers, condition, brief) if condition else obstacles(answers, [card], brief, starts)
         return RouteResult(card, obstacles=barring, limits=IN_ANY_PLAYTHROUGH)
     commands = way.witness.commands if way.witness else ()
     if any(isinstance(command, SetVariable) and command.name in answers.scope.inputs for command in commands):

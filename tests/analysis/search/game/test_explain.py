@@ -124,6 +124,11 @@ def test_reach_and_expectations_give_the_same_cause():
     assert broken["deep"].message.endswith(obstacle.message)
 
 
+def test_a_condition_that_is_out_of_reach_has_its_cause():
+    (obstacle,) = way_in_game(shop(*REWARDS), EMPTY_WORLD, NO_GAME_FILE, Settings(), when="gold > 20").obstacles
+    assert "gold can reach 7 at most" in obstacle.message
+
+
 def value_after(tale, finding):
     session = Session(tale, EMPTY_WORLD)
     for command in finding.witness.commands:

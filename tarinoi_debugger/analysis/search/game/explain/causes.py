@@ -7,9 +7,11 @@ from itertools import islice
 from tarinoi_debugger.analysis.findings import NEVER_SHOWN, Finding
 from tarinoi_debugger.analysis.search.game.answers import Answers
 from tarinoi_debugger.analysis.search.game.explain.closed_wires import closed_start, closed_wire
+from tarinoi_debugger.analysis.search.game.explain.false_conditions import why_never
 from tarinoi_debugger.analysis.search.game.explain.proofs import Proofs
 from tarinoi_debugger.analysis.search.goals import Clock
 from tarinoi_debugger.analysis.search.obstacles import Obstacle, loose_ends
+from tarinoi_debugger.story.expressions import Node
 from tarinoi_debugger.story.phrases import count, full_stop, quote_card
 
 _WIRES_EXPLAINED = 2
@@ -63,6 +65,14 @@ def obstacles(answers: Answers, cards: Sequence[str], clock: Clock, starts: Sequ
     border = _Border(proofs, [each for each in cards if each in wired])
     nearest = [each for each in border.unpassed if each in border.cards][:_MOST_OBSTACLES]
     return tuple(obstacle for each in nearest for obstacle in border.causes(each, named=True)) or (plainly,)
+
+
+def obstacles_to(answers: Answers, condition: Node, clock: Clock) -> tuple[Obstacle, ...]:
+    """For a condition that is proved never to hold."""
+    proofs = Proofs(answers, (), clock)
+    proofs.try_harder()
+    why = why_never(proofs, condition, (), by_elimination=False)
+    return (Obstacle("", None, full_stop(f"It {why}")),) if why else ()
 
 
 class _Border:
