@@ -12,6 +12,7 @@ from tarinoi_debugger.base.errors import InputError, did_you_mean
 from tarinoi_debugger.session.debug.watches import parse_condition
 from tarinoi_debugger.session.world.game_file import Expectation, GameFile, StartRule, load_game, place_of
 from tarinoi_debugger.session.world.typed_json import Names
+from tarinoi_debugger.story.expressions import Variable, walk
 from tarinoi_debugger.story.format import PLAYBOOK
 from tarinoi_debugger.story.phrases import leaf, quote_card, shorten
 from tarinoi_debugger.story.story import Story
@@ -45,8 +46,12 @@ def for_story(game: GameFile, story: Story, where: str = "The game file") -> Gam
 
 def check_condition(story: Story, text: str) -> None:
     """Raises `InputError` if the search could not use it."""
-    if text:
-        (parse_condition if story.format is PLAYBOOK else card_condition)(story, text)
+    if text and story.format is PLAYBOOK:
+        for node in walk(parse_condition(story, text)):
+            if isinstance(node, Variable) and node.name not in story.variables:
+                raise InputError(f"There is no key {shorten(node.name)}.{did_you_mean(node.name, story.variables)}")
+    elif text:
+        card_condition(story, text)
 
 
 def _expectation(story: Story, expectation: Expectation, where: str) -> Expectation:

@@ -160,3 +160,12 @@ def test_unusable_input(run, arguments, words):
     status, out, err = run(arguments[0], MILL, *arguments[1:])
     assert (status, out) == (2, "")
     assert words in err
+
+
+def test_a_playbook_takes_expectations_about_its_own_keys_and_nothing_else(run, check, game):
+    gate = MILL.with_name("gate.playbook.json")
+    status, report = check(gate, *game({"name": "Hidden", "kind": "never", "cards": ["n1"]}))
+    assert (status, report["expectations"][0]["verdict"]) == (1, "broken")
+    misspelt = {"name": "Named", "kind": "always", "holds": "Guest.Nam = 'Ann'"}
+    assert "holds: There is no key Guest.Nam. Did you mean" in run("check", gate, *game(misspelt)).err
+    assert "a playbook has one run" in run("check", gate, *game(game_sets=["Guest.Name"])).err

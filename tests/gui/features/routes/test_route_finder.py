@@ -50,7 +50,7 @@ def test_why_leads_to_the_condition_that_can_never_hold(qtbot, window):
     with qtbot.waitSignal(window.ways.answered):
         click(qtbot, dock(window, "Why").panel.page.control("Find a way here"))
     banner = window.ways.banner
-    assert "No run comes to “Line pay.”" in banner.text() and place(window) == "hub"
+    assert "“coins ≥ 5”" in banner.text() and place(window) == "hub"
     window.workspace.select(None)
     click(qtbot, banner.control("Show the card"))
     assert window.workspace.selected == "pay"
