@@ -4,9 +4,13 @@ from contextlib import suppress
 import pytest
 from rpds import HashTrieMap, HashTrieSet
 
+from tarinoi_debugger.analysis.search.game.answers import Answers
+from tarinoi_debugger.analysis.search.game.explain.ceilings import ceiling
+from tarinoi_debugger.analysis.search.game.explain.writes import writes_of
+from tarinoi_debugger.analysis.search.game.scope import GameScope
 from tarinoi_debugger.analysis.search.game.search import GameSearch
 from tarinoi_debugger.analysis.search.game.ways import way_in_game
-from tarinoi_debugger.analysis.search.goals import Settings
+from tarinoi_debugger.analysis.search.goals import Clock, Settings
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD, FakeWorld
 from tarinoi_debugger.session.world.game_file import NO_GAME_FILE, Expectation, GameFile, StartRule
@@ -211,3 +215,12 @@ def test_no_cause_denies_a_value_that_some_playthrough_gives(seeds=(4, 37, 38, 1
             assert all(is_true(value, match[2]) for value in values), (seed, match[0], values)
             claims += 1
     assert claims
+
+
+@pytest.mark.parametrize(("reopens", "most"), [(False, 5), (True, None)])
+def test_a_reward_that_closes_its_own_quest_is_counted_once(reopens, most):
+    pay = player("pay", END, when=core("NumberEquals", "stage", 0), do=[add("gold", 5), core("SetCounter", "stage", 1)])
+    again = player("again", END, do=core("SetCounter", "stage", 0 if reopens else 2))
+    tale = shop(pay, again, player("rich", END, when=core("NumberAtLeast", "gold", 6)))
+    scope = GameScope(tale, EMPTY_WORLD, NO_GAME_FILE, "inputs")
+    assert ceiling(Answers(scope, Clock(60)).bounds, "v.gold", writes_of(scope, "v.gold"), 1) == most

@@ -5,8 +5,8 @@ from itertools import combinations, islice
 
 from tarinoi_debugger.analysis.search.game.cells import Span, number_span
 from tarinoi_debugger.analysis.search.game.conditions import core_call
+from tarinoi_debugger.analysis.search.game.explain.ceilings import ceiling
 from tarinoi_debugger.analysis.search.game.explain.proofs import Proofs
-from tarinoi_debugger.analysis.search.game.explain.writes import Write
 from tarinoi_debugger.analysis.search.game.questions import Question
 from tarinoi_debugger.analysis.search.game.wording import any_of
 from tarinoi_debugger.analysis.search.tarinoi.explorer import Reached
@@ -44,7 +44,7 @@ def why_never(
         if proofs.never_holds(part):
             return f"needs {quoted(part)}, {_whatever_is_played(proofs, part)}"
     for part in plain:
-        if cause := _beyond_reach(proofs, part):
+        if cause := _past_the_ceiling(proofs, part) or _beyond_reach(proofs, part):
             return f"needs {quoted(part)}, {cause}"
     groups = [*islice(combinations(plain, 2), _MOST_PAIRS), *[tuple(plain)] * (len(plain) > 2)]
     for group in groups:
@@ -117,6 +117,22 @@ def _beyond_reach(proofs: Proofs, condition: Node) -> str:
     if (one_way or proofs.are_lasting(names)) and proofs.ask(Question(condition=condition)) is True:
         return _whatever_is_played(proofs, condition)
     return ""
+
+
+def _past_the_ceiling(proofs: Proofs, condition: Node) -> str:
+    """Empty unless the sum of all rewards falls short of the condition, and some playthrough has had them all."""
+    if not (direction := _direction(proofs, condition)):
+        return ""
+    (name,), (_, wanted) = _variables(condition), _comparison(proofs, condition) or ("", None)
+    most = ceiling(proofs.bounds, name, proofs.writes(name), direction)
+    if most is None or not is_number(wanted) or (most - wanted) * direction > 0 or _holds_at(proofs, condition, most):
+        return ""
+    return f"but {_at_most(proofs, name, most, direction)}" if most == _record(proofs, name, direction) else ""
+
+
+def _record(proofs: Proofs, name: str, direction: int) -> float:
+    held = [proofs.scope.starting_value(name), *(value for _, value in proofs.play.holding.get(name, ()))]
+    return max((number_span(value).low for value in held), key=lambda number: number * direction)
 
 
 def _never_at_rest(proofs: Proofs, condition: Node) -> bool:
@@ -196,26 +212,23 @@ def _limit(proofs: Proofs, condition: Node, name: str) -> str:
         return ""
     if not (direction and is_number(wanted) and (_only_moves(proofs, name, direction) or proofs.are_lasting([name]))):
         return ""
-    held = [scope.starting_value(name), *(value for _, value in proofs.play.holding.get(name, ()))]
-    best = max((number_span(value).low for value in held), key=lambda number: number * direction)
+    best = _record(proofs, name, direction)
     for _ in range(_MOST_RECORDS):
         further = core_call(story, operations.MORE if direction > 0 else operations.LESS, Variable(name), Literal(best))
         if (best - wanted) * direction > 0:
             break
         answer = proofs.never_holds(And((further, Not(condition)))) or proofs.ask(Question(condition=further))
         if not isinstance(answer, Reached):
-            reach = f"can reach {show(best)} at most" if direction > 0 else f"never falls below {show(best)}"
-            once = _paid_once(proofs, proofs.writes(name), direction)
-            return f"{story.short_name(name)} {reach}{once}" if answer else ""
+            return _at_most(proofs, name, best, direction) if answer else ""
         best = number_span(answer.world.value(name, story)).low
     return ""
 
 
-def _paid_once(proofs: Proofs, writes: list[Write], direction: int) -> str:
-    cards = [proofs.story[write.card] for write in writes if not write.amount or write.amount * direction > 0]
-    if cards and all(card.once for card in cards):
-        return f": each card that {'raises' if direction > 0 else 'lowers'} it is shown only once"
-    return ""
+def _at_most(proofs: Proofs, name: str, most: float, direction: int) -> str:
+    reach = f"can reach {show(most)} at most" if direction > 0 else f"never falls below {show(most)}"
+    cards = [proofs.story[each.card] for each in proofs.writes(name) if each.amount * direction >= 0]
+    once = f": each card that {'raises' if direction > 0 else 'lowers'} it is shown only once"
+    return f"{proofs.story.short_name(name)} {reach}{once if cards and all(card.once for card in cards) else ''}"
 
 
 def _values(proofs: Proofs, name: str, places: Sequence[Position] = ()) -> str:
