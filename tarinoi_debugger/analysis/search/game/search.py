@@ -111,8 +111,9 @@ class GameSearch:
                 answers.play.advance(answers.play.root, Start(start, start))
                 answers.play.spread(clock)
         totals = {kind: len(tasks) for kind, tasks in self._open.items()}
+        asking = clock.share(1 - _SHARE_ASIDE)  # A game that takes all the time still gets causes and notes.
         for kind, seconds, share in _ROUNDS:
-            tasks, round_clock = self._open[kind], clock.share(share)
+            tasks, round_clock = self._open[kind], asking.share(share)
             self._frontier.stuck.clear()
             for name, task in list(tasks.items()):
                 doing = kind, totals[kind] - len(tasks), totals[kind]
@@ -122,7 +123,7 @@ class GameSearch:
                     del tasks[name]
         doing = "Finding causes", 0, 0
         aside = max(_LEAST_ASIDE, (self.settings.time_limit - clock.left) * _SHARE_ASIDE)
-        for finding in never_shown(answers, self._never, clock.share(1, 2 * aside)):
+        for finding in never_shown(answers, self._never, clock.share(0.6, 2 * aside)):
             self._report(finding)
         doing = "Looking for numbers that run away", 0, 0
         for finding in notes(answers, self.story.reached_from(self.starts), clock.share(1, aside)):
