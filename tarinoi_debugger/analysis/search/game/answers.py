@@ -35,6 +35,7 @@ class Answers:
         self.play = Playthroughs(scope, domains)
         self.steering = self._model(Machine(scope, domains, FINE) if method == "fine" else Machine(scope, domains))
         self.bounds = self.steering.bounds
+        _ = self.bounds.starts_at  # It can run out of time, which must not happen while a result is put into words.
         self.planner = Planner(self.steering)
         self.keys: dict[Question, Keys] = {}
 

@@ -1,10 +1,12 @@
 """No false alarm and no false proof about a whole game, by any method, on games that use every construct."""
 
+import time
 from collections import Counter
-from functools import cache
-from itertools import cycle
+from functools import cache, partial
+from itertools import count, cycle
 
 import pytest
+from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.search.game.search import METHODS, GameSearch
 from tarinoi_debugger.analysis.search.game.ways import way_in_game
@@ -55,6 +57,19 @@ def test_there_is_a_way_to_just_the_lines_that_brute_force_shows(seed):
         way = way_in_game(story, world, *asked, card=line)
         assert (way.complete, way.witness is not None) == (True, line in truth.shown), line
         assert way.witness is None or line in replay(truth, world, way.witness).shown
+
+
+@pytest.mark.parametrize("seed", [3, 28])
+def test_wherever_the_time_runs_out_what_is_claimed_is_true(seed, monkeypatch):
+    truth, (story, world, game, settings) = played_out(seed, False)
+    monkeypatch.setattr(time, "thread_time", partial(next, count(step=0.001)))
+    finished = set()
+    for limit in (0.001 * 1.4**power for power in range(30)):
+        search = GameSearch(story, world, game, replace(settings, time_limit=limit))
+        search.run()
+        assert_agrees(search.result(), truth, world)
+        finished.add(not unsettled(search.result()))
+    assert finished == {True, False}
 
 
 def test_the_games_that_brute_force_finishes_have_some_of_everything():
