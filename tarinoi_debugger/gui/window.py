@@ -120,7 +120,7 @@ class MainWindow(QMainWindow):
         self._why = add("Why", why, docks.LOWER_RIGHT)
         self.time = TimeActions(workspace, self.board, world.rows, stubs.rows, self.docks)
         self.status.insertWidget(1, self.time.hit_label)
-        self.problems = Problems(workspace, self.board, self.docks)
+        self.problems = Problems(workspace, self.board, self.docks, self)
         self.problems.panel.played.connect(self._why.bring_forward)
         self.status.addPermanentWidget(self.problems.summary)
         self.console = ConsolePanel(workspace)

@@ -13,12 +13,12 @@ from tarinoi_debugger.story.graph import Card
 COUNT_ROLE = Qt.ItemDataRole.UserRole + 1
 """Holds "COUNT KIND", the kind being the gravest, or nothing."""
 
-SIGNS = {"dead end": "✕", "error": "✕", "unknown": "?", "warning": "!", "note": "•"}
+SIGNS = {"dead end": "✕", "broken": "✕", "error": "✕", "unknown": "?", "warning": "!", "note": "•"}
 
 
 def kind_color(kind: str) -> QColor:
     current = colors()
-    return {"dead end": current.bad, "error": current.bad, "note": current.muted}.get(kind, current.warning)
+    return {"✕": current.bad, "•": current.muted}.get(SIGNS.get(kind, ""), current.warning)
 
 
 def mark_card(workspace: Workspace, painter: QPainter, card: Card, rect: QRectF) -> None:
@@ -28,7 +28,7 @@ def mark_card(workspace: Workspace, painter: QPainter, card: Card, rect: QRectF)
         font.setBold(True)
         painter.setFont(font)
         # Play may stand on this card with ways open.
-        words = "can be a dead end" if kind == "dead end" else kind
+        words = {"dead end": "can be a dead end", "broken": "breaks an expectation"}.get(kind, kind)
         text = f"{SIGNS[kind]} {words}" + (f" +{len(rows) - 1}" if len(rows) > 1 else "")
         size = pill_size(painter.fontMetrics(), text)
         badge = QRectF(rect.right() - size.width() - 6, rect.top() - size.height() + 6, size.width(), size.height())

@@ -45,6 +45,7 @@ class Workspace(Play, QObject):
     breakpoints_changed = Signal()
     problems_changed = Signal()
     game_changed = Signal()
+    variable_expectation_requested = Signal(str)  # Ask what must always hold of this variable.
     working = Signal(Task)
 
     def __init__(self, story: Story, parent: QObject | None = None) -> None:

@@ -1,4 +1,4 @@
-"""Looks for problems in the background, and again when the story, the user's world or the settings change."""
+"""Looks for problems in the background, and again when the story, the stubs, the game file or the settings change."""
 
 import math
 from collections.abc import Callable, Container
@@ -12,13 +12,13 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from tarinoi_debugger.analysis.findings import Finding, Identity
 from tarinoi_debugger.analysis.search.goals import VARIABLE_MODES, Settings
+from tarinoi_debugger.app.beginning import beginning, same_world
 from tarinoi_debugger.app.check import Check, Selection
 from tarinoi_debugger.app.problem_list import Listed, ProblemList, listed
 from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.workspace.workspace import Workspace
-from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.phrases import count
 from tarinoi_debugger.story.story import Story
 
@@ -28,7 +28,8 @@ if TYPE_CHECKING:  # The search loads after the window is up.
 _SETTINGS_KEY = "search/settings"
 _QUIET_MILLISECONDS = 400
 _GATHER_MILLISECONDS = 200
-_MOST_SORTED_AT_ONCE = 3000
+_MOST_SORTED_AT_ONCE = 1000
+_BEGINNING = "Reading the game", 0, 0
 
 
 class Checking(QObject):
@@ -36,6 +37,7 @@ class Checking(QObject):
 
     `check` is the latest, and lint is kept from one to the next.
     `finished`: nothing is running any more. `linted`: lint is done, so every card has been decoded.
+    `doing` is the search's last word of progress, and `failure` says why it could not run.
     """
 
     progressed = Signal()
@@ -48,6 +50,7 @@ class Checking(QObject):
         self.settings = _remembered_settings()
         self.check = Check(workspace.story, workspace.session.steps[0].world, self.settings, Selection(()))
         self.accepted_count = 0
+        self.doing, self.failure = _BEGINNING, ""
         self._accepted: Container[Identity] = ()
         self._checker: Checker | None = None
         self._story: Story | None = None
@@ -61,6 +64,7 @@ class Checking(QObject):
         self._gathering = QTimer(self, interval=_GATHER_MILLISECONDS)
         self._gathering.timeout.connect(self._gather)
         workspace.story_changed.connect(self._follow_story)
+        workspace.game_changed.connect(self._follow_game)
         workspace.moved.connect(self._quiet.start)
         self._follow_story()
 
@@ -74,22 +78,27 @@ class Checking(QObject):
         searched, starts = len(check.statuses), len(check.selection.starts)
         problems = count(found, "problem") if found else "No problems"
         if self.running:
-            return f"{problems} so far; {searched:,} of {count(starts, 'dialogue')} searched…"
+            doing, done, total = self.doing if "search" in self._tasks else ("Reading every card", 0, 0)
+            return f"{problems} so far; {doing.lower()}{f', {done:,} of {total:,}' * bool(total)}…"
         stopped = " (stopped)" if self._stopped else ""
-        if searched < starts:
+        if searched < starts or (self._stopped and check.complete < starts):
             problems += " so far"
-        return f"{problems}; {check.complete:,} of {count(starts, 'dialogue')} fully searched{stopped}"
+        unknown = sum(each.verdict == "unknown" for each in check.judgements)
+        left = f"; {count(unknown, 'expectation')} unknown" if unknown and searched else ""
+        return f"{problems}; {check.complete:,} of {count(starts, 'dialogue')} fully searched{left}{stopped}"
 
     @property
     def verdict(self) -> str:
         """Claims no more than was proved."""
         check = self.check
         accepted = f" {count(self.accepted_count, 'accepted problem')} not listed." if self.accepted_count else ""
-        if self.running or not self._lint_done or not 0 < check.complete == len(check.selection.starts):
+        if self.running or not self._lint_done or not 0 < check.dead_ends_complete == len(check.selection.starts):
             return f"{self.summary}{'' if self.running else '.'}{accepted}"
         if check.dead_ends:
             return f"{count(len(check.dead_ends), 'dead end')}, and it is proved that there is no other.{accepted}"
-        clean = "" if self._workspace.problems.count or accepted else "Nothing is wrong. "
+        kept = self._workspace.kept_game
+        doubts = kept.trouble or any(each.flaw for each in kept.entries) or check.complete < len(check.statuses)
+        clean = "" if self._workspace.problems.rows or accepted or doubts else "Nothing is wrong. "
         return f"{clean}It is proved that no dialogue has a dead end.{accepted}"
 
     def begin(self, workers: int | None) -> None:
@@ -123,24 +132,34 @@ class Checking(QObject):
         story = self._workspace.story
         if story is not self._story:
             self._cancel("lint", "search", "sort")
-            self._stopped = self._stopped and self._story is not None and self._story.title == story.title
+            if self._story is None or self._story.title != story.title:
+                self._stopped, self.check.game_search = False, None
             self._story, self._linted, self._lint_done = story, [], False
             self._workspace.show_problems(ProblemList())
             self._run()
 
     def _follow_world(self) -> None:
-        if self._checker and not _same_world(self._workspace.set_up_world(), self.check.world):
+        if self._checker and not same_world(beginning(self._workspace), self.check.world):
             self._run()
+
+    def _follow_game(self) -> None:
+        if self._workspace.game != self.check.game:
+            self.search_again()
+        else:
+            self.progressed.emit()
 
     def _run(self) -> None:
         """What was found in another world is dropped at once, so that no stale proof is ever shown."""
         workspace, story = self._workspace, self._workspace.story
         self._cancel("search", "sort")
         first = story.boards[workspace.board].starts if workspace.board else ()
-        world = workspace.set_up_world() if self._checker else self.check.world
+        world = beginning(workspace) if self._checker else self.check.world
         chosen = replace(self.settings, time_limit=math.inf) if self.settings.visits else self.settings
         selection = Selection(tuple(dict.fromkeys(first + story.starts)))
-        self.check = check = Check(story, world, chosen, selection, game_search=self.check.game_search)
+        self.check = check = Check(
+            story, world, chosen, selection, game=workspace.game, game_search=self.check.game_search
+        )
+        self.doing, self.failure = _BEGINNING, ""
         self._rows, self._gathered = [listed(story, finding) for finding in check.findings], None
 
         def into(rows: list[Listed]) -> Callable[[Finding], None]:
@@ -150,8 +169,24 @@ class Checking(QObject):
             if not self._lint_done and "lint" not in self._tasks:
                 self._linted = []
                 self._start("lint", partial(check.lint, found=into(self._linted))).succeeded.connect(self._note_linted)
-            self._start("search", partial(check.search, self._checker, found=into(self._rows)))
+            search = self._start("search", partial(check.search, self._checker, found=into(self._rows)))
+            search.progressed.connect(self._note_progress)
+            search.succeeded.connect(self._take_last_words)
         self._gather()
+
+    def _note_progress(self, doing: str, done: int, total: int) -> None:
+        self.doing = doing or self.doing[0], done, total
+
+    def _take_last_words(self) -> None:
+        """The search may have found a better way to what it reported."""
+        ways = {each.identity: each for each in self.check.findings if each.witness}
+        for number, row in enumerate(self._rows):
+            if row.finding.witness and (last := ways.get(row.finding.identity, row.finding)) is not row.finding:
+                self._rows[number], self._gathered = listed(self.check.story, last), None
+
+    def _note_failure(self, error: Exception) -> None:
+        self.failure = f"The check for problems failed: {error}"
+        self._workspace.notice.emit(self.failure)
 
     def _note_linted(self) -> None:
         self._lint_done = True
@@ -159,7 +194,7 @@ class Checking(QObject):
 
     def _start(self, name: str, work: Callable[[Progress], object]) -> Task:
         task = self._tasks[name] = Task(work, self)
-        task.failed.connect(lambda error: self._workspace.notice.emit(f"The check for problems failed: {error}"))
+        task.failed.connect(self._note_failure)
         task.finished.connect(partial(self._note_finished, name))
         self._gathering.start()
         return task
@@ -179,9 +214,11 @@ class Checking(QObject):
             self._gathered = sizes
             rows = [*self._rows, *self._linted]
             if len(rows) <= _MOST_SORTED_AT_ONCE:
-                self._show(_sort(rows, self._accepted, no_progress))
+                self._show(_sort(self.check.story, rows, self._accepted, no_progress))
             else:
-                self._start("sort", partial(_sort, rows, self._accepted)).succeeded.connect(self._show)
+                self._start("sort", partial(_sort, self.check.story, rows, self._accepted)).succeeded.connect(
+                    self._show
+                )
         self.progressed.emit()
         if not self.running:
             self._gathering.stop()
@@ -192,25 +229,25 @@ class Checking(QObject):
         self._workspace.show_problems(problems)
 
 
-def _sort(rows: list[Listed], accepted: Container[Identity], progress: Progress) -> tuple[ProblemList, int]:
+def _sort(
+    story: Story, rows: list[Listed], accepted: Container[Identity], progress: Progress
+) -> tuple[ProblemList, int]:
     """Also how many were left out."""
     kept = []
     for row in rows:
         progress()
         if row.finding.identity not in accepted:
             kept.append(row)
-    return ProblemList(kept), len(rows) - len(kept)
-
-
-def _same_world(one: FakeWorld, other: FakeWorld) -> bool:
-    # To Python, 1 equals true; their spellings differ.
-    maps = (one.variables, other.variables), (one.stubs, other.stubs)
-    return one == other and all(repr(value) == repr(b[name]) for a, b in maps for name, value in a.items())
+    return ProblemList(kept, story), len(rows) - len(kept)
 
 
 def _remembered_settings() -> Settings:
     with suppress(msgspec.DecodeError):
         stored = msgspec.json.decode(str(settings().value(_SETTINGS_KEY, "{}")), type=Settings)
-        if stored.variables in VARIABLE_MODES and stored.visits_in_a_row > 0 and stored.budget > 0:
+        if (
+            stored.variables in VARIABLE_MODES
+            and stored.visits_in_a_row > 0
+            and min(stored.budget, stored.time_limit) > 0
+        ):
             return stored
     return Settings()

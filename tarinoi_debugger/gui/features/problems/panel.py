@@ -1,4 +1,4 @@
-"""The Problems panel: what is wrong with the open project, and a way to see each dead end happen."""
+"""The Problems panel: what is wrong with the open project, and a way to see each problem happen."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFocusEvent, QGuiApplication
@@ -16,27 +16,30 @@ from PySide6.QtWidgets import (
 )
 
 from tarinoi_debugger.analysis.find.index import words as filter_words
+from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
+from tarinoi_debugger.app.beginning import from_the_beginning
 from tarinoi_debugger.app.check import UNKNOWN
 from tarinoi_debugger.app.problem_list import Listed
 from tarinoi_debugger.gui.features.problems.accepting import Accepting
 from tarinoi_debugger.gui.features.problems.checker import Checking
-from tarinoi_debugger.gui.features.problems.settings_menu import SettingsMenu, assumptions
+from tarinoi_debugger.gui.features.problems.details import about, overview
+from tarinoi_debugger.gui.features.problems.expecting import Expecting
+from tarinoi_debugger.gui.features.problems.settings_menu import SettingsMenu
 from tarinoi_debugger.gui.features.problems.table import ProblemsTable
 from tarinoi_debugger.gui.shell.actions import MenuButton, action
+from tarinoi_debugger.gui.shell.tasks import show_progress
 from tarinoi_debugger.gui.shell.theme import colors
 from tarinoi_debugger.gui.widgets.page import Page
 from tarinoi_debugger.gui.widgets.panel import Panel
-from tarinoi_debugger.gui.widgets.rows import Row, note, words
+from tarinoi_debugger.gui.widgets.rows import Row, note
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.session import Session
-from tarinoi_debugger.story.commands import Start
-from tarinoi_debugger.story.phrases import count, full_stop, quote_start
 
-_STARTS_NAMED = 5
 _SHOWN_KINDS = {
     "Everything": (),
     "Dead ends": ("dead end", UNKNOWN),
-    "Errors": ("dead end", "error"),
+    "Broken expectations": ("broken",),
+    "Errors": ("dead end", "broken", "error"),
     "Warnings": ("warning",),
     "Notes": ("note",),
     "Not fully searched": (UNKNOWN,),
@@ -44,15 +47,16 @@ _SHOWN_KINDS = {
 
 
 class ProblemsPanel(Panel):
-    """`played`: play stands at a dead end. `save_requested(session)`: ask where to write it. `wanted`: show me."""
+    """`played`: play stands at a problem. `save_requested(session)`: ask where to write it. `wanted`: show me."""
 
     played = Signal()
     save_requested = Signal(object)
     wanted = Signal()
 
-    def __init__(self, workspace: Workspace, checking: Checking) -> None:
+    def __init__(self, workspace: Workspace, checking: Checking, expecting: Expecting) -> None:
         super().__init__(workspace)
-        self._checking = checking
+        self._checking, self._expecting = checking, expecting
+        self._described: tuple[object, list[Row]] = None, []
         self._listed_for: object = None
         self.accepting = Accepting(workspace, checking, self)
         self.table = ProblemsTable()
@@ -74,6 +78,7 @@ class ProblemsPanel(Panel):
             stop,
             self._settings,
             None,
+            expecting.file_menu,
             *self.accepting.entries,
         )
         column = QVBoxLayout(self)
@@ -103,11 +108,11 @@ class ProblemsPanel(Panel):
         for signal in (self.filter.textChanged, self.kinds.currentIndexChanged, self.this_board.toggled):
             signal.connect(self.request_refresh)
         self.progress = QProgressBar(textVisible=False)
-        self.progress.setAccessibleName("Dialogues searched")
+        self.progress.setAccessibleName("Progress of the search")
         self.progress.setFixedSize(70, 6)
         self.search_button = QToolButton()
         self.search_button.clicked.connect(self._stop_or_search)
-        settings = MenuButton(self._settings, "What the search for dead ends tries")
+        settings = MenuButton(self._settings, "What the search tries")
         settings.show_setting("Settings")
         bar = QHBoxLayout()
         bar.setContentsMargins(6, 0, 6, 0)
@@ -120,7 +125,7 @@ class ProblemsPanel(Panel):
         self.open_button, self.save_button, self.accept_button = map(QPushButton, ("", "Save as log…", "Accept…"))
         self.open_button.clicked.connect(self._open)
         self.save_button.clicked.connect(self._save)
-        self.save_button.setToolTip("Save the way to this dead end as a log for replay")
+        self.save_button.setToolTip("Save the way to this problem as a log for replay")
         self.accept_button.clicked.connect(self._accept)
         self.accept_button.setToolTip("Say why this is meant, and stop listing it")
         buttons = QHBoxLayout()
@@ -141,14 +146,13 @@ class ProblemsPanel(Panel):
     def refresh(self) -> None:
         checking = self._checking
         self.progress.setVisible(checking.running)
-        self.progress.setMaximum(len(checking.check.selection.starts))
-        self.progress.setValue(len(checking.check.statuses))
+        show_progress(self.progress, *checking.doing[1:])
         self.search_button.setText("Stop" if checking.running else "Search again")
         board = self.workspace.board if self.this_board.isChecked() else None
         wanted, kinds = filter_words(self.filter.text()), _SHOWN_KINDS[self.kinds.currentText()]
         if self._listed_for != (self.workspace.problems, board, wanted, kinds):
             self._listed_for = self.workspace.problems, board, wanted, kinds
-            rows = self.workspace.problems.rows
+            rows = self.workspace.problems.rows if wanted else self.workspace.problems.folded
             if kinds or board:
                 rows = [row for row in rows if (not kinds or row.kind in kinds) and (not board or row.board == board)]
             for word in wanted:
@@ -159,47 +163,32 @@ class ProblemsPanel(Panel):
 
     def _describe(self) -> None:
         row = self.table.current
-        playable = bool(row and row.finding.witness)
-        self.open_button.setText("Play it" if playable else "Show the card")
-        self.open_button.setVisible(bool(row and row.board))
+        playable = bool(row and _way(row))
+        if row and row.members:
+            self.open_button.setText("Fold them" if self.table.is_unfolded(row) else "List them")
+        else:
+            self.open_button.setText("Play it" if playable else "Show the card")
+        self.open_button.setVisible(bool(row and (row.board or row.members)))
         self.save_button.setVisible(playable)
         self.accept_button.setVisible(bool(row and row.kind != UNKNOWN))
         self.page.show_rows(self._about(row) if row else self._overview())
 
     def _about(self, row: Listed) -> list[Row]:
-        finding = row.finding
-        rows = [Row(runs=(words(finding.message, colors().text),))]
-        if (witness := finding.witness) and finding.start:
-            start = quote_start(self.workspace.story, finding.start)
-            way = f"It takes {count(len(witness.commands), 'step')} from {start}"
-            if (visits := sum(isinstance(command, Start) for command in witness.commands)) > 1:
-                way = f"It happens on visit {visits}. {way}"
-            more = [each for each in witness.assumptions if each not in finding.message]
-            rows.append(note(f"{way}, and also assumes:" if more else full_stop(way)))
-            rows += map(_bullet, more)
-        if row.others:
-            starts = [quote_start(self.workspace.story, each.start or "") for each in row.others[:_STARTS_NAMED]]
-            rest = f" and {len(row.others) - len(starts):,} more" if len(row.others) > len(starts) else ""
-            rows.append(note(full_stop(f"It is also reached from {', '.join(starts)}{rest}")))
-        if row.kind == UNKNOWN:
-            rows.append(note("Under Settings, allow more time, fewer visits, or only this world's variables."))
-        place = "  ·  ".join(filter(None, dict.fromkeys((row.where, finding.place, finding.code))))
-        return [*rows, Row(runs=(words(place, colors().muted, small=True),), space=4)]
+        """Kept, since the panel is refreshed at each step of play."""
+        if self._described[0] != (subject := (row, self._checking.check, colors())):
+            self._described = subject, list(about(row, self._checking.check, self._expecting))
+        return self._described[1]
 
     def _overview(self) -> list[Row]:
-        checking, problems = self._checking, self.workspace.problems
+        problems = self.workspace.problems
         if problems.rows and not self.table.rows:
             return [note(f"No problem matches the filter. There are {len(problems.rows):,} others.", space=0)]
-        rows = [Row(runs=(words(checking.verdict, colors().text, bold=True),))]
-        if problems.rows:
-            rows.append(note("Click a problem to read about it. Double-click a dead end to play it."))
-        if checking.check.complete:
-            rows.append(note("The search assumes:"))
-            rows += map(_bullet, assumptions(checking.settings, self.workspace.story.rules))
-        return rows
+        return list(overview(self._checking, self.workspace))
 
     def _search_again(self) -> None:
+        self.workspace.kept_game.follow(self.workspace.story)
         self._checking.search_again()
+        self.workspace.game_changed.emit()
         self.accepting.read_again()
 
     def _stop_or_search(self) -> None:
@@ -215,12 +204,17 @@ class ProblemsPanel(Panel):
     def _open(self) -> None:
         if not (row := self.table.current):
             return
-        if row.finding.witness:
-            # With nothing selected, the Card panel follows play.
-            self.workspace.select(None)
-            self.workspace.play_route(row.finding.witness.commands, self._note_arrival)
+        if row.members:
+            self.table.toggle(row)
+        elif way := _way(row):
+            self.play(way)
         elif row.finding.card:
             self.workspace.reveal(row.finding.card)
+
+    def play(self, way: Witness) -> None:
+        self.workspace.select(None)  # With nothing selected, the Card panel follows play.
+        commands = from_the_beginning(self.workspace, self._checking.check.world, way)
+        self.workspace.play_route(commands, self._note_arrival)
 
     def _note_arrival(self, held: bool) -> None:
         if held:
@@ -236,12 +230,15 @@ class ProblemsPanel(Panel):
 
     def _accept(self) -> None:
         if row := self.table.current:
-            self.accepting.ask(row.finding, *row.others)
+            self.accepting.ask(*row.findings)
 
 
-def _bullet(text: str) -> Row:
-    return Row(runs=(words(text, colors().text),), mark=words("•", colors().muted))
+def _way(row: Listed) -> Witness | None:
+    """What is broken at the outset has no steps to play."""
+    witness = row.finding.witness
+    return witness if witness and witness.commands else None
 
 
 def _copy(*rows: Listed | None) -> None:
-    QGuiApplication.clipboard().setText("\n".join(str(row) for row in rows if row))
+    problems = (each for row in rows if row for each in row.members or (row,))
+    QGuiApplication.clipboard().setText("\n".join(map(str, {id(each): each for each in problems}.values())))

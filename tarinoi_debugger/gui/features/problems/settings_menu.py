@@ -7,44 +7,23 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtWidgets import QMenu, QWidget
 
-from tarinoi_debugger.analysis.search.goals import Settings
-from tarinoi_debugger.app.headline import whole_game_in_words
 from tarinoi_debugger.gui.features.problems.checker import Checking
 from tarinoi_debugger.gui.shell.actions import ChoiceMenu
-from tarinoi_debugger.story.phrases import count
 
 _VARIABLES = {
-    "fixed": "Only as they are in this world",
-    "inputs": "Also vary those that the dialogue reads but never sets",
-    "any": "Vary them all",
+    "fixed": "Only cards set them",
+    "inputs": "The game may set those that no card sets",
+    "any": "The game may set any",
 }
 _VISITS = {
     "None": "Any number of times, in any order",
-    "1": "Once",
-    "2": "Up to twice",
-    "3": "Up to 3 times",
-    "5": "Up to 5 times",
+    "1": "Alone, once",
+    "2": "Alone, up to twice",
+    "3": "Alone, up to 3 times",
+    "5": "Alone, up to 5 times",
 }
 _BUDGETS = {"5.0": "5 seconds", "60.0": "1 minute", "300.0": "5 minutes", "1800.0": "30 minutes"}
-_STUBS = "A game function answers as its stub says. With no stub, it may answer anything."
-_ASSUMED = {
-    "fixed": "Variables begin as they are in this world.",
-    "inputs": "Variables begin as in this world, but those that a dialogue reads and never sets may hold any value "
-    "that its conditions test for.",
-    "any": "When a visit begins, variables may hold any value that the dialogue's conditions test for.",
-}
-
-
-def assumptions(settings: Settings, rules: str) -> list[str]:
-    """What a proof under these settings takes for granted."""
-    if settings.visits is None:
-        return [f"Play follows the {rules} rules, {whole_game_in_words(settings)}.", _STUBS]
-    return [
-        f"Play follows the {rules} rules. Each dialogue gets up to {count(settings.visits, 'visit')} in a row, "
-        "with no other dialogue between.",
-        _ASSUMED[settings.variables],
-        _STUBS,
-    ]
+_LIMITS = {"60.0": "1 minute", "600.0": "10 minutes", "3600.0": "1 hour"}
 
 
 class SettingsMenu(QMenu):
@@ -54,6 +33,7 @@ class SettingsMenu(QMenu):
         self._add("Variables", "variables", _VARIABLES)
         self._add("Talk to each character", "visits", _VISITS)
         self._add("Give up on a dialogue after", "budget", _BUDGETS)
+        self._add("Give up on the whole game after", "time_limit", _LIMITS)
 
     def _add(self, title: str, field: str, labels: Mapping[str, str]) -> None:
         menu = ChoiceMenu(title, partial(self._choose, field), self)

@@ -12,6 +12,7 @@ from tarinoi_debugger.cli.commands import app
 from tarinoi_debugger.gui.widgets.problem_marks import COUNT_ROLE
 from tarinoi_debugger.session.run.edits import SetVariable
 from tarinoi_debugger.story.events import Cause
+from tests import playbooks as p
 from tests.builders import npc, player, start, variable, write_feed
 from tests.gui.windows import click, dock, open_window, pick, place, press
 
@@ -127,15 +128,15 @@ def test_a_proof_states_its_assumptions(checked):
     assert window.problems.summary.text() == "No problems; 1 of 1 dialogue fully searched"
 
 
-def test_it_follows_the_settings_and_the_world_but_not_play(qtbot, checked):
+def test_it_follows_the_settings_but_always_begins_with_a_new_game(qtbot, checked):
     window, panel = checked(*GATE)
+    window.workspace.do(SetVariable("v.open", True))
     with settling(qtbot, window):
-        pick(window, "Problems", "Search settings", "Variables", "Only as")
+        pick(window, "Problems", "Search settings", "Variables", "Only cards")
     assert cards(panel) == ["gate"]
-    with settling(qtbot, window):
-        window.workspace.do(SetVariable("v.open", True))
-        window.workspace.do(SetVariable("v.open", False, by_game=True))
-    assert cards(panel) == []
+    click_row(qtbot, panel, 0, twice=True)
+    assert window.workspace.session.now.state.prompt.cause is Cause.CONDITIONS_FALSE
+    assert window.worlds.name == "New game"
     assert open_window(qtbot, window.opener.opened.source).problems.checking.settings.variables == "fixed"
 
 
@@ -149,7 +150,7 @@ def test_a_mended_project_is_searched_again(qtbot, checked, tmp_path):
 def test_stopping_claims_no_proof_and_an_unknown_gives_its_reason(qtbot, checked, monkeypatch):
     window, panel = checked(*FINE)
     monkeypatch.setattr(all_starts, "search", lambda *_: 1 / 0)
-    pick(window, "Problems", "Search settings", "Talk", "Once")
+    pick(window, "Problems", "Search settings", "Talk", "Alone, once")
     assert panel.search_button.text() == "Stop"
     click(qtbot, panel.search_button)
     assert window.problems.summary.text().endswith("0 of 1 dialogue fully searched (stopped)")
@@ -217,4 +218,33 @@ def test_a_narrow_row_of_problems_says_what_is_wrong(qtbot):
     table = window.problems.panel.table
     qtbot.waitUntil(lambda: any(row.kind == "warning" for row in table.rows), timeout=30_000)
     warning = [row.kind for row in table.rows].index("warning")
-    assert table.model().index(warning, 1).data().startswith("The Stacks  ·  In Godot, Unity and Unreal")
+    assert table.model().index(warning, 1).data().startswith("In Godot, Unity and Unreal")
+
+
+def test_a_flood_on_one_board_is_one_row_that_unfolds(qtbot, checked):
+    window, panel = checked(*FINE, *(npc(f"stray{n}", "flow:end") for n in range(8)))
+    (group,) = panel.table.rows
+    assert (len(group.members), window.problems.dock.windowTitle()) == (8, "Problems (8)")
+    click_row(qtbot, panel, 0, twice=True)
+    assert len(panel.table.rows) == 9
+    click(qtbot, panel.open_button)
+    assert len(panel.table.rows) == 1
+    press(qtbot, "F4")
+    assert window.workspace.selected == group.members[0].finding.card
+
+
+def test_a_playbooks_dead_ends_lead_with_their_cause_and_differ(qtbot, tmp_path):
+    document = p.playbook(
+        p.line("Heads?", to=1),
+        p.random_choice(p.chance(2, "luck")),
+        p.line("Tails?", to=3),
+        p.random_choice(p.chance(4, "skill")),
+        p.end(),
+    )
+    window = open_window(qtbot, p.write_playbook(tmp_path, document))
+    with settling(qtbot, window):
+        window.problems.checking.begin(0)
+    rows = [row for row in window.workspace.problems.rows if row.kind == "dead end"]
+    assert len({row.sentence[:40] for row in rows}) == len(rows) > 1
+    assert {row.sentence.partition(".")[0] for row in rows} <= {"No arm is open", "Bad weight"}
+    assert {row.where.partition(" › ")[2] for row in rows} == {"after “Heads?”", "after “Tails?”"}
