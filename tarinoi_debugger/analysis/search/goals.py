@@ -53,6 +53,7 @@ class Clock:
     def __init__(self, seconds: float, progress: Progress = no_progress) -> None:
         self._deadline = time.thread_time() + seconds
         self._progress = progress
+        self._safe_until = 0.0
 
     @property
     def left(self) -> float:
@@ -63,5 +64,8 @@ class Clock:
 
     def check(self) -> None:
         self._progress()
-        if time.thread_time() > self._deadline:
-            raise GaveUp("the time budget ran out")
+        # Asking for processor time is slow, and a thread's cannot pass faster than the wall clock.
+        if (now := time.perf_counter()) >= self._safe_until:
+            if (left := self.left) < 0:
+                raise GaveUp("the time budget ran out")
+            self._safe_until = now + left

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from tarinoi_debugger.analysis.search.game.key_bits import MARK
+from tarinoi_debugger.analysis.search.game.key_bits import MARK, Relation
 from tarinoi_debugger.analysis.search.game.machine import NO, YES
 from tarinoi_debugger.analysis.search.game.projection import Edge, Projection
 from tarinoi_debugger.analysis.search.game.steering import Hop
@@ -27,6 +27,35 @@ class ModelRoute(Struct, frozen=True):
     final: Needs
 
 
+class _Exits:
+    """The edges from a spot, by where they lead (None for the goal). The `idle` ones are joined, as a hub has many.
+
+    `bits` are the step's own: those guessed, those chosen and those read.
+    """
+
+    def __init__(self, projection: Projection, number: int) -> None:
+        space, (context, place) = projection.bits.space, projection.spots[number]
+        self.idle: dict[int | None, Guard] = {}
+        self.relations: list[tuple[int | None, Relation]] = []
+        self.bits: tuple[Guard, ...] | None = None
+        self.ruled_out = space.false
+        for edge in reversed(projection.leaving[number]):
+            to = None if edge.goal else edge.to
+            if edge.relation:
+                self.relations.append((to, edge.relation))
+            else:
+                self.idle[to] = self.idle.get(to, space.false) | (edge.arcs[0].when if edge.arcs else space.true)
+        if place.stage not in ("begin", "end"):
+            transition = projection.machine.transitions[place]
+            effects = transition.effects
+            read = [bit for bits in effects.state_bits.values() for bit in bits]
+            self.bits = tuple(map(space.cube, (effects.guessed_bits, effects.chosen_bits, read)))
+            # No real state takes an arc that the bounds rule out, so a state that would is no loss.
+            for arc in transition.arcs if place.stage != "gate" else ():
+                if arc not in projection.bounds.waves:
+                    self.ruled_out |= projection.local(context, effects, arc.when)
+
+
 class StateSets:
     """Each spot keeps the history of its set, stamped by a counter, which is what lets a route be traced back."""
 
@@ -34,7 +63,8 @@ class StateSets:
         self._projection, self._bits, self._clock = projection, projection.bits, projection.clock
         self.reached = [self._bits.false] * len(projection.spots)
         self._history: defaultdict[int, list[tuple[int, Guard]]] = defaultdict(list)
-        self._time = 0
+        self._time = self._checks = 0
+        self._exits: dict[int, _Exits] = {}
         for root, number in projection.roots:
             self.reached[number] |= projection.states_of(root)
             self._history[number] = [(0, self.reached[number])]
@@ -125,30 +155,23 @@ class StateSets:
                         yield self._projection.spots[number][0], edge.arcs[0]
 
     def _forced(self, number: int, winning: list[Guard]) -> Guard:
-        projection, space = self._projection, self._bits.space
-        (context, place), edges = projection.spots[number], projection.leaving[number]
+        space = self._bits.space
+        if (exits := self._exits.get(number)) is None:
+            exits = self._exits[number] = _Exits(self._projection, number)
         result = sure = space.false
-        for edge in edges:
-            ahead = space.true if edge.goal else winning[edge.to]
-            if not ahead.satisfiable():
-                continue
-            if edge.relation:
-                result |= edge.relation.preimage(ahead, exact=True)
-            elif not edge.arcs or edge.arcs[0].when.valid():
+        for to, when in exits.idle.items():
+            ahead = space.true if to is None else winning[to]
+            if when.valid():
                 sure |= ahead
             else:
-                result |= edge.arcs[0].when & ahead
-        if place.stage in ("begin", "end") or not result.satisfiable():
+                result |= when & ahead
+        for to, relation in exits.relations:
+            if (ahead := space.true if to is None else winning[to]).satisfiable():
+                result |= relation.preimage(ahead, exact=True)
+        if exits.bits is None or not result.satisfiable():
             return result | sure
-        transition = projection.machine.transitions[place]
-        effects = transition.effects
-        if place.stage != "gate":
-            # No real state takes an arc that the bounds rule out, so a state that would is no loss.
-            for arc in transition.arcs:
-                if arc not in projection.bounds.waves:
-                    result |= projection.local(context, effects, arc.when)
-        result = result.forall(space.cube(effects.guessed_bits)).exists(space.cube(effects.chosen_bits))
-        return sure | result.forall(space.cube(bit for bits in effects.state_bits.values() for bit in bits))
+        guessed, chosen, read = exits.bits
+        return sure | (result | exits.ruled_out).forall(guessed).exists(chosen).forall(read)
 
     def _trace(self, number: int, states: Guard, last: Edge | None = None) -> ModelRoute:
         """Back from where the states were first reached, always to the earliest that will do."""
@@ -201,8 +224,9 @@ class StateSets:
 
     def _check(self) -> None:
         self._clock.check()
+        self._checks += 1
         machine = self._projection.machine
         manager = machine.space.manager
-        if manager.approx_num_inner_nodes() > machine.nodes_kept + _NODES_BETWEEN_SWEEPS:
+        if self._checks % 64 == 0 and manager.approx_num_inner_nodes() > machine.nodes_kept + _NODES_BETWEEN_SWEEPS:
             manager.gc()
             machine.nodes_kept = manager.approx_num_inner_nodes()
