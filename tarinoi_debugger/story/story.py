@@ -74,6 +74,10 @@ class Story(ABC):
         """The same project under the rules to compare these with, if any. Asking for it costs nothing."""
         return None
 
+    def share_cards(self, older: "Story") -> None:
+        """Spare decoding the cards that an older version has decoded, and that have not changed."""
+        return
+
     def card_id(self, name: str) -> str:
         """The card that a user means by this: an id or, where start points have names, such a name."""
         return name

@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from copy import copy
+from operator import attrgetter
 from weakref import proxy, ref
 
 from msgspec import Raw, Struct
@@ -27,6 +28,9 @@ from tarinoi_debugger.story.format import TARINOI
 from tarinoi_debugger.story.graph import Board, Card, CardDetails, CardDigest
 from tarinoi_debugger.story.story import Project, Story
 from tarinoi_debugger.story.values import Value
+
+_SOURCE = attrgetter("payload", "collection_id", "layer_id")
+"""All that a card is decoded from."""
 
 
 class TarinoiProject(Project):
@@ -121,6 +125,14 @@ class TarinoiStory(Story):
                 card = read_card(document, self._catalog.speakers, negatives=self._negatives)
             self._cards[card_id] = card
         return card
+
+    def share_cards(self, older: Story) -> None:
+        assert isinstance(older, TarinoiStory)
+        if (older._negatives, older._catalog.speakers) == (self._negatives, self._catalog.speakers):
+            before = older._documents
+            for card_id, card in list(older._cards.items()):
+                if (document := self._documents.get(card_id)) and _SOURCE(document) == _SOURCE(before[card_id]):
+                    self._cards.setdefault(card_id, card)
 
     def details(self, card_id: str) -> CardDetails:
         document = self._documents[card_id]

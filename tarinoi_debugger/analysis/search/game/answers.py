@@ -1,14 +1,17 @@
 """Answers one question at a time about a whole game, by the cheapest method that can."""
 
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from typing import TypeVar
 
-from tarinoi_debugger.analysis.search.game.bounds import Bounds
-from tarinoi_debugger.analysis.search.game.machine import FINE, Machine, arrivals, gate
+from tarinoi_debugger.analysis.search.game.bounds import Bounds, Edited
+from tarinoi_debugger.analysis.search.game.edits import Edit, is_an_edit
+from tarinoi_debugger.analysis.search.game.machine import COARSE, FINE, Machine, arrivals, gate
 from tarinoi_debugger.analysis.search.game.planner import Planner
 from tarinoi_debugger.analysis.search.game.playthroughs import Playthroughs
+from tarinoi_debugger.analysis.search.game.projection import starts_concerned
 from tarinoi_debugger.analysis.search.game.questions import Question, answer_along, answer_at
 from tarinoi_debugger.analysis.search.game.refinement import Blurred, Keys, Loss, Refiner
 from tarinoi_debugger.analysis.search.game.scope import GameScope
@@ -16,7 +19,9 @@ from tarinoi_debugger.analysis.search.game.steering import Steering
 from tarinoi_debugger.analysis.search.game.transitions import NO_NEEDS, Arc, Needs, after
 from tarinoi_debugger.analysis.search.goals import Clock, GaveUp
 from tarinoi_debugger.analysis.search.tarinoi.explorer import Reached
+from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey
 from tarinoi_debugger.analysis.search.tarinoi.values_to_try import Domains
+from tarinoi_debugger.story.expressions import Variable, walk
 
 METHODS = ("projection", "fine")
 """What a test can force: the projection's own routes with no planner, and that on the finer cells."""
@@ -29,24 +34,65 @@ _Result = TypeVar("_Result")
 class Answers:
     """`clock` bounds the work that all questions share. `keys` has what the last proof of each question tracked."""
 
-    def __init__(self, scope: GameScope, clock: Clock, method: str | None = None) -> None:
+    def __init__(
+        self, scope: GameScope, clock: Clock, method: str | None = None, earlier: "Answers | None" = None
+    ) -> None:
         self.scope, self._clock, self._plans = scope, clock, method is None
         domains = Domains(scope)
         self.play = Playthroughs(scope, domains)
-        self.steering = self._model(Machine(scope, domains, FINE) if method == "fine" else Machine(scope, domains))
+        self.memory = self.play.memory
+        self.keys: dict[Question, Keys] = {}
+        detail = FINE if method == "fine" else COARSE
+        steering = earlier and self._model_after(earlier, Machine(scope, domains, detail))
+        self.steering = steering or self._model(Machine(scope, domains, detail))
         self.bounds = self.steering.bounds
         _ = self.bounds.starts_at  # It can run out of time, which must not happen while a result is put into words.
         self.planner = Planner(self.steering)
-        self.keys: dict[Question, Keys] = {}
+        self._unplanned: set[Question] = set()
 
     def ask(self, question: Question, clock: Clock, since: Reached | None = None) -> Reached | None:
         """A playthrough that answers the question, or None if there is proved to be none. Else raises `GaveUp`."""
-        return self.find(question, clock, since) or self.decide(question, clock, since)
+        if since:
+            return self.find(question, clock, since) or self.decide(question, clock, since)
+        return self.memory.recall(question, lambda: self.plan(question, clock) or self.decide(question, clock))
+
+    def plan(self, question: Question, clock: Clock) -> Reached | None:
+        """As `find`, but what has failed once, or is already answered, is not tried again."""
+        if question in self._unplanned or question in self.memory.results:
+            return None
+        self._unplanned.add(question)
+        with suppress(GaveUp):
+            if found := self.find(question, clock.share(0.5)):
+                self._unplanned.remove(question)
+                return found
+        return None
 
     def find(
         self, question: Question, clock: Clock, since: Reached | None = None, effort: int = EFFORT
     ) -> Reached | None:
         """Quick, and None proves nothing. The marks count from `since`."""
+        found = self._find(question, clock, since, effort)
+        self.memory.note([found], keys=_tested(question))
+        return found
+
+    def decide(self, question: Question, clock: Clock, since: Reached | None = None) -> Reached | None:
+        """The exact method alone."""
+        keys, roots, found = self.keys.setdefault(question, {}), [since or self.play.root], None
+        if not question.places or any(place in self.bounds.facts for place in question.places):
+            found = self._exactly(lambda refiner: refiner.reach(question, keys, clock, roots))
+        if found is None:
+            self._note_proof(question, [since.state.start or ""] if since else [])
+        self.memory.note([found], keys=_tested(question))
+        return found
+
+    def lose(self, question: Question, clock: Clock, traps: Collection[str] = ()) -> Loss | None:
+        """A playthrough after which the question can no longer be answered, or None if there is none."""
+        keys = self.keys.setdefault(question, {})
+        loss = self._exactly(lambda refiner: refiner.lose(question, keys, clock, traps))
+        self._note_proof(question, traps)
+        return loss
+
+    def _find(self, question: Question, clock: Clock, since: Reached | None, effort: int) -> Reached | None:
         root = since or self.play.root
         if question.condition and (found := answer_at(self.steering, question, root)):
             return found
@@ -57,23 +103,21 @@ class Answers:
                 return found
         return None
 
-    def decide(self, question: Question, clock: Clock, since: Reached | None = None) -> Reached | None:
-        """The exact method alone."""
-        self._trust()
-        if question.places and not any(place in self.bounds.facts for place in question.places):
+    def _note_proof(self, question: Question, whole: Collection[str]) -> None:
+        keys = self.keys[question]
+        starts = [*starts_concerned(self.bounds, question, keys, ()), *whole]
+        self.memory.note((), starts, keys, question.places)
+
+    def _model_after(self, earlier: "Answers", machine: Machine) -> Steering | None:
+        old = earlier.bounds.machine
+        if old.detail != machine.detail or not is_an_edit(old, machine):
             return None
-        keys, roots = self.keys.setdefault(question, {}), [since or self.play.root]
-        return self._exactly(lambda refiner: refiner.reach(question, keys, clock, roots))
-
-    def lose(self, question: Question, clock: Clock, traps: Collection[str] = ()) -> Loss | None:
-        """A playthrough after which the question can no longer be answered, or None if there is none."""
-        self._trust()
-        keys = self.keys.setdefault(question, {})
-        return self._exactly(lambda refiner: refiner.lose(question, keys, clock, traps))
-
-    def _trust(self) -> None:
-        if self.scope.doubt:
-            raise GaveUp(self.scope.doubt)
+        edit = Edit(old, machine)
+        if (changed := machine.build_on(old, edit.cards, edit.starts, self._clock)) is None:
+            return None
+        bounds = Bounds(machine, self._clock, Edited(earlier.bounds, changed, edit.keys))
+        edit.carry_over(earlier.play, self.play, bounds)
+        return Steering(self.play, bounds)
 
     def _exactly(self, work: Callable[[Refiner], _Result]) -> _Result:
         try:
@@ -81,6 +125,8 @@ class Answers:
         except Blurred as blurred:
             if not blurred.curable or self.steering.machine.detail == FINE:
                 raise
+        # The finer bounds are not kept up to date, so a proof that rests on them does not outlast an edit.
+        self.memory.note(starts=self.scope.starts)
         return work(self._fine)
 
     @cached_property
@@ -129,3 +175,7 @@ class Answers:
                 yield arc, bounds.starts_at[arc.source][0], needs
             elif arc.source in bounds.region(question.start) or arc.source == gate(question.start):
                 yield arc, question.start, needs
+
+
+def _tested(question: Question) -> list[BitKey]:
+    return [("variable", node.name) for node in walk(question.condition) if isinstance(node, Variable)]

@@ -6,9 +6,10 @@ neither allows is never taken, and that settles most questions without any searc
 """
 
 from collections import defaultdict, deque
-from collections.abc import Container
 from functools import cached_property
 from heapq import heappop, heappush
+from itertools import islice
+from typing import NamedTuple
 
 from tarinoi_debugger.analysis.search.game.cells import indices
 from tarinoi_debugger.analysis.search.game.machine import NO, YES, Machine, gate
@@ -21,31 +22,78 @@ _MOST_FACTS = 24
 _COST_OF_A_NEED = 6
 
 
+class Edited(NamedTuple):
+    """The `places` whose steps have changed since the `old` bounds, and the `keys` whose cells have."""
+
+    old: "Bounds"
+    places: set[Position]
+    keys: set[BitKey]
+
+
 class Bounds:
     """`waves` has each arc that may be taken, with how many rounds of writes have to come before it.
 
-    `closed` places have been proved out of reach.
+    After an edit, only the `unsettled` starts are worked out again. What was possible elsewhere still is.
     """
 
-    def __init__(self, machine: Machine, clock: Clock, closed: Container[Position] = ()) -> None:
-        self.machine, self._clock, self._closed = machine, clock, closed
+    def __init__(self, machine: Machine, clock: Clock, edited: Edited | None = None) -> None:
+        self.machine, self._clock = machine, clock
         self.facts: dict[Position, Needs] = {}
         self.waves: dict[Arc, int] = {}
         self.first_wave: dict[tuple[BitKey, int], int] = {}
+        self.leaving: dict[Position, list[Arc]] = {}
+        self.entering: dict[Position, list[Arc]] = {}
+        self.writers: dict[BitKey, list[Position]] = {}
+        self.unsettled = set(machine.scope.starts)
         self._possible: dict[BitKey, int] = {}
+        self._readers: defaultdict[BitKey, dict[Position, None]] = defaultdict(dict)
         self._seen_before = {card for seen in machine.scope.world.seen.values() for card in seen}
         self._regions: dict[str, dict[Position, int]] = {}
-        self._settle([*map(gate, machine.scope.starts)])
-        self.leaving: dict[Position, list[Arc]] = {place: [] for place in self.facts}
-        self.entering: dict[Position, list[Arc]] = {place: [] for place in self.facts}
-        self.writers: defaultdict[BitKey, list[Position]] = defaultdict(list)
-        for place, arcs in self.leaving.items():
-            transition = machine.transitions[place]
-            arcs += [arc for arc in transition.arcs if arc in self.waves]
-            for arc in arcs:
-                self.entering[arc.to].append(arc)
-            for key in transition.effects.tables:
-                self.writers[key].append(place)
+        if edited:
+            self._take_over(*edited)
+        places, arcs = len(self.facts), len(self.waves)
+        self._settle([gate(start) for start in machine.scope.starts if start in self.unsettled])
+        fresh = list(islice(self.waves, arcs, None))
+        self._index(list(islice(self.facts, places, None)), fresh)
+        if edited:
+            self.unsettled.update(start for arc in fresh for start in edited.old.starts_at.get(arc.source, ()))
+            self._regions = {start: each for start, each in edited.old._regions.items() if start not in self.unsettled}
+
+    def _take_over(self, old: "Bounds", changed: set[Position], keys: set[BitKey]) -> None:
+        """Keep all but what is known of the places that only the edited dialogues come to."""
+        self.unsettled = {start for place in changed for start in old.starts_at.get(place, ())}
+        self.unsettled.update(place.card for place in changed if place.stage == "gate")
+        self.facts, self.waves, self.writers = dict(old.facts), dict(old.waves), dict(old.writers)
+        self.leaving, self.entering = dict(old.leaving), dict(old.entering)
+        self._possible = {key: mask for key, mask in old._possible.items() if key not in keys}
+        self.first_wave = {cell: wave for cell, wave in old.first_wave.items() if cell[0] not in keys}
+        self._readers.update((key, dict(places)) for key, places in old._readers.items())
+        places = {place for start in self.unsettled for place in old._regions.get(start, ())}
+        dropped = {place for place in places if self.unsettled.issuperset(old.starts_at[place])}
+        for place in places - dropped:
+            self.facts[place] = {key: mask for key, mask in self.facts[place].items() if key not in keys}
+            self.entering[place] = [arc for arc in self.entering[place] if arc.source not in dropped]
+        for place in dropped:
+            del self.facts[place], self.entering[place]
+            for arc in self.leaving.pop(place):
+                del self.waves[arc]
+        for key in {key for place in dropped for key in old.machine.transitions[place].effects.tables}:
+            self.writers[key] = [place for place in self.writers[key] if place not in dropped]
+
+    def _index(self, places: list[Position], arcs: list[Arc]) -> None:
+        """Lists are replaced and never changed, since older bounds may share them."""
+        transitions, waves = self.machine.transitions, self.waves
+        entering: defaultdict[Position, list[Arc]] = defaultdict(list, {place: [] for place in places})
+        writers: defaultdict[BitKey, list[Position]] = defaultdict(list)
+        for place in dict.fromkeys([*places, *(arc.source for arc in arcs)]):
+            self.leaving[place] = [arc for arc in transitions[place].arcs if arc in waves]
+        for arc in arcs:
+            entering[arc.to].append(arc)
+        for place in places:
+            for key in transitions[place].effects.tables:
+                writers[key].append(place)
+        self.entering |= {place: self.entering.get(place, []) + each for place, each in entering.items()}
+        self.writers |= {key: self.writers.get(key, []) + each for key, each in writers.items()}
 
     def possible(self, key: BitKey) -> int:
         mask = self._possible.get(key)
@@ -70,7 +118,7 @@ class Bounds:
         """The places that a visit of this start may come to, each with a rough cost of getting there."""
         if start not in self._regions:
             costs: dict[Position, int] = {}
-            heap, turn = [(0, 0, gate(start))], 0
+            heap, turn = [(0, 0, gate(start))] * (gate(start) in self.facts), 0
             while heap:
                 cost, _, place = heappop(heap)
                 if place not in costs:
@@ -139,7 +187,7 @@ class Bounds:
         transitions, facts = self.machine.transitions, self.facts
         places = list(transitions)
         ranks = {place: rank for rank, place in enumerate(places)}
-        readers: defaultdict[BitKey, dict[Position, None]] = defaultdict(dict)
+        readers = self._readers
         facts.update(dict.fromkeys(roots, NO_NEEDS))
         waiting, wave, turn = {ranks[place] for place in roots}, 0, 0
         while waiting:
@@ -153,7 +201,7 @@ class Bounds:
                 for key in transition.effects.state_bits:
                     readers[key][place] = None
                 for arc in transition.arcs:
-                    known = None if arc.to in self._closed else self._along(arc, transition, facts[place], written)
+                    known = self._along(arc, transition, facts[place], written)
                     if known is None:
                         continue
                     self.waves.setdefault(arc, wave)
@@ -168,7 +216,7 @@ class Bounds:
                 if fresh := mask & ~self.possible(key):
                     self._possible[key] |= fresh
                     self.first_wave.update({(key, cell): wave for cell in indices(fresh)})
-                    waiting.update(ranks[place] for place in readers[key])
+                    waiting.update(ranks[place] for place in readers[key] if place in facts)
 
     def _along(self, arc: Arc, transition: Transition, known: Needs, written: dict[BitKey, int]) -> Needs | None:
         """What is known after the arc, or None if it cannot be taken."""

@@ -29,6 +29,7 @@ COARSE, FINE = 48, 600
 
 _NO_OR_YES = Cells([False, True])
 NO, YES = 1, 2
+_STAGES = ("open", "enter", "choose", "skip", "leave", "pass")
 
 
 def absolute(key: BitKey, start: str) -> BitKey:
@@ -59,14 +60,15 @@ class Machine:
         self._mirror = mirror_for(scope)
         self.stalls = self._mirror.STALLS
         self._cells: dict[BitKey, Cells] = {}
-        self._follows_context = scope.asks_by_card and len(scope.cards) < SMALL_DOMAIN
+        self.follows_context = scope.asks_by_card and len(scope.cards) < SMALL_DOMAIN
         self._cyclic: set[str] = set()
+        self._attempts: set[tuple[str, str]] = set()
         self.step_bits = 0  # The most that any step uses.
         self.nodes_kept = 0  # By the last sweep of the BDD manager.
 
     def build(self, clock: Clock) -> None:
         places = [*map(gate, self.scope.starts)]
-        attempts: set[tuple[str, str]] = set()
+        attempts = self._attempts
         self._extend(places, attempts, clock)
         if cyclic := silent_cycles(self.scope, self.transitions, attempts):
             self._cyclic = cyclic
@@ -75,6 +77,18 @@ class Machine:
             for place in again:
                 del self.transitions[place]
             self._extend(again, attempts, clock)
+
+    def build_on(self, old: "Machine", cards: set[str], starts: set[str], clock: Clock) -> set[Position] | None:
+        """Model again only the steps of these cards and gates. Returns their places, or None if that is not enough."""
+        scope = self.scope
+        changed = {Position(stage, card) for card in cards for stage in _STAGES} | set(map(gate, starts))
+        self.space, self.step_bits, self.nodes_kept = old.space, old.step_bits, old.nodes_kept
+        self.transitions, self._cyclic = dict(old.transitions), old._cyclic
+        self._attempts = {attempt for attempt in old._attempts if attempt[0] not in cards}
+        again = [place for place in sorted(changed, key=repr) if self.transitions.pop(place, None)]
+        again = [place for place in again if place.stage != "gate" and place.card in scope.cards]
+        self._extend([*map(gate, scope.starts), *again], self._attempts, clock)
+        return changed if silent_cycles(scope, self.transitions, self._attempts) <= self._cyclic else None
 
     def cells(self, key: BitKey) -> Cells:
         cells = self._cells.get(key)
@@ -102,7 +116,7 @@ class Machine:
         return self._keep(step, place, [SymbolicExit(place, holds)] * holds.satisfiable())
 
     def _step(self) -> GameStep:
-        return GameStep(ModelSetting(self.domains, self.space), self.cells, self._follows_context)
+        return GameStep(ModelSetting(self.domains, self.space), self.cells, self.follows_context)
 
     def _keep(self, step: GameStep, place: Position, exits: list[SymbolicExit]) -> Transition:
         self.step_bits = max(self.step_bits, self.space.taken)

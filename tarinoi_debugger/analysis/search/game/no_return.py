@@ -83,6 +83,7 @@ def way_on(answers: Answers, question: Question, node: Reached, clock: Clock) ->
     outcomes = [
         after for move in play.moves(node) for picker in every_picker() if (after := play.advance(node, move, picker))
     ]
+    answers.memory.note(outcomes)
     for after in outcomes:
         found = answer_at(answers.steering, question, after)
         if found := found or (None if after.state.phase in MID_LEG else answers.find(question, clock, after)):

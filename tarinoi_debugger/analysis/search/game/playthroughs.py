@@ -1,10 +1,11 @@
 """The bound from below: a tree of real playthroughs. States are immutable, so play can go on from any node."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 
 from msgspec.structs import replace
 
+from tarinoi_debugger.analysis.search.game.memory import Memory
 from tarinoi_debugger.analysis.search.game.scope import GameScope
 from tarinoi_debugger.analysis.search.goals import Clock
 from tarinoi_debugger.analysis.search.tarinoi.explorer import MID_LEG, CallSlot, Picker, Reached, Trial
@@ -48,9 +49,23 @@ class Playthroughs:
         self.stands: dict[Position, list[Reached]] = {}
         self.holding: defaultdict[str, dict[tuple[bool, Value], Reached]] = defaultdict(dict)
         self.steps = 0
+        self.memory = Memory()
         self.all_inputs = NOTHING_SEEN.update(scope.inputs)
         self._unexplored: deque[Reached] = deque()
         self._runner = scope.story.runner
+
+    def keep(self, old: "Playthroughs", plays: Callable[[Reached], bool], edited: Container[str]) -> None:
+        """Take over the nodes that still play. There may be new ways on from the edited cards."""
+        for place, stands in old.stands.items():
+            if kept := list(filter(plays, stands)):
+                self.stands[place] = kept
+                self._unexplored += kept[:1] if place.card in edited else ()
+                if place.stage == "leave":
+                    self.shown[place.card] = kept[0]
+        self.ended |= {ending: node for ending, node in old.ended.items() if plays(node)}
+        for variable, nodes in old.holding.items():
+            resting = ((value, node) for value, node in nodes.items() if node.state.phase not in MID_LEG)
+            self.holding[variable] |= {value: node for value, node in resting if plays(node)}
 
     def moves(self, node: Reached) -> list[Move]:
         """Within a visit."""

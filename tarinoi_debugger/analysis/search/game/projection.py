@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from msgspec import Struct
 from oxidd.bdd import BDDFunction
 
+from tarinoi_debugger.analysis.search.game.bounds import Bounds
 from tarinoi_debugger.analysis.search.game.key_bits import MARK, KeyBits, Relation
 from tarinoi_debugger.analysis.search.game.machine import YES, absolute, gate, relative
 from tarinoi_debugger.analysis.search.game.playthroughs import place_of
@@ -43,6 +44,19 @@ class Edge(Struct, eq=False, gc=False):
     final: bool = False
 
 
+def starts_concerned(bounds: Bounds, question: Question, keys: Collection[BitKey], whole: Collection[str]) -> list[str]:
+    """The dialogues that write a key or hold the goal."""
+    lasting = (key for key in keys if key[0] != "seen" and key[0] not in RESET_TO)
+    places = [place for key in lasting for place in bounds.writers.get(key, ())]
+    places += [] if question.start else [place for place in question.places if place in bounds.leaving]
+    starts = {start for place in places for start in bounds.starts_at[place]}.union(_own_starts(question, keys), whole)
+    return [start for start in bounds.machine.scope.starts if start in starts]
+
+
+def _own_starts(question: Question, keys: Collection[BitKey]) -> set[str]:
+    return {str(key[2]) for key in keys if key[0] == "seen"} | ({question.start} if question.start else set())
+
+
 class Projection:
     """`spots` are numbered from `BETWEEN`, and `edges` are in an order in which few passes settle them.
 
@@ -62,14 +76,14 @@ class Projection:
     ) -> None:
         self.steering, self.question, self.clock, self._stopping = steering, question, clock, stopping
         self.bounds, self.machine = steering.bounds, steering.machine
-        self._own = {str(key[2]) for key in keys if key[0] == "seen"} | ({question.start} if question.start else set())
+        self._own = _own_starts(question, keys)
         self._stalling = {start for start in self._own if self._can_stall(start)}
         self.bits = KeyBits(self.machine, self._ordered(keys))
         self._kinds = {key[0] for key in keys}
         self.spots: list[Spot] = [BETWEEN]
         self.numbers = {BETWEEN: 0}
         self.leaving: list[list[Edge]] = [[]]
-        self._lay_out_between(self._starts(keys, whole))
+        self._lay_out_between(starts_concerned(self.bounds, question, keys, whole))
         self.roots = [(root, self._number(spot)) for root in roots if (spot := self.spot_of(root))]
         for number, spot in enumerate(self.spots):
             if number:
@@ -118,14 +132,6 @@ class Projection:
     def _can_stall(self, start: str) -> bool:
         stalls = self.machine.stalls
         return bool(stalls) and any(place.cause in stalls for place in self.bounds.region(start))
-
-    def _starts(self, keys: Collection[BitKey], whole: Collection[str]) -> list[str]:
-        bounds, question = self.bounds, self.question
-        lasting = (key for key in keys if key[0] != "seen" and key[0] not in RESET_TO)
-        places = [place for key in lasting for place in bounds.writers.get(key, ())]
-        places += [] if question.start else [place for place in question.places if place in bounds.leaving]
-        starts = {start for place in places for start in bounds.starts_at[place]}.union(self._own, whole)
-        return [start for start in self.machine.scope.starts if start in starts]
 
     def _ordered(self, keys: Collection[BitKey]) -> list[BitKey]:
         """Keys that are known together where one is written lie together, below those that many share."""

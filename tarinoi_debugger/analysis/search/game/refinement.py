@@ -54,7 +54,7 @@ class Refiner:
         test = machine.test(question.condition) if question.condition else None
         if test and not test.arcs:
             return None
-        keys |= dict.fromkeys(test.effects.state_bits if test else ())
+        keys |= self._widened(test.effects.state_bits if test else ())
         if not keys:
             keys |= self._widened(
                 key for place in sorted(question.places, key=repr) for key in self._guarding(place, question.start)

@@ -13,6 +13,7 @@ from tarinoi_debugger.analysis.search.goals import Clock, GaveUp
 from tarinoi_debugger.analysis.search.tarinoi.explorer import Reached, preferring
 from tarinoi_debugger.analysis.search.tarinoi.witness import Leg, Witness, legs_of, play_route
 from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.values import Value, is_number, same
 
 Arrival = Callable[[Sequence[Reached]], Reached | None]
@@ -135,6 +136,7 @@ def replayed(
     If `asking`, it may stop at a question for which the node has no answer.
     """
     root, scope = since or play.root, play.scope
+    play.memory.note([node])
     session = Session(scope.story, root.world)
     session.now.state = root.state
     assumptions = play_route(session, scope, node.route(root))
@@ -142,4 +144,6 @@ def replayed(
         raise GaveUp("a route that the search found did not replay")
     if whole:
         session.run_on()
+        if node.state.phase is Phase.PAUSED:
+            play.memory.note(starts=[node.state.start or ""])
     return Witness(tuple(step.command for step in session.steps if step.command), assumptions, session.now.state.prompt)

@@ -11,27 +11,25 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from tarinoi_debugger.analysis.findings import DEAD_END, NO_WAY_OUT, Finding
-from tarinoi_debugger.analysis.search.game.answers import EFFORT, METHODS, Answers
+from tarinoi_debugger.analysis.findings import NO_WAY_OUT, Finding
+from tarinoi_debugger.analysis.search.game.answers import METHODS, Answers
+from tarinoi_debugger.analysis.search.game.endings import dead_end, no_way_out
 from tarinoi_debugger.analysis.search.game.expectations import judge, question_of
 from tarinoi_debugger.analysis.search.game.explain.causes import never_shown
 from tarinoi_debugger.analysis.search.game.explain.notes import notes
 from tarinoi_debugger.analysis.search.game.frontier import Frontier
 from tarinoi_debugger.analysis.search.game.machine import arrivals
-from tarinoi_debugger.analysis.search.game.no_return import point_of_no_return
-from tarinoi_debugger.analysis.search.game.questions import Question, showing
+from tarinoi_debugger.analysis.search.game.questions import showing
 from tarinoi_debugger.analysis.search.game.refinement import Blurred
 from tarinoi_debugger.analysis.search.game.results import GameResult, Judgement, StartStatus
-from tarinoi_debugger.analysis.search.game.routes import replayed, way_to
 from tarinoi_debugger.analysis.search.game.scope import GameScope
-from tarinoi_debugger.analysis.search.game.wording import assuming, dead_end_in_words, trapped_in_words
 from tarinoi_debugger.analysis.search.goals import Clock, GaveUp, Settings
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import Position
 from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.session.world.game_file import GameFile
 from tarinoi_debugger.story.commands import Start
-from tarinoi_debugger.story.events import Ended
+from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.story import Story
 
 __all__ = ["METHODS", "GameSearch"]
@@ -86,6 +84,8 @@ class GameSearch:
         asked = story.starts if starts is None else map(story.nearest_start, starts)
         self.starts = tuple(dict.fromkeys(asked))
         self.answers: Answers | None = None
+        self._earlier, self._progress = earlier and (earlier if earlier.answers else earlier._earlier), no_progress
+        self._failure, self._aside = _OUT_OF_TIME, _LEAST_ASIDE
         self._findings: list[Finding] = []
         self._judgements: dict[int, Judgement] = {}
         self._open: dict[str, dict[object, _Task]] = {_DEAD_ENDS: {}, _EXPECTATIONS: {}, _LINES: {}}
@@ -95,17 +95,22 @@ class GameSearch:
         self._found: Callable[[Finding], object] = lambda _: None
 
     def run(self, progress: Progress = no_progress, found: Callable[[Finding], object] = lambda _: None) -> None:
-        self._found = found
+        self._found, self._progress, earlier, self._earlier = found, progress, self._earlier, None
+        if earlier:
+            self.story.share_cards(earlier.story)
         doing: tuple[str, int, int] = "Reading the game", 0, 0
         clock = Clock(self.settings.time_limit, lambda *_, **__: progress(*doing))
         conditions = (question_of(self.story, each).condition for each in self.game.expect)
         scope = GameScope(self.story, self.world, self.game, self.settings.variables, filter(None, conditions))
         try:
-            answers = Answers(scope, clock, self._method)
+            answers = Answers(scope, clock, self._method, earlier and earlier.answers)
             self._list_questions(answers, clock)
-        except GaveUp:
+        except GaveUp as stop:
+            self._failure = str(stop) if clock.left > 0 else _OUT_OF_TIME
             return
         self.answers = answers
+        if earlier and earlier.settings == self.settings:
+            self._keep_giving_up(earlier, answers.bounds.unsettled)
         with suppress(GaveUp):
             for start in scope.starts if self._method is None else ():
                 answers.play.advance(answers.play.root, Start(start, start))
@@ -121,8 +126,10 @@ class GameSearch:
                     break
                 if not task.hopeless and self._attempt(task, round_clock, seconds):
                     del tasks[name]
+        for task in (task for tasks in self._open.values() for task in tasks.values()):
+            task.hopeless |= self._spent[task.payer] >= self.settings.budget
         doing = "Finding causes", 0, 0
-        aside = max(_LEAST_ASIDE, (self.settings.time_limit - clock.left) * _SHARE_ASIDE)
+        aside = self._aside = max(self._aside, (self.settings.time_limit - clock.left) * _SHARE_ASIDE)
         for finding in never_shown(answers, self._never, clock.share(0.6, 2 * aside)):
             self._report(finding)
         doing = "Looking for numbers that run away", 0, 0
@@ -134,8 +141,8 @@ class GameSearch:
         story, tasks = self.story, self._open
         lines = self._lines_from(self.starts)
         if self.answers is None:
-            unknown = tuple(Judgement(each, "unknown", reason=_OUT_OF_TIME) for each in self.game.expect)
-            status = StartStatus(_OUT_OF_TIME, _OUT_OF_TIME)
+            unknown = tuple(Judgement(each, "unknown", reason=self._failure) for each in self.game.expect)
+            status = StartStatus(self._failure, self._failure)
             return GameResult(dict.fromkeys(self.starts, status), (), unknown, frozenset(), frozenset(lines))
         shown = frozenset(self.answers.play.shown.keys() & lines)
         undecided = frozenset(lines) - shown - self._never
@@ -144,18 +151,26 @@ class GameSearch:
         for start in self.starts:
             cards = (card.id for card in story.reached_from([start])) if undecided else ()
             left = next((tasks[_LINES][card].reason for card in cards if card in undecided), "")
-            starts[start] = StartStatus(reasons.get(start, "") or self.answers.scope.doubt, left)
+            starts[start] = StartStatus(reasons.get(start, ""), left)
         judgements = tuple(
             self._judgements.get(number) or Judgement(each, "unknown", reason=tasks[_EXPECTATIONS][number].reason)
             for number, each in enumerate(self.game.expect)
         )
         return GameResult(starts, tuple(self._findings), judgements, shown, undecided)
 
+    def _keep_giving_up(self, earlier: "GameSearch", edited: set[str]) -> None:
+        """What was too hard before is not tried again until its own dialogue is edited."""
+        self._aside = earlier._aside
+        for kind in (_DEAD_ENDS, _LINES):
+            for name, old in earlier._open[kind].items():
+                if old.hopeless and old.payer not in edited and (task := self._open[kind].get(name)):
+                    task.hopeless, task.reason = True, old.reason
+
     def _lines_from(self, starts: Sequence[str]) -> list[str]:
         return [card.id for card in self.story.reached_from(starts) if card.kind == "line"]
 
     def _list_questions(self, answers: Answers, clock: Clock) -> None:
-        bounds, doubt = answers.bounds, answers.scope.doubt
+        bounds = answers.bounds
         self._frontier = Frontier(bounds, answers.play)
         trapping = {start for place in bounds.may_trap() for start in bounds.starts_at[place]}
         self._traps = dict.fromkeys(start for start in answers.scope.starts if start in trapping)
@@ -171,9 +186,9 @@ class GameSearch:
                 dead_ends[start] = _Task(start, partial(self._no_way_out, answers, start))
         for number in range(len(self.game.expect)):
             self._open[_EXPECTATIONS][number] = _Task(f"expectation {number}", partial(self._judge, answers, number))
-        lines = self._lines_from(self.starts)
+        lines = [line for line in self._lines_from(self.starts) if line not in answers.play.shown]
         for line in sorted(lines, key=lambda line: costs.get(line, (0, ""))[0]):
-            if doubt or any(place in bounds.facts for place in arrivals([line])):
+            if any(place in bounds.facts for place in arrivals([line])):
                 payer = costs.get(line, (0, ""))[1]
                 self._open[_LINES][line] = _Task(payer, partial(self._line, answers, line))
             else:
@@ -187,39 +202,33 @@ class GameSearch:
             task.hopeless = isinstance(stop, Blurred)
             task.reason = str(stop) if task.hopeless or clock.left > 0 else _OUT_OF_TIME
             return False
+        except Exception as error:  # A fault in one question must not cost the answers to the others.
+            self._progress()  # If that is what raised, it raises again.
+            task.hopeless, task.reason = True, f"the search failed ({type(error).__name__}: {shorten(str(error), 200)})"
+            return False
         finally:
             self._spent[task.payer] += time.thread_time() - began
 
-    def _report(self, finding: Finding) -> None:
-        self._findings.append(finding)
-        self._found(finding)
+    def _report(self, finding: Finding | None) -> None:
+        if finding:
+            self._findings.append(finding)
+            self._found(finding)
 
     def _dead_end(self, answers: Answers, start: str, place: Position, clock: Clock, _exactly: bool) -> bool:
-        question = Question(places=frozenset([place]), start=start)
-        if not self._frontier.is_cut_off([place]) and (found := answers.ask(question, clock)):
-            node = way_to(answers, question, found, clock)
-            witness = replayed(answers.play, node)
-            ending = witness.prompt
-            assert isinstance(ending, Ended)
-            message = assuming(dead_end_in_words(self.story, node, ending), witness)
-            self._report(Finding(DEAD_END, "error", ending.card, message, ending.cause.value, start, witness))
+        if not self._frontier.is_cut_off([place]):
+            self._report(answers.memory.recall((start, place), partial(dead_end, answers, start, place, clock)))
         return True
 
     def _no_way_out(self, answers: Answers, start: str, clock: Clock, _exactly: bool) -> bool:
-        question = Question(ends=True, start=start)
-        if loss := answers.lose(question, clock):
-            node = point_of_no_return(answers, question, loss, clock)
-            witness = replayed(answers.play, node, whole=True)
-            message = assuming(trapped_in_words(self.story, node), witness)
-            self._report(Finding(NO_WAY_OUT, "error", node.state.card or start, message, None, start, witness))
-        else:
+        finding = answers.memory.recall((start, NO_WAY_OUT), partial(no_way_out, answers, start, clock))
+        self._report(finding)
+        if not finding:
             del self._traps[start]
         return True
 
     def _judge(self, answers: Answers, number: int, clock: Clock, _exactly: bool) -> bool:
         self._judgements[number], finding = judge(answers, self.game.expect[number], list(self._traps), clock)
-        if finding:
-            self._report(finding)
+        self._report(finding)
         return True
 
     def _line(self, answers: Answers, line: str, clock: Clock, exactly: bool) -> bool:
@@ -227,14 +236,14 @@ class GameSearch:
         if line in play.shown:
             return True
         question = showing([line])
-        if answers.scope.doubt or not frontier.is_cut_off(question.places):
+        if not frontier.is_cut_off(question.places):
             if frontier.is_held_up(question.places):
                 return False
             frontier.stuck |= question.places
-            found = answers.find(question, clock, effort=EFFORT * (4 if exactly else 1))
+            found = answers.plan(question, clock)
             if not found and not exactly:
                 return False
-            found = found or answers.decide(question, clock)
+            found = found or answers.ask(question, clock)
             frontier.stuck -= question.places
             if found:
                 with suppress(GaveUp):

@@ -17,7 +17,7 @@ from tarinoi_debugger.analysis.search.game.questions import Question, shown_at
 from tarinoi_debugger.analysis.search.game.routes import played
 from tarinoi_debugger.analysis.search.game.scope import GameScope
 from tarinoi_debugger.analysis.search.goals import Clock
-from tarinoi_debugger.analysis.search.tarinoi.explorer import Reached
+from tarinoi_debugger.analysis.search.tarinoi.explorer import Leap, Reached
 from tarinoi_debugger.analysis.search.tarinoi.witness import legs_of
 from tarinoi_debugger.story import operations
 from tarinoi_debugger.story.expressions import Call, Node, Variable, walk
@@ -41,6 +41,7 @@ def endless_lap(answers: Answers, node: Reached, question: Question, variable: s
         if (end := answers.find(question, clock, node)) is None:
             return None
         route = end.route(node)
+        answers.memory.note(starts=[each.state.start or "" for each in route])
         if gain := _gain_for_ever(answers, route, variable, clock):
             cards = (answers.scope.cards[card] for each in route if (card := shown_at(each)))
             spends = (each.variable for card in cards for each in writes_on(answers.scope, card) if each.amount < 0)
@@ -72,7 +73,8 @@ def _gain_for_ever(answers: Answers, route: list[Reached], variable: str, clock:
             # Laps that stay short of the next constant are all like this one.
             world, laps = nodes[-1].world, max(0, min(rooms) - 1)
             later = {name: tidy(number_span(world.variables[name]).low + gain * laps) for name, gain in added.items()}
-            nodes[-1] = replace(nodes[-1], world=replace(world, variables=world.variables.update(later)))
+            world, leap = replace(world, variables=world.variables.update(later)), Leap(node, int(laps), later)
+            nodes[-1] = replace(nodes[-1], world=world, parent=nodes[-1], move=None, picks={}, leap=leap)
         node, previous = nodes[-1], added
     return 0
 

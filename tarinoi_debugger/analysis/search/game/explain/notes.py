@@ -5,6 +5,7 @@ Each rests on real play alone. They prove nothing absent, so they stop when thei
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
 from tarinoi_debugger.analysis.findings import BELOW_ZERO, ENDLESS_REWARD, Finding
 from tarinoi_debugger.analysis.search.game.answers import Answers
@@ -48,7 +49,7 @@ def notes(answers: Answers, cards: Iterable[Card], clock: Clock) -> Iterator[Fin
 
 
 def _endless_rewards(answers: Answers, writes: list[Write], clock: Clock) -> Iterator[Finding]:
-    story, paying = answers.scope.story, {write.card for write in writes if write.amount < 0}
+    paying = {write.card for write in writes if write.amount < 0}
     rewards: dict[tuple[str, str], list[str]] = {}
     for write in writes:
         if write.amount > 0 and (reply := _since_the_option(answers, write.card)):
@@ -58,25 +59,32 @@ def _endless_rewards(answers: Answers, writes: list[Write], clock: Clock) -> Ite
         if clock.left <= 0:
             return
         with suppress(GaveUp):
-            brief, question = clock.share(1, _SECONDS_EACH), showing(reply[:1])
-            first = answers.play.shown[reply[0]]
-            lap = endless_lap(answers, first, question, variable, brief)
+            work = partial(_endless_reward, answers, variable, reply, clock.share(1, _SECONDS_EACH))
+            finding, spends = answers.memory.recall((ENDLESS_REWARD, variable, option, reply[0]), work)
             # What is bought with an endless reward is no second one.
-            if lap and endless.isdisjoint(lap.spends):
-                with suppress(GaveUp):
-                    lap = (
-                        endless_lap(answers, way_to(answers, question, first, brief), question, variable, brief) or lap
-                    )
-                witness = replayed(answers.play, lap.end, whole=True)
-                message = (
-                    f"The player can choose {quote_card(story, option)} again and again, and raise "
-                    f"{story.short_name(variable)} by {show(tidy(lap.gain))} each time, without limit. "
-                    "If that is not meant, show the option only once, or give it a condition."
-                )
+            if finding and endless.isdisjoint(spends):
                 endless.add(variable)
-                yield Finding(
-                    ENDLESS_REWARD, "note", option, assuming(message, witness), witness=witness, detail=variable
-                )
+                yield finding
+
+
+def _endless_reward(
+    answers: Answers, variable: str, reply: list[str], clock: Clock
+) -> tuple[Finding | None, frozenset[str]]:
+    """With the numbers that its lap spends."""
+    story, question, first = answers.scope.story, showing(reply[:1]), answers.play.shown[reply[0]]
+    answers.memory.note([first], keys=[("variable", variable)], places=question.places)
+    if (lap := endless_lap(answers, first, question, variable, clock)) is None:
+        return None, frozenset()
+    with suppress(GaveUp):
+        lap = endless_lap(answers, way_to(answers, question, first, clock), question, variable, clock) or lap
+    witness = replayed(answers.play, lap.end, whole=True)
+    message = (
+        f"The player can choose {quote_card(story, reply[-1])} again and again, and raise "
+        f"{story.short_name(variable)} by {show(tidy(lap.gain))} each time, without limit. "
+        "If that is not meant, show the option only once, or give it a condition."
+    )
+    finding = Finding(ENDLESS_REWARD, "note", reply[-1], assuming(message, witness), witness=witness, detail=variable)
+    return finding, lap.spends
 
 
 def _since_the_option(answers: Answers, card: str) -> list[str]:
