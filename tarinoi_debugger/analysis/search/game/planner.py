@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from tarinoi_debugger.analysis.search.game.cells import indices
 from tarinoi_debugger.analysis.search.game.laps import lap_is_steady, leap
-from tarinoi_debugger.analysis.search.game.machine import absolute, relative
+from tarinoi_debugger.analysis.search.game.machine import absolute, gate, relative
 from tarinoi_debugger.analysis.search.game.playthroughs import place_of
 from tarinoi_debugger.analysis.search.game.steering import Hop, Steering
 from tarinoi_debugger.analysis.search.game.symbolic_step import RESET_TO
@@ -78,8 +78,8 @@ class Planner:
 
     def take_from(self, node: Reached, arc: Arc, start: str, needs: Needs, depth: int = 0) -> Reached | None:
         """Go on from the node, and take the arc so that the needs hold after it."""
-        steering, established = self._steering, set[tuple[BitKey, int]]()
-        while depth < _DEEPEST and (path := self._work_back(node, arc, start, needs)):
+        steering, established, staying = self._steering, set[tuple[BitKey, int]](), False
+        while depth < _DEEPEST and (path := self._work_back(node, arc, start, needs, staying=staying)):
             wanted, anew = path.hop.before, path.hop.arc.source.stage == "gate"
             unmet = self._unmet(node, wanted, anew=anew)
             keeping = {key: mask for key, mask in wanted.items() if key not in unmet and key[0] not in RESET_TO}
@@ -87,6 +87,8 @@ class Planner:
                 ready = steering.leave(node, keeping, self._avoiding) if anew and node.state.in_visit else node
                 if ready is None:
                     self.obstacles |= dict.fromkeys(keeping)
+                    if staying := node.state.start == start:
+                        continue
                     return None
                 hops = path.hops()
                 self._effort -= len(hops)
@@ -182,8 +184,13 @@ class Planner:
             self._layers[key, mask] = layers
         return self._layers[key, mask]
 
-    def _work_back(self, node: Reached, last: Arc, start: str, needs: Needs, *, anywhere: bool = False) -> _Path | None:
-        """A path that ends in the arc, from the node's own place, the start card or, if `anywhere`, a fitting node."""
+    def _work_back(
+        self, node: Reached, last: Arc, start: str, needs: Needs, *, anywhere: bool = False, staying: bool = False
+    ) -> _Path | None:
+        """A path that ends in the arc, from the node's own place, the start card or, if `anywhere`, a fitting node.
+
+        If `staying`, it begins no new visit.
+        """
         self._clock.check()
         steering, entering, region = self._steering, self._bounds.entering, self._bounds.region(start)
         here = place_of(node) if node.state.in_visit and node.state.start == start else None
@@ -198,7 +205,7 @@ class Planner:
             return total
 
         heap: list[tuple[int, int, int, int, _Path]] = []
-        closed: set[Position] = set()
+        closed = {gate(start)} if staying else set()
         turn = count()
         arcs, path, length, cost = [last], None, 0, cost_of(needs)
         while self._effort > 0:

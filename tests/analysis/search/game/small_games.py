@@ -3,6 +3,8 @@
 import random
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from tarinoi_debugger.analysis.search.goals import VARIABLE_MODES
 from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
 from tarinoi_debugger.session.world.game_file import Expectation, GameFile, StartRule
@@ -55,23 +57,24 @@ class SmallGame(NamedTuple):
         return world_from_json(self.world_file, "generated")
 
 
-def small_game(seed, *, edited=False):
-    """If `edited`, it is the same game with one card written anew."""
+def small_game(seed, *, edits=0):
+    """With `edits`, it is the same game after that many small changes."""
     writer = _Writer(random.Random(seed))
     cards = {id: writer.card(id) for id in writer.kinds}
-    world, game = writer.world(cards), writer.game_file()
-    if edited:
-        id = writer.pick(list(cards))
-        cards[id] = writer.card(id)
-    return SmallGame([*_DECLARATIONS, *cards.values()], world, game, writer.rules, writer.mode)
+    small = SmallGame(
+        [*_DECLARATIONS, *cards.values()], writer.world(cards), writer.game_file(), writer.rules, writer.mode
+    )
+    for _ in range(edits):
+        small = writer.edit(small)
+    return small
 
 
-def untidy_game(seed, *, edited=False):
+def untidy_game(seed, *, edits=0):
     """A project with flawed expressions, drafts and odd cards, and a few more start cards that lead into it."""
     dice, size = random.Random(seed), 6 + seed % 6
     documents, world = generated.generate(seed, size)
     ids = [f"c{index}" for index in range(1, size)]
-    documents += [builders.start(f"s{n}", *dice.sample(ids, 1 + (edited + n) % 2)) for n in range(1 + seed % 2)]
+    documents += [builders.start(f"s{n}", *dice.sample(ids, 1 + (edits + n) % 2)) for n in range(1 + seed % 2)]
     world["stubs"]["game.Count"] = {"returns": 2}
     rules, mode = dice.choice(list(RULE_SETS)), dice.choice(VARIABLE_MODES)
     played = [each.id for each in builders.story(*documents, rules=rules).cards() if each.kind in ("line", "start")]
@@ -133,6 +136,27 @@ class _Writer:
             entity_ref={"npc": "keeper", "player": "hero"}.get(kind),
             output_selector=pick(["Fn.game.Roll()"] * 3 + ["Fn.game.Mood()", None]) if selects else None,
         )
+
+    def edit(self, small):
+        """Mostly of one field of one card, which leaves a later search the most to keep."""
+        documents, id = {each["document_id"]: each for each in small.documents}, self.pick(list(self.kinds))
+        old, new, game = documents.get(id), self.card(id), self.game_file()
+        what = self.pick(["input_pin", "data", "connections", "shown_once"] * 2 + ["geo", "card", "other", "other"])
+        if what == "card" or old is None:
+            documents[id] = new
+        elif what != "other":
+            value = not old["payload"][what] if what == "shown_once" else new["payload"][what]
+            documents[id] = {**old, "payload": {**old["payload"], what: value}}
+        elif (what := self.pick(["starts", "game_sets", "expect", "default", "deletion", "world"])) == "default":
+            name = self.pick(self._variables)
+            documents[f"v-{name}"] = variable(name, self._value(name))
+        elif what == "deletion":
+            documents.pop(id if id[1] != "0" and id not in repr(small.game) else "", None)
+        elif what == "world":
+            small = small._replace(world_file=self.world({}))
+        elif what != "expect" or documents.keys() >= self.kinds.keys():
+            small = small._replace(game=replace(small.game, **{what: getattr(game, what)}))
+        return small._replace(documents=list(documents.values()))
 
     def world(self, cards):
         stubs = {name: self.pick(each) for name, each in _STUBS.items() if self._chance(0.4)}

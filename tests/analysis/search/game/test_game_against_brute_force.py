@@ -21,15 +21,15 @@ MOST_STATES = 1500
 
 
 @cache
-def played_out(seed, edited):
-    small = (untidy_game if seed % 5 == 4 else small_game)(seed, edited=edited)
+def played_out(seed, edits):
+    small = (untidy_game if seed % 5 == 4 else small_game)(seed, edits=edits)
     story, world = small.story(), small.world()
     truth = truth_of(story, world, small.game, small.variables, MOST_STATES)
     return truth, (story, world, small.game, Settings(variables=small.variables, time_limit=60 if truth.whole else 0.1))
 
 
-def compare(seed, *, edited=False, **how):
-    truth, asked = played_out(seed, edited)
+def compare(seed, *, edits=0, **how):
+    truth, asked = played_out(seed, edits)
     search = GameSearch(*asked, **how)
     search.run()
     result = search.result()
@@ -42,7 +42,7 @@ def compare(seed, *, edited=False, **how):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_search_agrees_with_brute_force_before_and_after_an_edit(seed):
-    compare(seed, edited=True, earlier=compare(seed))
+    compare(seed, edits=1, earlier=compare(seed))
 
 
 @pytest.mark.parametrize(("method", "seed"), list(zip(cycle(METHODS), SEEDS)))
@@ -52,7 +52,7 @@ def test_each_exact_method_agrees_with_brute_force(method, seed):
 
 @pytest.mark.parametrize("seed", SEEDS[::3])
 def test_there_is_a_way_to_just_the_lines_that_brute_force_shows(seed):
-    truth, (story, world, *asked) = played_out(seed, False)
+    truth, (story, world, *asked) = played_out(seed, 0)
     for line in (card.id for card in story.cards() if card.kind == "line" and truth.whole):
         way = way_in_game(story, world, *asked, card=line)
         assert (way.complete, way.witness is not None) == (True, line in truth.shown), line
@@ -61,8 +61,10 @@ def test_there_is_a_way_to_just_the_lines_that_brute_force_shows(seed):
 
 @pytest.mark.parametrize("seed", [3, 28])
 def test_wherever_the_time_runs_out_what_is_claimed_is_true(seed, monkeypatch):
-    truth, (story, world, game, settings) = played_out(seed, False)
-    monkeypatch.setattr(time, "thread_time", partial(next, count(step=0.001)))
+    truth, (story, world, game, settings) = played_out(seed, 0)
+    ticking = partial(next, count(step=0.001))
+    monkeypatch.setattr(time, "thread_time", ticking)
+    monkeypatch.setattr(time, "perf_counter", ticking)
     finished = set()
     for limit in (0.001 * 1.4**power for power in range(30)):
         search = GameSearch(story, world, game, replace(settings, time_limit=limit))
@@ -74,7 +76,7 @@ def test_wherever_the_time_runs_out_what_is_claimed_is_true(seed, monkeypatch):
 
 def test_the_games_that_brute_force_finishes_have_some_of_everything():
     met = Counter()
-    for truth, (story, _, game, settings) in (played_out(seed, False) for seed in SEEDS):
+    for truth, (story, _, game, settings) in (played_out(seed, 0) for seed in SEEDS):
         if not truth.whole:
             continue
         met.update((each.kind, truth.verdicts[each.name]) for each in game.expect)

@@ -2,6 +2,7 @@
 
 from tarinoi_debugger.analysis.search.game.search import METHODS, GameSearch
 from tarinoi_debugger.analysis.search.goals import Settings
+from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD
 from tarinoi_debugger.session.world.game_file import NO_GAME_FILE, Expectation, GameFile, StartRule
 from tarinoi_debugger.session.world.world_file import world_from_json
 from tests.analysis.search.game.agreement import assert_agrees, unsettled
@@ -46,3 +47,11 @@ def test_a_variable_whose_only_write_the_plugins_cannot_read_is_not_the_games_to
     cards = variable("gold", 5), start("s", "pay"), npc("pay", END, do="Fn.tarinoi.IncrementCounter(Var.v.gold, -3)")
     game = GameFile(expect=(Expectation("No debt", "always", holds="gold >= 0"),))
     assert checked(*cards, game=game, rules="plugin").verdicts == {"No debt": "holds"}
+
+
+def test_a_counter_is_raised_far_within_a_visit_that_cannot_end_before():
+    lap = npc("lap", "out", "lap", do="Fn.tarinoi.IncrementCounter(Var.v.laps, 1)", y=10)
+    out = npc("out", END, when="Fn.tarinoi.NumberAtLeast(Var.v.laps, 700)")
+    search = GameSearch(story(variable("laps", 0), start("s", "lap"), lap, out), EMPTY_WORLD, NO_GAME_FILE, Settings())
+    search.run()
+    assert search.result().shown == {"lap", "out"}
