@@ -90,7 +90,8 @@ def point_of(finding: Finding) -> str:
     ):
         why = "All spent or ruled out" if finding.cause == Cause.SPENT else "Every condition is false"
         message = f"{why} after {closed[1]}{message[closed.end() :]}"
-    return re.sub(r"“([^“”]*)”", lambda quote: f"“{shorten(quote[1], _LONGEST_QUOTE)}”", message)
+    message = re.sub(r"“([^“”]*)”", lambda quote: f"“{shorten(quote[1], _LONGEST_QUOTE)}”", message, count=1)
+    return re.sub(r"([.!?…]”)\.", r"\1", message)
 
 
 def _merged(rows: Iterable[Listed]) -> Iterator[Listed]:

@@ -54,11 +54,16 @@ class ExpectationsPanel(Panel):
     def refresh(self) -> None:
         kept, check, running = self.workspace.kept_game, self._checking.check, self._checking.running
         state = kept.entries, check, check.judgements, len(check.findings), running
+        before = self._listed
         if state != self._listed_for:
             self._listed_for = state
             listed = standings(kept, self.workspace.story, check, running=running)
             self._listed = {repr(each.entry.typed): each for each in listed}
         self.rows.show_keys(list(self._listed), kept.trouble or _HINT)
+        if len(added := self._listed.keys() - before.keys()) == 1:
+            self.rows.setCurrentIndex(self.rows.index_of(*added))
+        elif self.rows.keys and not self.current:
+            self.rows.setCurrentIndex(self.rows.model().index(0, 0))
         self.rows.refresh()
         if kept.file:
             self.kept_in.setText(kept.file.name + (", with unsaved changes" if kept.unsaved else ""))

@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMe
 from tarinoi_debugger.cli.commands import app
 from tarinoi_debugger.gui.startup import first_window
 from tarinoi_debugger.gui.widgets.page import PageControl
+from tarinoi_debugger.story.commands import Choose
 from tests.builders import npc, player, start, write_feed
 from tests.gui.features.problems.test_problems import answer, cards, click_row, settling
-from tests.gui.windows import click, dock, open_window, pick, place, press
+from tests.gui.windows import click, dock, open_window, pick, press
 
 MILL = Path(__file__).parents[4] / "docs/examples/mill.ndjson"
 
@@ -39,7 +40,8 @@ def use_menu(qtbot, widget, spot, *path):
         menu = QApplication.activePopupWidget()
         assert isinstance(menu, QMenu)
         menu.setActiveAction(next(each for each in menu.actions() if each.text() == title))
-        qtbot.keyClick(menu, Qt.Key.Key_Return) if QApplication.activePopupWidget() is menu else None
+        if QApplication.activePopupWidget() is menu:
+            qtbot.keyClick(menu, Qt.Key.Key_Return)
 
 
 def expect(qtbot, window, card, title):
@@ -50,7 +52,10 @@ def expect(qtbot, window, card, title):
 
 def verdicts(qtbot, window):
     settle(qtbot, window)
+    with qtbot.waitActive(window):  # With no window manager, it is not active again after a menu or a dialog.
+        window.activateWindow()
     dock(window, "Expectations").take_focus()
+    qtbot.waitUntil(window.problems.expectations.rows.hasFocus)
     rows = window.problems.expectations.rows
     return [(row.title, row.value) for row in (rows.row(rows.index_of(key)) for key in rows.keys)]
 
@@ -75,7 +80,7 @@ def test_an_ending_that_must_stay_reachable_plays_to_where_it_is_lost(qtbot, mil
     broken = [("Must stay reachable: It turns again!", "broken")]
     assert verdicts(qtbot, mill) == broken
     press(qtbot, "Down", "Return")
-    assert place(mill) == "ale"
+    assert [step.command for step in mill.workspace.session.steps].count(Choose("ale")) == 1
     assert mill.workspace.problems.rows[0].sentence.startswith("After choosing “An ale")
     again = checked(qtbot, mill.opener.opened.source)
     assert verdicts(qtbot, again) == broken
