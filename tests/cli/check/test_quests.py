@@ -85,6 +85,13 @@ def test_numbers_that_the_game_sets_can_stand_in_any_order(checked):
     assert checked(*(variable(name, 0) for name in "abcde"), *cards) == []
 
 
+def test_a_number_can_lie_beyond_a_large_answer(checked):
+    day = "Fn.game.Day()"
+    above = f"{core('NumberGreaterThan', day, 100)} && {core('NumberLessThan', day, 'Var.v.due')}"
+    cards = start("s", "rare", "plain"), npc("rare", END, when=above), npc("plain", END, y=9)
+    assert checked(variable("due", 0), function("Day", "number"), *cards) == []
+
+
 def test_a_line_for_each_value_of_a_list_leaves_no_gap(checked):
     declared = variable("sky", "Rain", "list-reference"), options("weather", wet="Rain", dry="Sun")
     lines = [npc(key, END, when=core("StringEquals", "Var.v.sky", f"Ls.lists.weather.{key}")) for key in ("wet", "dry")]

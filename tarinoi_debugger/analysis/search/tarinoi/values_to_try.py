@@ -126,10 +126,11 @@ class Domains:
             return read_as(kind, self.scope.starting_value(other.name))
         return read_as(kind, self.scope.constant_or_unset(other))
 
-    def _borrowed(self, variable: str, kind: str) -> list[Value]:
+    def _borrowed(self, subject: Subject, kind: str) -> list[Value]:
         """What tells for a variable tells for one that is compared with it: `gold > 100 && price > gold` can hold."""
-        nodes = [other for compared_as, other in self._uses(("variable", variable)).compared if compared_as == kind]
-        nodes += [operand for _, operand in self.scope.writes.get(variable, ())]
+        nodes = [other for compared_as, other in self._uses(subject).compared if compared_as == kind]
+        if subject[0] == "variable":
+            nodes += [operand for _, operand in self.scope.writes.get(subject[1], ())]
         values = [constant[0] for node in nodes if (constant := self.scope.constant(node))]
         values = [value for value in values if type_of(value) == kind]
         return _around([value for value in values if is_number(value)]) if values and kind == "number" else values
@@ -148,9 +149,11 @@ class Domains:
             for compared_as, other in uses.compared:
                 constants.setdefault(compared_as, []).append(self._landmark(other, compared_as))
                 if isinstance(other, Variable) and not scope.constant(other):
-                    constants[compared_as] += self._borrowed(other.name, compared_as)
+                    constants[compared_as] += self._borrowed(("variable", other.name), compared_as)
                 elif isinstance(other, Call):
                     constants[compared_as] += [read_as(compared_as, v) for v in scope.stubbed_results(other.function)]
+                    if scope.is_open(other.function):
+                        constants[compared_as] += self._borrowed(("function", other.function), compared_as)
                 if listed and isinstance(other, ListOption):
                     lists.append(other.list)
             for compared_as in ("number", "string"):
