@@ -92,7 +92,7 @@ def brute_force(story, world, start, settings, most_states):
             return [(Choose(card), world) for card in state.open_options] or [(Next(), world)]
         tries = product(*({world.value(name, story), *telling.get(name, [True, False])} for name in names))
         worlds = [replace(world, variables=world.variables.update(dict(zip(names, t, strict=True)))) for t in tries]
-        return [(Start(start), each) for each in worlds if visit < settings.visits]
+        return [(Start(start), each) for each in worlds if visit < settings.visits_in_a_row]
 
     met, known, queue = set(), set(), deque([(story.runner.initial, world, 0)])
     while queue and len(known) < most_states:
