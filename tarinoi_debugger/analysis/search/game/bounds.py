@@ -132,6 +132,19 @@ class Bounds:
             self._regions[start] = costs
         return self._regions[start]
 
+    def spent_on_entry(self, start: str) -> list[BitKey]:
+        """The seen key of a card that a visit cannot get past twice, if there is one before the first real choice."""
+        place, passed = gate(start), set()
+        while place not in passed:
+            passed.add(place)
+            onward = [arc for arc in self.leaving.get(place, ()) if arc.to.stage != "end"]
+            if len(onward) != 1:
+                break
+            if spent := [key for key, mask in hull(onward[0].alternatives).items() if key[0] == "seen" and mask == NO]:
+                return spent[:1]
+            place = onward[0].to
+        return []
+
     @cached_property
     def starts_at(self) -> dict[Position, list[str]]:
         """For each place, the start cards from which a visit may come there, the nearest first."""
@@ -157,31 +170,6 @@ class Bounds:
                     distances[arc.source] = distances[place] + 1
                     queue.append(arc.source)
         return distances
-
-    def may_trap(self) -> set[Position]:
-        """The places from which a visit might never end. From all others, whatever the state, it can."""
-        transitions, space = self.machine.transitions, self.machine.space
-        free = {place for place in self.facts if place.stage == "end"}
-        queue = deque(free)
-        while queue:
-            for arc in self.entering[queue.popleft()]:
-                if arc.source in free:
-                    continue
-                if not arc.when.valid():
-                    transition, way_out = transitions[arc.source], space.false
-                    for each in transition.arcs:
-                        if each.to in free or each not in self.waves:
-                            way_out |= each.when
-                    effects = transition.effects
-                    if (
-                        not way_out.forall(space.cube(effects.guessed_bits))
-                        .exists(space.cube(effects.chosen_bits))
-                        .valid()
-                    ):
-                        continue
-                free.add(arc.source)
-                queue.append(arc.source)
-        return self.facts.keys() - free
 
     def _settle(self, roots: list[Position]) -> None:
         transitions, facts = self.machine.transitions, self.facts

@@ -59,6 +59,8 @@ class Refiner:
             keys |= self._widened(
                 key for place in sorted(question.places, key=repr) for key in self._guarding(place, question.start)
             )
+            starts = [question.start] if question.start else self._starts_of(question)
+            keys |= {absolute(key, start): None for start in starts for key in self._bounds.spent_on_entry(start)}
         while True:
             projection = Projection(steering, question, keys, roots, clock)
             wanted = machine.space.true
@@ -137,7 +139,7 @@ class Refiner:
                 needs = {key: mask for key, mask in hop.after.items() if key[0] not in (*RESET_TO, "saved", MARK[0])}
                 planner = self._planner.attempt(clock, _EFFORT_FOR_A_HOP, avoiding)
                 if not (node := node and planner.take_from(node, hop.arc, hop.start, needs)):
-                    obstacles = [key for key in planner.obstacles if key not in keys][:_MOST_OBSTACLES]
+                    obstacles = list(planner.obstacles)
                     break
             if node and (found := answer(node)):
                 return found
@@ -145,12 +147,17 @@ class Refiner:
         arcs = [(hop.start, hop.arc) for hop in refused]
         self._track(
             keys,
-            self._widened(obstacles),
-            self._widened(self._violated(stopped, refused, keys)),
+            [key for key in obstacles if key not in keys][:_MOST_OBSTACLES],
+            self._widened(key for key in obstacles[:1] if key in keys),
+            self._violated(stopped, refused, keys),
             self._read_by(arcs, 1),
             self._read_by([(hop.start, hop.arc) for hop in played], 2),
         )
         return None
+
+    def _starts_of(self, question: Question) -> list[str]:
+        starts = (start for place in question.places for start in self._bounds.starts_at.get(place, ()))
+        return sorted(set(starts))[:_MOST_OBSTACLES]
 
     @staticmethod
     def _changes(hop: Hop, key: BitKey) -> bool:

@@ -23,6 +23,7 @@ from tarinoi_debugger.analysis.search.game.questions import showing
 from tarinoi_debugger.analysis.search.game.refinement import Blurred
 from tarinoi_debugger.analysis.search.game.results import GameResult, Judgement, StartStatus
 from tarinoi_debugger.analysis.search.game.scope import GameScope
+from tarinoi_debugger.analysis.search.game.traps import may_trap
 from tarinoi_debugger.analysis.search.goals import Clock, GaveUp, Settings
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import Position
 from tarinoi_debugger.base.progress import Progress, no_progress
@@ -172,7 +173,7 @@ class GameSearch:
     def _list_questions(self, answers: Answers, clock: Clock) -> None:
         bounds = answers.bounds
         self._frontier = Frontier(bounds, answers.play)
-        trapping = {start for place in bounds.may_trap() for start in bounds.starts_at[place]}
+        trapping = {start for place in may_trap(bounds, clock) for start in bounds.starts_at[place]}
         self._traps = dict.fromkeys(start for start in answers.scope.starts if start in trapping)
         dead_ends, costs = self._open[_DEAD_ENDS], dict[str, tuple[int, str]]()
         for start in self.starts:
