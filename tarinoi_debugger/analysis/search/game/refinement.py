@@ -237,7 +237,11 @@ class Refiner:
 
 class _Lost:
     def __init__(self, projection: Projection, lost: dict[int, Guard]) -> None:
-        self._projection, self._lost = projection, lost
+        self._projection, self._lost = projection, dict(lost)
+        if 0 in lost:
+            # Between visits the projection still has the last one's answers, which the next will not inherit.
+            stale = (bit for key, bits in projection.bits.now.items() if key[0] in RESET_TO for bit in bits)
+            self._lost[0] = lost[0].exists(projection.machine.space.cube(stale))
 
     def __call__(self, node: Reached) -> bool:
         projection = self._projection

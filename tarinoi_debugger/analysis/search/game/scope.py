@@ -36,7 +36,7 @@ class GameScope(Scope):
 
     def _meant_to_be_written(self) -> set[str]:
         """A variable is not the game's to set just because the effect that should write it cannot be read."""
-        unreadable = (each for card in self.cards.values() for each in card.effects if each.tree is None)
+        unreadable = (each for card in self.story.cards() for each in card.effects if each.tree is None)
         return {match[1] for each in unreadable if (match := _FIRST_ARGUMENT.search(each.source))}
 
     @cached_property

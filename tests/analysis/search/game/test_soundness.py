@@ -1,5 +1,7 @@
 """Small games on which a shortcut of the search could go wrong, each held to brute force."""
 
+import pytest
+
 from tarinoi_debugger.analysis.search.game.search import METHODS, GameSearch
 from tarinoi_debugger.analysis.search.goals import Settings
 from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD
@@ -43,8 +45,10 @@ def test_the_point_of_no_return_is_the_answer_that_decides_and_not_a_later_one_i
     assert checked(function("Lucky", effect="side-effect"), *cards, game=game).verdicts == {"Win": "broken"}
 
 
-def test_a_variable_whose_only_write_the_plugins_cannot_read_is_not_the_games_to_set():
-    cards = variable("gold", 5), start("s", "pay"), npc("pay", END, do="Fn.tarinoi.IncrementCounter(Var.v.gold, -3)")
+@pytest.mark.parametrize("wired", [True, False])
+def test_a_variable_whose_only_write_the_plugins_cannot_read_is_not_the_games_to_set(wired):
+    pay = npc("pay", END, do="Fn.tarinoi.IncrementCounter(Var.v.gold, -3)")
+    cards = variable("gold", 5), start("s", "pay" if wired else END), pay
     game = GameFile(expect=(Expectation("No debt", "always", holds="gold >= 0"),))
     assert checked(*cards, game=game, rules="plugin").verdicts == {"No debt": "holds"}
 
@@ -55,3 +59,9 @@ def test_a_counter_is_raised_far_within_a_visit_that_cannot_end_before():
     search = GameSearch(story(variable("laps", 0), start("s", "lap"), lap, out), EMPTY_WORLD, NO_GAME_FILE, Settings())
     search.run()
     assert search.result().shown == {"lap", "out"}
+
+
+def test_a_goal_can_be_lost_by_an_answer_that_ends_the_only_visit():
+    cards = function("Has"), start("s", "won"), npc("won", END, when="Fn.game.Has()")
+    game = GameFile({"s": StartRule(once=True)}, expect=(Expectation("Win", "stays_reachable", ("won",)),))
+    assert checked(*cards, game=game).verdicts == {"Win": "broken"}
