@@ -1,5 +1,7 @@
 """The built-in sample: it shows off every construct, ends properly, and has the bugs that its notes promise."""
 
+import subprocess
+import sys
 from itertools import combinations
 from pathlib import Path
 
@@ -66,9 +68,14 @@ def test_it_opens_cleanly_at_the_beginning(story):
         ("Act 1", "The Counter"),
         ("Act 2", "The Stacks"),
         ("Act 2", "The Waiting Room"),
+        ("Platform Two", "The Bench"),
+        ("Platform Two", "The Guard's Van"),
+        ("Platform Two", "The Parcels Hatch"),
+        ("Platform Two", "The Signal Box"),
+        ("Platform Two", "The Tea Urn"),
     ]
     assert [story[start].text for start in story.starts[:2]] == ["Ring the bell", "A week later"]
-    assert 60 <= len(list(story.cards())) <= 100
+    assert 100 <= len(list(story.cards())) <= 150
 
 
 def test_it_uses_every_kind_of_card_and_wiring(story):
@@ -161,3 +168,37 @@ def test_afternoons_then_tempers_leaves_wick_with_nothing_to_say(story):
 def test_any_other_order_of_the_shelves_leads_to_the_shoebox(story, shelves):
     menu = visit(Session(story), "Down the stairs", *shelves, *PAST_THE_TUNES)
     assert find(story, "Read the label") in [option.card for option in menu.options]
+
+
+BENCH, PARCELS, URN, GUARD, BOX = "The man on", "Knock at Parcels", "Stop at the tea", "Hail the guard", "Climb to"
+
+
+@pytest.fixture
+def with_tea(story):
+    session = Session(story)
+    visit(session, BENCH, "I'll find her")
+    visit(session, PARCELS)
+    visit(session, URN, "I'll have it")
+    return session
+
+
+def test_the_glove_goes_home_and_the_only_shilling_is_paid_twice(story, with_tea):
+    assert_ends(story, visit(with_tea, BOX), Cause.FLOW_END, "I have been holding his train")
+    for shillings in (1, 2):
+        assert_ends(story, visit(with_tea, BENCH), Cause.FLOW_END, "He takes the footbridge")
+        assert with_tea.value("glove.shillings") == shillings
+
+
+def test_giving_the_guard_the_last_cup_loses_the_errand_with_no_dead_end(story, with_tea):
+    visit(with_tea, GUARD, "You look frozen")
+    for start, last_line in ((URN, "Dry as a sermon"), (BOX, "Go away"), (BENCH, "No hurry")):
+        assert_ends(story, visit(with_tea, start), Cause.FLOW_END, last_line)
+
+
+def test_the_game_file_catches_the_three_bugs_of_the_errand():
+    command = [sys.executable, "-m", "tarinoi_debugger", "check", SAMPLE, "--game", f"{SAMPLE}.game.json"]
+    report = subprocess.run(command, capture_output=True, encoding="utf-8", check=False).stdout
+    assert "“The errand can always be finished” is broken: after choosing “You look frozen." in report
+    assert "“The shilling is paid once” is broken" in report
+    assert "“Parcels names the owner first” is broken" in report
+    assert "Expectations: 2 met, 3 broken." in report

@@ -36,6 +36,7 @@ def cards_with(code, *documents, **more):
 def test_the_sample_has_only_what_its_planted_bugs_warrant(rules):
     sample = open_project(Path(__file__).parents[3] / "resources" / "sample").story(rules)
     assert {(finding.code, finding.card) for finding in lint(sample)} == {
+        ("never_read", "R9XRcequulh1Qa3pPvGcH"),
         ("never_written", "wERie1XyKBPG7FhamnWyl"),
         ("never_written", "kFQ5aicK76_7ySlEsrU9s"),
         ("plugin_ends_at_once", "kFQ5aicK76_7ySlEsrU9s"),
