@@ -78,7 +78,7 @@ def obstacles_to(answers: Answers, condition: Node, clock: Clock) -> tuple[Obsta
 class _Border:
     """`unpassed` has the closed cards and all before them that play has not come to, nearest first.
 
-    `cards` are those of them that play can stand right before, each with whether it is proved closed too.
+    `cards` are those of them that are proved closed, though play can stand right before them, or may.
     """
 
     def __init__(self, proofs: Proofs, closed: Collection[str]) -> None:
@@ -90,27 +90,34 @@ class _Border:
                 if source not in self.unpassed and not proofs.stand_at(source):
                     self.unpassed[source] = None
                     queue.append(source)
-        self.cards: dict[str, bool] = {}
+        self.cards: dict[str, None] = {}
+        self._doubtful: set[str] = set()
         waiting = deque(card for card in reversed(queue) if card in self._starts or self.sources(card))
         met = set(waiting)
         while waiting:
-            if (shown := proofs.is_shown(card := waiting.popleft())) is not True:
-                self.cards[card] = shown is False
-            if proofs.stand_at(card):
+            card = waiting.popleft()
+            # Asking about a card behind a doubtful one would only repeat that failure.
+            near = card in self._starts or any(map(proofs.stand_at, self._wired_from(card)))
+            shown = proofs.is_shown(card) if near or proofs.is_known_closed(card) else None
+            if shown is False:
+                self.cards[card] = None
+            elif shown is None:
+                self._doubtful.add(card)
+            if self._may_pass(card):
                 fresh = [each for each in self._leads_to(card) if each not in met]
                 met.update(fresh)
                 waiting += fresh
 
     def sources(self, card: str) -> list[str]:
-        """The cards that lead to it, and that play comes to."""
-        return [source for source in self._wired_from(card) if self._proofs.stand_at(source)]
+        """The cards that lead to it, and that play comes to or may."""
+        return [source for source in self._wired_from(card) if self._may_pass(source)]
 
     def stretches(self) -> dict[str, list[str]]:
         """Each card of the border, and then those that lie nearer behind it than behind any other."""
-        owners = {card: card for card in sorted(self.cards, key=lambda card: (not self.cards[card], card))}
+        owners = {card: card for card in sorted(self.cards)}
         for card in (queue := list(owners)):
             for target in self._leads_to(card):
-                if target not in owners and target not in self._play.shown:
+                if not (target in owners or target in self._play.shown or target in self._doubtful):
                     owners[target] = owners[card]
                     queue.append(target)
         stretches: dict[str, list[str]] = {}
@@ -120,7 +127,7 @@ class _Border:
 
     def causes(self, card: str, *, named: bool = False) -> Iterator[Obstacle]:
         """None unless the card is proved closed. A sentence calls it by its title only if `named`."""
-        if not self.cards.get(card):
+        if card not in self.cards:
             return
         self._proofs.turn_to(card)
         subject = quote_card(self.story, card) if named else "it"
@@ -128,6 +135,9 @@ class _Border:
             yield Obstacle(card, None, closed_start(self._proofs, card, subject))
         for source in self.sources(card):
             yield Obstacle(card, source, closed_wire(self._proofs, source, card, subject))
+
+    def _may_pass(self, card: str) -> bool:
+        return card in self._doubtful or bool(self._proofs.stand_at(card))
 
     def _wired_from(self, card: str) -> list[str]:
         return [source for source in self.story.usage.sources.get(card, ()) if source in self._scope.cards]

@@ -1,6 +1,6 @@
 """What keeps play from a card that is proved never to be shown, though play comes right up to it."""
 
-from tarinoi_debugger.analysis.search.game.explain.false_conditions import why_never
+from tarinoi_debugger.analysis.search.game.explain.false_conditions import simplified, why_never
 from tarinoi_debugger.analysis.search.game.explain.proofs import Proofs, departures
 from tarinoi_debugger.analysis.search.game.machine import gate
 from tarinoi_debugger.analysis.search.game.wording import any_of
@@ -52,7 +52,7 @@ def closed_wire(proofs: Proofs, source: str, target: str, subject: str) -> str:
         return _sentence(f"{after}, {any_of(story, rivals)} always wins over {subject}")
     if not (needs or rivals):
         return _sentence(f"{picked} never picks pin {pins}, which leads to {subject}")
-    ways = [f"“{shorten(phrase_node(story, needs), 160)}” is false"] if needs else []
+    ways = [f"“{shorten(phrase_node(story, simplified(needs)), 160)}” is false"] if needs else []
     ways += [f"{picked} does not pick pin {pins}"] * bool(picked)
     ways += [f"{any_of(story, rivals)} is taken instead"] * bool(rivals)
     return _sentence(f"play never goes on to {subject} {after}: either {', or '.join(ways)}")

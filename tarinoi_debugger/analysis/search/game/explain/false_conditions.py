@@ -58,7 +58,12 @@ def why_never(
                 + (f"but {values[0]}" if len(values) == 1 and values[0] else "which never holds")
                 + f" {where}"
             )
-    return f"needs {quoted(*dict.fromkeys(_conjuncts(condition)))}, which never holds {where}" if by_elimination else ""
+    return f"needs {quoted(simplified(condition))}, which never holds {where}" if by_elimination else ""
+
+
+def simplified(condition: Node) -> Node:
+    parts = tuple(dict.fromkeys(_conjuncts(condition)))
+    return And(parts) if len(parts) > 1 else parts[0]
 
 
 def _conjuncts(node: Node) -> Iterator[Node]:

@@ -53,10 +53,13 @@ class Proofs:
                     self._asked[question] = self._answers.ask(question, self._clock.share(1, self._seconds)) or True
         return self._asked[question]
 
+    def is_known_closed(self, card: str) -> bool:
+        return card in self._closed or not any(place in self.bounds.facts for place in arrivals([card]))
+
     def is_shown(self, card: str) -> bool | None:
         if card in self.play.shown:
             return True
-        if card in self._closed or not any(place in self.bounds.facts for place in arrivals([card])):
+        if self.is_known_closed(card):
             return False
         answer = self.ask(showing([card]))
         with suppress(GaveUp):
