@@ -41,7 +41,8 @@ class Edit:
 
     def __init__(self, old: Machine, new: Machine) -> None:
         self._before, self._after = before, after = old.scope, new.scope
-        self.variables = {name for name in before.relevant | after.relevant if _role(old, name) != _role(new, name)}
+        names = before.relevant.union(after.relevant, before.writes.keys() & after.writes.keys())
+        self.variables = {name for name in names if _role(old, name) != _role(new, name)}
         self.reworded = {
             card_id
             for card_id, card in before.cards.items()
@@ -147,7 +148,7 @@ def _role(machine: Machine, variable: str) -> str:
     """Spelt out, since to Python 1 equals true."""
     scope, domains, key = machine.scope, machine.domains, ("variable", variable)
     if variable not in scope.relevant:
-        return ""
+        return repr(scope.starting_value(variable))  # It cannot change the course of play, but notes tell of it.
     free = variable in scope.inputs, variable in scope.exposed, variable in scope.writes
     cells, telling = machine.cells(key), any(free[:2]) and domains.telling(key)
     return repr((free, scope.starting_value(variable), cells.values, cells.limit, telling))

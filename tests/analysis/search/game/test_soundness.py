@@ -65,3 +65,17 @@ def test_a_goal_can_be_lost_by_an_answer_that_ends_the_only_visit():
     cards = function("Has"), start("s", "won"), npc("won", END, when="Fn.game.Has()")
     game = GameFile({"s": StartRule(once=True)}, expect=(Expectation("Win", "stays_reachable", ("won",)),))
     assert checked(*cards, game=game).verdicts == {"Win": "broken"}
+
+
+def test_a_note_on_a_number_that_nothing_tests_goes_when_its_default_is_raised():
+    cards, search, codes = (
+        (start("s", "pay"), npc("pay", END, do="Fn.tarinoi.IncrementCounter(Var.v.gold, -3)")),
+        None,
+        [],
+    )
+    for default in (2, 3):
+        game = GameFile({"s": StartRule(once=True)})
+        search = GameSearch(story(variable("gold", default), *cards), EMPTY_WORLD, game, Settings(), earlier=search)
+        search.run()
+        codes.append([finding.code for finding in search.result().findings])
+    assert codes == [["below_zero"], []]
