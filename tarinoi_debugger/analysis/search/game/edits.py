@@ -119,8 +119,8 @@ class _StillPlays:
             return None
         if node.move is None or (parent is node.parent and self._cards.isdisjoint(_cards_of(node))):
             return node
-        begins = isinstance(node.move, Start)
-        if not (node.move.card in self._play.scope.starts if begins else node.move in self._play.moves(parent)):
+        move, play = node.move, self._play
+        if not (move.card in play.scope.starts if isinstance(move, Start) else move in play.moves(parent)):
             return None
         inputs = [slot[3] for slot in node.picks if not slot[0]]
         again = self._play.advance(parent, node.move, preferring(node.picks), inputs)
@@ -136,7 +136,7 @@ def _outcome(node: Reached) -> object:
 
 
 def _cards_of(node: Reached) -> tuple[str | None, ...]:
-    return node.state.card, node.parent and node.parent.state.card, getattr(node.move, "card", None)
+    return node.state.card, node.parent.state.card if node.parent else None, getattr(node.move, "card", None)
 
 
 def _logic(card: Card | None) -> object:

@@ -85,7 +85,8 @@ class GameSearch:
         asked = story.starts if starts is None else map(story.nearest_start, starts)
         self.starts = tuple(dict.fromkeys(asked))
         self.answers: Answers | None = None
-        self._earlier, self._progress = earlier and (earlier if earlier.answers else earlier._earlier), no_progress
+        self._earlier = earlier
+        self._progress: Progress = no_progress
         self._failure, self._aside = _OUT_OF_TIME, _LEAST_ASIDE
         self._findings: list[Finding] = []
         self._judgements: dict[int, Judgement] = {}
