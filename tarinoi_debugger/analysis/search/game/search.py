@@ -85,7 +85,8 @@ class GameSearch:
         asked = story.starts if starts is None else map(story.nearest_start, starts)
         self.starts = tuple(dict.fromkeys(asked))
         self.answers: Answers | None = None
-        self._earlier = earlier
+        # One that was cancelled before it had a model has nothing to give, but the one before it may.
+        self._earlier: GameSearch | None = earlier._earlier if earlier and not earlier.answers else earlier
         self._progress: Progress = no_progress
         self._failure, self._aside = _OUT_OF_TIME, _LEAST_ASIDE
         self._findings: list[Finding] = []
@@ -97,7 +98,7 @@ class GameSearch:
         self._found: Callable[[Finding], object] = lambda _: None
 
     def run(self, progress: Progress = no_progress, found: Callable[[Finding], object] = lambda _: None) -> None:
-        self._found, self._progress, earlier, self._earlier = found, progress, self._earlier, None
+        self._found, self._progress, earlier = found, progress, self._earlier
         if earlier:
             self.story.share_cards(earlier.story)
         doing: tuple[str, int, int] = "Reading the game", 0, 0
@@ -110,7 +111,7 @@ class GameSearch:
         except GaveUp as stop:
             self._failure = str(stop) if clock.left > 0 else _OUT_OF_TIME
             return
-        self.answers = answers
+        self.answers, self._earlier = answers, None
         if earlier and earlier.settings == self.settings:
             self._keep_giving_up(earlier, answers.bounds.unsettled)
         with suppress(GaveUp):
