@@ -6,17 +6,17 @@ from functools import cached_property
 from itertools import islice
 from typing import TypeVar
 
-from tarinoi_debugger.analysis.search.game.bounds import Bounds, Edited
 from tarinoi_debugger.analysis.search.game.edits import Edit, is_an_edit
-from tarinoi_debugger.analysis.search.game.machine import COARSE, FINE, Machine, arrivals, gate
-from tarinoi_debugger.analysis.search.game.planner import Planner
-from tarinoi_debugger.analysis.search.game.playthroughs import Playthroughs
-from tarinoi_debugger.analysis.search.game.projection import starts_concerned
+from tarinoi_debugger.analysis.search.game.exact.projection import starts_concerned
+from tarinoi_debugger.analysis.search.game.exact.refinement import Blurred, Keys, Loss, Refiner
+from tarinoi_debugger.analysis.search.game.model.bounds import Bounds, Edited
+from tarinoi_debugger.analysis.search.game.model.machine import COARSE, FINE, Machine, arrivals, gate
+from tarinoi_debugger.analysis.search.game.model.transitions import NO_NEEDS, Arc, Needs, after
+from tarinoi_debugger.analysis.search.game.playing.planner import Planner
+from tarinoi_debugger.analysis.search.game.playing.playthroughs import Playthroughs
+from tarinoi_debugger.analysis.search.game.playing.steering import Steering
 from tarinoi_debugger.analysis.search.game.questions import Question, answer_along, answer_at
-from tarinoi_debugger.analysis.search.game.refinement import Blurred, Keys, Loss, Refiner
 from tarinoi_debugger.analysis.search.game.scope import GameScope
-from tarinoi_debugger.analysis.search.game.steering import Steering
-from tarinoi_debugger.analysis.search.game.transitions import NO_NEEDS, Arc, Needs, after
 from tarinoi_debugger.analysis.search.goals import Clock, GaveUp
 from tarinoi_debugger.analysis.search.tarinoi.explorer import Reached
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey

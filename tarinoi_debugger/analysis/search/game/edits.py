@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.findings import Finding
-from tarinoi_debugger.analysis.search.game.bounds import Bounds
-from tarinoi_debugger.analysis.search.game.machine import Machine, relative
 from tarinoi_debugger.analysis.search.game.memory import Grounds
-from tarinoi_debugger.analysis.search.game.playthroughs import Playthroughs
+from tarinoi_debugger.analysis.search.game.model.bounds import Bounds
+from tarinoi_debugger.analysis.search.game.model.machine import Machine, relative
+from tarinoi_debugger.analysis.search.game.model.symbolic_step import RESET_TO
+from tarinoi_debugger.analysis.search.game.playing.playthroughs import Playthroughs
 from tarinoi_debugger.analysis.search.game.results import Judgement
-from tarinoi_debugger.analysis.search.game.symbolic_step import RESET_TO
 from tarinoi_debugger.analysis.search.tarinoi.explorer import MID_LEG, Reached, preferring
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness

@@ -2,8 +2,8 @@
 
 from collections.abc import Container, Iterable
 
-from tarinoi_debugger.analysis.search.game.bounds import Bounds
-from tarinoi_debugger.analysis.search.game.playthroughs import Playthroughs
+from tarinoi_debugger.analysis.search.game.model.bounds import Bounds
+from tarinoi_debugger.analysis.search.game.playing.playthroughs import Playthroughs
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import Position
 
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.search.game.answers import Answers
-from tarinoi_debugger.analysis.search.game.machine import YES
+from tarinoi_debugger.analysis.search.game.exact.refinement import Loss
+from tarinoi_debugger.analysis.search.game.model.machine import YES
 from tarinoi_debugger.analysis.search.game.questions import Question, answer_along, answer_at
-from tarinoi_debugger.analysis.search.game.refinement import Loss
 from tarinoi_debugger.analysis.search.game.routes import shortened
 from tarinoi_debugger.analysis.search.goals import Clock
 from tarinoi_debugger.analysis.search.tarinoi.explorer import MID_LEG, Picker, Picks, Reached, every_picker, preferring

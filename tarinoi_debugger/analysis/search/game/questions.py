@@ -5,10 +5,10 @@ from itertools import islice
 
 from msgspec import Struct
 
-from tarinoi_debugger.analysis.search.game.machine import arrivals
-from tarinoi_debugger.analysis.search.game.playthroughs import place_of
-from tarinoi_debugger.analysis.search.game.steering import Steering
-from tarinoi_debugger.analysis.search.game.transitions import NO_NEEDS, Needs
+from tarinoi_debugger.analysis.search.game.model.machine import arrivals
+from tarinoi_debugger.analysis.search.game.model.transitions import NO_NEEDS, Needs
+from tarinoi_debugger.analysis.search.game.playing.playthroughs import place_of
+from tarinoi_debugger.analysis.search.game.playing.steering import Steering
 from tarinoi_debugger.analysis.search.tarinoi.explorer import Reached, every_picker
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import Position
 from tarinoi_debugger.story.expressions import Node

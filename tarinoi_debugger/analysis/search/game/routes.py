@@ -7,7 +7,7 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.search.game.answers import Answers
-from tarinoi_debugger.analysis.search.game.playthroughs import Playthroughs
+from tarinoi_debugger.analysis.search.game.playing.playthroughs import Playthroughs
 from tarinoi_debugger.analysis.search.game.questions import Question, answer_along
 from tarinoi_debugger.analysis.search.goals import Clock, GaveUp
 from tarinoi_debugger.analysis.search.tarinoi.explorer import Reached, preferring

@@ -14,16 +14,16 @@ from functools import partial
 from tarinoi_debugger.analysis.findings import NO_WAY_OUT, Finding
 from tarinoi_debugger.analysis.search.game.answers import METHODS, Answers
 from tarinoi_debugger.analysis.search.game.endings import dead_end, no_way_out
+from tarinoi_debugger.analysis.search.game.exact.refinement import Blurred
 from tarinoi_debugger.analysis.search.game.expectations import judge, question_of
 from tarinoi_debugger.analysis.search.game.explain.causes import never_shown
 from tarinoi_debugger.analysis.search.game.explain.notes import notes
 from tarinoi_debugger.analysis.search.game.frontier import Frontier
-from tarinoi_debugger.analysis.search.game.machine import arrivals
+from tarinoi_debugger.analysis.search.game.model.machine import arrivals
+from tarinoi_debugger.analysis.search.game.model.traps import may_trap
 from tarinoi_debugger.analysis.search.game.questions import showing
-from tarinoi_debugger.analysis.search.game.refinement import Blurred
 from tarinoi_debugger.analysis.search.game.results import GameResult, Judgement, StartStatus
 from tarinoi_debugger.analysis.search.game.scope import GameScope
-from tarinoi_debugger.analysis.search.game.traps import may_trap
 from tarinoi_debugger.analysis.search.goals import Clock, GaveUp, Settings
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import Position
 from tarinoi_debugger.base.progress import Progress, no_progress

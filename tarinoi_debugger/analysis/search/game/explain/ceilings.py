@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from tarinoi_debugger.analysis.search.game.bounds import Bounds
 from tarinoi_debugger.analysis.search.game.explain.writes import Write
-from tarinoi_debugger.analysis.search.game.machine import arrivals
-from tarinoi_debugger.analysis.search.game.transitions import after
+from tarinoi_debugger.analysis.search.game.model.bounds import Bounds
+from tarinoi_debugger.analysis.search.game.model.machine import arrivals
+from tarinoi_debugger.analysis.search.game.model.transitions import after
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import Position
 from tarinoi_debugger.story.values import is_number

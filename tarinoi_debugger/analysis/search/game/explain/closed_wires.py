@@ -2,7 +2,7 @@
 
 from tarinoi_debugger.analysis.search.game.explain.false_conditions import simplified, why_never
 from tarinoi_debugger.analysis.search.game.explain.proofs import Proofs, departures
-from tarinoi_debugger.analysis.search.game.machine import gate
+from tarinoi_debugger.analysis.search.game.model.machine import gate
 from tarinoi_debugger.analysis.search.game.wording import any_of
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import Position
 from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS

@@ -10,9 +10,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.search.game.answers import Answers
-from tarinoi_debugger.analysis.search.game.cells import number_span
 from tarinoi_debugger.analysis.search.game.explain.writes import writes_on
-from tarinoi_debugger.analysis.search.game.laps import gains
+from tarinoi_debugger.analysis.search.game.model.cells import number_span
+from tarinoi_debugger.analysis.search.game.playing.laps import gains
 from tarinoi_debugger.analysis.search.game.questions import Question, shown_at
 from tarinoi_debugger.analysis.search.game.routes import played
 from tarinoi_debugger.analysis.search.game.scope import GameScope

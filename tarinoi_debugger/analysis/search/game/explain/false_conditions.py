@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 
-from tarinoi_debugger.analysis.search.game.cells import Span, number_span
 from tarinoi_debugger.analysis.search.game.conditions import core_call
 from tarinoi_debugger.analysis.search.game.explain.ceilings import ceiling
 from tarinoi_debugger.analysis.search.game.explain.proofs import Proofs
+from tarinoi_debugger.analysis.search.game.model.cells import Span, number_span
 from tarinoi_debugger.analysis.search.game.questions import Question
 from tarinoi_debugger.analysis.search.game.wording import any_of
 from tarinoi_debugger.analysis.search.tarinoi.explorer import Reached

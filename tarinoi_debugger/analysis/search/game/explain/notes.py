@@ -9,10 +9,10 @@ from functools import partial
 
 from tarinoi_debugger.analysis.findings import BELOW_ZERO, ENDLESS_REWARD, Finding
 from tarinoi_debugger.analysis.search.game.answers import Answers
-from tarinoi_debugger.analysis.search.game.cells import number_span
 from tarinoi_debugger.analysis.search.game.conditions import core_call
 from tarinoi_debugger.analysis.search.game.explain.endless_laps import endless_lap
 from tarinoi_debugger.analysis.search.game.explain.writes import Write, writes_on
+from tarinoi_debugger.analysis.search.game.model.cells import number_span
 from tarinoi_debugger.analysis.search.game.questions import Question, showing
 from tarinoi_debugger.analysis.search.game.routes import replayed, shortened, way_to
 from tarinoi_debugger.analysis.search.game.wording import assuming

@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from tarinoi_debugger.analysis.search.game.answers import Answers
 from tarinoi_debugger.analysis.search.game.explain.writes import writes_of
-from tarinoi_debugger.analysis.search.game.machine import arrivals
+from tarinoi_debugger.analysis.search.game.model.machine import arrivals
 from tarinoi_debugger.analysis.search.game.questions import Question, showing
 from tarinoi_debugger.analysis.search.goals import Clock, GaveUp
 from tarinoi_debugger.analysis.search.tarinoi.explorer import Reached

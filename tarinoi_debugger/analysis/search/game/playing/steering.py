@@ -8,12 +8,12 @@ from typing import cast
 
 from msgspec import Struct
 
-from tarinoi_debugger.analysis.search.game.bounds import Bounds
-from tarinoi_debugger.analysis.search.game.cells import indices
-from tarinoi_debugger.analysis.search.game.machine import NO, YES, absolute
-from tarinoi_debugger.analysis.search.game.playthroughs import Playthroughs, place_of
-from tarinoi_debugger.analysis.search.game.symbolic_step import RESET_TO
-from tarinoi_debugger.analysis.search.game.transitions import NO_NEEDS, Arc, Needs, cells_guard
+from tarinoi_debugger.analysis.search.game.model.bounds import Bounds
+from tarinoi_debugger.analysis.search.game.model.cells import indices
+from tarinoi_debugger.analysis.search.game.model.machine import NO, YES, absolute
+from tarinoi_debugger.analysis.search.game.model.symbolic_step import RESET_TO
+from tarinoi_debugger.analysis.search.game.model.transitions import NO_NEEDS, Arc, Needs, cells_guard
+from tarinoi_debugger.analysis.search.game.playing.playthroughs import Playthroughs, place_of
 from tarinoi_debugger.analysis.search.tarinoi.explorer import CallSlot, Picker, Picks, Reached, every_picker, preferring
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.evaluation import CONTEXT, UNASKED, pin_down
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey, Guard

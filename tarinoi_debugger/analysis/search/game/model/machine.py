@@ -8,10 +8,10 @@ A visit begins at the place ("gate", start card), which tests the game file's ru
 from collections.abc import Iterable
 from itertools import count
 
-from tarinoi_debugger.analysis.search.game.cells import Cells, cells_of
+from tarinoi_debugger.analysis.search.game.model.cells import Cells, cells_of
+from tarinoi_debugger.analysis.search.game.model.symbolic_step import RESET_TO, GameStep
+from tarinoi_debugger.analysis.search.game.model.transitions import Transition, summary
 from tarinoi_debugger.analysis.search.game.scope import GameScope
-from tarinoi_debugger.analysis.search.game.symbolic_step import RESET_TO, GameStep
-from tarinoi_debugger.analysis.search.game.transitions import Transition, summary
 from tarinoi_debugger.analysis.search.goals import Clock
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.evaluation import CONTEXT, UNASKED, ModelSetting
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey, Space

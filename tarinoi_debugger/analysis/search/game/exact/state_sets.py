@@ -7,11 +7,11 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from tarinoi_debugger.analysis.search.game.key_bits import MARK, Relation
-from tarinoi_debugger.analysis.search.game.machine import NO, YES
-from tarinoi_debugger.analysis.search.game.projection import Edge, Projection
-from tarinoi_debugger.analysis.search.game.steering import Hop
-from tarinoi_debugger.analysis.search.game.transitions import Arc, Needs
+from tarinoi_debugger.analysis.search.game.exact.key_bits import MARK, Relation
+from tarinoi_debugger.analysis.search.game.exact.projection import Edge, Projection
+from tarinoi_debugger.analysis.search.game.model.machine import NO, YES
+from tarinoi_debugger.analysis.search.game.model.transitions import Arc, Needs
+from tarinoi_debugger.analysis.search.game.playing.steering import Hop
 from tarinoi_debugger.analysis.search.tarinoi.explorer import Reached
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import Guard
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import Struct
 
-from tarinoi_debugger.analysis.search.game.cells import Cells, indices
-from tarinoi_debugger.analysis.search.game.symbolic_step import GameStep
+from tarinoi_debugger.analysis.search.game.model.cells import Cells, indices
+from tarinoi_debugger.analysis.search.game.model.symbolic_step import GameStep
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.evaluation import OpenCall
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey, Cases, Guard, Space
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import Position, SymbolicExit

@@ -10,14 +10,14 @@ from collections.abc import Collection, Iterator, Sequence
 from msgspec import Struct
 from oxidd.bdd import BDDFunction
 
-from tarinoi_debugger.analysis.search.game.bounds import Bounds
-from tarinoi_debugger.analysis.search.game.key_bits import MARK, KeyBits, Relation
-from tarinoi_debugger.analysis.search.game.machine import YES, absolute, gate, relative
-from tarinoi_debugger.analysis.search.game.playthroughs import place_of
+from tarinoi_debugger.analysis.search.game.exact.key_bits import MARK, KeyBits, Relation
+from tarinoi_debugger.analysis.search.game.model.bounds import Bounds
+from tarinoi_debugger.analysis.search.game.model.machine import YES, absolute, gate, relative
+from tarinoi_debugger.analysis.search.game.model.symbolic_step import RESET_TO
+from tarinoi_debugger.analysis.search.game.model.transitions import Arc, Effects
+from tarinoi_debugger.analysis.search.game.playing.playthroughs import place_of
+from tarinoi_debugger.analysis.search.game.playing.steering import Steering
 from tarinoi_debugger.analysis.search.game.questions import Question
-from tarinoi_debugger.analysis.search.game.steering import Steering
-from tarinoi_debugger.analysis.search.game.symbolic_step import RESET_TO
-from tarinoi_debugger.analysis.search.game.transitions import Arc, Effects
 from tarinoi_debugger.analysis.search.goals import Clock
 from tarinoi_debugger.analysis.search.tarinoi.explorer import Reached
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey, Guard

@@ -11,9 +11,17 @@ from heapq import heappop, heappush
 from itertools import islice
 from typing import NamedTuple
 
-from tarinoi_debugger.analysis.search.game.cells import indices
-from tarinoi_debugger.analysis.search.game.machine import NO, YES, Machine, gate
-from tarinoi_debugger.analysis.search.game.transitions import ALWAYS, NO_NEEDS, Arc, Needs, Transition, after, hull
+from tarinoi_debugger.analysis.search.game.model.cells import indices
+from tarinoi_debugger.analysis.search.game.model.machine import NO, YES, Machine, gate
+from tarinoi_debugger.analysis.search.game.model.transitions import (
+    ALWAYS,
+    NO_NEEDS,
+    Arc,
+    Needs,
+    Transition,
+    after,
+    hull,
+)
 from tarinoi_debugger.analysis.search.goals import Clock
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import Position

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from tarinoi_debugger.analysis.search.game.cells import number_span
-from tarinoi_debugger.analysis.search.game.steering import Steering
+from tarinoi_debugger.analysis.search.game.model.cells import number_span
+from tarinoi_debugger.analysis.search.game.playing.steering import Steering
 from tarinoi_debugger.analysis.search.tarinoi.explorer import Leap, Reached
 from tarinoi_debugger.analysis.search.tarinoi.witness import LONGEST_WRITTEN_OUT
 from tarinoi_debugger.story.values import is_number, same, tidy

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from math import prod
 from typing import Any
 
-from tarinoi_debugger.analysis.search.game.cells import Cells, Span, number_span
+from tarinoi_debugger.analysis.search.game.model.cells import Cells, Span, number_span
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.evaluation import (
     CONTEXT,
     KEEP,

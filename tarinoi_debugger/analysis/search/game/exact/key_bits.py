@@ -6,8 +6,8 @@ from functools import cached_property
 from oxidd.bdd import BDDFunction, BDDSubstitution
 from oxidd.util import BooleanOperator
 
-from tarinoi_debugger.analysis.search.game.machine import Machine
-from tarinoi_debugger.analysis.search.game.transitions import Effects, Needs, bit_masks, cells_guard
+from tarinoi_debugger.analysis.search.game.model.machine import Machine
+from tarinoi_debugger.analysis.search.game.model.transitions import Effects, Needs, bit_masks, cells_guard
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey, Cases, Guard, width
 
 MARK: BitKey = ("mark",)

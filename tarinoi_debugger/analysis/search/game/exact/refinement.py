@@ -7,15 +7,15 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
-from tarinoi_debugger.analysis.search.game.key_bits import MARK
-from tarinoi_debugger.analysis.search.game.machine import absolute, arrivals, relative
-from tarinoi_debugger.analysis.search.game.planner import Planner
-from tarinoi_debugger.analysis.search.game.projection import Projection
+from tarinoi_debugger.analysis.search.game.exact.key_bits import MARK
+from tarinoi_debugger.analysis.search.game.exact.projection import Projection
+from tarinoi_debugger.analysis.search.game.exact.state_sets import ModelRoute, StateSets
+from tarinoi_debugger.analysis.search.game.model.machine import absolute, arrivals, relative
+from tarinoi_debugger.analysis.search.game.model.symbolic_step import RESET_TO
+from tarinoi_debugger.analysis.search.game.model.transitions import Arc, hull
+from tarinoi_debugger.analysis.search.game.playing.planner import Planner
+from tarinoi_debugger.analysis.search.game.playing.steering import Hop, Steering
 from tarinoi_debugger.analysis.search.game.questions import Question, answer_along
-from tarinoi_debugger.analysis.search.game.state_sets import ModelRoute, StateSets
-from tarinoi_debugger.analysis.search.game.steering import Hop, Steering
-from tarinoi_debugger.analysis.search.game.symbolic_step import RESET_TO
-from tarinoi_debugger.analysis.search.game.transitions import Arc, hull
 from tarinoi_debugger.analysis.search.goals import Clock, GaveUp
 from tarinoi_debugger.analysis.search.tarinoi.explorer import Reached
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey, Guard

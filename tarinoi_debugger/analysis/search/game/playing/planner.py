@@ -8,13 +8,13 @@ from itertools import count
 
 from msgspec import Struct
 
-from tarinoi_debugger.analysis.search.game.cells import indices
-from tarinoi_debugger.analysis.search.game.laps import lap_is_steady, leap
-from tarinoi_debugger.analysis.search.game.machine import absolute, gate, relative
-from tarinoi_debugger.analysis.search.game.playthroughs import place_of
-from tarinoi_debugger.analysis.search.game.steering import Hop, Steering
-from tarinoi_debugger.analysis.search.game.symbolic_step import RESET_TO
-from tarinoi_debugger.analysis.search.game.transitions import ALWAYS, NO_NEEDS, Arc, Needs, after, before
+from tarinoi_debugger.analysis.search.game.model.cells import indices
+from tarinoi_debugger.analysis.search.game.model.machine import absolute, gate, relative
+from tarinoi_debugger.analysis.search.game.model.symbolic_step import RESET_TO
+from tarinoi_debugger.analysis.search.game.model.transitions import ALWAYS, NO_NEEDS, Arc, Needs, after, before
+from tarinoi_debugger.analysis.search.game.playing.laps import lap_is_steady, leap
+from tarinoi_debugger.analysis.search.game.playing.playthroughs import place_of
+from tarinoi_debugger.analysis.search.game.playing.steering import Hop, Steering
 from tarinoi_debugger.analysis.search.goals import Clock
 from tarinoi_debugger.analysis.search.tarinoi.explorer import Reached
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey

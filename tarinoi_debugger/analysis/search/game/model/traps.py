@@ -3,9 +3,9 @@
 from collections import deque
 from collections.abc import Collection
 
-from tarinoi_debugger.analysis.search.game.bounds import Bounds
-from tarinoi_debugger.analysis.search.game.machine import NO
-from tarinoi_debugger.analysis.search.game.transitions import Arc, hull
+from tarinoi_debugger.analysis.search.game.model.bounds import Bounds
+from tarinoi_debugger.analysis.search.game.model.machine import NO
+from tarinoi_debugger.analysis.search.game.model.transitions import Arc, hull
 from tarinoi_debugger.analysis.search.goals import Clock
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import Position
 

@@ -1,0 +1,1 @@
+"""A whole game as one finite graph, and what bounds it from above."""

@@ -1,0 +1,1 @@
+"""The bound from below: real playthroughs, steered toward what is still open."""
