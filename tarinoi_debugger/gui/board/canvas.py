@@ -1,12 +1,14 @@
 """A scene in a widget that pans and zooms."""
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, QTimer, Signal
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import QEvent, QPointF, QSize, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QInputDevice, QMouseEvent, QNativeGestureEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QGestureEvent, QPinchGesture, QWidget
 
 from tarinoi_debugger.gui.board.camera import MAX_ZOOM, Camera
 from tarinoi_debugger.gui.board.minimap import Minimap
-from tarinoi_debugger.gui.board.painting.scene import Scene
+from tarinoi_debugger.gui.board.painting.drawing import Drawing
 from tarinoi_debugger.gui.board.tiles import Tiles
 
 _ZOOM_STEP = 1.25
@@ -14,14 +16,16 @@ _WHEEL_NOTCH = 120
 _GESTURE_MILLISECONDS = 30
 _DRAG_BUTTONS = Qt.MouseButton.LeftButton | Qt.MouseButton.MiddleButton
 
+Shown = TypeVar("Shown", bound=Drawing)
 
-class Canvas(QWidget):
+
+class Canvas(QWidget, Generic[Shown]):
     """`clicked` gives a point on the board. `steered` follows each move of the camera that the user made."""
 
     clicked = Signal(QPointF)
     steered = Signal()
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Shown) -> None:
         super().__init__()
         self.scene, self._tiles = scene, Tiles(scene)
         self.camera = Camera()
@@ -65,12 +69,7 @@ class Canvas(QWidget):
         self.camera.offset += distance
         self._after_steering()
 
-    def card_rect(self, card: str) -> QRectF | None:
-        """Where a card of this board is in the widget, in view or not."""
-        number = self.scene.layout.index.get(card)
-        return None if number is None else self.camera.transform.mapRect(self.scene.rect(number))
-
-    def set_scene(self, scene: Scene) -> None:
+    def set_scene(self, scene: Shown) -> None:
         self.scene, self._tiles = scene, Tiles(scene)
         self.minimap.set_scene(scene)
 

@@ -1,11 +1,10 @@
 """The whole board in a corner, with the part in view outlined."""
 
-import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPixmap, QTransform
 from PySide6.QtWidgets import QWidget
 
-from tarinoi_debugger.gui.board.painting.scene import Scene
+from tarinoi_debugger.gui.board.painting.drawing import Drawing
 from tarinoi_debugger.gui.shell.drawing import clear_pixmap, draw_box, smooth_painter
 from tarinoi_debugger.gui.shell.theme import colors, faded
 
@@ -18,7 +17,7 @@ class Minimap(QWidget):
 
     pointed = Signal(QPointF)
 
-    def __init__(self, scene: Scene, parent: QWidget) -> None:
+    def __init__(self, scene: Drawing, parent: QWidget) -> None:
         super().__init__(parent)
         self.setAccessibleName("Map of the board")
         self.setToolTip("Click or drag to move about the board")
@@ -27,7 +26,7 @@ class Minimap(QWidget):
         self.current: QRectF | None = None
         self.set_scene(scene)
 
-    def set_scene(self, scene: Scene) -> None:
+    def set_scene(self, scene: Drawing) -> None:
         self._scene, bounds = scene, scene.bounds
         self._picture = QPixmap()
         self._look: tuple[float, int] | None = None
@@ -39,7 +38,7 @@ class Minimap(QWidget):
 
     def point_out(self, area: QRectF) -> None:
         self._area = area
-        self.setVisible(bool(self._scene.layout.cards) and not area.adjusted(-9, -9, 9, 9).contains(self._scene.bounds))
+        self.setVisible(not self._scene.empty and not area.adjusted(-9, -9, 9, 9).contains(self._scene.bounds))
         self.update()
 
     def paintEvent(self, _: object) -> None:
@@ -59,12 +58,10 @@ class Minimap(QWidget):
 
     def _render(self, ratio: float) -> QPixmap:
         picture = clear_pixmap(self.size() * ratio, ratio)
-        layout = self._scene.layout
         with smooth_painter(picture) as painter:
             draw_box(painter, QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 7, colors().panel, colors().border)
             painter.setTransform(self._transform)
-            cards = np.arange(layout.backdrops, len(layout.cards))
-            self._scene.paint_specks(painter, cards, self._scene.bounds, self._transform.m11() * ratio)
+            self._scene.paint_tiny(painter, self._transform.m11() * ratio)
         return picture
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -11,8 +11,8 @@ from PySide6.QtCore import QPoint, QPointF, QRect, QRectF
 from PySide6.QtGui import QPainter, QPen, QPixmap
 
 from tarinoi_debugger.gui.board.camera import Camera
+from tarinoi_debugger.gui.board.painting.drawing import Drawing
 from tarinoi_debugger.gui.board.painting.faces import WORDS_ZOOM
-from tarinoi_debugger.gui.board.painting.scene import Scene, box_of
 from tarinoi_debugger.gui.shell.theme import colors, mix
 
 TILE = 256
@@ -27,7 +27,7 @@ TileKey = tuple[int, int]
 class Tiles:
     """While `rough`, the last sharp view is scaled to stand in for the tiles that are missing."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Drawing) -> None:
         self._scene = scene
         self._tiles: OrderedDict[TileKey, QPixmap] = OrderedDict()
         self._zoom = 0.0
@@ -92,9 +92,7 @@ class Tiles:
             painter.fillRect(view, colors().canvas)
             painter.save()
             painter.setTransform(camera.transform)
-            if self._scene.shows_cards(camera.zoom):
-                painter.setOpacity(0.25)  # Cards are paler than blocks, which would flash.
-            self._scene.paint_crowd(painter, self._scene.layout.cards_in(box_of(camera.area)), camera.area, camera.zoom)
+            self._scene.paint_rough(painter, camera.area, camera.zoom)
             painter.restore()
         for rect, tile in zip(rects, tiles.values(), strict=True):
             if rect.intersects(view):

@@ -39,7 +39,7 @@ _KEY_PAN = 120
 _WIRE_REACH = 6
 
 
-class BoardView(Canvas):
+class BoardView(Canvas[Scene]):
     """To show something more on cards, add to `marks`, and call `update` when it changes.
 
     `card_menu_opening(menu, card id)` lets others add entries to a card's menu.
@@ -98,6 +98,11 @@ class BoardView(Canvas):
     def fit(self) -> None:
         super().fit()
         self._framing = self.fit
+
+    def card_rect(self, card: str) -> QRectF | None:
+        """Where a card of this board is in the widget, in view or not."""
+        number = self.scene.layout.index.get(card)
+        return None if number is None else self.camera.transform.mapRect(self.scene.rect(number))
 
     def tip_at(self, position: QPointF) -> str:
         point = self.camera.to_board(position)

@@ -1,7 +1,7 @@
 """A whole board as SVG or PNG, painted as the window paints it. It needs an application, but no particular thread."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import ceil, sqrt
 from typing import NamedTuple
 from unicodedata import bidirectional
@@ -57,22 +57,23 @@ def picture(
     for done, _ in enumerate(story.cards(board)):
         report("Reading the cards…", done, total)
     report("Drawing…", 0, 0)
-    drawing = _Drawing(Scene(Layout(story, board)), play)
-    content, notes = (drawing.svg(story.boards[board].label), []) if suffix == ".svg" else drawing.png(report)
-    if play and not drawing.shows_play():
+    scene = Scene(Layout(story, board))
+    overlay = _WholeOverlay(scene, *play) if play else None
+    sheet = Sheet("board", _extent(scene, overlay), scene.paint, *([overlay.paint] if overlay else []))
+    content, notes = sheet.file(suffix, story.boards[board].label, report)
+    if overlay and overlay.current is None and not any(map(overlay.walked, range(len(scene.layout.links)))):
         notes.append("The run has not been on this board, so the picture shows no path.")
     return content, notes
 
 
-class _Drawing:
-    def __init__(self, scene: Scene, play: PicturedRun | None) -> None:
-        self._scene = scene
-        self._overlay = _WholeOverlay(scene, *play) if play else None
-        self._area = self._extent()
+class Sheet:
+    """An area of a board or of the map, painted in `layers`. `noun` is what to call it."""
 
-    def shows_play(self) -> bool:
-        overlay, links = self._overlay, range(len(self._scene.layout.links))
-        return overlay is not None and (overlay.current is not None or any(map(overlay.walked, links)))
+    def __init__(self, noun: str, area: QRectF, *layers: Callable[[QPainter, QRectF, float], None]) -> None:
+        self._noun, self._area, self._layers = noun, area, layers
+
+    def file(self, suffix: str, title: str, report: Progress) -> tuple[bytes, list[str]]:
+        return (self.svg(title), []) if suffix == ".svg" else self.png(report)
 
     def svg(self, title: str) -> bytes:
         file, size = QBuffer(), self._size(1)
@@ -82,7 +83,7 @@ class _Drawing:
         generator.setResolution(96)
         generator.setViewBox(QRect(0, 0, size.width(), size.height()))
         generator.setTitle(shorten(title, 200))
-        generator.setDescription("A board, exported by Tarinoi Debugger")
+        generator.setDescription(f"A {self._noun}, exported by Tarinoi Debugger")
         with QPainter(generator) as painter:
             self._paint(painter, QRect(0, 0, size.width(), size.height()), 1)
         # Qt escapes markup, but lets through the characters that XML has no way to hold.
@@ -107,7 +108,8 @@ class _Drawing:
         notes = []
         if scale < 1:
             loss = ", too small to show all its words. DOT keeps them all" if scale < WORDS_ZOOM else ""
-            notes.append(f"To fit {image.width():,} × {image.height():,} pixels, the board is at {scale:.1%}{loss}.")
+            size = f"{image.width():,} × {image.height():,}"
+            notes.append(f"To fit {size} pixels, the {self._noun} is at {scale:.1%}{loss}.")
         return bytes(file.data().data()), notes
 
     def _size(self, scale: float) -> QSize:
@@ -120,24 +122,24 @@ class _Drawing:
         painter.scale(scale, scale)
         painter.translate(-self._area.topLeft())
         area = painter.transform().inverted()[0].mapRect(QRectF(pixels))
-        self._scene.paint(painter, area, min(scale, 1))
-        if self._overlay:
-            self._overlay.paint(painter, area, min(scale, 1))
+        for layer in self._layers:
+            layer(painter, area, min(scale, 1))
         painter.restore()
 
-    def _extent(self) -> QRectF:
-        """Back wires, tags and verdicts reach beyond the cards."""
-        scene, area = self._scene, QRectF(self._scene.bounds)
-        if len(scene.layout.cards) > MOST_SVG_CARDS:
-            return area.adjusted(-_MARGIN, -DETOUR, TAG_WIDTH, DETOUR)
-        for number, link in enumerate(scene.layout.links):
-            area |= scene.wires.path(number).boundingRect()
-            if link.reach is not WireEnd.CARD:
-                area |= scene.wires.tag_rect(number)
-        if self._overlay:
-            for number in self._overlay.labels:
-                area |= self._overlay.pill_rect(number, 1)
-        return area.adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
+
+def _extent(scene: Scene, overlay: Overlay | None) -> QRectF:
+    """Back wires, tags and verdicts reach beyond the cards."""
+    area = QRectF(scene.bounds)
+    if len(scene.layout.cards) > MOST_SVG_CARDS:
+        return area.adjusted(-_MARGIN, -DETOUR, TAG_WIDTH, DETOUR)
+    for number, link in enumerate(scene.layout.links):
+        area |= scene.wires.path(number).boundingRect()
+        if link.reach is not WireEnd.CARD:
+            area |= scene.wires.tag_rect(number)
+    if overlay:
+        for number in overlay.labels:
+            area |= overlay.pill_rect(number, 1)
+    return area.adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
 
 
 def _directed(run: re.Match[str]) -> str:

@@ -30,7 +30,7 @@ def rect_of(box: Box) -> QRectF:
 
 
 class Scene:
-    """Everything is in board units: the caller sets up the painter's transform and fills the ground."""
+    """A board as a `Drawing`."""
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
@@ -38,6 +38,10 @@ class Scene:
         self.faces = Faces(layout.story, self.fonts)
         self.wires = Wires(layout, self.fonts)
         self.bounds = rect_of(layout.bounds).adjusted(-40, -40, 80, 40)
+
+    @property
+    def empty(self) -> bool:
+        return not self.layout.cards
 
     def rect(self, card: int) -> QRectF:
         return rect_of(self.layout.boxes[card].tolist())
@@ -87,6 +91,14 @@ class Scene:
             self.wires.draw(painter, link, dangling if reach is WireEnd.MISSING else plain)
             if reach is not WireEnd.CARD and area.intersects(self.wires.tag_rect(link)):
                 self.wires.draw_tag(painter, link, worded=zoom >= WORDS_ZOOM)
+
+    def paint_rough(self, painter: QPainter, area: QRectF, zoom: float) -> None:
+        if self.shows_cards(zoom):
+            painter.setOpacity(0.25)  # Cards are paler than blocks, which would flash.
+        self.paint_crowd(painter, self.layout.cards_in(box_of(area)), area, zoom)
+
+    def paint_tiny(self, painter: QPainter, zoom: float) -> None:
+        self.paint_specks(painter, np.arange(self.layout.backdrops, len(self.layout.cards)), self.bounds, zoom)
 
     def paint_crowd(self, painter: QPainter, cards: Indexes, area: QRectF, zoom: float) -> None:
         """Cards without wires or words, in whichever way is quicker for so many."""

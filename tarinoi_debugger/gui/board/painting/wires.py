@@ -38,9 +38,9 @@ class Wires:
             x1, y1, x2, y2 = self._layout.ends[link].tolist()
             route = self._layout.routes.get(link)
             if route is None:
-                self._paths[link] = _curve(x1, y1, x2, y2) if x2 >= x1 else self._detour(link)
+                self._paths[link] = curve(x1, y1, x2, y2) if x2 >= x1 else self._detour(link)
             else:
-                self._paths[link] = _follow(route)
+                self._paths[link] = route_path(route)
         return self._paths[link]
 
     def lines(self, links: Indexes) -> list[QLineF]:
@@ -59,7 +59,7 @@ class Wires:
         path = self.path(link)
         if len(route := self._layout.routes.get(link, [])) > 2:
             # Further on, it may share its course with others.
-            return QPointF(x1 + _LABEL_GAP, y1) if route[1][1] == y1 else _curve(x1, y1, *route[1]).pointAtPercent(0.6)
+            return QPointF(x1 + _LABEL_GAP, y1) if route[1][1] == y1 else curve(x1, y1, *route[1]).pointAtPercent(0.6)
         if x2 < x1:
             return path.pointAtPercent(path.percentAtLength(min(150, path.length() / 2)))
         if abs(y2 - y1) < 60:
@@ -124,21 +124,21 @@ class Wires:
         return _rounded([(x1, y1), (right, y1), (right, lane), (left, lane), (left, y2), (x2, y2)])
 
 
-def _curve(x1: float, y1: float, x2: float, y2: float) -> QPainterPath:
+def curve(x1: float, y1: float, x2: float, y2: float) -> QPainterPath:
     pull = max((x2 - x1) * 0.55, min(abs(y2 - y1) / 3, 40))
     path = QPainterPath(QPointF(x1, y1))
     path.cubicTo(x1 + pull, y1, x2 - pull, y2, x2, y2)
     return path
 
 
-def _follow(route: Route) -> QPainterPath:
+def route_path(route: Route) -> QPainterPath:
     """Slanting legs become curves, and square corners are rounded."""
     path, square = QPainterPath(QPointF(*route[0])), route[:1]
     for (x1, y1), (x2, y2) in pairwise(route):
         if abs(x2 - x1) > _SLIGHT < abs(y2 - y1):
             if square[0] != square[-1]:
                 path.connectPath(_rounded(square))
-            path.connectPath(_curve(x1, y1, x2, y2))
+            path.connectPath(curve(x1, y1, x2, y2))
             square = []
         square.append((x2, y2))
     if square[0] != square[-1]:
