@@ -81,6 +81,8 @@ def point_of(finding: Finding) -> str:
         message = how[:1].upper() + how[1:] if how.startswith(("after ", "no ", "it ")) else how
     elif finding.code == NEVER_SHOWN and (shown := re.match(r"No playthrough shows (“.*?”)\.? ?", message)):
         message = f"Never shown: {shown[1]}. {message[shown.end() :]}".strip()
+    elif trapped := re.match(r"(After|Once) (.*), this conversation can never end: [^.]*", message):
+        message = f"Can never end {trapped[1].lower()} {trapped[2]}{message[trapped.end() :]}"
     elif finding.code == DEAD_END and finding.cause in _PLAYBOOK_CAUSES:
         # Its first sentence would be the same for many cards. What follows tells them apart.
         rest = re.sub(r"^.*?[a-z]\.(?![^“]*”)( |$)", "", message, count=1).replace("This run assumes that", "When")

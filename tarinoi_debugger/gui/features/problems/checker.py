@@ -15,6 +15,7 @@ from tarinoi_debugger.analysis.search.goals import VARIABLE_MODES, Settings
 from tarinoi_debugger.app.beginning import beginning, same_world
 from tarinoi_debugger.app.check import Check, Selection
 from tarinoi_debugger.app.problem_list import Listed, ProblemList, listed
+from tarinoi_debugger.app.searches import Searches
 from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.shell.tasks import Task
@@ -53,6 +54,7 @@ class Checking(QObject):
         self.doing, self.failure = _BEGINNING, ""
         self._accepted: Container[Identity] = ()
         self._checker: Checker | None = None
+        self._searches = Searches()
         self._story: Story | None = None
         self._rows: list[Listed] = []
         self._linted: list[Listed] = []
@@ -133,7 +135,7 @@ class Checking(QObject):
         if story is not self._story:
             self._cancel("lint", "search", "sort")
             if self._story is None or self._story.title != story.title:
-                self._stopped, self.check.game_search = False, None
+                self._stopped, self._searches = False, Searches()
             self._story, self._linted, self._lint_done = story, [], False
             self._workspace.show_problems(ProblemList())
             self._run()
@@ -156,9 +158,7 @@ class Checking(QObject):
         world = beginning(workspace) if self._checker else self.check.world
         chosen = replace(self.settings, time_limit=math.inf) if self.settings.visits else self.settings
         selection = Selection(tuple(dict.fromkeys(first + story.starts)))
-        self.check = check = Check(
-            story, world, chosen, selection, game=workspace.game, game_search=self.check.game_search
-        )
+        self.check = check = Check(story, world, chosen, selection, game=workspace.game)
         self.doing, self.failure = _BEGINNING, ""
         self._rows, self._gathered = [listed(story, finding) for finding in check.findings], None
 
@@ -169,7 +169,7 @@ class Checking(QObject):
             if not self._lint_done and "lint" not in self._tasks:
                 self._linted = []
                 self._start("lint", partial(check.lint, found=into(self._linted))).succeeded.connect(self._note_linted)
-            search = self._start("search", partial(check.search, self._checker, found=into(self._rows)))
+            search = self._start("search", partial(self._searches.run, check, self._checker, found=into(self._rows)))
             search.progressed.connect(self._note_progress)
             search.succeeded.connect(self._take_last_words)
         self._gather()

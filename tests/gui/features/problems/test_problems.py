@@ -248,3 +248,26 @@ def test_a_playbooks_dead_ends_lead_with_their_cause_and_differ(qtbot, tmp_path)
     assert len({row.sentence[:40] for row in rows}) == len(rows) > 1
     assert {row.sentence.partition(".")[0] for row in rows} <= {"No arm is open", "Bad weight"}
     assert {row.where.partition(" › ")[2] for row in rows} == {"after “Heads?”", "after “Tails?”"}
+
+
+@pytest.mark.parametrize(
+    ("documents", "point"),
+    [
+        (DRY_HUB, "All spent or ruled out after “<b>Well?</b>”"),
+        (GATE, "Every condition is false after “"),
+        ((start("s", "a", label="Knock"), npc("a", "b"), npc("b", "a")), "Can never end after starting “Knock”."),
+        (
+            (
+                start("s", "a"),
+                npc("a", "b", "c"),
+                player("b", "flow:end"),
+                player("c", "d", when="false"),
+                npc("d", "b"),
+            ),
+            "2 lines never shown, from “",
+        ),
+    ],
+)
+def test_a_row_leads_with_its_point(checked, documents, point):
+    _, panel = checked(*documents)
+    assert any(row.sentence.startswith(point) for row in panel.table.rows)
