@@ -22,6 +22,14 @@ KINDS = ("dead end", "broken", "error", UNKNOWN, "warning", "note")
 
 _KIND_OF_CODE = {DEAD_END: "dead end", EXPECTATION_BROKEN: "broken"}
 _LONGEST_QUOTE = 26
+_BROKEN = (
+    (r"^after (.*?), no way is left", r"Lost after \1: no way is left"),
+    (r"^(“.*?”) can be shown before", r"Shown too early: \1, before"),
+    (r"^(“.*?”) can be (?:shown twice|the second of them shown)", r"Shown twice: \1"),
+    (r"^(“.*?”) can be shown", r"Can be shown: \1"),
+    (r"^no playthrough shows", "Out of reach:"),
+    (r"^it is", "It is"),
+)
 _PLAYBOOK_CAUSES: dict[str | None, str] = {
     Cause.LEADS_NOWHERE.value: "No arm is open",
     Cause.KEY_NEEDED_BOTH_WAYS.value: "One key, two types",
@@ -78,7 +86,7 @@ def point_of(finding: Finding) -> str:
     """The message, with nothing long before what is wrong."""
     message = finding.message
     if finding.code == EXPECTATION_BROKEN and (how := message.partition("” is broken: ")[2]):
-        message = how[:1].upper() + how[1:] if how.startswith(("after ", "no ", "it ")) else how
+        message = next((lead for old, new in _BROKEN if (lead := re.sub(old, new, how, count=1)) != how), how)
     elif finding.code == NEVER_SHOWN and (shown := re.match(r"No playthrough shows (“.*?”)\.? ?", message)):
         message = f"Never shown: {shown[1]}. {message[shown.end() :]}".strip()
     elif trapped := re.match(r"(After|Once) (.*), this conversation can never end: [^.]*", message):

@@ -1,9 +1,12 @@
 """The Expectations panel: each entry of the game file, with its verdict."""
 
+from functools import partial
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu
 
 from tarinoi_debugger.app.expecting import Standing, standings
+from tarinoi_debugger.app.kept_game import Entry
 from tarinoi_debugger.gui.features.problems.checker import Checking
 from tarinoi_debugger.gui.features.problems.expecting import Expecting
 from tarinoi_debugger.gui.shell.actions import MenuButton, own_key, tool_button
@@ -31,6 +34,7 @@ class ExpectationsPanel(Panel):
         self._checking, self._expecting = checking, expecting
         self._listed: dict[str, Standing] = {}
         self._listed_for: object = None
+        self._known, self._newest = set(map(_key, workspace.kept_game.entries)), ""
         self.rows = RowList("Expectations", self._row, (2, 2), names=False, lines=2)
         self.rows.triggered.connect(self._open)
         self.rows.menu_opening.connect(self._fill_menu)
@@ -44,8 +48,8 @@ class ExpectationsPanel(Panel):
         file.show_setting("Game file")
         bar = side_by_side(self.open_button, self.remove_button, (self.kept_in, 1), file, margins=(6, 4, 6, 0))
         stacked(bar, (self.rows, 1), on=self, spacing=4)
-        for signal in (workspace.game_changed, checking.progressed):
-            signal.connect(self.request_refresh)
+        workspace.game_changed.connect(self._follow_game)
+        checking.progressed.connect(self.request_refresh)
 
     @property
     def current(self) -> Standing | None:
@@ -54,16 +58,16 @@ class ExpectationsPanel(Panel):
     def refresh(self) -> None:
         kept, check, running = self.workspace.kept_game, self._checking.check, self._checking.running
         state = kept.entries, check, check.judgements, len(check.findings), running
-        before = self._listed
         if state != self._listed_for:
             self._listed_for = state
             listed = standings(kept, self.workspace.story, check, running=running)
-            self._listed = {repr(each.entry.typed): each for each in listed}
+            self._listed = {_key(each.entry): each for each in listed}
         self.rows.show_keys(list(self._listed), kept.trouble or _HINT)
-        if len(added := self._listed.keys() - before.keys()) == 1:
-            self.rows.setCurrentIndex(self.rows.index_of(*added))
+        if self._newest in self._listed:
+            self.rows.setCurrentIndex(self.rows.index_of(self._newest))
         elif self.rows.keys and not self.current:
             self.rows.setCurrentIndex(self.rows.model().index(0, 0))
+        self._newest = ""
         self.rows.refresh()
         if kept.file:
             self.kept_in.setText(kept.file.name + (", with unsaved changes" if kept.unsaved else ""))
@@ -71,6 +75,13 @@ class ExpectationsPanel(Panel):
             self.kept_in.setText("Kept on this computer only" if kept.entries else "")
         self.kept_in.setToolTip(plain_tooltip(str(kept.file)) if kept.file else "")
         self._offer_what_applies()
+
+    def _follow_game(self) -> None:
+        """What the user has just added is what they want to see."""
+        before, self._known = self._known, set(map(_key, self.workspace.kept_game.entries))
+        if len(added := self._known - before) == 1:
+            (self._newest,) = added
+        self.request_refresh()
 
     def _offer_what_applies(self) -> None:
         current = self.current
@@ -97,7 +108,7 @@ class ExpectationsPanel(Panel):
             if any(expected.cards for expected in each.entry.fitted.expect):
                 menu.addAction("Add a card that counts too…", lambda: self._expecting.ask_for_another_card(each.entry))
             for start in each.entry.fitted.starts:
-                menu.addAction("Only when…", lambda start=start: self._expecting.ask_when(start))
+                menu.addAction("Only when…", partial(self._expecting.ask_when, start))
             menu.addAction("Remove", lambda: self._expecting.remove(each.entry))
             menu.addSeparator()
         menu.addAction("Must always…", lambda: self._expecting.ask_always())
@@ -111,6 +122,10 @@ class ExpectationsPanel(Panel):
     def _remove(self) -> None:
         if current := self.current:
             self._expecting.remove(current.entry)
+
+
+def _key(entry: Entry) -> str:
+    return repr(entry.typed)
 
 
 def _plays(standing: Standing) -> bool:

@@ -81,7 +81,7 @@ def test_an_ending_that_must_stay_reachable_plays_to_where_it_is_lost(qtbot, mil
     assert verdicts(qtbot, mill) == broken
     press(qtbot, "Down", "Return")
     assert [step.command for step in mill.workspace.session.steps].count(Choose("ale")) == 1
-    assert mill.workspace.problems.rows[0].sentence.startswith("After choosing “An ale")
+    assert mill.workspace.problems.rows[0].sentence.startswith("Lost after choosing “An ale")
     again = checked(qtbot, mill.opener.opened.source)
     assert verdicts(qtbot, again) == broken
     press(qtbot, "Down", "Delete")
@@ -93,6 +93,7 @@ def test_picking_an_expectation_again_takes_it_back(qtbot, mill):
     expect(qtbot, mill, "mended", "Must be reachable")
     expect(qtbot, mill, "mended", "Never")
     assert [verdict for _, verdict in verdicts(qtbot, mill)] == ["broken", "met"]
+    assert mill.problems.expectations.current.about == "Can be shown: “It turns again!”"
     expect(qtbot, mill, "mended", "Never")
     assert verdicts(qtbot, mill) == [("Must be reachable: It turns again!", "met")]
 
