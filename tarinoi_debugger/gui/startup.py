@@ -17,11 +17,12 @@ from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.features.project.connect_dialog import ConnectDialog
-from tarinoi_debugger.gui.features.view.actions import remembered_theme
+from tarinoi_debugger.gui.features.view.actions import remembered_text_size, remembered_theme
 from tarinoi_debugger.gui.responsiveness import Pauses
 from tarinoi_debugger.gui.shell.actions import icon
 from tarinoi_debugger.gui.shell.error_dialog import failure_text
 from tarinoi_debugger.gui.shell.tasks import Task, show_progress
+from tarinoi_debugger.gui.shell.text_size import apply_text_size
 from tarinoi_debugger.gui.shell.theme import apply_theme, unstyled
 from tarinoi_debugger.gui.window import NAME, MainWindow
 from tarinoi_debugger.gui.workspace.opening import ask_which_project
@@ -50,6 +51,7 @@ def create_application(*, offscreen: bool, on_failure: Callable[[Path], None]) -
     application.setApplicationName("tarinoi-debugger")
     application.setApplicationDisplayName(NAME)
     application.setWindowIcon(icon("app"))
+    apply_text_size(application, remembered_text_size())
     apply_theme(application, remembered_theme())
     return application
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QByteArray, QSize, Qt, qVersion
 from PySide6.QtGui import QAction, QCloseEvent
-from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSizePolicy, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QWidget
 
 from tarinoi_debugger import __version__
 from tarinoi_debugger.app.opening import OpenProject
@@ -29,7 +29,7 @@ from tarinoi_debugger.gui.features.project.polling import LiveSync
 from tarinoi_debugger.gui.features.project.story_switches import StorySwitches
 from tarinoi_debugger.gui.features.routes.route_finder import RouteFinder
 from tarinoi_debugger.gui.features.timeline.actions import TimeActions
-from tarinoi_debugger.gui.features.view.actions import BoardActions, theme_menu
+from tarinoi_debugger.gui.features.view.actions import BoardActions, TextSizeMenu, theme_menu
 from tarinoi_debugger.gui.features.view.status_bar import StatusBar
 from tarinoi_debugger.gui.features.why.panel import WhyPanel
 from tarinoi_debugger.gui.features.world.panel import WorldPanel
@@ -39,6 +39,7 @@ from tarinoi_debugger.gui.shell import docks
 from tarinoi_debugger.gui.shell.actions import MenuButton, MenuEntry, action, fill
 from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.settings import settings
+from tarinoi_debugger.gui.shell.toolbar import Toolbar
 from tarinoi_debugger.gui.widgets.focus_ring import FocusRing
 from tarinoi_debugger.gui.workspace.named_worlds import WorldsMenu
 from tarinoi_debugger.gui.workspace.opening import Opener
@@ -110,6 +111,7 @@ class MainWindow(QMainWindow):
         add = self.docks.add
         add("Boards", BoardsPanel(workspace), docks.UPPER_LEFT)
         world, stubs = WorldPanel(workspace), StubsPanel(workspace)
+        stubs.applied.connect(self.board.setFocus)  # The next Space is meant for play.
         add("World", world, docks.LOWER_LEFT)
         add("Stubs", stubs, docks.LOWER_LEFT)
         add("Seen", SeenPanel(workspace), docks.LOWER_LEFT)
@@ -152,13 +154,12 @@ class MainWindow(QMainWindow):
         self._add_menu("Pro&blems", *self.problems.panel.entries)
         self._add_menu("&Log", *self.logs.entries, None, *self.console.entries)
         self.menuBar().addMenu(self.worlds)
+        looks = TextSizeMenu(self), theme_menu(self)
         board_entries = [*BoardActions(self.workspace, self.board).entries, self.coverage.menu]
-        self._add_menu(
-            "&View", find, None, *board_entries, None, *self.play.actions(), self.avatars, None, theme_menu(self)
-        )
+        self._add_menu("&View", find, None, *board_entries, None, *self.play.actions(), self.avatars, None, *looks)
         panels = fill(QMenu("&Show or hide", self), self.docks.switches())
         reset = action(self, "&Reset the layout", self.docks.reset)
-        self._add_menu("Wi&ndow", to_board, *self.docks.go_to, None, panels, reset)
+        self._add_menu("Wi&ndow", to_board, *self.docks.go_to, None, self.docks.reading, panels, reset)
         keys = action(self, "&Keyboard shortcuts", lambda: ShortcutsDialog(self).show(), "Ctrl+/")
         self._add_menu("&Help", *self.tour.entries, keys, None, action(self, f"&About {NAME}", self._about))
 
@@ -166,12 +167,7 @@ class MainWindow(QMainWindow):
         self.menuBar().addMenu(fill(QMenu(title, self), entries))
 
     def _add_toolbar(self) -> None:
-        self.toolbar = toolbar = self.addToolBar("Toolbar")
-        toolbar.setObjectName("Toolbar")
-        toolbar.setMovable(False)
-        toolbar.toggleViewAction().setVisible(False)
-        toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        toolbar.setIconSize(QSize(16, 16))
+        self.toolbar = toolbar = Toolbar(self, self.find_box)
         for entry in (*self.play_actions.buttons, self.run.forward, None):
             if entry:
                 toolbar.addAction(entry)
@@ -180,11 +176,8 @@ class MainWindow(QMainWindow):
         self._world_button = MenuButton(self.worlds, "Save the variables, stubs and seen sets, or load others")
         self.worlds.changed.connect(self._show_world)
         self._show_world()
-        gap = QWidget()
-        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self._switch_buttons = [*map(toolbar.addWidget, (self.switches.rules_button, self.switches.drafts_button))]
-        for widget in (self._world_button, gap, self.find_box):
-            toolbar.addWidget(widget)
+        toolbar.addWidget(self._world_button)
 
     def restore_layout(self) -> None:
         """Take the size and the docks that the window last had, or else fit the screen."""
@@ -194,7 +187,6 @@ class MainWindow(QMainWindow):
             self.resize(ROOMY_SIZE.boundedTo(room - _FRAME_ROOM))
             if self.size() != ROOMY_SIZE:
                 self.setWindowState(Qt.WindowState.WindowMaximized)
-        self.docks.share_space()
         self.docks.restore()
 
     def closeEvent(self, event: QCloseEvent) -> None:

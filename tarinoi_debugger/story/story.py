@@ -1,5 +1,6 @@
 """A playable story, whatever file it came from."""
 
+import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,6 +16,8 @@ from tarinoi_debugger.story.outline import Places
 from tarinoi_debugger.story.runner import Runner
 from tarinoi_debugger.story.usage import Usage
 from tarinoi_debugger.story.values import Value
+
+_VERB = re.compile(r"met|has|is|knows?|known|seen|saw|told|heard|found|done|\w{3,}ed(_\w+)?", re.IGNORECASE)
 
 
 class Excerpt(Protocol):
@@ -129,9 +132,14 @@ class Story(ABC):
         return declared.default if declared else None
 
     def short_name(self, variable: str) -> str:
-        """A variable without its group, unless that would be ambiguous."""
-        leaf = variable.rpartition(".")[2]
-        return leaf if variable in self.variables and self._leaf_counts[leaf] == 1 else variable
+        """A variable without its group, unless that would be ambiguous or lose its sense, as `met.guard` would."""
+        group, _, leaf = variable.rpartition(".")
+        needs_group = _VERB.fullmatch(group) or leaf.casefold() in self._entity_names
+        return leaf if variable in self.variables and self._leaf_counts[leaf] == 1 and not needs_group else variable
+
+    @cached_property
+    def _entity_names(self) -> frozenset[str]:
+        return frozenset(entity.name.casefold() for entity in self.entities.values())
 
     @cached_property
     def _leaf_counts(self) -> Counter[str]:

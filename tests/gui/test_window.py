@@ -123,7 +123,8 @@ def test_the_layout_is_remembered_and_can_be_reset(qtbot, window, feed):
     def layout():
         return again.dockWidgetArea(dock(again, "Why")), dock(again, "Boards").panel.isVisible()
 
-    assert layout() == (Qt.DockWidgetArea.LeftDockWidgetArea, False)
+    again.resize(window.size())  # It opened no larger than the screen, and each size has its own layout.
+    qtbot.waitUntil(lambda: layout() == (Qt.DockWidgetArea.LeftDockWidgetArea, False))
     pick(again, "Window", "Reset the layout")
     qtbot.waitUntil(lambda: layout() == (Qt.DockWidgetArea.RightDockWidgetArea, True))
 

@@ -54,8 +54,9 @@ def fold(text: str) -> str:
 
 
 def words(query: str) -> list[str]:
-    """What must all be there for a match: each word, or each phrase in quotes."""
-    found = (quoted or bare for quoted, bare in _WORD.findall(fold(query)))
+    """What must all be there for a match: each word, or each phrase in quotes. A speaker may have a colon."""
+    found = (quoted or bare.rstrip(":") or bare for quoted, bare in _WORD.findall(fold(query)))
+    found = (word.removesuffix("...") or word for word in found)  # A line that was printed short ends in an ellipsis.
     return list(dict.fromkeys(found))[:_MOST_WORDS]
 
 
@@ -123,14 +124,16 @@ class FindIndex:
             Group("Variables", _named(self._variables, wanted), self._variable_hit),
             Group("Functions", _named(self._functions, wanted), self._function_hit),
             Group("Boards", _named(self._boards, wanted), self._board_hit),
-            Group("Cards", self._cards(wanted), partial(self._card_hit, wanted=wanted)),
+            Group(
+                "Cards", self._cards(wanted, words(query.partition(": ")[2])), partial(self._card_hit, wanted=wanted)
+            ),
         ]
         return [group for group in groups if group.keys]
 
-    def _cards(self, wanted: list[str]) -> Sequence[str]:
+    def _cards(self, wanted: list[str], after_speaker: list[str]) -> Sequence[str]:
         """First the cards that say the very phrase, then those that merely hold its words."""
         matches = np.logical_and.reduce([self._saying(word) | self._having(word) for word in wanted])
-        exact = self._saying(" ".join(wanted))
+        exact = self._saying(" ".join(after_speaker or wanted))
         positions = np.concatenate([np.flatnonzero(matches & exact), np.flatnonzero(matches & ~exact)])
         return _Picked(self._ids, positions)
 

@@ -20,9 +20,10 @@ _LOOK_AHEAD = 150
 _SCENE_TITLE_ROOM = 76
 
 
-def frame_opening(camera: Camera, overlay: Overlay, zoom: float, minimap: QSize) -> None:
+def frame_opening(camera: Camera, overlay: Overlay, chosen: float | None, minimap: QSize) -> None:
     """A board just opened: all of it if it can be read so, else from the current card or the first start."""
     scene, layout = overlay.scene, overlay.scene.layout
+    zoom = chosen or 1
     whole = min(1, camera.zoom_to_hold(scene.bounds))
     if whole >= _READABLE_ZOOM or zoom < WORDS_ZOOM:
         camera.zoom = whole
@@ -54,10 +55,11 @@ def _up_to_a_fork(scene: Scene, card: int) -> list[QRectF]:
     return rects
 
 
-def frame_play(camera: Camera, overlay: Overlay, zoom: float, minimap: QSize) -> None:
-    """The current card, and as many of its targets as can be read. `zoom` is the user's, and is kept if they fit."""
+def frame_play(camera: Camera, overlay: Overlay, chosen: float | None, minimap: QSize) -> None:
+    """The current card, and as many of its targets as can be read. A zoom that the user has `chosen` is kept."""
     if overlay.current is None:
         return
+    zoom = chosen or 1
     current, targets = overlay.scene.rect(overlay.current), _targets(overlay.scene, overlay.current)
     whole = _padded(reduce(QRectF.united, targets, current))
 
@@ -65,9 +67,10 @@ def frame_play(camera: Camera, overlay: Overlay, zoom: float, minimap: QSize) ->
         return min(room.width() / whole.width(), room.height() / whole.height(), zoom)
 
     rooms = _rooms(camera, minimap)
-    room, least = rooms[0], min(zoom, _READABLE_ZOOM)
-    if zoom_for_all(room) < least and zoom_for_all(best := max(rooms, key=zoom_for_all)) >= _WHOLE_MENU_ZOOM:
-        room, least = best, _WHOLE_MENU_ZOOM
+    room, least = rooms[0], chosen or _READABLE_ZOOM
+    smallest = chosen or _WHOLE_MENU_ZOOM
+    if zoom_for_all(room) < least and zoom_for_all(best := max(rooms, key=zoom_for_all)) >= smallest:
+        room, least = best, smallest
     with _within(camera, room):
         wanted = _frame_with(camera, current, targets, zoom, least)
         # Where there is room, this shows some of what follows the targets.
@@ -106,7 +109,7 @@ def _frame_with(camera: Camera, current: QRectF, targets: list[QRectF], zoom: fl
     for target in sorted(targets, key=lambda rect: (rect.center() - current.center()).manhattanLength()):
         if camera.zoom_to_hold(wider := wanted | _padded(target)) >= least:
             wanted = wider
-    camera.zoom_about(camera.transform.map(current.center()), min(zoom, camera.zoom_to_hold(wanted)))
+    camera.zoom_about(camera.transform.map(current.center()), max(least, min(zoom, camera.zoom_to_hold(wanted))))
     if not camera.area.intersects(current):
         camera.centre_on(wanted.center())
     return wanted

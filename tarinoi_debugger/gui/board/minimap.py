@@ -1,6 +1,6 @@
 """The whole board in a corner, with the part in view outlined."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPixmap, QTransform
 from PySide6.QtWidgets import QWidget
 
@@ -36,9 +36,17 @@ class Minimap(QWidget):
         shift = QRectF(self.rect()).center() - bounds.center() * scale
         self._transform = QTransform(scale, 0, 0, scale, shift.x(), shift.y())
 
+    @property
+    def room(self) -> QSize:
+        """What it takes of the board. On a small one it takes nothing, since it would cover too much."""
+        board = self.parentWidget()
+        fits = board and board.width() >= 3 * _WIDTH and board.height() >= 2.5 * self.height()
+        return self.size() if fits else QSize(0, 0)
+
     def point_out(self, area: QRectF) -> None:
         self._area = area
-        self.setVisible(not self._scene.empty and not area.adjusted(-9, -9, 9, 9).contains(self._scene.bounds))
+        useful = not self._scene.empty and not area.adjusted(-9, -9, 9, 9).contains(self._scene.bounds)
+        self.setVisible(useful and not self.room.isEmpty())
         self.update()
 
     def paintEvent(self, _: object) -> None:

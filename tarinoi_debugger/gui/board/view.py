@@ -55,7 +55,8 @@ class BoardView(Canvas[Scene]):
         self.grounds: list[Ground] = []
         self.overlay = Overlay(self.scene, workspace.session.now, ())
         self._following = True
-        self._chosen_zoom = 1.0
+        self._chosen_zoom: float | None = None  # None until the user zooms.
+        self._framed_zoom = self.camera.zoom
         # How the view was last framed. It is done again on a resize, until the user steers.
         self._framing: Callable[[], None] | None = None
         self._hovered: int | None = None
@@ -118,10 +119,10 @@ class BoardView(Canvas[Scene]):
         story, board, shown = self.workspace.story, self.workspace.board, self.scene.layout
         if shown.story is not story or shown.board != board or self._scenes.progress:
             if shown.story.title != story.title:
-                self._chosen_zoom = 1.0
+                self._chosen_zoom = None
             # Under other rules the same board stays as it was framed.
             if shown.board != board or shown.story.title != story.title:
-                self._framing = lambda: frame_opening(self.camera, self.overlay, self._chosen_zoom, self.minimap.size())
+                self._framing = lambda: frame_opening(self.camera, self.overlay, self._chosen_zoom, self.minimap.room)
             self._scenes.request(story, board)
 
     def _show_scene(self, scene: Scene) -> None:
@@ -133,7 +134,7 @@ class BoardView(Canvas[Scene]):
         card = self.workspace.story.card(self.workspace.session.now.state.card or "")
         if self._following and card:
             self.workspace.show_board(card.board)
-            self._framing = lambda: frame_play(self.camera, self.overlay, self._chosen_zoom, self.minimap.size())
+            self._framing = lambda: frame_play(self.camera, self.overlay, self._chosen_zoom, self.minimap.room)
         self._show_play()
 
     def _show_play(self) -> None:
@@ -148,10 +149,13 @@ class BoardView(Canvas[Scene]):
     def _frame(self) -> None:
         if self._framing and self.scene.layout.cards:
             self._framing()
+            self._framed_zoom = self.camera.zoom
         self.redraw()
 
     def _steered(self) -> None:
-        self._framing, self._chosen_zoom = None, self.camera.zoom
+        self._framing = None
+        if self.camera.zoom != self._framed_zoom:
+            self._chosen_zoom = self._framed_zoom = self.camera.zoom
 
     def _selection_changed(self) -> None:
         selected = self.workspace.selected
@@ -294,6 +298,7 @@ class BoardView(Canvas[Scene]):
 
     def _paint_play(self, painter: QPainter) -> None:
         scene, area, zoom = self.scene, self.camera.area, self.camera.zoom
+        scene.pin_titles(painter, area, zoom)
         for ground in self.grounds:
             ground(painter, area, zoom)
         if self._hovered is not None:

@@ -1,32 +1,25 @@
 """Panels around the board: titled like tabs, movable, and remembered."""
 
-from dataclasses import dataclass
-
-from PySide6.QtCore import QByteArray, QObject, Qt, QTimer
+from PySide6.QtCore import QByteArray, QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QAction, QPalette
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QScrollArea, QTabBar, QTabWidget, QWidget
 
-from tarinoi_debugger.gui.shell.actions import action, tool_button
+from tarinoi_debugger.gui.shell.actions import action, ticked, tool_button
+from tarinoi_debugger.gui.shell.arrangements import (
+    BOTTOM,
+    LOWER_LEFT,
+    LOWER_RIGHT,
+    UPPER_LEFT,
+    UPPER_RIGHT,
+    Area,
+    Arrangement,
+    Slot,
+)
 from tarinoi_debugger.gui.shell.layouts import side_by_side
 from tarinoi_debugger.gui.shell.settings import settings
+from tarinoi_debugger.gui.shell.text_size import text_size
 
-Area = Qt.DockWidgetArea
-
-
-@dataclass(frozen=True)
-class Slot:
-    """A place in the default layout. Panels in the same slot are tabs. Sizes are shares of the window's."""
-
-    area: Area
-    width: float
-    height: float
-
-
-UPPER_LEFT = Slot(Area.LeftDockWidgetArea, 0.18, 0.36)
-LOWER_LEFT = Slot(Area.LeftDockWidgetArea, 0.18, 0.54)
-UPPER_RIGHT = Slot(Area.RightDockWidgetArea, 0.27, 0.46)
-LOWER_RIGHT = Slot(Area.RightDockWidgetArea, 0.27, 0.44)
-BOTTOM = Slot(Area.BottomDockWidgetArea, 0.55, 0.25)
+__all__ = ["BOTTOM", "LOWER_LEFT", "LOWER_RIGHT", "UPPER_LEFT", "UPPER_RIGHT", "Dock", "Docks"]
 
 
 class Dock(QDockWidget):
@@ -39,7 +32,11 @@ class Dock(QDockWidget):
         page = _row(panel)
         page.setBackgroundRole(QPalette.ColorRole.Base)
         page.setAutoFillBackground(True)
-        self.setWidget(page)
+        # A panel that is too large for its place scrolls, or it would make the window larger than the screen.
+        frame = QScrollArea(widgetResizable=True)
+        frame.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        frame.setWidget(page)
+        self.setWidget(frame)
         # Qt only moves a dock out of sight when another tab is in front, so its panel would go on working.
         panel.hide()
         self.visibilityChanged.connect(panel.setVisible)
@@ -78,7 +75,10 @@ class Dock(QDockWidget):
 
 
 class Docks(QObject):
-    """`go_to` holds an action for each panel that brings it forward and gives it the keyboard."""
+    """`go_to` holds an action for each panel that brings it forward and gives it the keyboard.
+
+    The panels are arranged for the window's size, unless `reading` is ticked, which gives Play most of the window.
+    """
 
     def __init__(self, window: QMainWindow) -> None:
         super().__init__(window)
@@ -87,6 +87,12 @@ class Docks(QObject):
         self.go_to: list[QAction] = []
         self._retitle = QTimer(self, singleShot=True, interval=0)
         self._retitle.timeout.connect(self._show_titles)
+        self.reading = ticked(action(self, "&Large Play panel", self._rearrange, "F11"))
+        self._arrangement = Arrangement.ROOMY
+        self._left_as: dict[Arrangement, QByteArray] = {}
+        self._resized = QTimer(self, singleShot=True, interval=0)
+        self._resized.timeout.connect(self._rearrange)
+        window.installEventFilter(self)
         option = QMainWindow.DockOption
         window.setDockOptions(option.AllowTabbedDocks | option.AllowNestedDocks | option.GroupedDragging)
         window.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
@@ -112,36 +118,76 @@ class Docks(QObject):
         return [dock.toggleViewAction() for dock in self._docks]
 
     def reset(self) -> None:
-        window = self._window
-        fronts: dict[Slot, Dock] = {}
-        for dock in self._docks:
-            window.removeDockWidget(dock)
-        for dock in self._docks:
-            window.addDockWidget(dock.slot.area, dock)
-            if (front := fronts.setdefault(dock.slot, dock)) is not dock:
-                window.tabifyDockWidget(front, dock)
-            dock.setVisible(dock.open_by_default)
-        for front in fronts.values():
-            front.raise_()
-        self._show_titles()
-        self.share_space()
-
-    def share_space(self) -> None:
-        """Give the docks their default sizes, for the window as large as it is now."""
-        window, docks = self._window, self._docks
-        widths = [round(dock.slot.width * window.width()) for dock in docks]
-        heights = [round(dock.slot.height * window.height()) for dock in docks]
-        window.resizeDocks(docks, widths, Qt.Orientation.Horizontal)
-        window.resizeDocks(docks, heights, Qt.Orientation.Vertical)
+        self.reading.setChecked(False)
+        self._left_as.clear()
+        self._arrangement = self._wanted()
+        self._lay_out()
 
     def save(self) -> None:
-        settings().setValue("layout/docks", self._window.saveState(len(self._docks)))
+        self._left_as[self._arrangement] = self._window.saveState(len(self._docks))
+        for arrangement in Arrangement:
+            settings().remove(arrangement.value)
+        for arrangement, state in self._left_as.items():
+            settings().setValue(arrangement.value, state)
 
     def restore(self) -> None:
         """A layout that was saved with another set of panels is ignored."""
-        if isinstance(saved := settings().value("layout/docks"), QByteArray):
-            self._window.restoreState(saved, len(self._docks))
+        saved = {arrangement: settings().value(arrangement.value) for arrangement in Arrangement}
+        self._left_as = {arrangement: state for arrangement, state in saved.items() if isinstance(state, QByteArray)}
+        self._use(self._wanted())
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.FontChange):
+            self._resized.start()
+        return False
+
+    def _wanted(self) -> Arrangement:
+        if self.reading.isChecked():
+            return Arrangement.READING
+        return Arrangement.fitting(self._window.size() * (100 / text_size()))
+
+    def _rearrange(self) -> None:
+        if (wanted := self._wanted()) is self._arrangement:
+            return
+        # A window that was dragged smaller has squeezed its panels, so only their places are worth keeping.
+        resized = Arrangement.READING not in (wanted, self._arrangement)
+        self._left_as[self._arrangement] = self._window.saveState(len(self._docks))
+        focus = self._window.focusWidget()
+        self._use(wanted)
+        if resized or wanted is Arrangement.READING:
+            self._share_space()
+        if focus and focus.isVisible():
+            focus.setFocus()
+
+    def _use(self, arrangement: Arrangement) -> None:
+        self._arrangement = arrangement
+        self._lay_out()
+        if state := self._left_as.get(arrangement):
+            self._window.restoreState(state, len(self._docks))
             self._show_titles()
+
+    def _lay_out(self) -> None:
+        window, arrangement = self._window, self._arrangement
+        fronts: dict[Slot, Dock] = {}
+        for dock in self._docks:
+            window.removeDockWidget(dock)
+        for dock in sorted(self._docks, key=lambda dock: arrangement.rank(dock.slot)):
+            slot = arrangement.place(dock.slot)
+            window.addDockWidget(slot.area, dock)
+            if (front := fronts.setdefault(slot, dock)) is not dock:
+                window.tabifyDockWidget(front, dock)
+            dock.setVisible(dock.open_by_default and arrangement.shows(dock.slot))
+        for front in fronts.values():
+            front.raise_()
+        self._show_titles()
+        self._share_space()
+
+    def _share_space(self) -> None:
+        """Give the docks their default sizes, for the window as large as it is now."""
+        window, docks = self._window, self._docks
+        slots = [self._arrangement.place(dock.slot) for dock in docks]
+        window.resizeDocks(docks, [round(slot.width * window.width()) for slot in slots], Qt.Orientation.Horizontal)
+        window.resizeDocks(docks, [round(slot.height * window.height()) for slot in slots], Qt.Orientation.Vertical)
 
     def _retitle_soon(self) -> None:
         self._retitle.start()
@@ -153,6 +199,7 @@ class Docks(QObject):
             dock.show_title(dock.isFloating() or all(other.isHidden() for other in neighbours))
         for bar in self._window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
             bar.setExpanding(False)
+            bar.setElideMode(Qt.TextElideMode.ElideNone)
             bar.setAccessibleName("Panels")
 
 

@@ -18,7 +18,6 @@ from PySide6.QtWidgets import QApplication
 
 from tarinoi_debugger.base.files import resource
 from tarinoi_debugger.story.events import Verdict
-from tarinoi_debugger.story.graph import Card
 
 MODES = ("system", "light", "dark")
 _RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
@@ -93,11 +92,6 @@ def verdict_color(verdict: Verdict) -> QColor:
             return current.warning
         case _:
             return current.muted
-
-
-def speaker_color(card: Card | None) -> QColor:
-    current = colors()
-    return {"player": current.player, "npc": current.npc}.get(card.role if card else "", current.muted)
 
 
 def mono_font() -> QFont:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QHeaderView, QMenu, QStyle, QStyledItemDelegate, Q
 from tarinoi_debugger.gui.shell.drawing import draw_box, draw_pill, pill_size
 from tarinoi_debugger.gui.shell.keys import PRESSING
 from tarinoi_debugger.gui.shell.layouts import stacked
+from tarinoi_debugger.gui.shell.text_size import RowHeight
 from tarinoi_debugger.gui.shell.theme import colors, isolate_quotes, mix, mono_font, plain_tooltip, small_font
 from tarinoi_debugger.gui.widgets.labels import empty_hint
 
@@ -168,7 +169,7 @@ class RowList(BareTable):
         self.setMouseTracking(True)
         self.setEditTriggers(self.EditTrigger.NoEditTriggers)
         self.setSelectionMode(self.SelectionMode.SingleSelection)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() * lines + 9)
+        RowHeight(self, 9, lines)
 
     @property
     def keys(self) -> Sequence[str]:

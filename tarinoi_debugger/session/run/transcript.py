@@ -108,7 +108,7 @@ def _entries(story: Story, step: Step, effects: bool) -> Iterator[TranscriptEntr
             who = "The game" if getattr(command, "by_game", False) else "You"
             yield TranscriptEntry(EntryKind.EDIT, f"{who} set {_write_text(story, event)}")
         elif isinstance(event, Warned):
-            yield TranscriptEntry(EntryKind.WARNING, event.message, event.card)
+            yield TranscriptEntry(EntryKind.WARNING, f"At {quote_card(story, event.card)}: {event.message}", event.card)
         elif isinstance(event, Ended):
             if event.cause is Cause.FLOW_END:
                 yield TranscriptEntry(EntryKind.END, event.message, event.card, "The end")

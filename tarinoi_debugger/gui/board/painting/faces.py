@@ -10,6 +10,7 @@ from tarinoi_debugger.gui.board.geometry.layout import tone
 from tarinoi_debugger.gui.board.geometry.listing import ROW, WAY_GAP, entries, is_listed
 from tarinoi_debugger.gui.board.geometry.shapes import FOOT, HEADER, is_pill, pill_text, rows
 from tarinoi_debugger.gui.shell.drawing import draw_box
+from tarinoi_debugger.gui.shell.speaker_colors import speaker_color
 from tarinoi_debugger.gui.shell.theme import colors, faded, mix, mono_font
 from tarinoi_debugger.story.events import Verdict
 from tarinoi_debugger.story.expressions import Expression
@@ -72,10 +73,12 @@ class Faces:
     def draw_backdrop(self, painter: QPainter, rect: QRectF) -> None:
         draw_box(painter, rect, 14, faded(colors().muted, 0.06), QPen(faded(colors().muted, 0.22), 0))
 
-    def draw_title(self, painter: QPainter, title: str, rect: QRectF, zoom: float, room: float = 0) -> None:
+    def draw_title(
+        self, painter: QPainter, title: str, rect: QRectF, zoom: float, room: float = 0, *, backed: bool = False
+    ) -> None:
         """From afar titles are all that can be read, so they keep their size and move above the frame.
 
-        `room` is how far down into the frame they may then reach.
+        `room` is how far down into the frame they may then reach. A `backed` title covers what lies under it.
         """
         c = colors()
         scale = max(1, 0.85 / zoom)
@@ -86,15 +89,17 @@ class Faces:
             row = QRectF(14, 8, rect.width() / scale - 28, ROW)
             if scale > 2:
                 row.translate(-12, room / scale - 27)
+            if scale > 2 or backed:
                 wide = min(row.width(), QFontMetricsF(self._fonts.title).horizontalAdvance(title[:400]))
-                painter.fillRect(QRectF(row.left(), row.top() + 3, wide, ROW - 5), mix(c.canvas, c.muted, 0.03))
+                backing = QRectF(0, row.top() + 1, row.left() + wide, ROW - 1)
+                painter.fillRect(backing, mix(c.canvas, c.muted, 0.03 if scale > 2 else 0.06))
             _write(painter, row, title, self._fonts.title, c.muted)
             painter.restore()
 
     def draw(self, painter: QPainter, card: Card, rect: QRectF, zoom: float, out: Verdict | None = None) -> None:
         """`out` is the verdict that rules the card out, which dims it."""
         c = colors()
-        color: QColor = getattr(c, tone(card))
+        color: QColor = speaker_color(self._story, card) if card.speaker else getattr(c, tone(card))
         worded = zoom >= WORDS_ZOOM
         tint = 0.3 if zoom < _GLIMPSE_ZOOM else 0.13 if card.kind in _TINTED else 0
         fill = mix(c.card if card.kind in ("line", "start") else mix(c.card, c.canvas, 0.35), color, tint)

@@ -108,10 +108,26 @@ class Overlay:
 
     def pill_rect(self, link: int, zoom: float) -> QRectF:
         if zoom != self._pills_zoom:
-            self._pills_zoom, self._pills = zoom, {}
+            self._pills_zoom, self._pills = zoom, self._parted_pills(zoom)
         if link not in self._pills:
             self._pills[link] = self._place_pill(link, zoom)
         return self._pills[link]
+
+    def _parted_pills(self, zoom: float) -> dict[int, QRectF]:
+        """Where wires run together, their pills move to the cards that they are about, and stack if they still meet."""
+        links = [link for link, label in self.labels.items() if label]
+        wanted = {link: self._place_pill(link, zoom) for link in links} if len(links) <= _MOST_WIRES else {}
+        layout, placed = self.scene.layout, dict[int, QRectF]()
+        for link, spot in wanted.items():
+            rect = QRectF(spot)
+            crowded = any(other != link and spot.intersects(each) for other, each in wanted.items())
+            if crowded and layout.links[link].reach is WireEnd.CARD:
+                x, y = layout.ends[link, 2:].tolist()
+                rect.moveCenter(QPointF(x - 3 - rect.width() / 2, y))
+            while under := next((each for each in placed.values() if each.intersects(rect)), None):
+                rect.moveTop(under.bottom() + 1)
+            placed[link] = rect
+        return placed
 
     def _place_pill(self, link: int, zoom: float) -> QRectF:
         """Pills shrink less than the board does, to stay readable."""

@@ -81,6 +81,15 @@ class Scene:
             self.faces.draw_title(painter, title, rect_of(box), zoom, _TITLE_ROOM)
         painter.restore()
 
+    def pin_titles(self, painter: QPainter, area: QRectF, zoom: float) -> None:
+        """A scene that begins left of the view keeps its title at the view's edge, where it is whole."""
+        edge = (area.left(), area.top(), area.left(), area.bottom())
+        for frame in self.layout.frame_index.touching(edge).tolist():
+            title, box = self.layout.frames[frame]
+            rect = rect_of(box)
+            rect.setLeft(area.left())
+            self.faces.draw_title(painter, title, rect, zoom, _TITLE_ROOM, backed=True)
+
     def _paint_wires(self, painter: QPainter, area: QRectF, zoom: float) -> None:
         links = self.layout.link_index.touching(box_of(area, 2)).tolist()
         # Hairlines cost a fraction of what wider strokes do.

@@ -6,7 +6,8 @@ from html import escape
 from PySide6.QtGui import QColor
 
 from tarinoi_debugger.gui.features.card.draft_changes import changes_html
-from tarinoi_debugger.gui.shell.theme import colors, isolate_quotes, isolated, mono_font, speaker_color
+from tarinoi_debugger.gui.shell.speaker_colors import speaker_color
+from tarinoi_debugger.gui.shell.theme import colors, isolate_quotes, isolated, mono_font
 from tarinoi_debugger.gui.widgets.highlight import JSON, colored_html
 from tarinoi_debugger.gui.widgets.speech import pin_name, speech
 from tarinoi_debugger.story.expressions import Call, Expression, Variable, walk
@@ -57,7 +58,7 @@ class CardPage:
     def _head(self) -> str:
         card, current = self.card, colors()
         who = card.speaker.label if card.speaker else card.kind
-        tags = [_tinted(f"<b>{escape(shorten(who).upper())}</b>", speaker_color(card))]
+        tags = [_tinted(f"<b>{escape(shorten(who).upper())}</b>", speaker_color(self._story, card))]
         if card.once:
             tags.append(_tinted("shown once", current.spent))
         if card.draft:

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication, QGridLayout, QPushButton, QTextBrows
 from tarinoi_debugger.gui.features.card.page import AVATAR_SIDE, AVATAR_URL, CardPage
 from tarinoi_debugger.gui.shell.actions import named, push_button
 from tarinoi_debugger.gui.shell.layouts import stacked
+from tarinoi_debugger.gui.shell.speaker_colors import speaker_color
 from tarinoi_debugger.gui.shell.tasks import Task, read_usage
-from tarinoi_debugger.gui.shell.theme import speaker_color
 from tarinoi_debugger.gui.widgets.labels import empty_hint
 from tarinoi_debugger.gui.widgets.panel import Panel
 from tarinoi_debugger.gui.workspace.avatars import initials_disc
@@ -82,7 +82,11 @@ class CardPanel(Panel):
     def _show_avatar(self, card: Card) -> None:
         if speaker := card.speaker:
             picture, size = self.workspace.avatars.picture(speaker), (AVATAR_SIDE, self.devicePixelRatioF())
-            disc = picture.disc(*size) if picture else initials_disc(speaker, speaker_color(card), *size)
+            disc = (
+                picture.disc(*size)
+                if picture
+                else initials_disc(speaker, speaker_color(self.workspace.story, card), *size)
+            )
             self.view.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(AVATAR_URL), disc)
             self.view.viewport().update()
 

@@ -12,7 +12,8 @@ from tarinoi_debugger.gui.shell.actions import ticked
 from tarinoi_debugger.gui.shell.keys import PRESSING
 from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.settings import settings
-from tarinoi_debugger.gui.shell.theme import colors, speaker_color, verdict_color
+from tarinoi_debugger.gui.shell.speaker_colors import speaker_color
+from tarinoi_debugger.gui.shell.theme import colors, verdict_color
 from tarinoi_debugger.gui.widgets.page import Page
 from tarinoi_debugger.gui.widgets.panel import Panel
 from tarinoi_debugger.gui.widgets.rows import (
@@ -163,7 +164,7 @@ class PlayPanel(Panel):
         match entry.kind:
             case EntryKind.SAID | EntryKind.CHOSEN:
                 card = self.workspace.story.card(entry.card or "")
-                color = speaker_color(card)
+                color = speaker_color(self.workspace.story, card)
                 # An option that is only words is the player's, and speech with no name is the script's own voice.
                 name = shorten(entry.heading) or ("You" if card and card.kind == "choice" else "")
                 name = name or ("Narration" if entry.runs else "")

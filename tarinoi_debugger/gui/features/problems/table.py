@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QTableView
 from tarinoi_debugger.analysis.findings import Identity
 from tarinoi_debugger.app.problem_list import Listed
 from tarinoi_debugger.gui.shell.keys import ENTER, keeps_key
+from tarinoi_debugger.gui.shell.text_size import RowHeight
 from tarinoi_debugger.gui.shell.theme import colors, isolate_quotes, isolated, plain_tooltip
 from tarinoi_debugger.gui.widgets.problem_marks import SIGNS, kind_color
 from tarinoi_debugger.story.phrases import shorten
@@ -84,7 +85,7 @@ class ProblemsTable(QTableView):
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        RowHeight(self, 7)
         self.horizontalHeader().hide()
         self.horizontalHeader().setStretchLastSection(True)
         self.doubleClicked.connect(self.opened)

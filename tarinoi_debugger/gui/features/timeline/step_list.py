@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QResi
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from tarinoi_debugger.gui.shell.drawing import draw_box
+from tarinoi_debugger.gui.shell.text_size import RowHeight
 from tarinoi_debugger.gui.shell.theme import colors, isolate_quotes, isolated, mix, mono_font, plain_tooltip, small_font
 from tarinoi_debugger.gui.widgets.lazy_list import BareTable, ModelIndex
 from tarinoi_debugger.gui.workspace.workspace import Workspace
@@ -161,7 +162,7 @@ class StepList(BareTable):
         self.setItemDelegate(_StepDelegate(self._model))
         self.setSelectionMode(self.SelectionMode.NoSelection)
         self.verticalHeader().setMinimumSectionSize(1)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        RowHeight(self, 6)
         self.setMinimumHeight(2 * self.verticalHeader().defaultSectionSize())
         self.hint.setMargin(4)
         workspace.breakpoints_changed.connect(self.viewport().update)

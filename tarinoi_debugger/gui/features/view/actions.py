@@ -1,11 +1,12 @@
-"""Zoom, following play, and the theme."""
+"""Zoom, following play, the text size and the theme."""
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from tarinoi_debugger.gui.board.view import BoardView
 from tarinoi_debugger.gui.shell.actions import ChoiceMenu, MenuEntry, action, ticked
 from tarinoi_debugger.gui.shell.settings import settings
+from tarinoi_debugger.gui.shell.text_size import TEXT_SIZES, apply_text_size, text_size
 from tarinoi_debugger.gui.shell.theme import MODES, apply_theme
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 
@@ -38,6 +39,34 @@ class BoardActions(QObject):
 
     def _update(self) -> None:
         self._locate.setEnabled(self._workspace.session.now.state.card is not None)
+
+
+class TextSizeMenu(QMenu):
+    def __init__(self, window: QWidget) -> None:
+        super().__init__("Text si&ze", window)
+        self._larger = action(self, "&Larger", lambda: self._step(1), "Ctrl+.", "Ctrl+>")
+        self._smaller = action(self, "&Smaller", lambda: self._step(-1), "Ctrl+,", "Ctrl+<")
+        self._normal = action(self, "&Normal", lambda: self._choose(100))
+        self.addActions([self._larger, self._smaller, self._normal])
+        self._update()
+
+    def _step(self, by: int) -> None:
+        self._choose(TEXT_SIZES[TEXT_SIZES.index(text_size()) + by])
+
+    def _choose(self, percent: int) -> None:
+        settings().setValue("text_size", percent)
+        if isinstance(application := QApplication.instance(), QApplication):
+            apply_text_size(application, percent)
+        self._update()
+
+    def _update(self) -> None:
+        self._larger.setEnabled(text_size() < TEXT_SIZES[-1])
+        self._smaller.setEnabled(text_size() > TEXT_SIZES[0])
+        self._normal.setEnabled(text_size() != 100)
+
+
+def remembered_text_size() -> int:
+    return next((size for size in TEXT_SIZES if str(size) == str(settings().value("text_size"))), 100)
 
 
 def remembered_theme() -> str:

@@ -11,7 +11,14 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QToolButton, QVBoxLayout, QWidget
 
 from tarinoi_debugger.base.errors import InputError
-from tarinoi_debugger.gui.features.world.stub_words import ArgumentChoices, Arguments, fallback, result_type
+from tarinoi_debugger.gui.features.world.stub_words import (
+    ArgumentChoices,
+    Arguments,
+    fallback,
+    pin_warning,
+    result_type,
+    selected_pins,
+)
 from tarinoi_debugger.gui.shell.actions import named, push_button, tool_button
 from tarinoi_debugger.gui.shell.keys import ENTER, keeps_key
 from tarinoi_debugger.gui.shell.layouts import side_by_side, stacked
@@ -59,6 +66,7 @@ class StubEditor(QWidget):
         self.stub = stub
         self._function = function
         self._type = result_type(function, callers)
+        self._pins = selected_pins(function, callers)
         self._arguments = ArgumentChoices(story)
         self._offers = list(dict.fromkeys(map(self._arguments.write, arguments)))
         self._given = given = stub or Stub()
@@ -190,8 +198,9 @@ class StubEditor(QWidget):
     def _check(self) -> None:
         try:
             # To Python, 1 equals true; their spellings differ.
-            changed = repr(self._draft()) != repr(self.stub)
-            self.message.setText("Not applied yet." if changed else "")
+            changed = repr(draft := self._draft()) != repr(self.stub)
+            notes = pin_warning(draft, self._pins), "Not applied yet." if changed else ""
+            self.message.setText(" ".join(filter(None, notes)))
         except InputError as error:
             changed = False
             self.message.setText(str(error))

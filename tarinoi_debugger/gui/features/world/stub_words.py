@@ -56,12 +56,31 @@ def fallback(stub: Stub) -> str:
     return f"as {leaf(stub.behaves_as)}" if stub.behaves_as else "asks"
 
 
+def selected_pins(function: Function, callers: Iterable[Card]) -> list[str]:
+    """The pins of the cards where the function picks one."""
+    picking = (
+        card
+        for card in callers
+        if card.selector and isinstance(call := card.selector.tree, Call) and call.function == function.name
+    )
+    return list(dict.fromkeys(pin for card in picking for pin in card.selectable_pins()))
+
+
+def pin_warning(stub: Stub | None, pins: list[str]) -> str:
+    """It is only a warning, since a tester may want to see what a wrong answer does."""
+    if not stub or not pins:
+        return ""
+    answers = [*stub.sequence, *(case.returns for case in stub.cases), stub.returns]
+    texts = (each if isinstance(each, str) else show(each) for each in answers if each is not UNSET)
+    stray = next((text for text in texts if text not in pins), None)
+    return (
+        "" if stray is None else f"⚠ No pin is named “{shorten(stray)}”. The pins are {shorten(', '.join(pins), 80)}."
+    )
+
+
 def result_type(function: Function, callers: Iterable[Card]) -> ValueType:
     """Where the function picks a pin, the pins are on offer."""
-    choices: dict[str, Value] = {}
-    for card in callers:
-        if card.selector and isinstance(call := card.selector.tree, Call) and call.function == function.name:
-            choices |= {pin: pin for pin in card.selectable_pins()}
+    choices: dict[str, Value] = {pin: pin for pin in selected_pins(function, callers)}
     if function.returns == "boolean" or (function.returns == "any" and not choices):
         choices |= FLAGS
     return ValueType(function.returns, choices)

@@ -3,7 +3,7 @@
 import html
 from collections.abc import Collection, Iterable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLabel, QMenu, QScrollArea, QStackedLayout, QVBoxLayout, QWidget
 
@@ -33,6 +33,7 @@ class StubsPanel(NamesPanel):
     """A dock has no room for both, so a function's page takes the place of the list."""
 
     noun = "functions"
+    applied = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, RowList("Functions", self._row, (0, 1), names=True, lines=2))
@@ -134,6 +135,7 @@ class StubsPanel(NamesPanel):
             self.editor.deleteLater()
         self.editor = StubEditor(story, story.function(name), self._stub(name), callers, arguments)
         self.editor.applied.connect(lambda stub: self.workspace.do(SetStub(name, stub)))
+        self.editor.applied.connect(self.applied)
         self._form.addWidget(self.editor)
         self.editor.show()
         self.setTabOrder(self.editor.apply_button, self.history)
