@@ -1,8 +1,9 @@
 """The card or the board that a user means by a name."""
 
+from tarinoi_debugger.analysis.map.game_map import GameMap, Subject
 from tarinoi_debugger.base.errors import InputError, did_you_mean
 from tarinoi_debugger.story.graph import DECORATIONS, Board
-from tarinoi_debugger.story.phrases import shorten, start_title
+from tarinoi_debugger.story.phrases import leaf, shorten, start_title
 from tarinoi_debugger.story.story import Story
 
 _MOST_LISTED = 20
@@ -72,6 +73,30 @@ def board_called(story: Story, name: str | None) -> str:
         ask = f"Several boards are called “{name}”. Choose one by its id" if name else "Choose a board with --board"
         raise InputError(f"{ask}:{_listed(found)}")
     return found[0].id
+
+
+def subject_called(game: GameMap, name: str) -> Subject:
+    """A variable by its full name, a dialogue by its label on the map, a variable by its short name, or a card."""
+    story, wanted = game.story, name.strip().removeprefix("Var.")
+    if game.has(Subject("variable", wanted)):
+        return Subject("variable", wanted)
+    labelled = [each.id for each in game.dialogues.values() if each.label.casefold() == name.strip().casefold()]
+    if len(labelled) > 1:
+        raise InputError(f"Several dialogues are called “{shorten(name)}”. Give a start's id, such as {labelled[0]}.")
+    if labelled:
+        return Subject("dialogue", labelled[0])
+    variables = [each for each in story.variables if leaf(each).casefold() == wanted.casefold()]
+    if len(variables) > 1:
+        raise InputError(f"Several variables are called {shorten(name)}. Give a full name, such as {variables[0]}.")
+    if variables:
+        return Subject("variable", variables[0])
+    try:
+        cards_called(story, name, by_words=False)
+    except InputError:
+        hint = did_you_mean(shorten(name), [*story.variables, *(each.label for each in game.dialogues.values())])
+        raise InputError(f"There is no variable, dialogue or card “{shorten(name)}”.{hint}") from None
+    card = card_called(story, name)
+    return Subject("dialogue" if card in game.dialogues else "card", card)
 
 
 def _listed(boards: list[Board]) -> str:

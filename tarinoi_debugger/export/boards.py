@@ -1,6 +1,7 @@
 """Exporting a board: in which format, and where the file may go."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 from tarinoi_debugger.base.errors import InputError, file_errors
@@ -19,10 +20,10 @@ WRITERS = {".dot": dot, ".mmd": mermaid, ".yarn": yarn}
 """Each gives the file's text, and what to tell the user about it. The other formats are pictures, which need Qt."""
 
 
-def format_of(path: Path) -> str:
+def format_of(path: Path, formats: Collection[str] = FORMATS) -> str:
     suffix = path.suffix.lower()
-    if suffix not in FORMATS:
-        raise InputError(f"{path}: the name's ending chooses the format. End it in one of {', '.join(FORMATS)}.")
+    if suffix not in formats:
+        raise InputError(f"{path}: the name's ending chooses the format. End it in one of {', '.join(formats)}.")
     return suffix
 
 

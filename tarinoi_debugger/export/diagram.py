@@ -1,4 +1,4 @@
-"""A board as labelled boxes and arrows, for the formats that lay a graph out themselves."""
+"""A board or the map as labelled boxes and arrows, for the formats that lay a graph out themselves."""
 
 import re
 import textwrap
@@ -11,6 +11,7 @@ from tarinoi_debugger.story.story import Story
 
 COLORS = {
     "start": ("#e3f1e8", "#14773f"),
+    "dialogue": ("#e3f1e8", "#14773f"),
     "player": ("#e8f0fb", "#1766cc"),
     "npc": ("#fbf3e6", "#9a5b00"),
     "silent": ("#f4f5f7", "#5f6a79"),
@@ -39,13 +40,22 @@ class Arrow(NamedTuple):
 
 
 class Diagram:
+    """`noun` says what it shows. `groups` has the names of the boxes that are framed under each title."""
+
+    def __init__(self, noun: str, title: str) -> None:
+        self.noun, self.title = noun, printable(" ".join(title.split()))
+        self.boxes: list[DiagramBox] = []
+        self.arrows: list[Arrow] = []
+        self.groups: dict[str, list[str]] = {}
+
+
+class BoardDiagram(Diagram):
     def __init__(self, story: Story, board: str) -> None:
+        super().__init__("board", story.boards[board].label)
         self._story = story
-        self.title = printable(" ".join(story.boards[board].label.split()))
         cards = [card for card in story.cards(board) if card.kind != "backdrop"]
         self._names = {card.id: f"c{number}" for number, card in enumerate(cards, 1)}
-        self.boxes = [DiagramBox(self._names[card.id], _look(card), _rows(*self._words(card))) for card in cards]
-        self.arrows: list[Arrow] = []
+        self.boxes = [DiagramBox(self._names[card.id], _look(card), wrapped(*self._words(card))) for card in cards]
         for card in cards:
             if card.kind not in (*DECORATIONS, "end"):
                 self._connect(card)
@@ -71,7 +81,7 @@ class Diagram:
             condition = card.pins.get(wire.pin)
             name = card.labels.get(wire.pin, wire.pin if named else "")
             words = name, f"if {phrase(self._story, condition)}" if condition else ""
-            self.arrows.append(Arrow(source, self._box_for(wire.target), _rows(*words), jump=False))
+            self.arrows.append(Arrow(source, self._box_for(wire.target), wrapped(*words), jump=False))
         if card.jump:
             self.arrows.append(Arrow(source, self._box_for(card.jump), [JUMP_PIN], jump=True))
 
@@ -84,9 +94,9 @@ class Diagram:
             self.boxes.append(DiagramBox(name, "exit", ["End"]))
         elif card := story.card(target):
             words = f"→ {story.boards[card.board].label}", shorten(card_title(story, target))
-            self.boxes.append(DiagramBox(name, "exit", _rows(*words)))
+            self.boxes.append(DiagramBox(name, "exit", wrapped(*words)))
         else:
-            self.boxes.append(DiagramBox(name, "missing", _rows("Missing card", target)))
+            self.boxes.append(DiagramBox(name, "missing", wrapped("Missing card", target)))
         return name
 
 
@@ -99,7 +109,7 @@ def _look(card: Card) -> str:
     return card.role or looks.get(card.kind, "silent")
 
 
-def _rows(*paragraphs: str) -> list[str]:
+def wrapped(*paragraphs: str) -> list[str]:
     """All the words, wrapped, with the author's own line breaks kept."""
     return [
         piece

@@ -1,6 +1,6 @@
-"""A board in Graphviz's DOT language."""
+"""A board or the map in Graphviz's DOT language."""
 
-from tarinoi_debugger.export.diagram import COLORS, Diagram
+from tarinoi_debugger.export.diagram import COLORS, BoardDiagram, Diagram
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.story import Story
 
@@ -10,7 +10,10 @@ _SHAPES = {"start": "oval", "exit": "oval", "note": "note"}
 
 
 def dot(story: Story, board: str) -> tuple[str, list[str]]:
-    diagram = Diagram(story, board)
+    return as_dot(BoardDiagram(story, board))
+
+
+def as_dot(diagram: Diagram) -> tuple[str, list[str]]:
     lines = [
         f"graph [labelloc=t, fontname=Helvetica, label={_label([shorten(diagram.title, 200)])}]",
         'node [style="filled,rounded", fontname=Helvetica, fontsize=11]',
@@ -20,10 +23,12 @@ def dot(story: Story, board: str) -> tuple[str, list[str]]:
         fill, outline = COLORS[look]
         shape = _SHAPES.get(look, "box")
         lines.append(f'{name} [shape={shape}, fillcolor="{fill}", color="{outline}", label={_label(rows)}]')
+    for number, (title, names) in enumerate(diagram.groups.items()):
+        lines.append(f"subgraph cluster_{number} {{ label={_label([title])}; {'; '.join(names)} }}")
     for source, target, rows, jump in diagram.arrows:
         attributes = ", ".join([f"label={_label(rows)}"] * bool(rows) + ["style=dashed"] * jump)
         lines.append(f"{source} -> {target}" + (f" [{attributes}]" if attributes else ""))
-    return "digraph board {\n" + "".join(f"  {line};\n" for line in lines) + "}\n", []
+    return f"digraph {diagram.noun} {{\n" + "".join(f"  {line};\n" for line in lines) + "}\n", []
 
 
 def _label(rows: list[str]) -> str:

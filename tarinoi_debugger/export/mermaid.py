@@ -1,8 +1,8 @@
-"""A board as a Mermaid flowchart."""
+"""A board or the map as a Mermaid flowchart."""
 
 import re
 
-from tarinoi_debugger.export.diagram import COLORS, Diagram
+from tarinoi_debugger.export.diagram import COLORS, BoardDiagram, Diagram
 from tarinoi_debugger.story.story import Story
 
 _MOST_EDGES, _MOST_CHARACTERS = 500, 50_000
@@ -17,10 +17,15 @@ _INVISIBLE = "\u2060"
 
 
 def mermaid(story: Story, board: str) -> tuple[str, list[str]]:
-    diagram = Diagram(story, board)
-    lines = [f"%% Board: {_escape(diagram.title)}"]
+    return as_mermaid(BoardDiagram(story, board))
+
+
+def as_mermaid(diagram: Diagram) -> tuple[str, list[str]]:
+    lines = [f"%% {diagram.noun.title()}: {_escape(diagram.title)}"]
     for name, look, rows in diagram.boxes:
         lines.append(f"{name}([{_label(rows)}])" if look in ("start", "exit") else f"{name}({_label(rows)})")
+    for number, (title, names) in enumerate(diagram.groups.items()):
+        lines += [f"subgraph g{number} [{_label([title])}]", *names, "end"]
     for source, target, rows, jump in diagram.arrows:
         lines.append(f"{source} {'-.->' if jump else '-->'}{f'|{_label(rows)}|' if rows else ''} {target}")
     for look, (fill, outline) in COLORS.items():
@@ -30,7 +35,7 @@ def mermaid(story: Story, board: str) -> tuple[str, list[str]]:
     if len(diagram.arrows) <= _MOST_EDGES and len(text) <= _MOST_CHARACTERS:
         return text, []
     note = (
-        f"Mermaid draws up to {_MOST_EDGES} wires and {_MOST_CHARACTERS:,} characters, and this board has "
+        f"Mermaid draws up to {_MOST_EDGES} wires and {_MOST_CHARACTERS:,} characters, and this {diagram.noun} has "
         f"{len(diagram.arrows):,} and {len(text):,}. Raise maxEdges and maxTextSize in the viewer, or export DOT."
     )
     return f"{text}  %% {note}\n", [note]

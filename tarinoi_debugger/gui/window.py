@@ -17,6 +17,7 @@ from tarinoi_debugger.gui.features.help.shortcuts import ShortcutsDialog
 from tarinoi_debugger.gui.features.help.tour import Tour
 from tarinoi_debugger.gui.features.logs.console_panel import ConsolePanel
 from tarinoi_debugger.gui.features.logs.menu import Logs
+from tarinoi_debugger.gui.features.map.stage import Stage
 from tarinoi_debugger.gui.features.play.actions import PlayActions
 from tarinoi_debugger.gui.features.play.keys import PlayKeys
 from tarinoi_debugger.gui.features.play.panel import PlayPanel
@@ -82,6 +83,8 @@ class MainWindow(QMainWindow):
         self.ways = RouteFinder(workspace, self.board)
         self.ways.started.connect(self.status.watch)
         self.coverage = CoverageView(self.opener, workspace, self.board)
+        self.stage = Stage(self.opener, workspace, self.board)
+        self.coverage.shown.connect(self.stage.map.show_coverage)
         self.avatars = AvatarsMenu(workspace, self)
         self.tour = Tour(self.opener, workspace, self)
         self._add_board()
@@ -102,7 +105,7 @@ class MainWindow(QMainWindow):
     def _add_board(self) -> None:
         middle = QWidget()
         above = self.tour.banner, self.logs.strip, self.ways.banner
-        stacked(*above, (self.board, 1), self.coverage.legend, on=middle, spacing=0)
+        stacked(*above, (self.stage, 1), self.coverage.legend, on=middle, spacing=0)
         self.setCentralWidget(middle)
 
     def _add_panels(self) -> None:
@@ -155,7 +158,8 @@ class MainWindow(QMainWindow):
         self._add_menu("&Log", *self.logs.entries, None, *self.console.entries)
         self.menuBar().addMenu(self.worlds)
         looks = TextSizeMenu(self), theme_menu(self)
-        board_entries = [*BoardActions(self.workspace, self.board).entries, self.coverage.menu]
+        framing = BoardActions(self.workspace, self.board, self.stage.canvas)
+        board_entries = [self.stage.entry, *framing.entries, self.coverage.menu]
         self._add_menu("&View", find, None, *board_entries, None, *self.play.actions(), self.avatars, None, *looks)
         panels = fill(QMenu("&Show or hide", self), self.docks.switches())
         reset = action(self, "&Reset the layout", self.docks.reset)
@@ -168,7 +172,7 @@ class MainWindow(QMainWindow):
 
     def _add_toolbar(self) -> None:
         self.toolbar = toolbar = Toolbar(self, self.find_box)
-        for entry in (*self.play_actions.buttons, self.run.forward, None):
+        for entry in (*self.play_actions.buttons, self.run.forward, None, self.stage.entry, None):
             if entry:
                 toolbar.addAction(entry)
             else:

@@ -18,7 +18,7 @@ from tarinoi_debugger.gui.board.scene_loader import Scenes
 from tarinoi_debugger.gui.board.tips import card_tip, wire_tip
 from tarinoi_debugger.gui.shell.actions import ticked
 from tarinoi_debugger.gui.shell.drawing import draw_box
-from tarinoi_debugger.gui.shell.keys import ENTER
+from tarinoi_debugger.gui.shell.keys import ARROWS, ENTER
 from tarinoi_debugger.gui.shell.theme import colors, faded, isolated, plain_tooltip
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.graph import DECORATIONS, Card, Wire
@@ -29,12 +29,6 @@ Mark = Callable[[QPainter, Card, QRectF], None]
 Ground = Callable[[QPainter, QRectF, float], None]
 """Paints over the board and beneath play, given the area in view and the zoom."""
 
-_ARROWS: dict[int, tuple[int, int]] = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, -1),
-    Qt.Key.Key_Down: (0, 1),
-}
 _KEY_PAN = 120
 _WIRE_REACH = 6
 
@@ -202,7 +196,7 @@ class BoardView(Canvas[Scene]):
         """Enter and Escape belong to the window's own commands unless a card is selected."""
         if event.modifiers() & ~(Qt.KeyboardModifier.KeypadModifier | Qt.KeyboardModifier.ShiftModifier):
             return False
-        return event.key() in _ARROWS or (self._selected is not None and event.key() in (*ENTER, Qt.Key.Key_Escape))
+        return event.key() in ARROWS or (self._selected is not None and event.key() in (*ENTER, Qt.Key.Key_Escape))
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and self._takes(event):
@@ -216,10 +210,10 @@ class BoardView(Canvas[Scene]):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not self._takes(event):
             super().keyPressEvent(event)
-        elif event.key() in _ARROWS and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self.pan(QPointF(*_ARROWS[event.key()]) * _KEY_PAN)
-        elif event.key() in _ARROWS:
-            self._move_selection(*_ARROWS[event.key()])
+        elif event.key() in ARROWS and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self.pan(QPointF(*ARROWS[event.key()]) * _KEY_PAN)
+        elif event.key() in ARROWS:
+            self._move_selection(*ARROWS[event.key()])
         elif card := self.workspace.story.card(self.workspace.selected or ""):
             # With the selection gone, a second Enter goes on instead of starting over.
             self.workspace.select(None)

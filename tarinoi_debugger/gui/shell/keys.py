@@ -15,3 +15,12 @@ def keeps_key(event: QEvent, keys: Container[int]) -> bool:
     if asks:
         event.accept()
     return asks
+
+
+ARROWS: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+"""The direction of each arrow key."""

@@ -46,6 +46,7 @@ class Workspace(Play, QObject):
     problems_changed = Signal()
     game_changed = Signal()
     variable_expectation_requested = Signal(str)  # Ask what must always hold of this variable.
+    variable_page_requested = Signal(str)  # Show who sets this variable and who tests it.
     working = Signal(Task)
 
     def __init__(self, story: Story, parent: QObject | None = None) -> None:

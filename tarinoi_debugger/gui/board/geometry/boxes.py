@@ -33,3 +33,11 @@ class BoxIndex:
         limits = np.array([[right], [bottom], [-left], [-top]])
         groups = (self._group_edges <= limits).all(axis=0)
         return np.sort(self._members[groups][(self._edges[:, groups] <= limits[:, :, None]).all(axis=0)])
+
+
+def nearest_toward(boxes: Floats, box: int, dx: int, dy: int, first: int = 0) -> int | None:
+    """The nearest box in a direction, from number `first` on, preferring one straight ahead."""
+    corners = boxes[first:, :2] - boxes[box, :2]
+    ahead, aside = corners @ (dx, dy), np.abs(corners @ (dy, dx))
+    cost = np.where(ahead > 20, ahead + 3 * aside, np.inf)
+    return int(cost.argmin()) + first if np.isfinite(cost).any() else None

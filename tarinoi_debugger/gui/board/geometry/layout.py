@@ -7,7 +7,7 @@ import numpy as np
 
 from tarinoi_debugger.gui.board.geometry.auto_layout import arrange
 from tarinoi_debugger.gui.board.geometry.auto_layout_bands import Block, Route
-from tarinoi_debugger.gui.board.geometry.boxes import Box, BoxIndex, Floats, Indexes
+from tarinoi_debugger.gui.board.geometry.boxes import Box, BoxIndex, Floats, Indexes, nearest_toward
 from tarinoi_debugger.gui.board.geometry.places import authored_places
 from tarinoi_debugger.gui.board.geometry.shapes import PORT, pin_heights, shape
 from tarinoi_debugger.story.graph import DECORATIONS, END, JUMP_PIN, Card, Wire
@@ -101,11 +101,7 @@ class Layout:
         return found[found >= self.backdrops]
 
     def neighbour(self, card: int, dx: int, dy: int) -> int | None:
-        """The nearest card in a direction, preferring one straight ahead."""
-        corners = self.boxes[self.backdrops :, :2] - self.boxes[card, :2]
-        ahead, aside = corners @ (dx, dy), np.abs(corners @ (dy, dx))
-        cost = np.where(ahead > 20, ahead + 3 * aside, np.inf)
-        return int(cost.argmin()) + self.backdrops if np.isfinite(cost).any() else None
+        return nearest_toward(self.boxes, card, dx, dy, self.backdrops)
 
     def _connect(self) -> list[tuple[float, float]]:
         """Find the links. Gives, for each, how far below its source's `y` it begins, and its target's it ends."""

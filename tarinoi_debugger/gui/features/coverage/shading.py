@@ -31,9 +31,10 @@ _Measured = tuple[Counter[str], Coverage, int, list[str]]
 
 
 class CoverageView(QObject):
-    """`changed`: the legend says something new."""
+    """`changed`: the legend says something new. `shown`: this `Coverage` is new or has grown, or None is shown."""
 
     changed = Signal()
+    shown = Signal(object)
 
     def __init__(self, opener: Opener, workspace: Workspace, board: BoardView) -> None:
         super().__init__(board)
@@ -72,6 +73,7 @@ class CoverageView(QObject):
             self._task.cancel()
         self.coverage = self._shading = self._task = None
         self.legend.hide()
+        self.shown.emit(None)
         self._tick_choice()
         self._board.update()
 
@@ -111,6 +113,7 @@ class CoverageView(QObject):
                 self.coverage.follow(self._workspace.session)
             self.legend.tell(partial(self._rows, self.coverage))
             self._board.update()
+            self.shown.emit(self.coverage)
             self.changed.emit()
 
     def _toggle_list(self) -> None:

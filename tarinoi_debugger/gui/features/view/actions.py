@@ -1,8 +1,12 @@
 """Zoom, following play, the text size and the theme."""
 
+from collections.abc import Callable
+from typing import Any
+
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
+from tarinoi_debugger.gui.board.canvas import Canvas
 from tarinoi_debugger.gui.board.view import BoardView
 from tarinoi_debugger.gui.shell.actions import ChoiceMenu, MenuEntry, action, ticked
 from tarinoi_debugger.gui.shell.settings import settings
@@ -12,7 +16,7 @@ from tarinoi_debugger.gui.workspace.workspace import Workspace
 
 
 class BoardActions(QObject):
-    def __init__(self, workspace: Workspace, board: BoardView) -> None:
+    def __init__(self, workspace: Workspace, board: BoardView, in_sight: Callable[[], Canvas[Any]]) -> None:
         super().__init__(board)
         self._workspace, self._board = workspace, board
         self._follow = ticked(action(self, "F&ollow play", self._toggle_following, "Ctrl+Shift+L"), board.following)
@@ -21,10 +25,10 @@ class BoardActions(QObject):
         workspace.moved.connect(self._update)
         self._update()
         self.entries: list[MenuEntry] = [
-            action(self, "Zoom &in", board.zoom_in, "Ctrl++", "Ctrl+="),
-            action(self, "Zoom o&ut", board.zoom_out, "Ctrl+-"),
-            action(self, "&Actual size", board.zoom_to_actual, "Ctrl+Shift+0"),
-            action(self, "Fit the &board", board.fit, "Ctrl+0"),
+            action(self, "Zoom &in", lambda: in_sight().zoom_in(), "Ctrl++", "Ctrl+="),
+            action(self, "Zoom o&ut", lambda: in_sight().zoom_out(), "Ctrl+-"),
+            action(self, "&Actual size", lambda: in_sight().zoom_to_actual(), "Ctrl+Shift+0"),
+            action(self, "Fit the &board", lambda: in_sight().fit(), "Ctrl+0"),
             None,
             self._follow,
             self._locate,

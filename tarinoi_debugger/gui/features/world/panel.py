@@ -136,6 +136,7 @@ class WorldPanel(NamesPanel):
             session = self.workspace.session
             default = session.story.default(name)
             self.add_name_actions(menu, name)
+            menu.addAction("Who sets and tests it?", lambda: self.workspace.variable_page_requested.emit(name))
             menu.addAction("Must always…", lambda: self.workspace.variable_expectation_requested.emit(name))
             if step := session.now.written.get(name):
                 menu.addAction(f"Go to step {step}, which last set it", lambda: self.workspace.go_to(step))

@@ -1,0 +1,1 @@
+"""The map of the whole game, in place of the board."""
