@@ -23,6 +23,7 @@ from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
 from tarinoi_debugger.app.check import Check
 from tarinoi_debugger.base.errors import file_errors
 from tarinoi_debugger.base.progress import Progress
+from tarinoi_debugger.session.run.edits import as_assumed
 from tarinoi_debugger.session.run.script import Action, StepOnce, script_for
 from tarinoi_debugger.session.run.script_player import Player
 from tarinoi_debugger.session.run.session import Session
@@ -122,7 +123,7 @@ class CheckReport(Check):
         for finding in self.findings:
             if finding.witness and finding.witness.commands:
                 player = Player(Session(self.story, self.world))
-                for command in self.script(finding.witness):
+                for command in script_for(self.story, self.world, map(as_assumed, finding.witness.commands)):
                     player.do(command)
                 path = folder / f"{finding.cause or finding.code}-{finding.id}.playlog"
                 write_log(path, player.session)

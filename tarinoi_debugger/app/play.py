@@ -4,9 +4,10 @@ import random
 from collections.abc import Callable, Sequence
 from copy import copy
 
+from tarinoi_debugger.app.talks import Talks
 from tarinoi_debugger.session.debug.breakpoints import BreakpointHit, Breakpoints
 from tarinoi_debugger.session.explain.why import Explanation, explain
-from tarinoi_debugger.session.run.edits import Command, Edit
+from tarinoi_debugger.session.run.edits import Command, Edit, as_assumed
 from tarinoi_debugger.session.run.history import History
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.run.step import Step
@@ -37,9 +38,9 @@ class Play:
         self.session = Session(story)
         self.standing_pins: dict[str, str] = {}  # By card: the pin that the user said to pick always.
         self.breakpoints = Breakpoints()
+        self.talks = Talks()
         self._refused = refused
         self._history = History()
-        self._assumed: set[Step] = set()  # The steps at which a route, and not the user, set a variable.
         self._explanations: list[Explanation] | None = None
 
     @property
@@ -68,12 +69,10 @@ class Play:
     def take_up(self, session: Session) -> None:
         """Go on with another run, of this story or another."""
         self.session, self._explanations = session, None
-        self._assumed.clear()
 
     def do(self, *commands: Command, single: bool = False) -> None:
         """One action of the user's. With `single`, play pauses at the next card, even a silent one."""
         events = self.session.do(*commands, single=single, until=self.hit)
-        self._assumed.discard(self.session.now)  # The user may make the very edit that a route made here.
         if reason := refusal_in(events):
             self._refused(reason)
         while not single and events and isinstance(asked := events[-1], PinNeeded) and asked.card in self.standing_pins:
@@ -88,17 +87,17 @@ class Play:
 
     def afresh(self, start: Start) -> None:
         """Start in the world as the user set it up, undoing what play has changed."""
-        self.do(*self.session.rewind(self._assumed), start)
+        self.do(*self.session.rewind(), start)
 
     def set_up_world(self) -> FakeWorld:
         """The world as the user set it up, without what play or a route has changed. Routes begin in it."""
         trial = Session(self.story, self.session.steps[0].world)
-        trial.do(*copy(self.session).rewind(self._assumed))
+        trial.do(*copy(self.session).rewind())
         return trial.now.world
 
     def rewind(self) -> None:
         """Stand in `set_up_world`, before any start."""
-        self.session.do(*self.session.rewind(self._assumed))
+        self.session.do(*self.session.rewind())
 
     def follow_route(self, commands: Sequence[Command]) -> str:
         """One command a step, with no game: a route brings its own answers. Gives the reason if one is refused."""
@@ -106,13 +105,12 @@ class Play:
         if game:
             session.change_game(None)
         for command in commands:
-            events = session.step(command)
+            events = session.step(as_assumed(command))
             if reason := refusal_in(events):
                 refusal = f"This route no longer holds after step {session.now.number:,}. {reason}"
                 break
             if isinstance(command, Edit):
                 session.now.rested = False
-                self._assumed.add(session.now)
         if game:
             session.change_game(game)
         session.now.rested = True

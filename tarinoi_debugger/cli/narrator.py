@@ -196,7 +196,7 @@ class Narrator:
         self.table(
             (
                 words(VERDICT_LABELS[way.verdict], "green" if way.verdict in OPEN_VERDICTS else "red"),
-                Text.assemble(words(f"{way.title}\n"), words(way.sentence, "dim")),
+                Text.assemble(words(way.title), words("" if way.goes_without_saying else f"\n{way.sentence}", "dim")),
             )
             for way in explanation.ways
         )

@@ -170,7 +170,7 @@ class _Writer:
         match step.command:
             case Start(card):
                 where = self._card(card, start_title(self._story, card))
-                return f"Start {'the' if step.visit == 1 else 'another'} dialogue at {where}"
+                return f"Start {'another' if step.parent and step.parent.visit else 'the'} dialogue at {where}"
             case Choose(card):
                 words = next((event.text for event in step.events if isinstance(event, Chosen)), "")
                 return f"Choose {self._card(card, words)}"

@@ -97,7 +97,7 @@ class MainWindow(QMainWindow):
 
     def _route_keys(self) -> None:
         keys, actions = PlayKeys(self.workspace, self.board), self.play_actions
-        for beginning in (actions.start, actions.talk_again, actions.from_selected):
+        for beginning in (actions.start, actions.talk_again, actions.afresh, actions.from_selected):
             beginning.triggered.connect(keys.take_from_text_field)
         self.problems.panel.played.connect(keys.take_from_text_field)
         self.find_box.left.connect(self.board.setFocus)

@@ -23,8 +23,9 @@ class Choose(Struct, frozen=True, omit_defaults=True, repr_omit_defaults=True):
     pin: str = ""
 
 
-class PickPin(Struct, frozen=True):
+class PickPin(Struct, frozen=True, omit_defaults=True, repr_omit_defaults=True):
     pin: str
+    assumed: bool = False
 
 
 class Answer(Struct, frozen=True, omit_defaults=True, repr_omit_defaults=True):
@@ -32,6 +33,7 @@ class Answer(Struct, frozen=True, omit_defaults=True, repr_omit_defaults=True):
 
     value: Value
     seed: int = 0
+    assumed: bool = False
 
 
 class Reconsider(Struct, frozen=True):

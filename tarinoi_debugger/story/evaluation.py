@@ -78,7 +78,7 @@ class Evaluator:
         self._events.append(called)
         if called.warning:
             self._events.append(Warned(card, called.warning))
-        return Trace(node, called.result, tuple(parts), called.origin, called.builtin)
+        return Trace(node, called.result, tuple(parts), called.origin, called.builtin, called.failure)
 
     def _list_value(self, option: ListOption, card: str) -> Value:
         values = self._story.lists.get(option.list)

@@ -75,7 +75,7 @@ class Trace(Struct, frozen=True, gc=False):
     """One evaluated part. `parts` stops where evaluation short-circuited.
 
     A variable's value is the one it had at that moment, even where it was passed by reference.
-    `origin` and `builtin` are those of a call's `Called` event; an unbound function's origin is `unbound`.
+    `origin`, `builtin` and `failure` are those of a call's `Called` event; an unbound function's origin is `unbound`.
     """
 
     node: Node
@@ -83,6 +83,7 @@ class Trace(Struct, frozen=True, gc=False):
     parts: tuple["Trace", ...] = ()
     origin: str = ""
     builtin: str | None = None
+    failure: str = ""
 
     def walk(self) -> Iterator["Trace"]:
         yield self

@@ -32,8 +32,8 @@ _GRACE_SECONDS = 30
 _POLL_SECONDS = 0.05
 _VARIABLES_IN_WORDS = {
     "fixed": "from the world's values",
-    "inputs": "from the world's values, and any telling value of a variable that the dialogue only reads",
-    "any": "from any telling values of the variables",
+    "inputs": "from the world's values, and any value of a variable that the dialogue only reads",
+    "any": "from any values of the variables",
 }
 _KEYS_IN_WORDS = {
     "fixed": "while the keys keep the world's values",

@@ -23,9 +23,9 @@ PlayFrom = Callable[[str | None], None]
 def fill_card_menu(menu: QMenu, workspace: Workspace, card: Card) -> None:
     story = workspace.story
     if card.kind not in DECORATIONS:
-        plays: dict[str, PlayFrom] = {"Play from here": partial(workspace.restart, card.id)}
+        plays: dict[str, PlayFrom] = {"Play from here": partial(workspace.talk, card.id)}
         if workspace.session.now.visit:
-            plays["Talk again from here"] = partial(workspace.talk_again, card.id)
+            plays["Start afresh from here"] = partial(workspace.restart, card.id)
         _add_plays(menu, story, card, plays)
         menu.addSeparator()
     if card.kind == "jump":

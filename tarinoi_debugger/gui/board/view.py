@@ -218,7 +218,7 @@ class BoardView(Canvas[Scene]):
             # With the selection gone, a second Enter goes on instead of starting over.
             self.workspace.select(None)
             if event.key() in ENTER and card.kind not in DECORATIONS:
-                self.workspace.restart(card.id)
+                self.workspace.talk(card.id)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)

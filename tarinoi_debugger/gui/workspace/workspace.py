@@ -42,6 +42,7 @@ class Workspace(Play, QObject):
     remark = Signal(str)
     find_requested = Signal(str)
     way_requested = Signal(str)
+    talk_requested = Signal()  # Ask whom to talk to.
     breakpoints_changed = Signal()
     problems_changed = Signal()
     game_changed = Signal()
@@ -88,11 +89,18 @@ class Workspace(Play, QObject):
         self.announce_move()
 
     def restart(self, card: str, seen_as: str | None = None) -> None:
+        """Play from the card, in the world as the user set it up."""
         self._begin(card, seen_as, self.afresh)
 
-    def talk_again(self, card: str, seen_as: str | None = None) -> None:
+    def talk(self, card: str, seen_as: str | None = None) -> None:
         """Play from the card, keeping all that has changed and been seen."""
-        self._begin(card, seen_as, self.do)
+        self._begin(card, seen_as, self._talk)
+
+    def _talk(self, start: Start) -> None:
+        objection = self.talks.objection(self.session, self.game, start.card)
+        self.do(start)
+        if objection:
+            self.remark.emit(f"A player could not have started this now: {objection}.")
 
     def _begin(self, card: str, seen_as: str | None, play: Callable[[Start], None]) -> None:
         """Whose seen set to use is worked out in a task, if that means reading a large project."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from tarinoi_debugger.session.run.edits import SetVariable
+from tarinoi_debugger.session.run.edits import SetVariable, is_assumed
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.expressions import And, Call, ListOption, Literal, Not, Or, Trace, Variable, is_true, walk
 from tarinoi_debugger.story.operations import IS_SET
@@ -40,9 +40,10 @@ def deciding_parts(trace: Trace) -> Iterator[Trace]:
 
 
 class Reasons:
-    """A decision saw the world of `before`, and the writes that its own step made `since`."""
+    """A decision saw the world of `before`, and the writes `since` in the step at which it was `made`."""
 
-    def __init__(self, story: Story, steps: Sequence[Step], before: Step, since: dict[str, int]) -> None:
+    def __init__(self, story: Story, steps: Sequence[Step], before: Step, made: Step, since: dict[str, int]) -> None:
+        self._made = made
         self._story = story
         self._steps = steps
         self._before = before
@@ -56,7 +57,7 @@ class Reasons:
             spans += [Span("; and "), *self._clause(part)] if spans else self._clause(part)
         if parts[_MOST_CLAUSES:]:
             return [*spans, Span(f"; and {len(parts) - _MOST_CLAUSES} more")]
-        needs = [need for part in parts if failed and (need := self._need(part))]
+        needs = [need for part in parts if failed and not self._failed_call(part) and (need := self._need(part))]
         if needs and len(parts) == 1:
             return [*spans, Span(f", but must be {needs[0][1]}")]
         either = " or ".join(f"{name} must be {wanted}" for name, wanted in needs)
@@ -66,6 +67,8 @@ class Reasons:
         """A few words on what a failed condition needs."""
         needs = []
         for part in list(deciding_parts(trace))[:2]:
+            if failed := self._failed_call(part):
+                return f"{self._name(failed)} failed"
             if comparison := self._comparison(part):
                 subject, sign, other = comparison
                 needs.append(f"{self._name(subject)} {sign} {self._name(other)}")
@@ -75,7 +78,12 @@ class Reasons:
                 needs.append(f"{'not ' if is_true(part.value) else ''}{self._name(self._flag(part))}")
         return f"needs {' or '.join(needs)}"
 
+    def _failed_call(self, part: Trace) -> Trace | None:
+        return next((each for each in part.walk() if each.failure), None)
+
     def _clause(self, part: Trace) -> Spans:
+        if failed := self._failed_call(part):
+            return [Span(f"{self._name(failed)} failed, and so gave no answer ({failed.failure})")]
         if comparison := self._comparison(part):
             return self._is(comparison[0])
         subject = self._flag(part)
@@ -120,6 +128,8 @@ class Reasons:
             return [Span(f"{name} is {value} ("), *self._origin(subject.node.name), Span(")")]
         if not isinstance(subject.node, Call):
             return [Span(f"the value is always {value}")]
+        if subject.origin == "asked" and self._made.answer_is_assumed(subject.node.function):
+            return [Span(f"{name} is {value} (assumed by a route)")]
         return [Span(f"{name} is {value}{_ANSWERERS.get(subject.origin, '')}")]
 
     def _origin(self, variable: str) -> Spans:
@@ -130,6 +140,8 @@ class Reasons:
             known = variable in self._story.variables or variable in self._before.world.variables
             return [Span("nothing has changed it yet" if known else "no such variable is declared")]
         step = self._steps[number]
+        if is_assumed(step.command) and isinstance(step.command, SetVariable):
+            return [Span("assumed by a route at "), Span(f"step {number}", number)]
         if isinstance(step.command, SetVariable):
             writer = "the game" if step.command.by_game else "you"
         else:

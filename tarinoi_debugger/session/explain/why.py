@@ -19,6 +19,8 @@ from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.values import show
 
 MOST_SILENT_STEPS = 50
+_OPEN, _ENDS = "It is open", "The dialogue ends here"
+_PLAIN = ((Span(f"{_OPEN}."),), (Span(f"{_ENDS}."),))
 
 
 class ExplainedWire(Struct, frozen=True):
@@ -30,6 +32,11 @@ class ExplainedWire(Struct, frozen=True):
     spans: tuple[Span, ...]
     hint: str
     checks: tuple[Check, ...]
+
+    @property
+    def goes_without_saying(self) -> bool:
+        """It is open, with nothing to decide it."""
+        return self.spans in _PLAIN
 
     @property
     def sentence(self) -> str:
@@ -50,7 +57,7 @@ class Explanation:
         self._steps = session.steps
         earlier = () if forecast else takewhile(lambda event: event is not decision, step.events)
         writes = {w.variable: self.step for event in earlier if isinstance(event, Called) for w in event.writes}
-        self._reasons = Reasons(session.story, session.steps, self.before, writes)
+        self._reasons = Reasons(session.story, session.steps, self.before, step, writes)
 
     @cached_property
     def ways(self) -> tuple[ExplainedWire, ...]:
@@ -122,8 +129,8 @@ class Explanation:
         # The plugins may test one condition twice.
         for trace in {check.role: check.trace for check in ruling.checks if check.trace}.values():
             spans += [Span("; and " if spans else ""), *self._reasons.because(trace, failed=False)]
-        opening = "The dialogue ends here" if ruling.wire.target == END else "It is open"
-        return [Span(f"{opening}: "), *(spans or [Span("no condition stands in the way")]), Span(".")]
+        opening = _ENDS if ruling.wire.target == END else _OPEN
+        return [Span(f"{opening}: "), *spans, Span(".")] if spans else [Span(f"{opening}.")]
 
     def _spending(self, card: str) -> Spans:
         number = self.before.spent_at.get((self.before.state.start or "", card))
@@ -134,7 +141,8 @@ class Explanation:
             how = "you marked it as seen"
         else:
             how = "was chosen" if any(isinstance(event, Chosen) for event in step.events) else "was shown"
-        visit = f", in visit {step.visit}" if 0 < step.visit < self.before.visit else ""
+        then = step.visits.get(self.before.state.start or "", 0)
+        visit = f", in visit {then}" if 0 < then < self.before.visit else ""
         return [Span(f"It is shown once, and {how} at "), Span(f"step {number}", number), Span(f"{visit}.")]
 
     def _other_pin(self, wire: Wire) -> str:

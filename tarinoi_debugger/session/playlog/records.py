@@ -50,6 +50,7 @@ class Choose(Line, tag="choose"):
 
 class Pin(Line, tag="pin"):
     pin: str
+    assumed: bool | None = None
 
 
 class Resume(Line, tag="resume"):
@@ -64,11 +65,13 @@ class Set(Line, tag="set"):
     variable: str
     value: Value
     by_game: bool | None = None
+    assumed: bool | None = None
 
 
 class Stub(Line, tag="stub"):
     function: str
     stub: Json | None = None
+    assumed: bool | None = None
 
 
 class MarkSeen(Line, tag="mark_seen"):
@@ -98,6 +101,7 @@ class Called(Line, tag="called"):
     failure: str | None = None
     card: str | None = None
     origin: str | None = None
+    assumed: bool | None = None
 
 
 class Read(Line, tag="read"):

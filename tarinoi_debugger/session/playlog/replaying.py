@@ -278,7 +278,7 @@ class Replayer:
                 raise _Diverged(in_words(self._story, stop), f"a call of {text}, which the log has no answer for")
             self.note(f"Card {question.card} has a new call of {text}. It got its earlier answer, {show(call.result)}.")
         self._answers.answering = True
-        objection = self._step(Answer(tidy_value(call.result)))
+        objection = self._step(Answer(tidy_value(call.result), assumed=bool(call.assumed)))
         self._answers.answering = False
         if objection:
             raise _Diverged(f"the answer {show(call.result)}", f"a refusal: {objection.partition('. ')[0]}")

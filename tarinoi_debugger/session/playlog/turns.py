@@ -99,14 +99,14 @@ class Turns:
                 turn.command or turn.calls or self._touched
             ):
                 self._game_set(variable, tidy_value(value))
-            case records.Set(variable, value, by_game):
+            case records.Set(variable, value, by_game, assumed):
                 self._known[variable] = value
-                self._edit(SetVariable(variable, tidy_value(value), bool(by_game)), line)
+                self._edit(SetVariable(variable, tidy_value(value), bool(by_game), bool(assumed)), line)
             case records.Start(card, seen, seen_as):
                 self._begin(Start(card, seen_as if seen is None else seen_as or card), line)
                 self._open.seen = seen
-            case records.Pin(pin):
-                self._begin(PickPin(pin), line)
+            case records.Pin(pin, assumed):
+                self._begin(PickPin(pin, bool(assumed)), line)
             case records.Unbound(function) if function not in self._unbound:
                 self._unbound.add(function)
                 turn.before.append(SetStub(function, Stub(unbound=True)))
@@ -130,9 +130,9 @@ class Turns:
                 self._begin(record, line)
             case records.Reconsider():
                 self._begin(Reconsider(), line)
-            case records.Stub(function, stub):
+            case records.Stub(function, stub, assumed):
                 stubs = world_from_json({"stubs": {function: stub}}, where).stubs
-                self._edit(SetStub(function, stubs.get(function)), line)
+                self._edit(SetStub(function, stubs.get(function), bool(assumed)), line)
             case records.MarkSeen(start, card, seen):
                 self._edit(SetSeen(start, card, seen), line)
             case records.ForgetSeen(start):

@@ -11,7 +11,7 @@ from tarinoi_debugger.base.errors import file_errors
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.session.playlog import records
 from tarinoi_debugger.session.playlog.save import resumed_from
-from tarinoi_debugger.session.run.edits import Edit, ForgetSeen, LoadWorld, SetSeen, SetStub, SetVariable
+from tarinoi_debugger.session.run.edits import Edit, ForgetSeen, LoadWorld, SetSeen, SetStub, SetVariable, is_assumed
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.session.world.world_file import stub_to_json, world_to_json
@@ -68,7 +68,7 @@ class Scribe:
         self._at = step
         for event in step.events:
             if isinstance(event, Called) and event.origin != "builtin":
-                yield _call(event)
+                yield _call(event, assumed=event.origin == "asked" and is_assumed(command))
         if isinstance(command, Edit):
             self._end_turn()
         elif state.prompt is None or isinstance(state.prompt, AnswerNeeded):
@@ -171,14 +171,14 @@ def _command(step: Step) -> records.Command:
             return records.Choose(card, pin or None)
         case Start(card, seen_as):
             return records.Start(card, seen_as=seen_as)
-        case PickPin(pin):
-            return records.Pin(pin)
+        case PickPin(pin, assumed):
+            return records.Pin(pin, assumed or None)
         case Reconsider():
             return records.Reconsider()
-        case SetVariable(name, value, by_game):
-            return records.Set(name, value, by_game or None)
-        case SetStub(function, stub):
-            return records.Stub(function, stub_to_json(stub) if stub else None)
+        case SetVariable(name, value, by_game, assumed):
+            return records.Set(name, value, by_game or None, assumed or None)
+        case SetStub(function, stub, assumed):
+            return records.Stub(function, stub_to_json(stub) if stub else None, assumed or None)
         case SetSeen(start, card, seen):
             return records.MarkSeen(start, card, seen)
         case ForgetSeen(start):
@@ -188,9 +188,9 @@ def _command(step: Step) -> records.Command:
     return records.Next()
 
 
-def _call(call: Called) -> records.Called:
+def _call(call: Called, *, assumed: bool) -> records.Called:
     args = msgspec.to_builtins(list(call.args))
     writes = {write.variable: write.new for write in call.writes}
     return records.Called(
-        call.function, args, call.result, writes or None, call.failure or None, call.card, call.origin
+        call.function, args, call.result, writes or None, call.failure or None, call.card, call.origin, assumed or None
     )

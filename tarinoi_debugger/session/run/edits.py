@@ -1,9 +1,10 @@
 """Changes that the user makes to the world. Like a move, each is a step that can be undone."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tarinoi_debugger.session.world.fake_world import FakeWorld, Stub
-from tarinoi_debugger.story.commands import Move
+from tarinoi_debugger.story.commands import Answer, Move, PickPin
 from tarinoi_debugger.story.values import Value
 
 
@@ -13,6 +14,7 @@ class SetVariable(Struct, frozen=True):
     name: str
     value: Value
     by_game: bool = False
+    assumed: bool = False
 
 
 class SetStub(Struct, frozen=True):
@@ -20,6 +22,7 @@ class SetStub(Struct, frozen=True):
 
     function: str
     stub: Stub | None
+    assumed: bool = False
 
 
 class SetSeen(Struct, frozen=True):
@@ -41,3 +44,13 @@ class LoadWorld(Struct, frozen=True):
 
 Edit = SetVariable | SetStub | SetSeen | ForgetSeen | LoadWorld
 Command = Move | Edit
+_Assumable = SetVariable | SetStub | Answer | PickPin
+
+
+def as_assumed(command: Command) -> Command:
+    """The command as a route gives it. What it says for the game is then not taken for the user's doing."""
+    return replace(command, assumed=True) if isinstance(command, _Assumable) else command
+
+
+def is_assumed(command: Command | None) -> bool:
+    return isinstance(command, _Assumable) and command.assumed

@@ -91,7 +91,10 @@ class Summary(Struct, frozen=True):
 def summarize(story: Story, step: Step) -> Summary:
     command = step.command
     if isinstance(command, SetVariable):
-        return Summary("game" if command.by_game else "set", ", ".join(map(write_text, step.writes())))
+        return Summary(
+            "game" if command.by_game else "route" if command.assumed else "set",
+            ", ".join(map(write_text, step.writes())),
+        )
     if isinstance(command, SetStub | SetSeen | ForgetSeen | LoadWorld):
         return Summary("edit", edit_text(story, command))
     kind, text = _arrival(story, step)

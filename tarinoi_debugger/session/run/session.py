@@ -1,6 +1,6 @@
 """A story played against a fake world, with every step kept."""
 
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 
 from msgspec.structs import replace
@@ -105,16 +105,16 @@ class Session(Timeline):
         self.add(now.then(self.story, command, state, host.world, events))
         return self.now.events
 
-    def rewind(self, ignoring: Container[Step] = ()) -> list[Edit]:
+    def rewind(self) -> list[Edit]:
         """Go to before the first step. Returns the edits that set the world up again as the user had it."""
         edits: dict[object, Edit] = {}
         for step in self.steps[: self.now.number + 1]:
             match step.command:
                 case LoadWorld() as edit:
                     edits = {None: edit}
-                case SetVariable(name, by_game=False) as edit if step not in ignoring:
+                case SetVariable(name, by_game=False, assumed=False) as edit:
                     edits[SetVariable, name] = edit
-                case SetStub(function) as edit if step not in ignoring:
+                case SetStub(function, assumed=False) as edit:
                     edits[SetStub, function] = edit
                 case SetSeen(start, card) as edit:
                     edits[start, card] = edit

@@ -9,8 +9,19 @@ from rpds import HashTrieMap, HashTrieSet
 
 from tarinoi_debugger.session.run.edits import Command, LoadWorld, SetSeen
 from tarinoi_debugger.session.world.fake_world import FakeWorld
-from tarinoi_debugger.story.commands import Reconsider, Start
-from tarinoi_debugger.story.events import Called, Cause, Chosen, Decision, Ended, Event, Said, Warned, Write
+from tarinoi_debugger.story.commands import Answer, Reconsider, Start
+from tarinoi_debugger.story.events import (
+    AnswerNeeded,
+    Called,
+    Cause,
+    Chosen,
+    Decision,
+    Ended,
+    Event,
+    Said,
+    Warned,
+    Write,
+)
 from tarinoi_debugger.story.graph import END
 from tarinoi_debugger.story.runner import Phase, State
 from tarinoi_debugger.story.story import Story
@@ -23,6 +34,7 @@ class Step(Struct, kw_only=True, eq=False):
 
     `written` holds the step that last wrote each variable, `loaded` the step that loaded the world, and `spent_at`
     the step that spent each (start card, card). `walked` holds the (card, target) pairs taken in this visit.
+    `visits` counts the visits to each dialogue since then, by start card, and `visit` is the number of this one.
     `rested` means that an action of the user's ended here, so Back stops here; only this field ever changes.
     """
 
@@ -33,6 +45,7 @@ class Step(Struct, kw_only=True, eq=False):
     events: Sequence[Event] = ()
     parent: Step | None = None
     visit: int = 0
+    visits: HashTrieMap[str, int] = field(default_factory=HashTrieMap)
     loaded: int = 0
     written: HashTrieMap[str, int] = field(default_factory=HashTrieMap)
     spent_at: HashTrieMap[tuple[str, str], int] = field(default_factory=HashTrieMap)
@@ -57,6 +70,14 @@ class Step(Struct, kw_only=True, eq=False):
         calls = (event for event in reversed(self.events) if isinstance(event, Called))
         return next(call.card for call in calls if any(write.variable == variable for write in call.writes))
 
+    def answer_is_assumed(self, function: str) -> bool:
+        """Whether a route gave the latest answer for the function."""
+        for step in self.backward():
+            asked = step.parent and step.parent.state.prompt
+            if isinstance(step.command, Answer) and isinstance(asked, AnswerNeeded) and asked.function == function:
+                return step.command.assumed
+        return False
+
     def backward(self) -> Iterator[Step]:
         """This step, then each before it."""
         step: Step | None = self
@@ -66,11 +87,13 @@ class Step(Struct, kw_only=True, eq=False):
 
     def then(self, story: Story, command: Command, state: State, world: FakeWorld, events: Sequence[Event]) -> Step:
         number, written, spent_at, warned = self.number + 1, self.written, self.spent_at, self.warned
-        visit, loaded, walked = self.visit, self.loaded, self.walked
+        visit, visits, loaded, walked = self.visit, self.visits, self.loaded, self.walked
         if isinstance(command, Start):
-            visit, walked = visit + 1, _NOWHERE
+            dialogue = state.start or command.card
+            visit, walked = visits.get(dialogue, 0) + 1, _NOWHERE
+            visits = visits.insert(dialogue, visit)
         elif isinstance(command, LoadWorld):
-            loaded, written, spent_at = number, HashTrieMap(), HashTrieMap()
+            loaded, written, spent_at, visits = number, HashTrieMap(), HashTrieMap(), HashTrieMap()
         elif isinstance(command, SetSeen):
             spent_at = spent_at.insert((command.start, command.card), number)
         elif (wire := self._wire_taken(command, state, events)) and wire not in walked:
@@ -96,6 +119,7 @@ class Step(Struct, kw_only=True, eq=False):
             events=tuple(kept),
             parent=self,
             visit=visit,
+            visits=visits,
             loaded=loaded,
             written=written,
             spent_at=spent_at,

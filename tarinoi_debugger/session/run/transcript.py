@@ -7,7 +7,7 @@ from itertools import takewhile
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tarinoi_debugger.session.run.edits import ForgetSeen, LoadWorld, SetSeen, SetStub
+from tarinoi_debugger.session.run.edits import Command, ForgetSeen, LoadWorld, SetSeen, SetStub, is_assumed
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.commands import Answer, PickPin, Start
 from tarinoi_debugger.story.declarations import DRAW
@@ -91,7 +91,7 @@ def _entries(story: Story, step: Step, effects: bool) -> Iterator[TranscriptEntr
     if isinstance(command, Start):
         yield TranscriptEntry(EntryKind.VISIT, f"Visit {step.visit} · {quote_start(story, command.card)}", command.card)
     elif isinstance(command, PickPin) and step.parent:
-        yield TranscriptEntry(EntryKind.PIN, f"You picked pin {show(command.pin)}", step.parent.state.card)
+        yield TranscriptEntry(EntryKind.PIN, f"{_who(command)} picked pin {show(command.pin)}", step.parent.state.card)
     elif effects and isinstance(command, SetStub | SetSeen | ForgetSeen | LoadWorld):
         yield TranscriptEntry(
             EntryKind.EDIT, edit_text(story, command), command.card if isinstance(command, SetSeen) else None
@@ -103,9 +103,9 @@ def _entries(story: Story, step: Step, effects: bool) -> Iterator[TranscriptEntr
         elif isinstance(event, Called) and event.function == DRAW:
             yield from [TranscriptEntry(EntryKind.ANSWER, draw_text(step, event), event.card)] if effects else []
         elif isinstance(event, Called):
-            yield from _call_entries(story, event, effects)
+            yield from _call_entries(story, step, event, effects)
         elif isinstance(event, Write) and effects:
-            who = "The game" if getattr(command, "by_game", False) else "You"
+            who = "The game" if getattr(command, "by_game", False) else _who(command)
             yield TranscriptEntry(EntryKind.EDIT, f"{who} set {_write_text(story, event)}")
         elif isinstance(event, Warned):
             yield TranscriptEntry(EntryKind.WARNING, f"At {quote_card(story, event.card)}: {event.message}", event.card)
@@ -116,7 +116,11 @@ def _entries(story: Story, step: Step, effects: bool) -> Iterator[TranscriptEntr
                 yield TranscriptEntry(EntryKind.DEAD_END, event.message, event.card, "Dead end: this was not meant")
 
 
-def _call_entries(story: Story, call: Called, effects: bool) -> Iterator[TranscriptEntry]:
+def _who(command: Command | None) -> str:
+    return "The route" if is_assumed(command) else "You"
+
+
+def _call_entries(story: Story, step: Step, call: Called, effects: bool) -> Iterator[TranscriptEntry]:
     if call.failure:
         yield TranscriptEntry(
             EntryKind.FAILURE, f"{call_text(call.function, call.args, story)} failed: {call.failure}", call.card
@@ -126,9 +130,10 @@ def _call_entries(story: Story, call: Called, effects: bool) -> Iterator[Transcr
     for write in call.writes:
         yield TranscriptEntry(EntryKind.EFFECT, _write_text(story, write), call.card)
     if call.origin == "asked":
+        who = "The route" if step.answer_is_assumed(call.function) else "You"
         yield TranscriptEntry(
             EntryKind.ANSWER,
-            f"You answered {show(call.result)} to {call_text(call.function, call.args, story)}",
+            f"{who} answered {show(call.result)} to {call_text(call.function, call.args, story)}",
             call.card,
         )
     elif not (call.writes or call.failure or story.function(call.builtin or call.function).pure):
@@ -140,7 +145,7 @@ def draw_text(step: Step, draw: Called) -> str:
     rulings = step.decision.rulings if step.decision else ()
     share = next((ruling.share for ruling in rulings if ruling.wire.pin == show(draw.result)), None)
     forced = isinstance(step.command, Answer) and step.command.value is not None
-    who = "You forced" if forced else "Drew" if draw.origin == "asked" else "The stub drew"
+    who = f"{_who(step.command)} forced" if forced else "Drew" if draw.origin == "asked" else "The stub drew"
     return f"{who} arm {show(draw.result)}" + (f", with a chance of {percent(share)}" if share else "")
 
 
@@ -151,7 +156,7 @@ def _write_text(story: Story, write: Write) -> str:
 def edit_text(story: Story, edit: SetStub | SetSeen | ForgetSeen | LoadWorld) -> str:
     match edit:
         case SetStub(function, stub):
-            return f"You {'changed' if stub else 'removed'} the stub for {leaf(function)}"
+            return f"{_who(edit)} {'changed' if stub else 'removed'} the stub for {leaf(function)}"
         case SetSeen(_, card, seen):
             return f"You marked {quote_card(story, card)} as {'seen' if seen else 'not seen'}"
         case ForgetSeen(start):

@@ -14,7 +14,7 @@ from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.commands import Answer, Choose, Move, Next, PickPin, Start
 from tarinoi_debugger.story.events import AnswerNeeded, Called, Prompt
 from tarinoi_debugger.story.expressions import Call, walk
-from tarinoi_debugger.story.phrases import call_text, leaf, quote_card
+from tarinoi_debugger.story.phrases import call_text, leaf, quote_card, quote_start
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.values import Value, same, show
 
@@ -99,7 +99,7 @@ def play_route(session: Session, scope: Scope, route: list[Reached]) -> tuple[st
             turns.clear()
         if node.move is None or isinstance(node.move, Start):
             for slot, value in inputs[node.visit].items():
-                assume(slot[3], value, f"before visit {node.visit}", scope.INPUT_IN_WORDS)
+                assume(slot[3], value, _before(session, node), scope.INPUT_IN_WORDS)
         if node.move is None:
             continue
         events = session.step(node.move)
@@ -127,6 +127,16 @@ def play_route(session: Session, scope: Scope, route: list[Reached]) -> tuple[st
 
 
 _OPEN_ORIGINS = ("asked", "logged")
+
+
+def _before(session: Session, node: Reached) -> str:
+    """Visits count for each dialogue, so one is named as soon as there are several."""
+    visits = session.now.visits
+    if not isinstance(node.move, Start):
+        return "afterwards" if visits else "at the outset"
+    start = node.move.seen_as or node.move.card
+    named = f" to {quote_start(session.story, start)}" if any(each != start for each in visits) else ""
+    return f"before visit {visits.get(start, 0) + 1}{named}"
 
 
 def _where(session: Session, question: AnswerNeeded) -> str:

@@ -220,7 +220,7 @@ class BoardsPanel(Panel):
             self.workspace.reveal(start)
             # With nothing selected, the Card panel follows play.
             self.workspace.select(None)
-            self.workspace.restart(start)
+            self.workspace.talk(start)
         else:
             self._show(row)
             self.workspace.notice.emit(f"{row.label} has no start card. Right-click any card to play from there.")

@@ -104,7 +104,7 @@ class CardPanel(Panel):
 
     def _play(self) -> None:
         if self._page:
-            self.workspace.restart(self._page.card.id)
+            self.workspace.talk(self._page.card.id)
             self.workspace.select(None)
 
     def _find_way(self) -> None:

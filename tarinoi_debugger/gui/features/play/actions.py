@@ -1,4 +1,4 @@
-"""Start, Talk again, Back, Step, Next and the number keys."""
+"""Start, Talk again, Talk to…, Start afresh, Back, Step, Next and the number keys."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu, QWidget
 
+from tarinoi_debugger.gui.features.play.talk import TalkDialog, suggestions
 from tarinoi_debugger.gui.shell.actions import MenuEntry, action, fill, menu_text, set_tip
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.commands import Answer, Move, Next, Start
@@ -22,6 +23,8 @@ class PlayActions(QObject):
         self._workspace = workspace
         self.start = action(self, "&Start", self._start, "F5", image="start")
         self.talk_again = action(self, "&Talk again", self._talk_again, "F6", image="again")
+        self.talk_to = action(self, "Talk t&o…", lambda: TalkDialog(workspace, window).open(), "Ctrl+T")
+        self.afresh = action(self, "Start &afresh", self._start_afresh, "Ctrl+F5", image="afresh")
         self.from_selected = action(self, "Play from the selected &card", self._play_from_selected, "Shift+F5")
         self.back = action(self, "&Back", workspace.back, "Alt+Left", "Ctrl+Z", image="back")
         self.step = action(self, "St&ep", self._step, "Alt+Right", "F10", image="step")
@@ -30,11 +33,12 @@ class PlayActions(QObject):
         set_tip(self.step, "Move one card, even a silent one")
         set_tip(self.next, "Go on to the next line or menu")
         self._numbers = [action(self, "", partial(choose_number, number), str(number)) for number in range(1, 10)]
-        self._choose = fill(QMenu("Ch&oose", window), self._numbers)
-        self.buttons = [self.start, self.talk_again, None, self.back, self.step, self.next]
+        self._choose = fill(QMenu("C&hoose", window), self._numbers)
+        self.buttons = [self.start, self.talk_again, self.afresh, None, self.back, self.step, self.next]
         self.entries: list[MenuEntry] = [*self.buttons, self._choose]
-        self.entries.insert(2, self.from_selected)
-        for signal in (workspace.moved, workspace.selection_changed, workspace.board_changed):
+        self.entries[2:2] = [self.talk_to, self.from_selected]
+        workspace.talk_requested.connect(self.talk_to.trigger)
+        for signal in (workspace.moved, workspace.selection_changed, workspace.board_changed, workspace.game_changed):
             signal.connect(self._update)
         self._update()
 
@@ -51,15 +55,19 @@ class PlayActions(QObject):
 
     def _start(self) -> None:
         if card := self._start_card():
+            self._workspace.talk(card)
+
+    def _start_afresh(self) -> None:
+        if card := self._start_card():
             self._workspace.restart(card)
 
     def _talk_again(self) -> None:
         if card := self._workspace.session.now.state.start:
-            self._workspace.do(Start(card))
+            self._workspace.talk(card)
 
     def _play_from_selected(self) -> None:
         if card := self._workspace.selected:
-            self._workspace.restart(card)
+            self._workspace.talk(card)
 
     def _next(self) -> None:
         if isinstance(_onward(self._workspace.session.now.state), Answer):
@@ -84,9 +92,14 @@ class PlayActions(QObject):
     def _update(self) -> None:
         workspace, story, now = self._workspace, self._workspace.story, self._workspace.session.now
         start, again = self._start_card(), now.state.start
-        self.start.setEnabled(start is not None)
-        afresh = f"Play {quote_start(story, start)} afresh, in the world as you set it up" if start else ""
-        set_tip(self.start, afresh or "This project has no start card. Select any card and play from there")
+        for entry, how in (
+            (self.start, "in the world as it is now"),
+            (self.afresh, "in the world as you set it up, undoing all that play has changed"),
+        ):
+            entry.setEnabled(start is not None)
+            lack = "This project has no start card. Select any card and play from there"
+            set_tip(entry, f"Play {quote_start(story, start)} {how}" if start else lack)
+        self.talk_to.setEnabled(start is not None and story.format.keeps_seen)
         self.talk_again.setEnabled(again is not None)
         dialogue = quote_start(story, again) if again else "the dialogue"
         set_tip(self.talk_again, f"Visit {dialogue} again, keeping all that has changed and been seen")
@@ -94,7 +107,7 @@ class PlayActions(QObject):
         self.back.setEnabled(now.parent is not None)
         self.next.setEnabled(_onward(now.state) is not None)
         self.step.setEnabled(self._step_move() is not None)
-        replies = _replies(now.state)
+        replies = _replies(now.state) or [each.title for each in suggestions(workspace)]
         self._choose.menuAction().setEnabled(bool(replies))
         for index, number in enumerate(self._numbers):
             number.setVisible(index < len(replies))

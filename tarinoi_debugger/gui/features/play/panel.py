@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QColor, QKeyEvent
 
 from tarinoi_debugger.gui.features.play.effects import halted_rows, latest_effects
 from tarinoi_debugger.gui.features.play.question import QuestionBar
+from tarinoi_debugger.gui.features.play.talk import ending_rows, suggestions
 from tarinoi_debugger.gui.shell.actions import ticked
 from tarinoi_debugger.gui.shell.keys import PRESSING
 from tarinoi_debugger.gui.shell.layouts import stacked
@@ -33,7 +34,7 @@ from tarinoi_debugger.gui.widgets.rows import (
 from tarinoi_debugger.gui.widgets.speech import filled_queries, speech
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.transcript import EntryKind, TranscriptEntry, transcript
-from tarinoi_debugger.story.commands import Choose, Next, Start
+from tarinoi_debugger.story.commands import Choose, Next
 from tarinoi_debugger.story.events import OPEN_VERDICTS, AnswerNeeded, Asked, Halted, Option, PinNeeded, Ruling, Verdict
 from tarinoi_debugger.story.phrases import call_text, card_title, count, full_stop, percent, quote_card, shorten
 from tarinoi_debugger.story.runner import Phase
@@ -66,6 +67,7 @@ class PlayPanel(Panel):
         self._entries = ENTRIES_AT_ONCE
         self._complete = True
         workspace.avatars.changed.connect(self._restyle)
+        workspace.game_changed.connect(self.request_refresh)
         self.page.verticalScrollBar().actionTriggered.connect(self._note_scrolling, Qt.ConnectionType.QueuedConnection)
 
     def choose_number(self, number: int) -> None:
@@ -79,6 +81,9 @@ class PlayPanel(Panel):
                 return
         elif isinstance(prompt, PinNeeded | AnswerNeeded) and 1 <= number <= len(_answers(prompt)):
             self.question.answer(_answers(prompt)[number - 1])
+            return
+        elif 1 <= number <= len(talks := suggestions(self.workspace)):
+            self.workspace.talk(talks[number - 1].start)
             return
         self.workspace.remark.emit(f"There is no option {number} to choose now.")
 
@@ -219,8 +224,7 @@ class PlayPanel(Panel):
         if state.phase is Phase.PAUSED:
             return [note(full_stop(f"Paused at {quote_card(story, state.card or '')}"), indent=_TEXT_INDENT), go_on]
         if state.phase is Phase.ENDED and state.start:
-            tip = "Another visit, in the world as this one left it"
-            return [button("Talk again", Deed(self.workspace.do, (Start(state.start),)), tip=tip)]
+            return ending_rows(self.workspace, state.start)
         return [note("Nothing has been said yet. Press Start, or right-click any card and play from there.")]
 
     def _menu_rows(self, options: Sequence[Option]) -> list[Row]:

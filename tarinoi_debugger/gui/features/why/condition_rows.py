@@ -19,8 +19,8 @@ from tarinoi_debugger.story.expressions import (
     Variable,
     children,
     is_true,
-    walk,
 )
+from tarinoi_debugger.story.operations import IS_SET, Operation
 from tarinoi_debugger.story.phrases import flaw_text, leaf, phrase_node, shorten
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import show
@@ -92,21 +92,26 @@ def _part_row(
 
 
 def _origin(trace: Trace | None, otherwise: str) -> TextSpan | None:
-    origins = {"stub": "from a stub", "asked": "your answer", "unbound": "not bound", "game": "from the game"}
-    text = origins.get(trace.origin) if trace else otherwise
+    origins = {"stub": "from a stub", "asked": "as answered", "unbound": "not bound", "game": "from the game"}
+    text = ("failed" if trace.failure else origins.get(trace.origin)) if trace else otherwise
     return words(text, colors().muted, small=True) if text else None
 
 
 def _inline(story: Story, node: Node, trace: Trace | None, *, nested: bool = False) -> Iterator[TextSpan]:
-    """`NumberAtLeast(coins = 3, 5)`: the part, with the value of everything in it that has one."""
+    """`coins (3) ≥ 5`: the part, with the value of everything in it that has one."""
     parts = zip_longest(children(node), trace.parts if trace else ())
     if isinstance(node, Not):
-        # Without brackets, "not met = true" or "not Has(key) → true" would read as a claim about the whole.
+        # Without brackets, "not coins ≥ 5" or "not Has(key) → true" would read as a claim about the whole.
         operand, part = next(parts)
-        bracketed = bool(_outcome(operand, part, nested=True))
+        bracketed = isinstance(operand, Call) and _core_test(story, operand) is not IS_SET
         yield from _code("not (" if bracketed else "not ")
         yield from _inline(story, operand, part, nested=True)
         yield from _code(")" if bracketed else "")
+    elif (builtin := _core_test(story, node)) and not (trace and trace.origin != "builtin"):
+        for index, (child, part) in enumerate(parts):
+            yield from _code(f" {builtin.sign} " if index else "")
+            yield from _inline(story, child, part, nested=True)
+        return
     elif isinstance(node, Call | And | Or):
         yield from _code(f"{leaf(node.function)}(" if isinstance(node, Call) else "(")
         for index, (child, part) in enumerate(parts):
@@ -119,19 +124,23 @@ def _inline(story: Story, node: Node, trace: Trace | None, *, nested: bool = Fal
     yield from _outcome(node, trace, nested=nested)
 
 
+def _core_test(story: Story, node: Node) -> Operation | None:
+    """One that a writer reads without its function's name."""
+    builtin = story.function(node.function).builtin if isinstance(node, Call) else None
+    if builtin is None or builtin.writes or len(children(node)) != len(builtin.types):
+        return None
+    return builtin if builtin is IS_SET or builtin.sign else None
+
+
 def _outcome(node: Node, trace: Trace | None, *, nested: bool) -> list[TextSpan]:
     """The value to write after a part. The mark before the row already tells that of a whole call."""
     if trace is None or (isinstance(node, ListOption) and trace.value == node.key):
         return []
-    if isinstance(node, Variable | ListOption) or (nested and isinstance(node, Call) and not _is_plain(trace)):
-        sign = "→" if isinstance(node, Call) else "="
-        return [words(f"\u00a0{sign}\u00a0{shorten(show(trace.value), 200)}", colors().warning, mono=True, bold=True)]
+    if isinstance(node, Variable | ListOption) or (nested and isinstance(node, Call)):
+        value = shorten(show(trace.value), 200)
+        told = f"→\u00a0{value}" if isinstance(node, Call) else f"({value})"
+        return [words(f"\u00a0{told}", colors().warning, mono=True, bold=True)]
     return []
-
-
-def _is_plain(call: Trace) -> bool:
-    """A core test such as `FlagIsSet(met = true)`, whose result goes without saying."""
-    return call.builtin is not None and len(call.parts) == 1 and sum(1 for _ in islice(walk(call.node), 3)) == 2
 
 
 def _code(text: str) -> list[TextSpan]:

@@ -245,6 +245,8 @@ class WhyPanel(Panel):
             else self._step_link(span.step, span.text)
             for span in way.spans
         )
+        if not opened and way.goes_without_saying:
+            return [header]
         if not opened:
             forget = remedy(self.workspace.session, explanation, way) if way.verdict is Verdict.SPENT else None
             aside = replace(link(forget.label, self._cure, place), small=True) if forget else None

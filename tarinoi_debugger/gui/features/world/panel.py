@@ -13,7 +13,7 @@ from tarinoi_debugger.gui.widgets.lazy_list import ListRow, ModelIndex, RowDeleg
 from tarinoi_debugger.gui.widgets.name_list import NamesPanel
 from tarinoi_debugger.gui.widgets.value_fields import FLAGS, ValueBox, ValueType, line_of, value_field
 from tarinoi_debugger.gui.workspace.workspace import Workspace
-from tarinoi_debugger.session.run.edits import SetVariable
+from tarinoi_debugger.session.run.edits import SetVariable, is_assumed
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.usage import Usage
@@ -111,6 +111,8 @@ class WorldPanel(NamesPanel):
         if step is None or _is_yours(session.steps[step]):
             words = f"Set by you at step {step}." if step else "Set by the world that you loaded."
             return ("", "") if same(value, default) else (YOURS, words)
+        if is_assumed(session.steps[step].command):
+            return "" if same(value, default) else CHANGED, f"Assumed by a route at step {step}."
         if self._rested and step > self._rested.number:
             old = self._rested.world.variables.get(name, default)
             if not same(old, value):
@@ -149,7 +151,7 @@ class WorldPanel(NamesPanel):
 
 
 def _is_yours(step: Step) -> bool:
-    return isinstance(step.command, SetVariable) and not step.command.by_game
+    return isinstance(step.command, SetVariable) and not (step.command.by_game or step.command.assumed)
 
 
 class _ValueDelegate(RowDelegate):

@@ -39,7 +39,7 @@ def test_a_way_is_a_new_branch_and_its_assumptions_do_not_stick(qtbot, window):
     assert "the game sets v.pass to true before visit 1" in window.ways.banner.text()
     click(qtbot, button(window, "Back"))
     assert workspace.session.now.state.open_options == ("work", "wave")
-    click(qtbot, button(window, "Start"))
+    click(qtbot, button(window, "Start afresh"))
     assert (workspace.session.value("v.pass"), workspace.session.value("v.coins")) == (False, 1)
     assert window.ways.banner.isHidden()
 

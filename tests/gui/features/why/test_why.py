@@ -19,7 +19,7 @@ def test_an_entry_reveals_its_card_and_a_selection_opens_its_way(hub):
     hub.click(hub.why, "Line bye.")
     assert "decided" not in hub.why.page.text()
     hub.click(hub.play, "Line pay.")
-    assert "✕ NumberAtLeast(coins\u00a0=\u00a03, 5) decided\n– and met not evaluated" in hub.why.page.text()
+    assert "✕ coins\u00a0(3) ≥ 5 decided\n– and met not evaluated" in hub.why.page.text()
     hub.click(hub.why, "as written")
     assert "Fn.tarinoi.NumberAtLeast(Var.v.coins, 5) && Var.v.met" in hub.why.page.text()
 
@@ -78,9 +78,9 @@ def test_why_lists_ways_in_the_order_of_the_menu(qtbot):
 @pytest.mark.parametrize(
     ("condition", "told"),
     [
-        ("!Fn.tarinoi.NumberEquals(Var.v.n, 0)", "✕ not (NumberEquals(n = 0, 0) → true)"),
-        ("!Var.v.met", "✕ not (met = true)"),
-        ("!Fn.tarinoi.FlagIsSet(Var.v.met)", "✕ not FlagIsSet(met = true)"),
+        ("!Fn.tarinoi.NumberEquals(Var.v.n, 0)", "✕ not (n (0) = 0)"),
+        ("!Var.v.met", "✕ not met (true)"),
+        ("!Fn.tarinoi.FlagIsSet(Var.v.met)", "✕ not met (true)"),
     ],
 )
 def test_a_value_under_not_is_never_read_as_that_of_the_whole(qtbot, condition, told):
@@ -95,4 +95,4 @@ def test_why_keeps_to_the_way_that_was_cured(qtbot):
     assert "next Lost Property." in page.text()
     press(qtbot, "Space", "Space")
     click(qtbot, page.control("Set pence to 5"))
-    assert "✓ NumberAtLeast(pence = 5, 5)" in page.text().replace("\xa0", " ")
+    assert "✓ pence (5) ≥ 5" in page.text().replace("\xa0", " ")
