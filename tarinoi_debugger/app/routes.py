@@ -8,13 +8,18 @@ from tarinoi_debugger.app.check import settings_from
 from tarinoi_debugger.app.lookup import card_called
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress, no_progress
+from tarinoi_debugger.session.run.edits import Edit
+from tarinoi_debugger.session.run.history import summarize
+from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.session.world.game_file import NO_GAME_FILE, GameFile
+from tarinoi_debugger.story.commands import Choose, Start
 from tarinoi_debugger.story.format import TARINOI
+from tarinoi_debugger.story.phrases import full_stop, quote_card, quote_start
 from tarinoi_debugger.story.story import Story
 
 if TYPE_CHECKING:
-    from tarinoi_debugger.analysis.search.route import RouteResult
+    from tarinoi_debugger.analysis.search.route import RouteResult, Turn
 
 
 def find_route(
@@ -50,3 +55,30 @@ def find_route(
     if when:
         raise InputError("A way to a condition needs the search of the whole game, not of each dialogue alone.")
     return find_way(story, world, card, settings, named, progress)
+
+
+def can_play_on(story: Story, step: Step) -> bool:
+    """Whether a way can go on from this step. A playbook has one run, so its ways begin at the top."""
+    return story.format is TARINOI and step.visit > 0
+
+
+def find_route_from(
+    story: Story, step: Step, card: str, settings: Settings, game: GameFile, progress: Progress = no_progress
+) -> "RouteResult":
+    """On from a step of a run, through any dialogues. With no way, the result may name the step that lost it."""
+    from tarinoi_debugger.analysis.search.game.from_here import way_from
+
+    return way_from(story, step, game, settings, card, progress)
+
+
+def turn_in_words(story: Story, step: Step, turn: "Turn") -> str:
+    """What happened at the turn, which is `step` or before it, to follow “It became impossible at step 12”."""
+    lost = next(each for each in step.backward() if each.number == turn.step)
+    if isinstance(lost.command, Edit):
+        what = f"by a change to the world ({summarize(story, lost).text})"
+    elif isinstance(lost.command, Start):
+        what = f"on starting {quote_start(story, lost.command.card)}"
+    else:
+        verb = "on choosing" if isinstance(lost.command, Choose) else "at"
+        what = f"{verb} {quote_card(story, lost.state.card or '')}" if lost.state.in_visit else "as the visit ended"
+    return full_stop(f", {what}, which {turn.change}" if turn.change else f", {what}")

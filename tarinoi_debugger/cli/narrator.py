@@ -10,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tarinoi_debugger.analysis.compare.disagreement import disagreement
+from tarinoi_debugger.session.explain.setters import setters
 from tarinoi_debugger.session.explain.why import ExplainedWire, Explanation, describe, explain
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.run.transcript import repeats
@@ -35,6 +36,7 @@ from tarinoi_debugger.story.phrases import (
     VERDICT_LABELS,
     call_text,
     card_title,
+    count,
     full_stop,
     harmless,
     percent,
@@ -46,6 +48,7 @@ from tarinoi_debugger.story.values import Value, show
 
 _LONGEST = 20_000
 _WIDEST = 100
+_MOST_SETTERS = 3
 
 
 def words(text: str, style: str | Style = "") -> Text:
@@ -196,7 +199,16 @@ class Narrator:
         self.table(
             (
                 words(VERDICT_LABELS[way.verdict], "green" if way.verdict in OPEN_VERDICTS else "red"),
-                Text.assemble(words(way.title), words("" if way.goes_without_saying else f"\n{way.sentence}", "dim")),
+                Text("\n").join([words(way.title), *(words(each, "dim") for each in self._reasons(explanation, way))]),
             )
             for way in explanation.ways
         )
+
+    def _reasons(self, explanation: Explanation, way: ExplainedWire) -> list[str]:
+        story, found = self._story, setters(self._story, explanation, way)
+        told = [
+            each.told(story) + (f"{quote_card(story, each.card)} [{each.card}]" if each.card else "")
+            for each in found[:_MOST_SETTERS]
+        ]
+        more = [f"And {count(len(found) - len(told), 'more card')}."] if found[_MOST_SETTERS:] else []
+        return [] if way.goes_without_saying else [way.sentence, *told, *more]

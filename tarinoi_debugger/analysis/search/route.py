@@ -31,10 +31,18 @@ _NEAR_STEPS = 5000
 _STARTS_FOR_A_BETTER_WAY = 8
 
 
+class Turn(Struct, frozen=True):
+    """Before this `step` of a run there was a way, and after it none. `change` ends a sentence on why, or is empty."""
+
+    step: int
+    change: str
+
+
 class RouteResult(Struct, frozen=True):
     """With no `witness`, `reason` says why the answer is unknown. With neither, the `obstacles` bar every way.
 
     `limits` says what that proof takes for granted, where it is not the visits and the starting variables.
+    A search from a step of a run may tell the `turn` at which the card went out of reach.
     """
 
     card: str
@@ -43,6 +51,7 @@ class RouteResult(Struct, frozen=True):
     obstacles: tuple[Obstacle, ...] = ()
     reason: str = ""
     limits: str = ""
+    turn: Turn | None = None
 
     @property
     def complete(self) -> bool:

@@ -117,13 +117,16 @@ class Workspace(Play, QObject):
         self.notice.emit("Looking for the start that leads here…")
         self._awaited = task = Task(lambda _report: story.nearest_start(card), self, found)
 
-    def play_route(self, commands: Sequence[Command], then: Callable[[bool], object] = lambda _held: None) -> bool:
-        """Play one command a step from `set_up_world`, as a new branch. False, with a notice, if one is refused.
+    def play_route(
+        self, commands: Sequence[Command], then: Callable[[bool], object] = lambda _held: None, *, onward: bool = False
+    ) -> bool:
+        """Play one command a step from `set_up_world`, or `onward` from here. False, with a notice, if one is refused.
 
         A long route goes on in stretches after this returns. `then` is told at its end whether it held, unless a
         move of the user's has stopped it.
         """
-        self.rewind()
+        if not onward:
+            self.rewind()
 
         def play_stretch(first: int) -> bool:
             last = min(first + ROUTE_STRETCH, len(commands))

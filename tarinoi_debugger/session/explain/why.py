@@ -34,6 +34,12 @@ class ExplainedWire(Struct, frozen=True):
     checks: tuple[Check, ...]
 
     @property
+    def failed_check(self) -> Trace | None:
+        """The condition that closes it, if one does."""
+        closed = self.verdict in (Verdict.CONDITION_FALSE, Verdict.SKIPPED)
+        return self.checks[-1].trace if closed and self.checks else None
+
+    @property
     def goes_without_saying(self) -> bool:
         """It is open, with nothing to decide it."""
         return self.spans in _PLAIN

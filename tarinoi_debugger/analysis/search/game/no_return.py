@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -17,6 +18,7 @@ from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.values import same, show
 
 _MOST_CHANGES = 3
+_Node = TypeVar("_Node")
 
 
 def point_of_no_return(answers: Answers, question: Question, loss: Loss, clock: Clock) -> Reached:
@@ -61,7 +63,7 @@ def _keeping(picks: Picks, otherwise: Picker) -> Picker:
     return lambda slot, values: (otherwise if slot[0] and slot not in picks else kept)(slot, values)
 
 
-def first_lost(route: Sequence[Reached], lost: Callable[[Reached], bool]) -> int:
+def first_lost(route: Sequence[_Node], lost: Callable[[_Node], bool]) -> int:
     """The last is known to be lost. The first is mostly close to it, so the strides back begin small."""
     high, stride = len(route) - 1, 1
     while high - stride >= 0 and lost(route[high - stride]):

@@ -1,6 +1,6 @@
 """Turns the playthrough that the search happened on into a player's way: few assumptions, short, and replayed."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from operator import attrgetter
 
@@ -129,16 +129,22 @@ def _price(node: Reached, root: Reached) -> tuple[int, int]:
 
 
 def replayed(
-    play: Playthroughs, node: Reached, *, whole: bool = False, since: Reached | None = None, asking: bool = False
+    play: Playthroughs,
+    node: Reached,
+    *,
+    whole: bool = False,
+    since: Reached | None = None,
+    asking: bool = False,
+    visits: Mapping[str, int] | None = None,
 ) -> Witness:
     """The commands of an ordinary session that comes to the node. If `whole`, it then runs on past silent cards.
 
-    If `asking`, it may stop at a question for which the node has no answer.
+    If `asking`, it may stop at a question for which the node has no answer. `visits` came before `since`.
     """
     root, scope = since or play.root, play.scope
     play.memory.note([node])
     session = Session(scope.story, root.world)
-    session.now.state = root.state
+    session.now.state, session.now.visits = root.state, session.now.visits.update(visits or {})
     assumptions = play_route(session, scope, node.route(root))
     if _WHERE(session.now.state) != _WHERE(node.state) and not (asking and session.now.state.pending):
         raise GaveUp("a route that the search found did not replay")

@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
+from msgspec import Struct
+
 from tarinoi_debugger.analysis.search.game.conditions import card_condition
 from tarinoi_debugger.analysis.search.tarinoi.scope import Scope
+from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import Position
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.session.world.game_file import GameFile
@@ -16,6 +19,17 @@ from tarinoi_debugger.story.story import Story
 _FIRST_ARGUMENT = re.compile(r"\(\s*Var\.(\w+\.\w+)")
 
 
+class UnderWay(Struct):
+    """Where a run has stood, which play from the scope's world might not come to. The bounds cover it all the same.
+
+    `places` are by start card.
+    """
+
+    places: dict[str, list[Position]] = {}
+    worlds: list[FakeWorld] = []
+    seen: set[str] = set()
+
+
 class GameScope(Scope):
     """`when` and `only_once` are the game file's rules for the `starts`. `asked` are further conditions."""
 
@@ -23,6 +37,7 @@ class GameScope(Scope):
 
     def __init__(self, story: Story, world: FakeWorld, game: GameFile, mode: str, asked: Iterable[Node] = ()) -> None:
         self.starts = story.starts
+        self.under_way = UnderWay()
         self.when = {start: card_condition(story, rule.when) for start, rule in game.starts.items() if rule.when}
         self.only_once = {start for start, rule in game.starts.items() if rule.once}
         conditions = [*self.when.values(), *asked]

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu
 
 from tarinoi_debugger.analysis.search.goals import Settings
-from tarinoi_debugger.app.routes import find_route
+from tarinoi_debugger.app.routes import can_play_on, find_route, find_route_from, turn_in_words
 from tarinoi_debugger.gui.board.view import BoardView
 from tarinoi_debugger.gui.shell.actions import action
 from tarinoi_debugger.gui.shell.tasks import Task
@@ -16,19 +16,23 @@ from tarinoi_debugger.gui.widgets.banner import Banner
 from tarinoi_debugger.gui.widgets.rows import Row, TextSpan, link, note, words
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.step import Step
+from tarinoi_debugger.story.commands import Start
 from tarinoi_debugger.story.format import PLAYBOOK
 from tarinoi_debugger.story.graph import DECORATIONS
 from tarinoi_debugger.story.phrases import count, quote_card, quote_start
 
 if TYPE_CHECKING:
-    from tarinoi_debugger.analysis.search.route import RouteResult
+    from tarinoi_debugger.analysis.search.route import RouteResult, Turn
 
 _MOST_LISTED = 50
 _USUAL = Settings()
 
 
 class RouteFinder(QObject):
-    """`started` carries each search. `answered` follows when the banner tells how it went."""
+    """A way goes on from the current step if a run is under way, and else begins in the world as it was set up.
+
+    `started` carries each search. `answered` follows when the banner tells how it went.
+    """
 
     started = Signal(Task)
     answered = Signal()
@@ -38,6 +42,7 @@ class RouteFinder(QObject):
         self._workspace = workspace
         self._task: Task | None = None
         self._arrival: Step | None = None
+        self._since: Step | None = None  # Where the latest search went on from.
         self.banner = Banner("Find a way here")
         self.entry = action(self, "Find a &way to the selected card", self._find_selected, "Ctrl+G")
         board.card_menu_opening.connect(self._extend_menu)
@@ -45,15 +50,19 @@ class RouteFinder(QObject):
         workspace.story_changed.connect(self._drop)
         workspace.moved.connect(self._moved)
 
-    def find(self, card: str, settings: Settings = _USUAL) -> None:
+    def find(self, card: str, settings: Settings = _USUAL, afresh: bool = False) -> None:
         workspace = self._workspace
         if not self._playable(card):
             workspace.notice.emit("Select a line, or another card that can be played, to find a way to it.")
             return
         self._drop()
-        self._task = task = Task(
-            partial(find_route, workspace.story, workspace.set_up_world(), card, settings, ()), self
-        )
+        story, now, game = workspace.story, workspace.session.now, workspace.game
+        self._since = now if can_play_on(story, now) and not afresh else None
+        if self._since:
+            work = partial(find_route_from, story, now, card, settings, game)
+        else:
+            work = partial(find_route, story, workspace.set_up_world(), card, settings, (), game=game)
+        self._task = task = Task(work, self)
         task.succeeded.connect(lambda reach: self._take(reach, settings))
         task.failed.connect(lambda error: workspace.notice.emit(f"The search for a way failed: {error}"))
         self.started.emit(task)
@@ -83,12 +92,27 @@ class RouteFinder(QObject):
             self.banner.hide()
 
     def _take(self, reach: "RouteResult", settings: Settings) -> None:
+        workspace, since = self._workspace, self._since
         if reach.witness is None:
+            self._arrival = since
             self.banner.tell(partial(self._barred if reach.complete else self._unknown, reach, settings))
-            self._workspace.reveal(reach.obstacles[0].card if reach.obstacles else reach.card)
+            workspace.reveal(reach.obstacles[0].card if reach.obstacles else reach.card)
             self.answered.emit()
+        elif since and since is not workspace.session.now:
+            self._arrive(reach, settings, held=False)
         else:
-            self._workspace.play_route(reach.witness.commands, partial(self._arrive, reach, settings))
+            workspace.play_route(reach.witness.commands, partial(self._arrive, reach, settings), onward=bool(since))
+
+    def _again(self, text: str, card: str, settings: Settings) -> TextSpan:
+        return link(text, self.find, card, settings, self._since is None)
+
+    def _from_the_beginning(self, card: str, settings: Settings) -> list[TextSpan]:
+        offer = link("Search from the beginning", self.find, card, settings, True)
+        return [words(" · ", colors().muted), offer] if self._since else []
+
+    def _find_before(self, step: int, card: str, settings: Settings) -> None:
+        self._workspace.go_to(step - 1)
+        self.find(card, settings)
 
     def _arrive(self, reach: "RouteResult", settings: Settings, held: bool) -> None:
         workspace = self._workspace
@@ -111,17 +135,29 @@ class RouteFinder(QObject):
         assert reach.witness is not None
         c, assumptions = colors(), reach.witness.assumptions
         steps = count(len(reach.witness.commands), "step")
-        start = quote_start(self._workspace.story, reach.start or "")
+        if self._since:
+            origin = f"on from step {self._since.number:,} of your run"
+        else:
+            origin = f"from {quote_start(self._workspace.story, _first_start(reach))}, in the world as you set it up"
         assumed = "It assumes that:" if assumptions else "It assumes nothing."
         return [
             self._heading(words("✓", c.good), f"Played a way to {self._title(reach.card)}"),
-            note(f"{steps} from {start}, in the world as you set it up. {assumed}"),
+            note(f"{steps} {origin}. {assumed}" if reach.witness.commands else "Play stands there already."),
             *_bullets([(words(each, c.text),) for each in assumptions]),
         ]
 
     def _barred(self, reach: "RouteResult", settings: Settings) -> list[Row]:
         c, reveal = colors(), self._workspace.reveal
-        rows = [self._heading(words("✕", c.bad), f"No run comes to {self._title(reach.card)}")]
+        lack = f"From step {self._since.number:,}, no way leads" if self._since else "No run comes"
+        rows = [self._heading(words("✕", c.bad), f"{lack} to {self._title(reach.card)}")]
+        if self._since and reach.turn:
+            return rows + self._turn_rows(self._since, reach.turn, reach.card, settings)
+        if self._since and reach.obstacles:
+            rows.append(note("There was none when this run began, either."))
+        elif self._since:
+            rows.append(
+                note("The step at which it was lost is unknown.", *self._from_the_beginning(reach.card, settings))
+            )
         rows += _bullets(
             [(words(f"{each.message} ", c.text), link("Show the card", reveal, each.card)) for each in reach.obstacles]
         )
@@ -131,34 +167,48 @@ class RouteFinder(QObject):
                 if self._workspace.story.format is PLAYBOOK
                 else "Try any starting values"
             )
-            wider = link(offer, self.find, reach.card, Settings(variables="any"))
+            wider = self._again(offer, reach.card, Settings(variables="any"))
             rows.append(note(f"Proved {reach.limits}. ", *([] if settings.variables == "any" else [wider])))
         elif any(each.source for each in reach.obstacles):
             scope = f"Proved for up to {count(settings.visits_in_a_row, 'visit')}, with your stubs and seen sets"
             if settings.variables == "any":
                 rows.append(note(f"{scope}, whatever the variables hold at the start."))
             else:
-                wider = link("Try any starting values", self.find, reach.card, Settings(variables="any"))
+                wider = self._again("Try any starting values", reach.card, Settings(variables="any"))
                 rows.append(note(f"{scope}. Variables that the dialogue writes begin as you set them. ", wider))
         return rows
 
+    def _turn_rows(self, since: Step, turn: "Turn", card: str, settings: Settings) -> list[Row]:
+        c, workspace = colors(), self._workspace
+        step = link(f"step {turn.step:,}", workspace.go_to, turn.step)
+        cause = words(turn_in_words(workspace.story, since, turn), c.text)
+        before = link("Play a way from just before it", self._find_before, turn.step, card, settings)
+        return [
+            Row(runs=(words("It became impossible at ", c.text), step, cause), space=4),
+            Row(runs=(before,), space=4),
+        ]
+
     def _unknown(self, reach: "RouteResult", settings: Settings) -> list[Row]:
-        longer = Settings(variables=settings.variables, budget=5 * settings.budget)
+        longer = Settings(variables=settings.variables, budget=5 * settings.budget, time_limit=5 * settings.time_limit)
         return [
             self._heading(words("?", colors().warning), f"Unknown whether a run comes to {self._title(reach.card)}"),
             note(
                 f"No way was found, nor ruled out: {reach.reason}. ",
-                link("Search longer", self.find, reach.card, longer),
+                self._again("Search longer", reach.card, longer),
+                *self._from_the_beginning(reach.card, settings),
             ),
         ]
 
     def _outdated(self, reach: "RouteResult", settings: Settings) -> list[Row]:
         return [
             self._heading(words("?", colors().warning), f"The way to {self._title(reach.card)} no longer holds"),
-            note(
-                "The world has changed since the search began. ", link("Search again", self.find, reach.card, settings)
-            ),
+            note("The run has changed since the search began. ", self._again("Search again", reach.card, settings)),
         ]
+
+
+def _first_start(reach: "RouteResult") -> str:
+    commands = reach.witness.commands if reach.witness else ()
+    return next((each.card for each in commands if isinstance(each, Start)), reach.start or "")
 
 
 def _bullets(items: list[tuple[TextSpan, ...]]) -> list[Row]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 from msgspec.structs import replace
@@ -10,21 +11,25 @@ from PySide6.QtCore import Signal
 from tarinoi_debugger.analysis.compare.disagreement import disagreement
 from tarinoi_debugger.gui.features.why.condition_rows import check_rows
 from tarinoi_debugger.gui.shell.layouts import stacked
+from tarinoi_debugger.gui.shell.tasks import Task, read_usage
 from tarinoi_debugger.gui.shell.theme import colors, mix, verdict_color
 from tarinoi_debugger.gui.widgets.page import Page
 from tarinoi_debugger.gui.widgets.panel import Panel
 from tarinoi_debugger.gui.widgets.rows import Deed, Lead, Look, Row, TextSpan, button, link, note, words
 from tarinoi_debugger.gui.widgets.speech import has_arms, pin_name
-from tarinoi_debugger.gui.workspace.workspace import Workspace
+from tarinoi_debugger.gui.workspace.workspace import QUICK_TO_DECODE, Workspace
 from tarinoi_debugger.session.explain.remedy import remedy
+from tarinoi_debugger.session.explain.setters import setters
 from tarinoi_debugger.session.explain.why import MOST_SILENT_STEPS, ExplainedWire, Explanation
 from tarinoi_debugger.story.events import OPEN_VERDICTS, Verdict
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.phrases import VERDICT_LABELS, card_title, count, percent, quote_card, shorten
 from tarinoi_debugger.story.runner import Phase
+from tarinoi_debugger.story.story import Story
 
 WAYS_AT_ONCE = 20
 CARDS_AT_ONCE = 12
+SETTERS_AT_ONCE = 3
 DISAGREEMENTS_AT_ONCE = 3
 _INDENT = 14
 _ROLES = {"pin": "The pin’s condition", "entry": "The card’s condition", "own": "This card’s condition"}
@@ -57,14 +62,22 @@ class WhyPanel(Panel):
         self._room: dict[int, int] = {}
         self._all_cards = False
         self._disagreements: list[tuple[Explanation, str]] = []
+        self._setters_shown = SETTERS_AT_ONCE
+        self._read: Story | None = None  # A large story, once all its cards are decoded.
+        self._reading: Task | None = None
         workspace.selection_changed.connect(self.request_refresh)
+
+    def reset(self) -> None:
+        if self._reading:
+            self._reading.cancel()
+        self._read = self._reading = None
 
     def refresh(self) -> None:
         explanations, selected = self.workspace.explanations, self.workspace.selected
         session, moved = self.workspace.session, explanations is not self._explanations
         if moved:
             self._explanations, self._room, self._all_cards = explanations, {}, False
-            self._unfolded = {len(explanations) - 1}
+            self._unfolded, self._setters_shown = {len(explanations) - 1}, SETTERS_AT_ONCE
             self._opened = self._most_telling()
             found = ((each, sentence) for each in explanations if (sentence := disagreement(session, each)))
             self._disagreements = list(islice(found, DISAGREEMENTS_AT_ONCE))
@@ -251,16 +264,42 @@ class WhyPanel(Panel):
             forget = remedy(self.workspace.session, explanation, way) if way.verdict is Verdict.SPENT else None
             aside = replace(link(forget.label, self._cure, place), small=True) if forget else None
             return [header, Row(runs=sentence, aside=aside, indent=_INDENT)]
-        details = [Row(runs=sentence, space=2), *self._condition_rows(way)]
+        details = [Row(runs=sentence, space=2), *self._setter_rows(explanation, way), *self._condition_rows(way)]
         if cure := remedy(self.workspace.session, explanation, way):
             tip = "Change the world" if explanation.forecast else "Change the world, and have this decided again"
             details.append(button(cure.label, Deed(self._cure, (place,)), tip=tip))
         closed = not chance and way.verdict not in (*OPEN_VERDICTS, Verdict.MISSING)
         if closed and self.workspace.story.card(way.wire.target):
             find = Deed(self.workspace.way_requested.emit, (way.wire.target,))
-            details.append(button("Find a way here", find, tip="Search for a run that comes to this card, and play it"))
+            details.append(
+                button("Find a way here", find, tip="Play on from this step to that card, through any dialogues")
+            )
         tint = mix(c.panel, c.text, 0.05).rgb()
         return [replace(header, tint=tint), *(replace(row, indent=row.indent + _INDENT, tint=tint) for row in details)]
+
+    def _setter_rows(self, explanation: Explanation, way: ExplainedWire) -> list[Row]:
+        story, c = self.workspace.story, colors()
+        if not way.failed_check:
+            return []
+        if story.card_count > QUICK_TO_DECODE and self._read is not story:
+            if self._reading is None:
+                self._reading = Task(partial(read_usage, story), self, partial(self._note_read, story))
+            return [note("Looking for who can change that…")]
+        found, rows = setters(story, explanation, way), []
+        for setter in found[: self._setters_shown]:
+            place = [link(quote_card(story, setter.card), self.workspace.reveal, setter.card)] if setter.card else []
+            rows.append(Row(runs=(words(setter.told(story), c.text), *place), space=2))
+        if more := len(found) - len(rows):
+            rows.append(note(f"And {count(more, 'more card')}. ", link("Show more", self._show_more_setters), space=2))
+        return rows
+
+    def _note_read(self, story: Story, _usage: object) -> None:
+        self._read = story
+        self.request_refresh()
+
+    def _show_more_setters(self) -> None:
+        self._setters_shown *= 5
+        self._show()
 
     def _condition_rows(self, way: ExplainedWire) -> list[Row]:
         rows = []

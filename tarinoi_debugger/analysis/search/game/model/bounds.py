@@ -56,16 +56,22 @@ class Bounds:
         self._possible: dict[BitKey, int] = {}
         self._readers: defaultdict[BitKey, dict[Position, None]] = defaultdict(dict)
         self._seen_before = {card for seen in machine.scope.world.seen.values() for card in seen}
+        self._seen_before |= machine.scope.under_way.seen
         self._regions: dict[str, dict[Position, int]] = {}
         if edited:
             self._take_over(*edited)
         places, arcs = len(self.facts), len(self.waves)
-        self._settle([gate(start) for start in machine.scope.starts if start in self.unsettled])
+        self._settle(
+            [place for start in machine.scope.starts if start in self.unsettled for place in self._roots(start)]
+        )
         fresh = list(islice(self.waves, arcs, None))
         self._index(list(islice(self.facts, places, None)), fresh)
         if edited:
             self.unsettled.update(start for arc in fresh for start in edited.old.starts_at.get(arc.source, ()))
             self._regions = {start: each for start, each in edited.old._regions.items() if start not in self.unsettled}
+
+    def _roots(self, start: str) -> list[Position]:
+        return [gate(start), *self.machine.scope.under_way.places.get(start, ())]
 
     def _take_over(self, old: "Bounds", changed: set[Position], keys: set[BitKey]) -> None:
         """Keep all but what is known of the places that only the edited dialogues come to."""
@@ -112,6 +118,8 @@ class Bounds:
                 first = scope.starting_value(name)
                 for value in self.machine.domains.tries(name, first) if name in scope.inputs else [first]:
                     mask |= cells.mask(value)
+                for world in scope.under_way.worlds:
+                    mask |= cells.mask(world.value(name, scope.story))
             elif key[0] == "seen":
                 mask = NO | YES if key[1] in self._seen_before else NO
             else:
@@ -126,7 +134,8 @@ class Bounds:
         """The places that a visit of this start may come to, each with a rough cost of getting there."""
         if start not in self._regions:
             costs: dict[Position, int] = {}
-            heap, turn = [(0, 0, gate(start))] * (gate(start) in self.facts), 0
+            heap = [(0, turn, place) for turn, place in enumerate(self._roots(start)) if place in self.facts]
+            turn = len(heap)
             while heap:
                 cost, _, place = heappop(heap)
                 if place not in costs:

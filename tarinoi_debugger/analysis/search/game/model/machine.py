@@ -6,7 +6,7 @@ A visit begins at the place ("gate", start card), which tests the game file's ru
 """
 
 from collections.abc import Iterable
-from itertools import count
+from itertools import chain, count
 
 from tarinoi_debugger.analysis.search.game.model.cells import Cells, cells_of
 from tarinoi_debugger.analysis.search.game.model.symbolic_step import RESET_TO, GameStep
@@ -67,7 +67,7 @@ class Machine:
         self.nodes_kept = 0  # By the last sweep of the BDD manager.
 
     def build(self, clock: Clock) -> None:
-        places = [*map(gate, self.scope.starts)]
+        places = [*map(gate, self.scope.starts), *chain(*self.scope.under_way.places.values())]
         attempts = self._attempts
         self._extend(places, attempts, clock)
         if cyclic := silent_cycles(self.scope, self.transitions, attempts):
