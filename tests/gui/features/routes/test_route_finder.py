@@ -28,17 +28,18 @@ def ask_by_menu(qtbot, window, target):
         qtbot.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(entry).center())
 
 
-def test_a_way_is_a_new_branch_and_its_assumptions_do_not_stick(qtbot, window):
+def test_a_way_goes_on_from_the_run_and_its_assumptions_do_not_stick(qtbot, window):
     workspace = window.workspace
     workspace.do(SetVariable("v.coins", 1))
     workspace.do(Start("s"))
     old = workspace.session.now
     ask_by_menu(qtbot, window, "aboard")
-    assert (place(window), workspace.session.value("v.coins"), workspace.session.branches) == ("aboard", 1, [old])
+    assert place(window) == "aboard" and workspace.session.is_on_branch(old)
+    assert f"on from step {old.number} of your run" in window.ways.banner.text()
     assert "“<b>Aboard</b>”" in window.ways.banner.text()
-    assert "the game sets v.pass to true before visit 1" in window.ways.banner.text()
+    assert "the game sets v.pass to true before visit 2" in window.ways.banner.text()
     click(qtbot, button(window, "Back"))
-    assert workspace.session.now.state.open_options == ("work", "wave")
+    assert workspace.session.now.state.open_options == ("wave",)
     click(qtbot, button(window, "Start afresh"))
     assert (workspace.session.value("v.pass"), workspace.session.value("v.coins")) == (False, 1)
     assert window.ways.banner.isHidden()
