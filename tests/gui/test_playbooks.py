@@ -289,3 +289,20 @@ def test_problems_and_ways(qtbot, tmp_path):
     with qtbot.waitSignal(window.ways.answered):
         window.ways.find("n2")
     assert place(window) == "n2"
+
+
+def test_a_scenes_title_is_whole_when_the_scene_begins_out_of_view(qtbot):
+    window = open_window(qtbot, SAMPLE_PLAYBOOK)
+    press(qtbot, "F5", "Space", "Space", "Space")
+    board = window.board
+    _, (left, top, *_) = board.scene.layout.frames[0]
+    assert left < board.camera.area.left() - 200
+
+    def title_at_the_edge():
+        row = board.camera.transform.map(QPointF(left, top + 8)).y()
+        return board.grab().copy(8, round(row), 90, 20).toImage()
+
+    before = title_at_the_edge()
+    assert any(before.pixelColor(x, 10) != before.pixelColor(0, 10) for x in range(90))
+    board.camera.centre_on(board.camera.area.center() + QPointF(40, 0))
+    assert title_at_the_edge() == before

@@ -47,6 +47,15 @@ def test_a_speaker_narrows_the_words(index):
     assert found(index, "hero river") == {}
 
 
+@pytest.mark.parametrize("query", ["Keeper: A coat, and the river is red.", "keeper: A coat, and the riv…"])
+def test_a_line_is_found_as_it_is_printed(index, query):
+    assert found(index, query) == {"Cards": ["scattered"]}
+
+
+def test_after_a_speaker_the_very_phrase_still_comes_first(index):
+    assert found(index, "Keeper: red coat") == {"Cards": ["phrase", "scattered"]}
+
+
 @pytest.mark.parametrize("query", ["-Xy_9abcdefghijklmnop", "-xy_9a", "[Tarinoi] card '-Xy_9abcdefghijklmnop' failed."])
 def test_an_id_whole_begun_or_in_a_log_line(index, query):
     assert found(index, query) == {"Cards by id": ["-Xy_9abcdefghijklmnop"]}

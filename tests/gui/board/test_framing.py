@@ -1,7 +1,11 @@
+from itertools import combinations
+
+import pytest
 from PySide6.QtCore import QRectF, Qt
 
 from tarinoi_debugger.app.opening import SAMPLE
-from tests.gui.windows import open_window, pick, press
+from tests.builders import npc, player, start, write_feed
+from tests.gui.windows import open_window, pick, place, press
 
 CTRL = Qt.KeyboardModifier.ControlModifier
 
@@ -35,3 +39,28 @@ def test_another_project_does_not_inherit_the_zoom(qtbot):
         pick(window, "File", "Open the sample playbook")
     press(qtbot, "F5")
     qtbot.waitUntil(lambda: window.board.camera.zoom > 0.6)
+
+
+def test_following_play_keeps_the_users_zoom(qtbot):
+    window = open_window(qtbot, SAMPLE)
+    press(qtbot, "F5")
+    press(qtbot, "Plus", "Plus", "Plus", modifier=CTRL)
+    board = window.board
+    chosen = board.camera.zoom
+    assert chosen > 1
+    for key in ("Space", "2", "Space", "Space"):
+        press(qtbot, key)
+        assert board.camera.zoom == pytest.approx(chosen)
+        assert QRectF(board.rect()).contains(board.card_rect(place(window)).center())
+
+
+@pytest.mark.parametrize("zoom", [0.4, 1])
+def test_option_numbers_stay_apart_on_wires_that_run_together(qtbot, tmp_path, zoom):
+    names = [f"option{number}" for number in range(8)]
+    options = [player(name, "flow:end", x=700 + 300 * number, y=number) for number, name in enumerate(names)]
+    feed = write_feed(tmp_path / "row.ndjson", start("s", "hub"), npc("hub", *names, x=300, y=400), *options)
+    window = open_window(qtbot, feed)
+    press(qtbot, "F5", "Space")
+    overlay = window.board.overlay
+    pills = [overlay.pill_rect(link, zoom) for link, label in overlay.labels.items() if label]
+    assert len(pills) == 8 and not any(a.intersects(b) for a, b in combinations(pills, 2))

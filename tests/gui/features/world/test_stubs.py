@@ -108,7 +108,7 @@ def test_a_stub_answers_the_open_question_and_calls_follow_the_timeline(panel):
     assert "Mystery(“&lt;b&gt;”)" in panel.history.text()
 
 
-def test_in_the_window_enter_applies_and_does_not_play_on(qtbot, tmp_path):
+def test_in_the_window_enter_only_applies_and_the_next_key_plays_on(qtbot, tmp_path):
     feed = write_feed(tmp_path / "f.ndjson", start("s", "a"), npc("a", "b"), npc("b"), function("Has"))
     window = open_window(qtbot, str(feed))
     window.workspace.do(Start("s"))
@@ -118,3 +118,19 @@ def test_in_the_window_enter_applies_and_does_not_play_on(qtbot, tmp_path):
     panel.editor.kind.setCurrentText("Unbound")
     press(ENTER)
     assert (stub(panel, "game.Has"), place(window)) == (Stub(unbound=True), "a")
+    press(Key.Key_Space)
+    assert place(window) == "b"
+
+
+def test_an_answer_that_names_no_pin_is_warned_of_and_can_still_be_tried(panel):
+    click_row(panel, "game.Roll")
+    press(DOWN, DOWN, DOWN, TAB, "fail, pas")
+    assert "No pin is named “pas”. The pins are pass, fail." in panel.editor.message.text()
+    press(ENTER)
+    assert stub(panel, "game.Roll") == Stub(sequence=("fail", "pas"))
+
+
+def test_answers_that_name_pins_get_no_warning(panel):
+    click_row(panel, "game.Roll")
+    press(DOWN, DOWN, DOWN, TAB, "fail, pass")
+    assert panel.editor.message.text() == "Not applied yet."
