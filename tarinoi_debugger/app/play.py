@@ -7,7 +7,7 @@ from copy import copy
 from tarinoi_debugger.app.talks import Talks
 from tarinoi_debugger.session.debug.breakpoints import BreakpointHit, Breakpoints
 from tarinoi_debugger.session.explain.why import Explanation, explain
-from tarinoi_debugger.session.run.edits import Command, Edit, as_assumed
+from tarinoi_debugger.session.run.edits import Command, Edit, LoadWorld, as_assumed
 from tarinoi_debugger.session.run.history import History
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.run.step import Step
@@ -94,6 +94,11 @@ class Play:
         trial = Session(self.story, self.session.steps[0].world)
         trial.do(*copy(self.session).rewind())
         return trial.now.world
+
+    def chosen_world(self) -> LoadWorld:
+        """`set_up_world`, under the name of the world that was last loaded."""
+        loads = (edit.name for edit in copy(self.session).rewind() if isinstance(edit, LoadWorld))
+        return LoadWorld(self.set_up_world(), next(loads, ""))
 
     def rewind(self) -> None:
         """Stand in `set_up_world`, before any start."""

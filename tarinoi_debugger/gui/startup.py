@@ -26,7 +26,7 @@ from tarinoi_debugger.gui.shell.text_size import apply_text_size
 from tarinoi_debugger.gui.shell.theme import apply_theme, unstyled
 from tarinoi_debugger.gui.window import NAME, MainWindow
 from tarinoi_debugger.gui.workspace.opening import ask_which_project
-from tarinoi_debugger.gui.workspace.projects import recall, recent_sources
+from tarinoi_debugger.gui.workspace.projects import last_run, recall, recent_sources
 from tarinoi_debugger.session.playlog import is_log
 from tarinoi_debugger.session.world.bound_game import load_bindings
 from tarinoi_debugger.sources import SeveralProjects
@@ -109,11 +109,13 @@ def first_window(
         return None
     start = start and card_called(opened.story, start, by_words=True)
     replayed = _wait_for("Replaying the log…", partial(replay_file, replay, opened)) if replay else None
+    goes_on = interactive and not (start or replay or world)
+    last = _wait_for("Returning to your run…", partial(last_run, opened)) if goes_on else None
     game = load_bindings(bindings) if bindings else None
     with unstyled():
         window = MainWindow(opened)
     window.logs.journal.enabled = interactive
-    window.opener.resume(recall(opened.source), world)
+    window.opener.resume(recall(opened.source), world, last)
     if game_file:
         window.workspace.kept_game.open(game_file, remember=interactive)
         window.workspace.game_changed.emit()

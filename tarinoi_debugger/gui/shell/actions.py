@@ -5,7 +5,16 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup, QCursor, QIcon, QKeySequence, QMouseEvent
-from PySide6.QtWidgets import QDialogButtonBox, QInputDialog, QMenu, QMessageBox, QPushButton, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialogButtonBox,
+    QInputDialog,
+    QMenu,
+    QMessageBox,
+    QPushButton,
+    QToolButton,
+    QWidget,
+)
 
 from tarinoi_debugger.base.files import resource
 from tarinoi_debugger.gui.shell.theme import plain_tooltip
@@ -73,6 +82,11 @@ def set_tip(target: QAction, tip: str) -> None:
 def menu_text(text: str) -> str:
     """A menu would take an author's `&` for a mnemonic, and a tab for the start of a shortcut."""
     return text.replace("&", "&&").replace("\t", " ")
+
+
+def close_menus() -> None:
+    while isinstance(menu := QApplication.activePopupWidget(), QMenu) and menu.close():
+        pass
 
 
 def fill(menu: QMenu, entries: Iterable[MenuEntry]) -> QMenu:

@@ -11,15 +11,17 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from tarinoi_debugger.base.errors import InputError
-from tarinoi_debugger.base.files import data_folder
+from tarinoi_debugger.base.files import data_folder, write_atomically
 from tarinoi_debugger.gui.shell.actions import ask_for_words, confirm, menu_text, show_error, ticked
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.shell.theme import plain_tooltip
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.edits import LoadWorld
+from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD, FakeWorld
 from tarinoi_debugger.session.world.world_file import load_world, save_world, world_warnings
 from tarinoi_debugger.story.phrases import shorten
+from tarinoi_debugger.story.story import Story
 
 DEFAULT_NAME = "Default"
 
@@ -38,9 +40,10 @@ class WorldsMenu(QMenu):
         self.name = DEFAULT_NAME
         self.path: Path | None = None
         self._workspace, self._window = workspace, parent
-        self._opened: list[tuple[FakeWorld, Path]] = []
+        self._opened: list[tuple[FakeWorld | None, Path]] = []
         self.setToolTipsVisible(True)
         self.aboutToShow.connect(self._fill)
+        self._loaded: Step | None = None
         workspace.moved.connect(self._follow)
         self._fill()
 
@@ -52,10 +55,24 @@ class WorldsMenu(QMenu):
         more = f" And {len(warnings) - 1} more like it." if len(warnings) > 1 else ""
         self._workspace.notice.emit(warnings[0] + more if warnings else f"Loaded the world “{self.name}”.")
 
+    def know(self, path: Path | None) -> None:
+        """The run that is about to be shown may have loaded this world."""
+        self._opened += [(None, path)] if path else []
+
+    def bring_along(self, folder: Path, story: Story) -> None:
+        """Copy saved worlds to those of another version of the project. Of two with one name, none is overwritten."""
+        target = self.folder(story)
+        try:
+            for path in folder.glob("*.json"):
+                if not (twin := target / path.name).exists():
+                    write_atomically(twin, path.read_bytes())
+        except (InputError, OSError) as error:
+            show_error(self._window, "The saved worlds were not all copied", str(error))
+
     def _use(self, world: FakeWorld, path: Path) -> None:
         path = path.absolute()
         self._opened.append((world, path))
-        if path.parent != self._folder():
+        if path.parent != self.folder():
             recent = dict.fromkeys([path, *self._recent()])
             settings().setValue(self._recent_key(), [str(each) for each in recent][:_MOST_RECENT])
         self._workspace.do(LoadWorld(world, _world_name(path)))
@@ -63,17 +80,26 @@ class WorldsMenu(QMenu):
     def _follow(self) -> None:
         session = self._workspace.session
         loaded = session.steps[session.now.loaded]
-        path = next((path for world, path in reversed(self._opened) if world is loaded.world), None)
-        name = (isinstance(loaded.command, LoadWorld) and loaded.command.name) or DEFAULT_NAME
+        if loaded is self._loaded:
+            return
+        self._loaded = loaded
+        command = loaded.command or (session.from_save and session.from_save.chosen)
+        name = (isinstance(command, LoadWorld) and command.name) or DEFAULT_NAME
+        known = self._opened[::-1]
+        path = next((path for world, path in known if world is loaded.world), None)
+        if path is None and name != DEFAULT_NAME:  # A run that was carried over has copies of its worlds.
+            saved = self.folder() / f"{_file_name(name)}.json"
+            path = next((path for _, path in known if _world_name(path) == name), saved if saved.is_file() else None)
         if (name, path) != (self.name, self.path):
             self.name, self.path = name, path
             self.changed.emit()
 
-    def _folder(self) -> Path:
-        return data_folder("worlds", _file_name(self._workspace.story.title[:_LONGEST_NAME]) or "project").absolute()
+    def folder(self, story: Story | None = None) -> Path:
+        title = (story or self._workspace.story).title
+        return data_folder("worlds", _file_name(title[:_LONGEST_NAME]) or "project").absolute()
 
     def _recent_key(self) -> str:
-        return f"worlds/{self._folder().name}"
+        return f"worlds/{self.folder().name}"
 
     def _recent(self) -> list[Path]:
         stored = settings().value(self._recent_key(), [], list)
@@ -84,7 +110,7 @@ class WorldsMenu(QMenu):
         default = self.addAction(DEFAULT_NAME, lambda: self._workspace.do(LoadWorld(EMPTY_WORLD, DEFAULT_NAME)))
         default.setToolTip("Every variable at its default, no stubs, nothing seen")
         ticked(default, self.name == DEFAULT_NAME and self.path is None)
-        for path in sorted(self._folder().glob("*.json"), key=lambda path: path.name.casefold()):
+        for path in sorted(self.folder().glob("*.json"), key=lambda path: path.name.casefold()):
             self._add_world(path, _world_name(path))
         self.addSeparator()
         for path in filter(Path.is_file, self._recent()):
@@ -103,8 +129,8 @@ class WorldsMenu(QMenu):
         ticked(action, path == self.path)
 
     def _show_folder(self) -> None:
-        if not QDesktopServices.openUrl(QUrl.fromLocalFile(self._folder())):
-            self._workspace.notice.emit(f"Saved worlds are in {self._folder()}")
+        if not QDesktopServices.openUrl(QUrl.fromLocalFile(self.folder())):
+            self._workspace.notice.emit(f"Saved worlds are in {self.folder()}")
 
     def _open(self, path: Path) -> None:
         try:
@@ -134,7 +160,7 @@ class WorldsMenu(QMenu):
         if not 0 < len(name) <= _LONGEST_NAME:
             show_error(self._window, "The world was not saved", f"Give it a name of 1 to {_LONGEST_NAME} characters.")
             return
-        path = self._folder() / f"{_file_name(name)}.json"
+        path = self.folder() / f"{_file_name(name)}.json"
         if path == self.path or not os.path.lexists(path):
             self._save(path)
             return

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog, QMenu, QWidget
 
 from tarinoi_debugger.app.carrying import Carrier
 from tarinoi_debugger.app.kept_game import KeptGame
+from tarinoi_debugger.app.kept_runs import return_to
 from tarinoi_debugger.app.opening import SAMPLE, SAMPLE_PLAYBOOK, SAMPLES, LeftAt, OpenProject, new_damage
 from tarinoi_debugger.app.replay import Carried
 from tarinoi_debugger.base.errors import InputError
@@ -38,6 +39,7 @@ class Opener(QObject):
     `started` carries each such task. `changed`: `opened` is another project, or the same under other switches.
     `arrived`: it is another project. `carried`: the run was played again, with the cause and the `Replay`.
     `divert` is offered each path first, and says whether it took it for something other than a project.
+    `open_log` gives the file in which the open run is logged. `supersedes` is a log that the new run holds all of.
     `sync_wanted`: Reload was used on an address. `token_needed`: an address did not open, with the error.
     """
 
@@ -54,6 +56,8 @@ class Opener(QObject):
         self._workspace, self._worlds, self._window = workspace, worlds, window
         workspace.kept_game = KeptGame(opened.story, opened.source)
         self.divert: Callable[[Path], bool] = lambda _path: False
+        self.open_log: Callable[[], Path | None] = lambda: None
+        self.supersedes: Path | None = None
         self._task: Task | None = None
         self._carrier = Carrier()
         self.recent = QMenu("Open &recent", window)
@@ -81,9 +85,27 @@ class Opener(QObject):
             else:
                 self._explain(error)
 
+        def read(report: Progress) -> tuple[OpenProject, projects.LastRun | None]:
+            opened = projects.load(source, None, None, report)
+            return opened, projects.last_run(opened, report)
+
         if is_address(source) or not self.divert(Path(source)):
             self.remember()
-            self.run(lambda report: projects.load(source, None, None, report), self._show_new, explain)
+            self.run(read, lambda found: self._show_new(*found), explain)
+
+    def open_branch(self, source: Path) -> None:
+        """Another version of the open project, under the same switches. The run and the saved worlds come along."""
+        now, worlds = self.opened, self._worlds.folder()
+
+        def read(report: Progress) -> OpenProject:
+            return projects.load(source, now.story.rules, now.committed_only, report)
+
+        def arrive(opened: OpenProject) -> None:
+            self._workspace.kept_game = KeptGame(opened.story, opened.source)
+            self._worlds.bring_along(worlds, opened.story)
+
+        self.remember()
+        self._carry("Switched to another branch", read, self._explain, arrive)
 
     def abandon(self, erase: Callable[[], None]) -> None:
         """Leave the open project for the sample, and drop it from the recent ones. `erase` runs in the task."""
@@ -142,17 +164,28 @@ class Opener(QObject):
             layer = "Drafts left out" if committed_only else "Drafts included"
             self._carry(layer if rules == now.story.rules else f"Switched to the {rules} rules", work, self._explain)
 
-    def resume(self, place: LeftAt, world: Path | None = None) -> None:
-        """Return to the board and the world that the project was left in. Raises `InputError` for a bad `world`."""
+    def resume(self, place: LeftAt, world: Path | None = None, last: projects.LastRun | None = None) -> None:
+        """Return to the run, board and world that the project was left in. Raises `InputError` for a bad `world`."""
+        if last and last.carried:
+            self._worlds.know(Path(place.world) if place.world else None)
+            self._show_carried("This is your last run", last.carried, last.log)
         if place.board and place.board in self.opened.story.boards:
             self._workspace.show_board(place.board)
         if world:
             self._worlds.load(world)
-        elif place.world:
+        elif place.world and not (last and last.carried):
             try:
                 self._worlds.load(Path(place.world))
             except InputError as error:
                 self._workspace.notice.emit(f"The last world was not loaded. {error}")
+
+        if last and last.trouble:
+            self._workspace.notice.emit(f"Your last run was not opened. {last.trouble}")
+
+    def return_to(self, log: Path, failed: Callable[[Exception], None]) -> None:
+        """Go on with an earlier run of this project."""
+        work = partial(return_to, log, self.opened)
+        self.run(work, lambda carried: self._show_carried("This is your earlier run", carried, log), failed)
 
     def remember(self) -> None:
         now, world = self.opened, self._worlds.path
@@ -187,28 +220,42 @@ class Opener(QObject):
         self.changed.emit()
         return outcome
 
-    def _show_new(self, opened: OpenProject) -> None:
+    def _show_new(self, opened: OpenProject, last: projects.LastRun | None = None) -> None:
         self.opened = opened
         self._workspace.kept_game = KeptGame(opened.story, opened.source)
         self._workspace.select(None)
         self._workspace.use(Session(opened.story))
         cards, boards = count(opened.story.card_count, "card"), count(len(opened.story.boards), "board")
         self._workspace.notice.emit(f"Opened {opened.title}: {cards} on {boards}.")
-        self.resume(projects.recall(opened.source))
+        self.resume(projects.recall(opened.source), last=last)
         self.remember()
         self.changed.emit()
         self.arrived.emit()
 
-    def _carry(self, cause: str, read: Callable[[Progress], OpenProject], failed: Callable[[Exception], None]) -> None:
+    def _show_carried(self, cause: str, carried: Carried, log: Path | None) -> None:
+        """`log` holds the run as it was. It is kept if that has more to it."""
+        self.supersedes = log if carried.result.whole and not carried.result.difference else None
+        outcome = self.adopt(carried)
+        self.supersedes = None
+        self._workspace.notice.emit(f"{cause}. {outcome}".strip())
+        self.carried.emit(cause, carried.result)
+
+    def _carry(
+        self,
+        cause: str,
+        read: Callable[[Progress], OpenProject],
+        failed: Callable[[Exception], None],
+        arrive: Callable[[OpenProject], None] | None = None,
+    ) -> None:
         stood = self._workspace.session.now
 
         def show(carried: Carried) -> None:
             if self._workspace.session.now is not stood:  # The user played on meanwhile.
-                self._carry(cause, lambda _report: carried.opened, failed)
+                self._carry(cause, lambda _report: carried.opened, failed, arrive)
                 return
-            outcome = self.adopt(carried)
-            self._workspace.notice.emit(f"{cause}. {outcome}".strip())
-            self.carried.emit(cause, carried.result)
+            if arrive:
+                arrive(carried.opened)
+            self._show_carried(cause, carried, self.open_log())
 
         self.run(self._carrier.work_for(self._workspace.snapshot(), read), show, failed)
 

@@ -1,10 +1,14 @@
 """What the window remembers of each project."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
+from tarinoi_debugger.app.kept_runs import current_log, return_to
 from tarinoi_debugger.app.opening import LeftAt, OpenProject, open_source
+from tarinoi_debugger.app.replay import Carried
+from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.sources.api.address import is_address, project_name
@@ -12,9 +16,28 @@ from tarinoi_debugger.sources.api.address import is_address, project_name
 _MOST_RECENT = 12
 
 
+class LastRun(NamedTuple):
+    """The run that a project was left in, or the `trouble` with its log."""
+
+    log: Path
+    carried: Carried | None
+    trouble: str = ""
+
+
 def load(source: str | Path, rules: str | None, committed_only: bool | None, progress: Progress) -> OpenProject:
     """Slow, so call it in a task. A switch that is None is set as the user last left it."""
     return open_source(source, rules, committed_only, progress, recall)
+
+
+def last_run(opened: OpenProject, progress: Progress) -> LastRun | None:
+    """Slow. A run that a window still has is left to it, and one that ended in a crash might cause another."""
+    log = current_log(opened.source)
+    if log is None or log.with_name(f"{log.name}.lock").exists():
+        return None
+    try:
+        return LastRun(log, return_to(log, opened, progress))
+    except InputError as error:
+        return LastRun(log, None, str(error))
 
 
 def describe(source: str) -> str:

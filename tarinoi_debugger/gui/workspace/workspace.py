@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from tarinoi_debugger.app.kept_game import KeptGame
 from tarinoi_debugger.app.play import Play
 from tarinoi_debugger.app.problem_list import ProblemList
+from tarinoi_debugger.gui.shell.actions import close_menus
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.workspace.avatars import Avatars
 from tarinoi_debugger.session.debug.breakpoints import On
@@ -76,6 +77,7 @@ class Workspace(Play, QObject):
 
     def use(self, session: Session) -> None:
         """Show another run, of this story or another. The board and the selection stay where they still exist."""
+        close_menus()  # Their entries are about the run and the story before.
         if self.selected and (described := self.story.places.describe(self.selected)):
             self.selected, _ = session.story.places.follow(self.selected, described)
         self.take_up(session)

@@ -12,7 +12,7 @@ from msgspec import Struct
 from tarinoi_debugger.base import limits
 from tarinoi_debugger.base.errors import CR_ENDINGS, InputError, did_you_mean, file_errors
 from tarinoi_debugger.session.playlog import records
-from tarinoi_debugger.session.playlog.save import Resumed, is_save
+from tarinoi_debugger.session.playlog.save import Origin, is_save
 from tarinoi_debugger.session.playlog.stored import flaw_in, opens_with, stored_world
 from tarinoi_debugger.session.playlog.turns import Turn, Turns, starting_world
 from tarinoi_debugger.session.world.fake_world import FakeWorld
@@ -34,7 +34,7 @@ class PlayLog(Struct, frozen=True, kw_only=True):
     committed_only: bool
     fingerprint: str | None
     world: FakeWorld
-    resumed: Resumed | None
+    resumed: Origin | None
     entries: list[Turn]
     cut_off: int
     outline: Outline = ()
@@ -72,7 +72,7 @@ def read_log(path: Path) -> PlayLog:
         if not isinstance(header, records.Header):
             raise _foreign(path, first, empty=header is None)
         try:
-            resumed = msgspec.convert(header.resumed, Resumed) if header.resumed else None
+            resumed = msgspec.convert(header.resumed, Origin) if header.resumed else None
         except msgspec.ValidationError as error:
             raise InputError(f'{where}: "resumed" is damaged: {flaw_in(error)}.') from error
         world, fingerprint = stored_world(header.world, where), header.fingerprint

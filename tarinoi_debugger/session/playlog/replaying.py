@@ -8,16 +8,15 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.session.playlog import records
 from tarinoi_debugger.session.playlog.answers import RecordedAnswers
 from tarinoi_debugger.session.playlog.comparing import changes, in_words, name_card, offered, paired_options, same_flow
 from tarinoi_debugger.session.playlog.reading import PlayLog
-from tarinoi_debugger.session.playlog.relocating import new_ids, relocated, renamed
-from tarinoi_debugger.session.playlog.save import Resumed, resume, resumed_from
+from tarinoi_debugger.session.playlog.relocating import relocated
+from tarinoi_debugger.session.playlog.save import Resumed, resume
 from tarinoi_debugger.session.playlog.turns import Turn, Turns
-from tarinoi_debugger.session.playlog.writing import Scribe, shown
+from tarinoi_debugger.session.playlog.writing import shown
 from tarinoi_debugger.session.run.edits import Command, Edit, SetSeen, SetVariable
 from tarinoi_debugger.session.run.script import format_command
 from tarinoi_debugger.session.run.session import Session, past_silent_cards
@@ -55,6 +54,7 @@ class Replay(Struct, frozen=True):
     session: Session
     difference: Difference | None
     notes: list[str]
+    whole: bool = True  # Whether a carried run lost nothing, on any branch.
 
 
 def replay(story: Story, log: PlayLog, progress: Progress = no_progress) -> Replay:
@@ -74,31 +74,6 @@ def replay(story: Story, log: PlayLog, progress: Progress = no_progress) -> Repl
     if isinstance(last.command, Move) and not (last.stop or difference or log.cut_off):
         replayer.note(f"The log does not say how its last step (line {last.line}) ended. It plays as far as it goes.")
     return Replay(replayer.session, difference, list(replayer.notes))
-
-
-def carry_over(session: Session, story: Story, progress: Progress = no_progress) -> Replay:
-    """The current branch on another story, standing at the same place or at the first step that no longer holds.
-
-    The steps after the place come along as far as they hold.
-    """
-    origin, place = session.steps[0], session.now
-    scribe, ids = Scribe(origin), new_ids(story, session.story.places.outline)
-    past, future = (renamed([*scribe.reach(goal), *scribe.rest()], ids) for goal in (place, session.steps[-1]))
-    try:
-        resumed = renamed(resumed_from(session), ids)
-        replayer = Replayer(story, origin.world, resumed, "The save that this run began from")
-    except InputError as error:
-        lost = Difference(0, 0, origin.state.card, "the saved place", "no such place", str(error))
-        return Replay(Session(story, origin.world), lost, [])
-    carried, difference = replayer.session, _until_difference(replayer, replayer.take, past, progress)
-    if difference is None:
-        step = carried.now.number
-        if later := _until_difference(replayer, replayer.take, future, progress):
-            replayer.note(f"The steps ahead hold only as far as step {later.step - 1}.")
-        carried.go_to(step)
-        carried.now.rested = True
-    carried.game = session.game
-    return Replay(carried, difference, list(replayer.notes))
 
 
 def _until_difference(

@@ -22,7 +22,8 @@ from tarinoi_debugger.session.playlog.saved_state import (
     save_state,
 )
 from tarinoi_debugger.session.playlog.stored import flaw_in, opens_with, stored_world
-from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.run.edits import LoadWorld
+from tarinoi_debugger.session.run.session import FromSave, Session
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.session.run.transcript import MOST_ENTRIES
 from tarinoi_debugger.session.world.fake_world import FakeWorld
@@ -46,6 +47,14 @@ class Resumed(Struct, kw_only=True):
     positions: dict[str, _Count] | None = None
     answers: dict[str, Value] | None = None
     transcript: list[SavedEvent] | None = None
+
+
+class Origin(Resumed, kw_only=True, omit_defaults=True):
+    """In a log, the place comes with the save's name, and the world that starting afresh returns to."""
+
+    save: str | None = None
+    chosen_world: dict[str, Any] | None = None
+    chosen_name: str | None = None
 
 
 class _Envelope(Struct):
@@ -86,10 +95,13 @@ def read_save(path: Path, story: Story) -> Session:
             raise InputError(f"{path}, line {line}: the save is damaged: {flaw_in(error)}.") from error
     if not isinstance(data, dict) or data.get("kind") != "play_save":
         raise InputError(f'{path}, line 1: this is not a save, which begins with {{"kind": "play_save", …}}.')
-    return resume(story, *read_place(data, story, where), where("state"))
+    # Where a compile renumbers the cards, an id of another version names some other card.
+    return resume(story, *read_place(data, story, where, any_version=not story.places.outline), where("state"))
 
 
-def read_place(data: dict[str, Any], story: Story, where: Callable[[str], str]) -> tuple[FakeWorld, Resumed]:
+def read_place(
+    data: dict[str, Any], story: Story, where: Callable[[str], str], *, any_version: bool = False
+) -> tuple[FakeWorld, Resumed]:
     """From a save's JSON. `where` names the place of a key, to begin a message."""
     check_version(data.get("version"), VERSION, where("version"), "save")
     try:
@@ -99,7 +111,7 @@ def read_place(data: dict[str, Any], story: Story, where: Callable[[str], str]) 
         raise InputError(f"{where(key[1] if key else 'kind')}: the save is damaged: {flaw_in(error)}.") from error
     if envelope.rules.strip().casefold() != story.rules:
         raise InputError(f"{where('rules')}: this save was made under {envelope.rules} rules. Switch to them first.")
-    if envelope.fingerprint != story.fingerprint:
+    if not any_version and envelope.fingerprint != story.fingerprint:
         raise InputError(
             f"{where('fingerprint')}: this save is of another project, or of another version of this one. "
             "A save does not survive edits; a play log does."
@@ -110,19 +122,34 @@ def read_place(data: dict[str, Any], story: Story, where: Callable[[str], str]) 
 def resume(story: Story, world: FakeWorld, place: Resumed, where: str) -> Session:
     """A run whose step 0 is the saved place, with the transcript as that step's events."""
     state = load_state(story, place.state, where)
+    if isinstance(said := state.prompt, Said) and not story.places.outline:
+        card = story[said.card]
+        today = Said(card.id, card.speaker.label if card.speaker else None, card.text)
+        state = msgspec.structs.replace(state, prompt=today)
     answers = HashTrieMap({question.encode(): answer for question, answer in (place.answers or {}).items()})
     world = msgspec.structs.replace(world, positions=HashTrieMap(place.positions or {}), answers=answers)
     events = tuple(event for event in map(load_event, place.transcript or ()) if _is_about(story, event))
+    if state.phase is Phase.LINE and state.prompt and events[-1:] == (said,):
+        events = (*events[:-1], state.prompt)
     session = Session(story, world)
+    if isinstance(place, Origin) and place.save:
+        chosen = LoadWorld(stored_world(place.chosen_world, where), place.chosen_name or "")
+        session.from_save = FromSave(place.save, chosen)
     session.now = session.steps[0] = Step(state=state, world=world, events=events, visit=int(bool(state.start)))
     session.effects_before = place.effect_ordinal
     return session
 
 
-def resumed_from(session: Session) -> Resumed | None:
+def resumed_from(session: Session) -> Origin | None:
     """The saved place that the run began at, if any."""
     origin = session.steps[0]
-    return None if origin.state.phase is Phase.IDLE else _place(session, origin)
+    if origin.state.phase is Phase.IDLE:
+        return None
+    place = Origin(**msgspec.structs.asdict(_place(session, origin)))
+    if session.from_save:
+        place.save, chosen = session.from_save
+        place.chosen_world, place.chosen_name = world_to_json(chosen.world), chosen.name
+    return place
 
 
 def effect_ordinal(session: Session, step: Step) -> int:

@@ -1,6 +1,7 @@
 """Writing a run down: all at once, or as it happens."""
 
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from pathlib import Path
 from threading import Timer
 
@@ -48,6 +49,18 @@ class Scribe:
         for step in reversed(way):
             yield from self._step(step)
 
+    def whole(self, run: Session) -> Iterator[records.Record]:
+        """Every branch, the current one last, and then the way back to where play stands."""
+        ways, stops, known = [], {run.now}, {self._at}
+        for end in (*run.branches, run.steps[-1]):
+            way = [*takewhile(lambda step: step not in known, end.backward())][::-1]
+            known.update(way)
+            stops.update((end, way[0].parent or end) if way else (end,))
+            ways.append(way or [end])
+        for goal in (*(step for way in ways for step in way if step in stops), run.now):
+            yield from self.reach(goal)
+            yield from self.rest()
+
     def rest(self) -> Iterator[records.Record]:
         """Say where play stands, if the last command has shown nothing yet."""
         if self._passed:
@@ -83,9 +96,12 @@ class Scribe:
 
 
 class Recorder:
-    """Appends to a new log whatever `session` has done since the last `sync`."""
+    """Appends to a new log whatever `session` has done since the last `sync`.
 
-    def __init__(self, path: Path, session: Session) -> None:
+    With `so_far`, the log begins with every branch of that run: the session itself, or a snapshot of it.
+    """
+
+    def __init__(self, path: Path, session: Session, so_far: Session | None = None) -> None:
         self.path = path
         self._session = session
         self._scribe = Scribe(session.steps[0])
@@ -100,6 +116,8 @@ class Recorder:
             self._hashing = Timer(_SECONDS_BEFORE_HASHING, lambda: story.fingerprint)
             self._hashing.daemon = True
             self._hashing.start()
+        if so_far:
+            self._append(self._scribe.whole(so_far))
         self.sync()
 
     def sync(self) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from rpds import HashTrieMap, HashTrieSet
@@ -27,6 +28,13 @@ def past_silent_cards(state: Callable[[], State], until: Callable[[], object] = 
         yield _NEXT
 
 
+class FromSave(NamedTuple):
+    """The name of the save that a run began from, and the world that the user had chosen before loading it."""
+
+    name: str
+    chosen: LoadWorld
+
+
 class Session(Timeline):
     """A step is one move of the runner, or one edit. `game`, if set, is asked about each call before the stubs are."""
 
@@ -35,6 +43,8 @@ class Session(Timeline):
         self.story = story
         self.game: Game | None = None
         self._outdated: set[Step] = set()
+        self.changes: dict[Step, list[str]] = {}  # What differs since the run was carried over to this story.
+        self.from_save: FromSave | None = None
         self.effects_before = 0  # Those that ran before the save that this run began from.
 
     def change_game(self, game: Game | None) -> None:
@@ -42,6 +52,10 @@ class Session(Timeline):
         self.game, self._outdated = game, set(self.steps)
         for branch in self.branches:
             self._outdated.update(takewhile(lambda step: step not in self._outdated, branch.backward()))
+
+    def outdate(self, step: Step) -> None:
+        """Repeating this step's command now starts a branch."""
+        self._outdated.add(step)
 
     def value(self, variable: str) -> Value:
         return self.now.world.value(variable, self.story)
@@ -107,7 +121,7 @@ class Session(Timeline):
 
     def rewind(self) -> list[Edit]:
         """Go to before the first step. Returns the edits that set the world up again as the user had it."""
-        edits: dict[object, Edit] = {}
+        edits: dict[object, Edit] = {None: self.from_save.chosen} if self.from_save else {}
         for step in self.steps[: self.now.number + 1]:
             match step.command:
                 case LoadWorld() as edit:

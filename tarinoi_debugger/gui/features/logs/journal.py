@@ -1,7 +1,5 @@
 """Every run is logged into the data folder as it happens. A log whose lock outlives its window marks a crash."""
 
-import hashlib
-import re
 import secrets
 import time
 from contextlib import suppress
@@ -10,8 +8,8 @@ from threading import Thread
 
 from PySide6.QtCore import QLockFile, QObject, Signal
 
+from tarinoi_debugger.app.kept_runs import make_current, runs_folder
 from tarinoi_debugger.base.errors import InputError
-from tarinoi_debugger.base.files import data_folder
 from tarinoi_debugger.base.limits import MEGABYTE
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.workspace.opening import Opener
@@ -29,6 +27,7 @@ class Journal(QObject):
     """One file for each session that has a step. Each project has a folder of them.
 
     A session that arrives with many steps is written in a task, and `caught_up` is sent when that is done.
+    A run that was carried over whole takes the place of its earlier file, so that it is listed once.
     """
 
     caught_up = Signal()
@@ -42,10 +41,10 @@ class Journal(QObject):
         self._recorder: Recorder | None = None
         self._lock: QLockFile | None = None
         workspace.moved.connect(self._keep_up)
+        opener.open_log = lambda: self.path
 
     def folder(self) -> Path:
-        source = self._opener.opened.source
-        return data_folder("runs", hashlib.sha256(source.encode(errors="replace")).hexdigest()[:12])
+        return runs_folder(self._opener.opened.source)
 
     def take_crashed(self) -> Path | None:
         """The open project's latest run that was not closed properly. It is returned only once."""
@@ -72,7 +71,7 @@ class Journal(QObject):
             if session is not self._session and self.enabled:
                 self.close()
                 self._session = None
-                if len(session.steps) > 1:
+                if len(session.steps) > 1 or session.from_save:
                     self._begin(session)
             if self._recorder:
                 self._recorder.sync()
@@ -90,8 +89,17 @@ class Journal(QObject):
         self.path = path = folder / f"{time.strftime('%Y-%m-%d %H.%M.%S')} {secrets.token_hex(3)}.playlog"
         self._lock = _lock_of(path)
         self._lock.tryLock(0)
-        if session.now.number <= STEPS_AT_ONCE:
-            self._recorder = Recorder(path, session)
+        superseded, self._opener.supersedes = self._opener.supersedes, None
+
+        def written() -> None:
+            make_current(path)
+            if superseded and superseded.parent == folder and _is_abandoned(superseded):
+                with suppress(OSError):
+                    superseded.unlink()
+
+        if len(session.steps) + sum(branch.number for branch in session.branches) <= STEPS_AT_ONCE:
+            self._recorder = Recorder(path, session, session)
+            written()
             return
 
         def take_over(recorder: Recorder) -> None:
@@ -100,17 +108,14 @@ class Journal(QObject):
                 return
             self._recorder = recorder
             self._keep_up()
+            with suppress(InputError):
+                written()
             self.caught_up.emit()
 
         # A recorder only follows steps back from `now`, and those never change, so play can go on meanwhile.
-        task = Task(lambda _report: Recorder(path, session), self, take_over)
+        so_far = self._workspace.snapshot()
+        task = Task(lambda _report: Recorder(path, session, so_far), self, take_over)
         task.failed.connect(lambda error: self._give_up(error) if path == self.path else None)
-
-
-def name_of(log: Path) -> str:
-    """What to call a log. The files kept here have names that the user never chose."""
-    kept = re.fullmatch(r"(\d{4}-\d\d-\d\d \d\d)\.(\d\d)\.\d\d [0-9a-f]{6}\.playlog", log.name)
-    return f"Your run of {kept[1]}:{kept[2]}" if kept else log.name
 
 
 def _close_quietly(recorder: Recorder) -> None:

@@ -10,6 +10,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from tarinoi_debugger.app.kept_runs import EarlierRun, earlier_runs, name_of
+from tarinoi_debugger.app.positions import decide_again, load_position
 from tarinoi_debugger.app.replay import Carried, replay_file
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.files import write_atomically
@@ -17,10 +19,11 @@ from tarinoi_debugger.base.progress import Progress, stage
 from tarinoi_debugger.export.bug_report import bug_report
 from tarinoi_debugger.export.transcript import transcript_text
 from tarinoi_debugger.gui.features.logs.console_panel import ConsolePanel
-from tarinoi_debugger.gui.features.logs.journal import Journal, name_of
+from tarinoi_debugger.gui.features.logs.earlier_runs import EarlierRunsDialog
+from tarinoi_debugger.gui.features.logs.journal import Journal
 from tarinoi_debugger.gui.features.logs.recorders import recorder_menu
 from tarinoi_debugger.gui.features.logs.replay_strip import ReplayStrip
-from tarinoi_debugger.gui.shell.actions import MenuEntry, action, show_error
+from tarinoi_debugger.gui.shell.actions import MenuEntry, action
 from tarinoi_debugger.gui.shell.error_dialog import show_failure
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.widgets.file_dialogs import ask_to_open, ask_to_save
@@ -30,7 +33,7 @@ from tarinoi_debugger.session.console.reading import looks_like_console
 from tarinoi_debugger.session.debug.shorten import shorten
 from tarinoi_debugger.session.playlog import Replay, is_log, write_log
 from tarinoi_debugger.session.playlog.comparing import name_card
-from tarinoi_debugger.session.playlog.save import is_save, read_save, write_save
+from tarinoi_debugger.session.playlog.save import is_save, write_save
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.phrases import count
 
@@ -128,7 +131,7 @@ class Logs(QObject):
             self.strip.tell(
                 "The debugger was not closed properly last time",
                 "Your run was logged as it happened. It is also under Log › Open an earlier run.",
-                buttons={"Return to that run": partial(self.open, path)},
+                buttons={"Return to that run": partial(self._return_to, path)},
             )
 
     def _take(self, path: Path) -> bool:
@@ -157,13 +160,15 @@ class Logs(QObject):
         )
 
     def _load_position(self, path: Path) -> None:
-        story = self._workspace.story
+        story, chosen = self._workspace.story, self._workspace.chosen_world()
 
         def work(report: Progress) -> Session:
             report(f"Reading {path.name}", 0, 0)
-            return read_save(path, story)
+            return load_position(path, story, chosen)
 
         def show(session: Session) -> None:
+            session.game = self._workspace.session.game
+            decide_again(session)
             self._workspace.use(session)
             self._workspace.notice.emit(f"Loaded the position in {path.name}.")
 
@@ -171,7 +176,9 @@ class Logs(QObject):
 
     def _tell_of_carrying(self, cause: str, result: Replay) -> None:
         if result.difference:
-            self._show_difference(f"{cause}: your run differs", result)
+            self._show_difference(f"{cause}: your run stops", result)
+        elif not result.whole:
+            self.strip.tell(f"{cause}: part of your run goes another way", notes=result.notes[::-1])
 
     def _show_difference(self, subject: str, result: Replay, more: str = "") -> None:
         assert result.difference
@@ -262,10 +269,21 @@ class Logs(QObject):
         self._workspace.working.emit(Task(labelled, self, then, partial(show_failure, self._window, headline)))
 
     def _browse_earlier_runs(self) -> None:
-        try:
-            ask_to_open(self._window, "Open an earlier run", _LOGS, self.open, self.journal.folder())
-        except OSError as error:
-            show_error(self._window, "There are no earlier runs", str(error))
+        opened = self._opener.opened
+
+        def show(runs: list[EarlierRun]) -> None:
+            if not runs:
+                self._workspace.notice.emit("There are no earlier runs of this project.")
+            elif opened.source == self._opener.opened.source:
+                dialog = EarlierRunsDialog(runs, self.journal.path, self._window)
+                dialog.chosen.connect(self._return_to)
+                dialog.open()
+
+        failed = partial(show_failure, self._window, "The earlier runs were not listed")
+        self._workspace.working.emit(Task(partial(earlier_runs, opened.source, opened.story), self, show, failed))
+
+    def _return_to(self, log: Path) -> None:
+        self._opener.return_to(log, partial(show_failure, self._window, "The run was not opened"))
 
     def _enable(self) -> None:
         now = self._workspace.session.now

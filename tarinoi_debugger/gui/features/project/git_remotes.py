@@ -75,6 +75,7 @@ class GitRemotes(QObject):
         super().__init__(window)
         self._opener, self._workspace, self._window = opener, workspace, window
         self._pulling: Task | None = None
+        self._branching: tuple[Path, str] | None = None  # The clone whose branches were listed, and its address.
         self._pull = action(self, "&Pull", self.pull, "Ctrl+Shift+P")
         self._branch = action(self, "Choose &another branch…", self._choose_branch)
         self.entries: list[MenuEntry] = [action(self, "Clone from &Git…", self._ask), self._pull, self._branch]
@@ -106,15 +107,20 @@ class GitRemotes(QObject):
 
     def _ask(self) -> CloneDialog:
         dialog = CloneDialog(self._window)
-        dialog.cloned.connect(self._opener.open)
+        dialog.cloned.connect(lambda folder: self._open(folder, dialog.address.text()))
         dialog.open()
         return dialog
+
+    def _open(self, folder: Path, address: str) -> None:
+        is_branch = self._branching == (self._clone(), address)
+        (self._opener.open_branch if is_branch else self._opener.open)(folder)
 
     def _choose_branch(self) -> None:
         if folder := self._clone():
             dialog = self._ask()
 
             def fill(origin: tuple[str, str]) -> None:
+                self._branching = folder, origin[0]
                 dialog.address.setText(origin[0])
                 dialog.list_branches(origin[1])
 

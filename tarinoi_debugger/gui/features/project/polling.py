@@ -16,7 +16,7 @@ from tarinoi_debugger.gui.workspace.opening import Opener
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.sources.api.address import is_address
 from tarinoi_debugger.sources.api.certificates import set_ca_file
-from tarinoi_debugger.sources.api.errors import TokenNeeded, Unreachable
+from tarinoi_debugger.sources.api.errors import NoToken, TokenNeeded, Unreachable
 from tarinoi_debugger.sources.api.local_copy import remove_copy
 from tarinoi_debugger.sources.api.sync import SyncResult, age_text, sync
 from tarinoi_debugger.sources.api.tokens import forget_token
@@ -133,12 +133,16 @@ class LiveSync(QObject):
     def _fail(self, address: str, error: Exception, asked: bool) -> None:
         is_news = str(error) != str(self._failure)
         self._failure, self._failures = error, self._failures + 1
-        if isinstance(error, TokenNeeded):
+        if not asked and isinstance(error, NoToken | Unreachable):
+            if is_news:
+                why = "You have no token to sync it" if isinstance(error, NoToken) else "Tarinoi cannot be reached"
+                self._workspace.notice.emit(f"This is the local copy. {why}. To sync, use File › Sync now.")
+        elif isinstance(error, TokenNeeded):
             if self._window.isVisible() and not QApplication.activeModalWidget():
                 self._ask(address, error)
         elif asked:
             show_failure(self._window, "The project was not synced", error)
-        elif is_news and not isinstance(error, Unreachable):
+        elif is_news:
             self._workspace.notice.emit(f"The project was not synced. {failure_text(error)}")
 
     def _rest(self) -> None:

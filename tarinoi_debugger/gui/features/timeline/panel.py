@@ -27,11 +27,13 @@ class TimelinePanel(Panel):
         self.slider = named(QSlider(Qt.Orientation.Horizontal), "Step")
         self.slider.valueChanged.connect(workspace.go_to)
         self.all_steps = tool_button("", lambda: self.show_history(""), "Show every step again")
+        self.next_change = tool_button("", self._go_to_next_change, "Go to the next step that the last edit changed")
         self.branches = QMenu(self)
         self.branches.setStyleSheet("QMenu { menu-scrollable: 1; }")
         self.branches.aboutToShow.connect(self._list_branches)
         self.branch_button = MenuButton(self.branches, "Acting in the past starts a branch. The old one is kept here")
-        footer = side_by_side((self.slider, 1), self.all_steps, self.branch_button, margins=(12, 0, 6, 2), spacing=8)
+        buttons = self.next_change, self.all_steps, self.branch_button
+        footer = side_by_side((self.slider, 1), *buttons, margins=(12, 0, 6, 2), spacing=8)
         stacked((self.steps, 1), footer, on=self, margins=(0, 2, 0, 0), spacing=0)
 
     def show_history(self, variable: str) -> None:
@@ -51,6 +53,9 @@ class TimelinePanel(Panel):
             hint = "Every step of your run appears here, with what it changed. Click one to go there."
             self.steps.show_steps(range(1, last + 1), hint)
         self.all_steps.setVisible(bool(variable))
+        changed = self._changed_steps()
+        self.next_change.setText(f"◆ {len(changed):,} changed")
+        self.next_change.setVisible(bool(changed))
         with QSignalBlocker(self.slider):
             self.slider.setRange(0, last)
             self.slider.setPageStep(max(last // 10, 1))
@@ -59,16 +64,27 @@ class TimelinePanel(Panel):
         self.branch_button.show_setting(f"Branches: {len(session.branches) + 1:,}")
         self.branch_button.setEnabled(bool(session.branches))
 
+    def _changed_steps(self) -> list[int]:
+        session = self.workspace.session
+        return sorted(step.number for step in session.changes if session.is_on_branch(step))
+
+    def _go_to_next_change(self) -> None:
+        if changed := self._changed_steps():
+            now = self.workspace.session.now.number
+            self.workspace.go_to(next((step for step in changed if step > now), changed[0]))
+
     def _list_branches(self) -> None:
         session = self.workspace.session
         self.branches.clear()
         current = self.branches.addAction(f"This branch: {count(len(session.steps) - 1, 'step')}")
         ticked(current, True).triggered.connect(lambda: self.workspace.go_to(len(session.steps)))
         for branch in reversed(session.branches):
-            first = next(iter(session.unshared(branch)), branch)
+            own = session.unshared(branch)
+            first = next(iter(own), branch)
             label = (
                 f"From step {first.number:,}: {self._words(first)}  →  step {branch.number:,}: {self._words(branch)}"
             )
+            label += "  ◆ changed" * any(step in session.changes for step in own)
             self.branches.addAction(menu_text(label), partial(self._switch_to, branch))
 
     def _words(self, step: Step) -> str:

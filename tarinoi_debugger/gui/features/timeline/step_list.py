@@ -96,6 +96,11 @@ class StepModel(QAbstractListModel):
         writes = (write for write in step.writes() if write.variable == self.variable)
         return Summary(summary.kind, summary.text, tuple(map(write_text, writes)))
 
+    def marks(self, number: int) -> list[str]:
+        """What differs at this step since the project changed."""
+        session = self.workspace.session
+        return [f"◆ {isolate_quotes(change)}" for change in session.changes.get(session.steps[number], ())]
+
     def rowCount(self, parent: ModelIndex = _ROOT) -> int:
         return 0 if parent.isValid() else self._rows
 
@@ -106,7 +111,7 @@ class StepModel(QAbstractListModel):
             return None
         summary = self.summary(step)
         ahead = " (ahead)" if step > self.workspace.session.now.number else ""
-        lines = [f"{step}{ahead} {summary.kind}: {summary.text}", *summary.changes]
+        lines = [f"{step}{ahead} {summary.kind}: {summary.text}", *summary.changes, *self.marks(step)]
         return " · ".join(lines) if role == Qt.ItemDataRole.DisplayRole else plain_tooltip("\n".join(lines[:30]))
 
 
@@ -125,6 +130,9 @@ class _StepDelegate(QStyledItemDelegate):
         if step == session.now.number:
             edge = theme.accent if option.widget.hasFocus() else theme.selection
             draw_box(painter, option.rect.adjusted(5, 1, -5, -1), 5, theme.selection, edge)
+        marks = self._model.marks(step)
+        if marks and step != session.now.number:
+            draw_box(painter, option.rect.adjusted(5, 1, -5, -1), 5, mix(theme.panel, theme.warning, 0.12))
         if workspace.breakpoints.hit(session, session.steps[step]):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.bad)
@@ -143,6 +151,8 @@ class _StepDelegate(QStyledItemDelegate):
         write(str(step), small_font(option.font), theme.muted, digits, column=True)
         kind_color = getattr(theme, _KIND_COLORS.get(summary.kind, "muted"))
         write(summary.kind, bold, kind_color, metrics.horizontalAdvance("dead end") + 6, column=True)
+        if marks:
+            write("  ".join(marks), bold, theme.warning, line.width() * 3 // 5)
         painter.setFont(mono_font())
         kept = min(painter.fontMetrics().horizontalAdvance(changes) + 2 * _GAP, line.width() * 3 // 5) if changes else 0
         if summary.text:
