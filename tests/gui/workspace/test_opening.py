@@ -129,7 +129,7 @@ def test_reload_says_where_the_run_no_longer_holds(qtbot, window, feed):
     write_feed(feed, start("s", "a"), npc("a", "flow:end"))
     with qtbot.waitSignal(window.opener.changed):
         pick(window, "File", "Reload")
-    assert "no longer goes the same way" in window.status.notice.text()
+    assert "goes another way now. The Timeline marks 1 changed step." in window.status.notice.text()
 
 
 def test_project_board_switches_and_world_are_remembered(qtbot, feed, tmp_path):

@@ -133,9 +133,12 @@ def test_carrying_over_keeps_the_place_when_silent_cards_were_added():
     assert session.now.state.phase is Phase.MENU
 
 
-def test_carrying_over_stops_at_the_first_step_that_no_longer_holds():
+def test_carrying_over_stops_only_where_a_choice_is_gone():
     result = carry_over(played(), story(*CARDS, player("b", "other", y=1)))
-    assert (result.difference.step, result.session.now.state.card) == (result.session.now.number, "other")
+    assert (result.difference, result.session.now.state.phase) == (None, Phase.ENDED)
+    result = carry_over(played(), story(*CARDS, card("hub", "a", "c", "d"), player("d", y=3)))
+    assert result.difference.recorded == "your choice “Line b.” (card b)"
+    assert result.difference.step == result.session.now.number
 
 
 def test_a_change_ahead_of_the_place_is_only_noted():
@@ -143,4 +146,4 @@ def test_a_change_ahead_of_the_place_is_only_noted():
     run.go_to(2)
     result = carry_over(run, story(*CARDS, player("b", "other", y=1)))
     assert (result.difference, result.session.now.number) == (None, 2)
-    assert result.notes[-1] == "The steps ahead hold only as far as step 8."
+    assert result.notes[-1] == "Step 10: No longer said: “Line bye.”"

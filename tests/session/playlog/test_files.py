@@ -112,7 +112,6 @@ def test_a_foreign_or_newer_log_is_refused(file, content, message):
     [
         (b'"version": 1', b'"version": 2', "line 3: this save is version 2"),
         (b'"play_save"', b'"other"', "line 1: this is not a save"),
-        (b'"fingerprint": "', b'"fingerprint": "0', "line 4: this save is of another project"),
         (b'"guide"', b'"plugin"', "line 5: .*under plugin rules"),
         (b'"guide",', b'"guide"', "line 6: the save is damaged: this is not valid JSON"),
         (b'"effect_ordinal": 1', b'"effect_ordinal": -1', r"line \d\d+: .*effect_ordinal"),

@@ -1,7 +1,6 @@
 import errno
 import json
 import os
-import re
 import subprocess
 import sys
 import threading
@@ -311,7 +310,8 @@ def test_a_run_is_offered_once_after_a_crash(qtbot, feed):
     with qtbot.waitSignal(window.opener.changed):
         click(qtbot, window.logs.strip.button("Return to that run"))
     assert place(window) == "hub"
-    assert re.fullmatch(r"✓ Your run of [\d-]+ \d\d:\d\d plays as recorded: .*", window.logs.strip.headline.text())
+    assert not window.logs.strip.isVisible()
+    assert window.status.notice.text().startswith("This is your earlier run.")
     window.close()
     assert not show(qtbot, first_window(None, None, None, False, None, interactive=True)).logs.strip.isVisible()
 

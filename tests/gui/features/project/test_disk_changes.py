@@ -46,17 +46,16 @@ def test_a_rewording_is_shown_at_the_same_place(qtbot, window, feed):
     assert window.status.notice.text().startswith("The project changed on disk. You are at the same place")
 
 
-def test_a_moved_wire_stops_the_run_and_moving_it_back_restores_it(qtbot, window, feed):
+def test_a_moved_wire_is_marked_and_moving_it_back_restores_the_run(qtbot, window, feed):
     strip = window.logs.strip
     with qtbot.waitSignal(window.opener.changed):
         tale(feed, after_a="c")
-    assert strip.isVisible()
-    assert "differs at step 3" in strip.headline.text()
-    assert "Line b." in strip.recorded.text()
-    assert "Line c." in strip.actual.text()
+    assert (strip.isVisible(), place(window)) == (False, "c")
+    assert list(window.workspace.session.changes.values()) == [["No longer said: “Line b.”"]]
     with qtbot.waitSignal(window.opener.changed):
         tale(feed)
     assert (strip.isVisible(), place(window), window.workspace.session.now.number) == (False, "c", 4)
+    assert not window.workspace.session.changes
 
 
 @pytest.mark.parametrize("damage", [lambda text: text[:-20], lambda _: "", None], ids=["half", "empty", "gone"])

@@ -1,4 +1,5 @@
 from tarinoi_debugger.app.opening import SAMPLE
+from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.gui.features.project.git_remotes import CloneDialog
 from tests.gui.windows import click, open_window, pick, place, press
 from tests.sources.repositories import commit, make_remote
@@ -29,9 +30,11 @@ def test_clone_play_pull_and_change_branch(qtbot, tmp_path):
     dialog = ask(window, "Choose another branch")
     qtbot.waitUntil(dialog.branch.isEnabled)
     qtbot.keyClicks(dialog.branch, "a")
-    with qtbot.waitSignal(window.opener.arrived):
+    write_atomically(window.worlds.folder() / "Rich.json", b"{}")
+    with qtbot.waitSignal(window.opener.carried):
         click(qtbot, dialog.go)
-    assert window.windowTitle() == "tale (act-two)"
+    assert (window.windowTitle(), place(window)) == ("tale (act-two)", "b")
+    assert (window.worlds.folder() / "Rich.json").is_file()
 
 
 def test_the_dialog_explains_a_failure_and_hides_a_password(qtbot):

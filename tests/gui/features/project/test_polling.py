@@ -8,7 +8,7 @@ from tarinoi_debugger.gui.features.project import polling
 from tarinoi_debugger.gui.features.project.connect_dialog import ConnectDialog, want_polling, wants_polling
 from tarinoi_debugger.gui.workspace import projects
 from tarinoi_debugger.sources.api.sync import copy_age, sync
-from tarinoi_debugger.sources.api.tokens import get_token, set_token
+from tarinoi_debugger.sources.api.tokens import forget_token, get_token, set_token
 from tests.api_server import ApiServer, stall
 from tests.builders import complete, npc, start
 from tests.gui.windows import click, open_window, pick, place, press, show
@@ -118,11 +118,22 @@ def test_offline_is_quiet_until_the_user_asks(qtbot, synced):
     window = open_window(qtbot, synced.address)
     wait_for_syncs(qtbot, window, 2)
     assert window.live.age.text().startswith("offline  ·  synced")
-    assert (window.status.notice.text(), QApplication.activeModalWidget()) == ("", None)
+    assert window.status.notice.text().startswith("This is the local copy. Tarinoi cannot be reached.")
+    assert QApplication.activeModalWidget() is None
     pick(window, "File", "Sync now")
     box = shown(qtbot, QMessageBox)
     assert "cannot be reached" in box.text()
     box.close()
+
+
+def test_starting_offline_with_no_token_opens_the_local_copy(qtbot, synced):
+    forget_token(synced.address)
+    synced.stop()
+    window = show(qtbot, startup.first_window(synced.address, None, None, False, None, interactive=True))
+    qtbot.waitUntil(lambda: window.status.notice.text().startswith("This is the local copy. You have no token"))
+    assert QApplication.activeModalWidget() is None
+    play_to_b(qtbot, window)
+    assert place(window) == "b"
 
 
 def test_a_refused_token_is_asked_for_again_and_the_place_is_kept(qtbot, synced):
