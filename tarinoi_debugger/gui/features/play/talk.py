@@ -84,7 +84,7 @@ class TalkDialog(QDialog):
         lack = "The game allows no such dialogue now." if found else "No dialogue or board has these words."
         self.rows.show_keys(keys, lack)
         self.rows.refresh()
-        self.rows.selectRow(0)
+        self.rows.setCurrentIndex(self.rows.model().index(0, 0))
 
     def _row(self, start: str) -> ListRow:
         talk = self._talks[start]
@@ -99,7 +99,8 @@ class TalkDialog(QDialog):
         )
 
     def _move(self, by: int) -> None:
-        self.rows.selectRow(max(0, min(self.rows.currentIndex().row() + by, len(self.rows.keys) - 1)))
+        row = max(0, min(self.rows.currentIndex().row() + by, len(self.rows.keys) - 1))
+        self.rows.setCurrentIndex(self.rows.model().index(row, 0))
 
     def _talk(self, start: str | None) -> None:
         if start and self.isVisible():
