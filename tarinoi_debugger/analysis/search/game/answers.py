@@ -37,7 +37,7 @@ class Answers:
     def __init__(
         self, scope: GameScope, clock: Clock, method: str | None = None, earlier: "Answers | None" = None
     ) -> None:
-        self.scope, self._clock, self._plans = scope, clock, method is None
+        self.scope, self._clock, self._plans, began = scope, clock, method is None, clock.left
         domains = Domains(scope)
         self.play = Playthroughs(scope, domains)
         self.memory = self.play.memory
@@ -49,6 +49,7 @@ class Answers:
         _ = self.bounds.starts_at  # It can run out of time, which must not happen while a result is put into words.
         self.planner = Planner(self.steering)
         self._unplanned: set[Question] = set()
+        self._seconds_to_model: float = earlier._seconds_to_model if earlier and steering else began - clock.left
 
     def ask(self, question: Question, clock: Clock, since: Reached | None = None) -> Reached | None:
         """A playthrough that answers the question, or None if there is proved to be none. Else raises `GaveUp`."""
@@ -79,7 +80,7 @@ class Answers:
         """The exact method alone."""
         keys, roots, found = self.keys.setdefault(question, {}), [since or self.play.root], None
         if not question.places or any(place in self.bounds.facts for place in question.places):
-            found = self._exactly(lambda refiner: refiner.reach(question, keys, clock, roots))
+            found = self._exactly(lambda refiner: refiner.reach(question, keys, clock, roots), clock)
         if found is None:
             self._note_proof(question, [since.state.start or ""] if since else [])
         self.memory.note([found], keys=_tested(question))
@@ -88,7 +89,7 @@ class Answers:
     def lose(self, question: Question, clock: Clock, traps: Collection[str] = ()) -> Loss | None:
         """A playthrough after which the question can no longer be answered, or None if there is none."""
         keys = self.keys.setdefault(question, {})
-        loss = self._exactly(lambda refiner: refiner.lose(question, keys, clock, traps))
+        loss = self._exactly(lambda refiner: refiner.lose(question, keys, clock, traps), clock)
         self._note_proof(question, traps)
         return loss
 
@@ -119,12 +120,14 @@ class Answers:
         edit.carry_over(earlier.play, self.play, bounds)
         return Steering(self.play, bounds)
 
-    def _exactly(self, work: Callable[[Refiner], _Result]) -> _Result:
+    def _exactly(self, work: Callable[[Refiner], _Result], clock: Clock) -> _Result:
         try:
             return work(Refiner(self.steering, self.planner if self._plans else None))
         except Blurred as blurred:
             if not blurred.curable or self.steering.machine.detail == FINE:
                 raise
+            if "_fine" not in vars(self) and clock.left < self._seconds_to_model:
+                raise GaveUp(str(blurred)) from None  # A later round may have the time for the finer model.
         # The finer bounds are not kept up to date, so a proof that rests on them does not outlast an edit.
         self.memory.note(starts=self.scope.starts)
         return work(self._fine)

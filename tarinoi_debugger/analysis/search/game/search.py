@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from tarinoi_debugger.analysis.findings import NO_WAY_OUT, Finding
 from tarinoi_debugger.analysis.search.game.answers import METHODS, Answers
@@ -42,7 +43,8 @@ _ROUNDS = (
     (_EXPECTATIONS, 3.0, 0.5),
     (_LINES, 0.0, 0.7),
     (_DEAD_ENDS, 4.0, 0.5),
-    (_LINES, 1.0, 0.7),
+    (_LINES, 0.3, 0.7),
+    (_LINES, 1.5, 0.7),
     (_EXPECTATIONS, 15.0, 0.5),
     (_DEAD_ENDS, 20.0, 0.5),
     (_LINES, 6.0, 0.7),
@@ -91,7 +93,7 @@ class GameSearch:
         self._failure, self._aside = _OUT_OF_TIME, _LEAST_ASIDE
         self._findings: list[Finding] = []
         self._judgements: dict[int, Judgement] = {}
-        self._open: dict[str, dict[object, _Task]] = {_DEAD_ENDS: {}, _EXPECTATIONS: {}, _LINES: {}}
+        self._open: dict[str, dict[Any, _Task]] = {_DEAD_ENDS: {}, _EXPECTATIONS: {}, _LINES: {}}
         self._never: set[str] = set()
         self._traps: dict[str, None] = {}
         self._spent = defaultdict[str, float](float)
@@ -123,11 +125,11 @@ class GameSearch:
         for kind, seconds, share in _ROUNDS:
             tasks, round_clock = self._open[kind], asking.share(share)
             self._frontier.stuck.clear()
-            for name, task in list(tasks.items()):
+            for name in self._frontier.by_stake(tasks) if kind == _LINES and seconds else list(tasks):
                 doing = kind, totals[kind] - len(tasks), totals[kind]
                 if round_clock.left <= 0:
                     break
-                if not task.hopeless and self._attempt(task, round_clock, seconds):
+                if not tasks[name].hopeless and self._attempt(tasks[name], round_clock, seconds):
                     del tasks[name]
         for task in (task for tasks in self._open.values() for task in tasks.values()):
             task.hopeless |= self._spent[task.payer] >= self.settings.budget

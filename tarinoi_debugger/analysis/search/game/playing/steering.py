@@ -26,7 +26,7 @@ from tarinoi_debugger.story.values import Value
 _STOPS = ("leave", "pass", "end")
 _BLIND_TRIES = 64
 _LAPS_TO_LEAVE = 3
-_STEPS_TO_LEAVE = 2000
+_MOST_STEPS_TO_LEAVE, _FEWEST_STEPS_TO_LEAVE = 2000, 60
 
 
 class Hop(Struct, frozen=True, gc=False):
@@ -44,6 +44,7 @@ class Steering:
     def __init__(self, play: Playthroughs, bounds: Bounds) -> None:
         self.play, self.bounds, self.machine = play, bounds, bounds.machine
         self._scope = play.scope
+        self._not_left = Counter[str]()
 
     def mask(self, node: Reached, key: BitKey, *, anew: bool = False, as_is: bool = False) -> int:
         """The cells that the key may be in, now or at a visit begun `anew`. Inputs may be picked unless `as_is`."""
@@ -109,7 +110,8 @@ class Steering:
         distances, leaving, turn = self.bounds.to_an_end, self.bounds.leaving, count()
         start, laps = node.state.start or "", Counter[Position]()
         heap: list[tuple[int, int, Reached, Arc | None]] = [(0, 0, node, None)]
-        for _ in range(_STEPS_TO_LEAVE):
+        # In a dialogue that traps the player every try fails slowly, so each failure halves the next try.
+        for _ in range(max(_FEWEST_STEPS_TO_LEAVE, _MOST_STEPS_TO_LEAVE >> self._not_left[start])):
             if not heap:
                 break
             _, _, node, arc = heappop(heap)
@@ -128,6 +130,7 @@ class Steering:
                 for arc in leaving.get(place, ()):
                     if arc.to in distances and arc.to not in avoiding:
                         heappush(heap, (distances[arc.to], -next(turn), node, arc))
+        self._not_left[start] += 1
         return None
 
     def _may_take(self, node: Reached, arc: Arc, start: str) -> bool:
