@@ -6,6 +6,7 @@ So the game is modelled from the run's own world, and its bounds are made to cov
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
 
 from msgspec.structs import replace
 from rpds import HashTrieSet
@@ -27,6 +28,7 @@ from tarinoi_debugger.base.progress import Progress, no_progress, stage
 from tarinoi_debugger.session.run.edits import Edit, SetVariable
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.session.world.game_file import GameFile
+from tarinoi_debugger.story.commands import Choose, Next, Start
 from tarinoi_debugger.story.events import Called
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.story import Story
@@ -75,14 +77,26 @@ def _when_lost(
         progress("Finding the step at which it was lost")
         return model(at).way(at, clock.share(1, settings.budget)) is None
 
-    if index := first_lost(run, is_lost):
-        lost = run[index]
+    # What was lost can come back only where the run did what no player can, so each such step is asked.
+    breaks = [index for index, each in enumerate(run) if parts[each][0] is each or not _is_fair(game, each)]
+    for first, last in reversed([*pairwise([*breaks, len(run) - 1])]):
+        if run[first] is step or is_lost(run[first]):
+            continue
+        lost = run[first + first_lost(run[first : last + 1], is_lost)]
         change = "" if isinstance(lost.command, Edit) else model(lost).change(lost, clock.share(1, settings.budget))
         return RouteResult(card, limits=IN_ANY_PLAYTHROUGH, turn=Turn(lost.number, change))
     if run[0].state.phase is not Phase.IDLE:  # It began from a save, so the game's beginning says nothing of it.
         return RouteResult(card, limits=IN_ANY_PLAYTHROUGH)
     barred = way_in_game(story, run[0].world, game, settings, card, progress=progress)
     return RouteResult(card, obstacles=barred.obstacles, limits=IN_ANY_PLAYTHROUGH)
+
+
+def _is_fair(game: GameFile, step: Step) -> bool:
+    """Whether the step is surely one that the search would take too."""
+    if isinstance(step.command, Start) and step.parent:
+        card = step.command.card
+        return card == step.state.start and card not in game.starts and not step.parent.state.in_visit
+    return isinstance(step.command, Next | Choose)
 
 
 def _stretches(story: Story, run: Sequence[Step]) -> list[list[Step]]:

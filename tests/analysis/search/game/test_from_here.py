@@ -69,10 +69,11 @@ def compare(seed):
             assert (way.witness is not None) == possible, (seed, card)
             if way.turn:
                 assert can_show(small, story, session.steps[way.turn.step - 1], card), (seed, card)
-                assert not can_show(small, story, session.steps[way.turn.step], card), (seed, card)
+                since = session.steps[way.turn.step :]
+                assert not any(can_show(small, story, step, card) for step in since), (seed, card)
             elif way.obstacles:
-                outset = [step for step in session.steps if not step.visit][-1]
-                assert not can_show(small, story, outset, card), (seed, card)
+                since = session.steps[sum(not step.visit for step in session.steps) - 1 :]
+                assert not any(can_show(small, story, step, card) for step in since), (seed, card)
         except TooManyStates:
             continue
         if way.witness:
@@ -85,7 +86,6 @@ def compare(seed):
 
 def test_it_agrees_with_brute_force():
     met = Counter(outcome for seed in SEEDS for outcome in compare(seed))
-    print(met)
     assert min(met["way"], met["turn"], met["never"]) >= 5
     assert met["way"] + met["turn"] + met["never"] > 0.85 * met.total()
 
@@ -109,6 +109,18 @@ def test_it_names_the_step_and_what_that_changed(story):
         session.do(command)
     turn = way_from(story, session.now, GameFile(), Settings(), "wed").turn
     assert (session.steps[turn.step].command, turn.change) == (Choose("sell"), "changes v.ring from true to false")
+
+
+@pytest.mark.parametrize("idle_visits", range(4))
+def test_a_way_that_an_edit_gave_back_for_a_moment_is_lost_anew(story, idle_visits):
+    session = Session(story)
+    for command in (Start("s"), Next(), Choose("sell"), Next(), SetVariable("v.ring", True)):
+        session.do(command)
+    session.do(SetVariable("v.ring", False))
+    edited = session.now.number
+    for _ in range(idle_visits):
+        session.do(Start("s"), Next(), Choose("keep"), Next())
+    assert way_from(story, session.now, GameFile(), Settings(), "wed").turn.step == edited
 
 
 def test_a_start_that_was_used_up_stays_so(story):

@@ -39,7 +39,7 @@ def test_a_way_goes_on_from_the_run_and_its_assumptions_do_not_stick(qtbot, wind
     assert "“<b>Aboard</b>”" in window.ways.banner.text()
     assert "the game sets v.pass to true before visit 2" in window.ways.banner.text()
     click(qtbot, button(window, "Back"))
-    assert workspace.session.now.state.open_options == ("wave",)
+    assert place(window) == "wave"
     click(qtbot, button(window, "Start afresh"))
     assert (workspace.session.value("v.pass"), workspace.session.value("v.coins")) == (False, 1)
     assert window.ways.banner.isHidden()
