@@ -2,6 +2,21 @@
 
 from tests.builders import card, npc, player, start, variable
 
+RING = (
+    variable("ring", True),
+    variable("lent", False),
+    start("s", "hub", label="Pawnbroker"),
+    npc("hub", "keep", "sell", x=300),
+    player("keep", "flow:end", x=600),
+    player("sell", "flow:end", x=600, y=150, text="Sell the ring.", do="Fn.tarinoi.ClearFlag(Var.v.ring)"),
+    start("m", "gossip", label="Maud", board="inn"),
+    npc("gossip", "flow:end", board="inn", x=300, text="He lent money.", do="Fn.tarinoi.SetFlag(Var.v.lent)"),
+    start("p", "greet", label="Priest", board="church"),
+    npc("greet", "wed", "bye", board="church", x=300),
+    npc("wed", "flow:end", board="church", x=600, text="I wed you.", when="Var.v.ring && Var.v.lent"),
+    npc("bye", "flow:end", board="church", x=600, y=150),
+)
+
 FERRY = (
     variable("coins", 3),
     variable("pass", False),

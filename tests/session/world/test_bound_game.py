@@ -44,6 +44,13 @@ def calls(session):
     return len(session.game.functions["game.Pay"].__self__.calls)
 
 
+def test_why_names_the_exception_that_closed_a_way(bind):
+    session = bind(PAY, "def Has(self, what): raise KeyError('sword')")
+    send(session, "start s", "next", "next")
+    sentence = explain(session)[-1].ways[0].sentence
+    assert "Has(coins) failed" in sentence and "KeyError" in sentence and "sword" in sentence
+
+
 def test_references_entities_and_the_card(bind):
     session = bind(
         "def Pay(self, coins, who, card):",

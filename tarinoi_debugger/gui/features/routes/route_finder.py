@@ -151,8 +151,8 @@ class RouteFinder(QObject):
         lack = f"From step {self._since.number:,}, no way leads" if self._since else "No run comes"
         rows = [self._heading(words("✕", c.bad), f"{lack} to {self._title(reach.card)}")]
         if self._since and reach.turn:
-            return rows + self._turn_rows(self._since, reach.turn, reach.card, settings)
-        if self._since and reach.obstacles:
+            rows += self._turn_rows(self._since, reach.turn, reach.card, settings)
+        elif self._since and reach.obstacles:
             rows.append(note("There was none when this run began, either."))
         elif self._since:
             rows.append(
@@ -162,11 +162,8 @@ class RouteFinder(QObject):
             [(words(f"{each.message} ", c.text), link("Show the card", reveal, each.card)) for each in reach.obstacles]
         )
         if reach.limits:
-            offer = (
-                "Let them change after any line"
-                if self._workspace.story.format is PLAYBOOK
-                else "Try any starting values"
-            )
+            offer = "Let the game set any variable" if self._since else "Try any starting values"
+            offer = "Let them change after any line" if self._workspace.story.format is PLAYBOOK else offer
             wider = self._again(offer, reach.card, Settings(variables="any"))
             rows.append(note(f"Proved {reach.limits}. ", *([] if settings.variables == "any" else [wider])))
         elif any(each.source for each in reach.obstacles):

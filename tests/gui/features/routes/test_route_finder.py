@@ -56,7 +56,7 @@ def test_why_leads_to_the_condition_that_can_never_hold(qtbot, window):
     click(qtbot, banner.control("Show the card"))
     assert window.workspace.selected == "pay"
     with qtbot.waitSignal(window.ways.answered):
-        click(qtbot, banner.control("Try any starting values"))
+        click(qtbot, banner.control("Let the game set any variable"))
     assert place(window) == "pay"
 
 
