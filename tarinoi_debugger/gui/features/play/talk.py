@@ -61,7 +61,7 @@ class TalkDialog(QDialog):
         self.filter.setAccessibleName("Filter dialogues")
         self.rows = RowList("Dialogues", self._row, acts_at=(0, 1), names=False, lines=2)
         self.barred = QCheckBox("Also those that the game does not &allow now")
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)  # A default button needs its dialog.
         buttons.addButton("&Talk", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
         stacked(self.filter, (self.rows, 1), self.barred, buttons, on=self, margins=None, spacing=8)
         buttons.accepted.connect(lambda: self._talk(self.rows.current_key))

@@ -42,6 +42,7 @@ def test_a_way_goes_on_from_the_run_and_its_assumptions_do_not_stick(qtbot, wind
     assert place(window) == "wave"
     click(qtbot, button(window, "Start afresh"))
     assert (workspace.session.value("v.pass"), workspace.session.value("v.coins")) == (False, 1)
+    workspace.do(SetVariable("v.coins", 2))
     assert window.ways.banner.isHidden()
 
 
