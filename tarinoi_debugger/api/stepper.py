@@ -101,7 +101,8 @@ class Stepper:
                     state, lambda: AskingHost(story, world, replies, together, rehearsing=True)
                 )
             )
-        reasons = Reasons(story, (), Step(state=state, world=world), {})
+        here = Step(state=state, world=world)
+        reasons = Reasons(story, (), here, here, {})
         return tuple(_way_out(story, reasons, ruling) for ruling in decision.rulings) if decision else ()
 
     def _note(self, reply: Answered) -> None:

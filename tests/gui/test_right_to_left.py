@@ -1,8 +1,12 @@
+import pytest
+from PySide6.QtGui import QColor, QImage, QPainter
+
 from tarinoi_debugger.gui.shell.theme import isolate_quotes
+from tarinoi_debugger.gui.widgets.rows import Row, Shape, words
 from tests.builders import npc, player, start, write_feed
 from tests.gui.windows import dock, open_window, press
 
-FENCED = "\u2068{}\u2069".format
+FENCED = "\u2067{}\u2069".format
 
 
 def steps(window):
@@ -23,4 +27,14 @@ def test_arabic_keeps_its_punctuation_beside_our_words(qtbot, tmp_path):
 
 
 def test_quoted_arabic_keeps_its_punctuation():
-    assert isolate_quotes("From “Go!” to “نعم!”.") == "From “Go!” to “\u2068نعم!\u2069”."
+    assert isolate_quotes("From “Go!” to “نعم!”.") == "From “Go!” to “\u2067نعم!\u2069”."
+
+
+@pytest.mark.parametrize(("text", "right"), [("שלום לך", True), ("GPS שלום לך", True), ("שלום means peace", False)])
+def test_a_line_runs_the_way_that_most_of_it_does(qapp, text, right):
+    black, picture = QColor("black"), QImage(600, 40, QImage.Format.Format_ARGB32)
+    picture.fill(0)
+    with QPainter(picture) as painter:
+        Shape(Row(runs=(words(text, black),), authored=True), 600, qapp.font()).paint(painter)
+    inked = {x >= 300 for x in range(600) for y in range(40) if picture.pixel(x, y)}
+    assert inked == {right}

@@ -2,9 +2,11 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
+from unicodedata import bidirectional
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import (
@@ -112,9 +114,19 @@ def plain_tooltip(text: str) -> str:
     return f'<p style="white-space:pre-wrap">{html.escape(text)}</p>' if text else ""
 
 
+def runs_right_to_left(text: str) -> bool:
+    """By most of its letters, since a line may begin with a name in another script."""
+    if not _RIGHT_TO_LEFT.search(text):
+        return False
+    kinds = Counter(map(bidirectional, text))
+    return kinds["R"] + kinds["AL"] >= kinds["L"]
+
+
 def isolated(text: str) -> str:
     """Right-to-left words, fenced so that their punctuation stays with them inside a sentence of ours."""
-    return f"\u2068{text}\u2069" if _RIGHT_TO_LEFT.search(text) else text
+    if not _RIGHT_TO_LEFT.search(text):
+        return text
+    return f"\u2067{text}\u2069" if runs_right_to_left(text) else f"\u2066{text}\u2069"
 
 
 def isolate_quotes(sentence: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPen
-from PySide6.QtWidgets import QHeaderView, QMenu, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import QHeaderView, QMenu, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
 from tarinoi_debugger.gui.shell.drawing import draw_box, draw_pill, pill_size
 from tarinoi_debugger.gui.shell.keys import PRESSING
@@ -163,6 +163,7 @@ class RowList(BareTable):
         self.names = names
         self.painted: dict[int, ListRow] = {}
         self._acts_at = acts_at
+        self._waiting: tuple[Sequence[str], str] | None = None
         self._model = RowModel(describe, self)
         self.setModel(self._model)
         self.setItemDelegate(RowDelegate(self))
@@ -188,6 +189,10 @@ class RowList(BareTable):
 
     def show_keys(self, keys: Sequence[str], if_empty: str) -> None:
         """The current row and the scroll position stay, where they can."""
+        if self.state() == self.State.EditingState:  # New rows would close the editor, so they wait for it.
+            self._waiting = keys, if_empty
+            return
+        self._waiting = None
         self.hint.setText(if_empty)
         self.hint.setVisible(not keys)
         if keys != self.keys:
@@ -198,6 +203,11 @@ class RowList(BareTable):
             if current is not None and current in keys:
                 self.setCurrentIndex(self.index_of(current))
             self.verticalScrollBar().setValue(position)
+
+    def closeEditor(self, editor: QWidget, hint: QStyledItemDelegate.EndEditHint) -> None:
+        super().closeEditor(editor, hint)
+        if self._waiting:
+            self.show_keys(*self._waiting)
 
     def refresh(self) -> None:
         """Rows out of sight are worked out anew when they are scrolled to, so only changes in sight are announced."""

@@ -8,7 +8,15 @@ from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QTextCharFormat, QTextLayout, QTextOption
 
 from tarinoi_debugger.gui.shell.drawing import draw_box, draw_pill, pill_size
-from tarinoi_debugger.gui.shell.theme import colors, faded, isolate_quotes, mix, mono_font, small_font
+from tarinoi_debugger.gui.shell.theme import (
+    colors,
+    faded,
+    isolate_quotes,
+    mix,
+    mono_font,
+    runs_right_to_left,
+    small_font,
+)
 from tarinoi_debugger.gui.widgets.highlight import qt_length
 from tarinoi_debugger.gui.workspace.avatars import Picture
 from tarinoi_debugger.story.phrases import initials, shorten
@@ -221,9 +229,11 @@ class _Text:
             if run.link:
                 self._links.append((start, start + span.length, run.text, run.link))
             start += span.length
-        option = QTextOption(Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft)
+        backward = authored and runs_right_to_left(self.layout.text())
+        side = Qt.AlignmentFlag.AlignRight if right or backward else Qt.AlignmentFlag.AlignLeft
+        option = QTextOption(side | Qt.AlignmentFlag.AlignAbsolute)
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-        option.setTextDirection(Qt.LayoutDirection.LayoutDirectionAuto if authored else Qt.LayoutDirection.LeftToRight)
+        option.setTextDirection(Qt.LayoutDirection.RightToLeft if backward else Qt.LayoutDirection.LeftToRight)
         self.layout.setTextOption(option)
         self.layout.setFormats(formats)
         self.layout.setCacheEnabled(True)

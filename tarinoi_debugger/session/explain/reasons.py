@@ -42,7 +42,10 @@ def deciding_parts(trace: Trace) -> Iterator[Trace]:
 class Reasons:
     """A decision saw the world of `before`, and the writes `since` in the step at which it was `made`."""
 
-    def __init__(self, story: Story, steps: Sequence[Step], before: Step, made: Step, since: dict[str, int]) -> None:
+    def __init__(
+        self, story: Story, steps: Sequence[Step], before: Step, made: Step, since: dict[str, int], save: str = ""
+    ) -> None:
+        self._save = save  # The name of the one that the run began from.
         self._made = made
         self._story = story
         self._steps = steps
@@ -138,6 +141,8 @@ class Reasons:
             if loaded := self._before.loaded:
                 return [Span("since the world was loaded at "), Span(f"step {loaded}", loaded)]
             known = variable in self._story.variables or variable in self._before.world.variables
+            if known and self._save:
+                return [Span(f"as it was in the save {show(self._save)}")]
             return [Span("nothing has changed it yet" if known else "no such variable is declared")]
         step = self._steps[number]
         if is_assumed(step.command) and isinstance(step.command, SetVariable):

@@ -63,7 +63,8 @@ class Explanation:
         self._steps = session.steps
         earlier = () if forecast else takewhile(lambda event: event is not decision, step.events)
         writes = {w.variable: self.step for event in earlier if isinstance(event, Called) for w in event.writes}
-        self._reasons = Reasons(session.story, session.steps, self.before, step, writes)
+        save = session.from_save.name if session.from_save else ""
+        self._reasons = Reasons(session.story, session.steps, self.before, step, writes, save)
 
     @cached_property
     def ways(self) -> tuple[ExplainedWire, ...]:

@@ -1,7 +1,6 @@
 """How each kind of card looks."""
 
 from functools import lru_cache
-from unicodedata import bidirectional
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication, QPainter, QPen, QTextLayout, QTextOption
@@ -11,7 +10,7 @@ from tarinoi_debugger.gui.board.geometry.listing import ROW, WAY_GAP, entries, i
 from tarinoi_debugger.gui.board.geometry.shapes import FOOT, HEADER, is_pill, pill_text, rows
 from tarinoi_debugger.gui.shell.drawing import draw_box
 from tarinoi_debugger.gui.shell.speaker_colors import speaker_color
-from tarinoi_debugger.gui.shell.theme import colors, faded, mix, mono_font
+from tarinoi_debugger.gui.shell.theme import colors, faded, mix, mono_font, runs_right_to_left
 from tarinoi_debugger.story.events import Verdict
 from tarinoi_debugger.story.expressions import Expression
 from tarinoi_debugger.story.graph import DEFAULT_PIN, Card
@@ -213,8 +212,7 @@ class Faces:
     def _paragraph(self, painter: QPainter, row: QRectF, text: str, lines: int, color: QColor) -> None:
         text = text[: lines * 400]
         # Each line is drawn alone, so it has to be told which way the whole runs.
-        first = next((kind for kind in map(bidirectional, text) if kind in ("L", "R", "AL")), "L")
-        mark, align = ("\u200e", _LEFT) if first == "L" else ("\u200f", _RIGHT)
+        mark, align = ("\u200f", _RIGHT) if runs_right_to_left(text) else ("\u200e", _LEFT)
         for line in _wrap(text, self._fonts.body, row.width(), lines):
             _write(painter, row, mark + line, self._fonts.body, color, align)
             row.translate(0, ROW)

@@ -32,6 +32,7 @@ class _Row(QTreeWidgetItem):
         self.above = parent if isinstance(parent, _Row) else None
         names = (self.above.path if self.above else "", fold(label), fold(board.name) if board else "")
         self.path: str = "\n".join(names)
+        self.key: tuple[str, ...] = (*(self.above.key if self.above else ()), start or (board.id if board else label))
         self.setText(0, f"▷ {self.label}" if start else self.label)
 
 
@@ -49,6 +50,7 @@ class BoardsPanel(Panel):
         self._listing = QTimer(self, singleShot=True, interval=0)
         self._listing.timeout.connect(self._list_more)
         self._folder_color = colors().muted
+        self._unfolded: dict[tuple[str, ...], bool] = {}  # By key, before the last reload.
         self._unfolded_before_filter: list[bool] | None = None
 
         self.filter = FilterField(workspace, "boards and start cards", self._enter_tree, self._apply_filter)
@@ -72,14 +74,19 @@ class BoardsPanel(Panel):
         workspace.problems_changed.connect(self.request_refresh)
 
     def reset(self) -> None:
-        story = self.workspace.story
+        """What the user has folded stays so, and the cursor stays on its row."""
+        story, current = self.workspace.story, self.tree.currentItem()
+        unfolded = self._unfolded_before_filter or [row.isExpanded() for row in self._rows]
+        self._unfolded = {row.key: is_open for row, is_open in zip(self._rows, unfolded, strict=False)}
+        key, followed = current.key if isinstance(current, _Row) else None, self._followed
         self._rows, self._folders, self._boards, self._starts = [], {}, {}, {}
         self._playing = self._counted = self._followed = self._unfolded_before_filter = None
         self.tree.clear()
         self._unlisted = list(story.boards.values())
         self._list(_BOARDS_AT_ONCE)
-        for row in self._rows if len(story.boards) <= _MOST_BOARDS_UNFOLDED else ():
-            row.setExpanded(True)
+        if again := next((row for row in self._rows if row.key == key), None):
+            self._go_to(again)
+            self._followed = followed
         self._apply_filter()
 
     def _list(self, most: int) -> None:
@@ -94,6 +101,8 @@ class BoardsPanel(Panel):
                 child = self._starts[start] = _Row(row, start_title(story, start), board, start)
                 child.setToolTip(0, plain_tooltip(f"{child.label}\nDouble-click to play"))
                 self._rows.append(child)
+            if self._unfolded.get(row.key, len(story.boards) <= _MOST_BOARDS_UNFOLDED):
+                row.setExpanded(True)
         if boards:
             self._listing.start()
 
@@ -112,7 +121,7 @@ class BoardsPanel(Panel):
         if path not in self._folders:
             row = self._folders[path] = _Row(self._folder(path[:-1]), path[-1])
             row.setForeground(0, self._folder_color)
-            row.setExpanded(True)
+            row.setExpanded(self._unfolded.get(row.key, True))
             self._rows.append(row)
         return self._folders[path]
 

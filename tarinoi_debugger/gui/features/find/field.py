@@ -40,6 +40,7 @@ class FindBox(QLineEdit):
         self._task: Task | None = None
         self._came_from: QWidget | None = None
         self._searched: str | None = None
+        self._is_interrupted = False
         self.setPlaceholderText("Find a line, id or name   Ctrl+K")
         self.setAccessibleName("Find in the project")
         self.setClearButtonEnabled(True)
@@ -48,7 +49,7 @@ class FindBox(QLineEdit):
         workspace.project_changed.connect(self.clear)
         workspace.story_changed.connect(self._forget_story)
         # Toolbar buttons take no focus, so losing it does not tell that the user has turned to playing.
-        workspace.moved.connect(self.results.hide)
+        workspace.moved.connect(self._make_way)
         workspace.find_requested.connect(self.activate)
 
     def activate(self, text: str = "") -> None:
@@ -121,6 +122,12 @@ class FindBox(QLineEdit):
             self._cancel_indexing()
             self._index = self._searched = None
             self.results.present("")
+            self._is_interrupted = self.results.isVisible()
+
+    def _make_way(self) -> None:
+        """A reload is a move too, but not the user's, so their search is made again."""
+        interrupted, self._is_interrupted = self._is_interrupted, False
+        (self._open if interrupted else self.results.hide)()
 
     def _go_to(self, hit: Hit) -> None:
         if hit.kind in ("variable", "function"):

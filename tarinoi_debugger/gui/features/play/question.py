@@ -38,6 +38,7 @@ class QuestionBar(QWidget):
         grid.addWidget(self.objection, 1, 0, 1, 2)
         grid.addWidget(self.always, 2, 0, 1, 2)
         self.field.returnPressed.connect(self._answer_as_typed)
+        workspace.story_changed.connect(self._carry_over)
         self.hide()
 
     def follow(self) -> None:
@@ -83,6 +84,11 @@ class QuestionBar(QWidget):
             workspace.do(SetStub(question.function, stub))
         elif question:
             workspace.do(Answer(value))
+
+    def _carry_over(self) -> None:
+        prompt = self._workspace.session.now.state.prompt
+        if isinstance(prompt, AnswerNeeded | PinNeeded) and prompt == self._question:
+            self._question = prompt
 
     def _returns(self, question: AnswerNeeded) -> str:
         return self._workspace.story.function(question.function).returns

@@ -108,6 +108,9 @@ class WorldPanel(NamesPanel):
         """The mark, and the same in words."""
         session = self.workspace.session
         value, default, step = session.value(name), session.story.default(name), session.now.written.get(name)
+        if step is None and session.from_save and not session.now.loaded:
+            words = f"As it was in the save {show(session.from_save.name)}."
+            return ("", "") if same(value, default) else (CHANGED, words)
         if step is None or _is_yours(session.steps[step]):
             words = f"Set by you at step {step}." if step else "Set by the world that you loaded."
             return ("", "") if same(value, default) else (YOURS, words)

@@ -46,9 +46,9 @@ class SeenPanel(Panel):
         workspace.board_changed.connect(self.request_refresh)
 
     def reset(self) -> None:
-        self._playing, self._starts = None, []
+        self._starts = []
         self.starts.clear()
-        self._turn_to(None)
+        self._turn_to(self._start if self.workspace.story.card(self._start or "") else None)
 
     def refresh(self) -> None:
         session, story, board = self.workspace.session, self.workspace.story, self.workspace.board

@@ -60,6 +60,7 @@ class StubsPanel(NamesPanel):
         self._pages = QStackedLayout(self)
         self._pages.addWidget(listing)
         self._pages.addWidget(self._function_page())
+        workspace.project_changed.connect(self._show_list)
 
     def _function_page(self) -> QWidget:
         content = QWidget()
@@ -87,8 +88,10 @@ class StubsPanel(NamesPanel):
         return sorted(names, key=lambda name: (bool(story.function(name).builtin), name.casefold()))
 
     def reset(self) -> None:
-        self._stubs, self._function = None, ""
-        self._pages.setCurrentIndex(0)
+        """An open editor stays, with what is being typed in it."""
+        self._stubs = None
+        if self._function:
+            self._describe(self._function)
         super().reset()
 
     def refresh(self) -> None:
@@ -103,10 +106,8 @@ class StubsPanel(NamesPanel):
             self.history.setText(self._history_html())
 
     def open_function(self, name: str) -> None:
-        story = self.workspace.story
         self._function = name
-        self._title.setText(signature(story.function(name)))
-        self._about.setText(about_function(story, name))
+        self._describe(name)
         editor = self._make_editor()
         self.history.setText(self._history_html())
         self._pages.setCurrentIndex(1)
@@ -118,9 +119,17 @@ class StubsPanel(NamesPanel):
         else:
             super().keyPressEvent(event)
 
-    def _close_function(self) -> None:
+    def _describe(self, name: str) -> None:
+        story = self.workspace.story
+        self._title.setText(signature(story.function(name)))
+        self._about.setText(about_function(story, name))
+
+    def _show_list(self) -> None:
         self._function = ""
         self._pages.setCurrentIndex(0)
+
+    def _close_function(self) -> None:
+        self._show_list()
         self.rows.setFocus()
 
     def _make_editor(self) -> StubEditor:
