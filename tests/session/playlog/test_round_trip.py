@@ -10,6 +10,7 @@ import pytest
 
 from tarinoi_debugger.base.files import resource
 from tarinoi_debugger.session.playlog import Recorder, carry_over, read_log, records, replay, write_log
+from tarinoi_debugger.session.playlog.carrying import carry_log
 from tarinoi_debugger.session.playlog.save import effect_ordinal, read_save, write_save
 from tarinoi_debugger.session.run.edits import LoadWorld
 from tarinoi_debugger.story.events import Decision, Warned
@@ -79,6 +80,24 @@ def test_a_run_carries_over_with_the_steps_ahead(rules):
         assert (carried.difference, carried.notes) == (None, []), seed
         assert [step.state for step in carried.session.steps] == [step.state for step in session.steps]
         assert carried.session.now.number == session.now.number
+
+
+def test_every_branch_comes_back_from_a_carry_over_and_from_its_log(tmp_path, rules):
+    def tree(run):
+        ends = [run.now, run.steps[-1], *run.branches]
+        return [(end.number, end.state, end.world) for end in ends[:2]], sorted(end.number for end in ends)
+
+    for seed in SEEDS:
+        session = generate(seed).session(rules)
+        recorder = Recorder(tmp_path / "live.playlog", session)
+        for _ in wander(seed, session):
+            recorder.sync()
+        recorder.close()
+        Recorder(tmp_path / "whole.playlog", session, session).close()
+        logged = [carry_log(read_log(tmp_path / f"{name}.playlog"), session.story) for name in ("whole", "live")]
+        for way, carried in enumerate((carry_over(session, session.story), *logged)):
+            assert (carried.whole, carried.session.changes) == (True, {}), (seed, way)
+            assert tree(carried.session) == tree(session), (seed, way)
 
 
 def test_a_run_on_an_unrelated_project_stops_in_a_playable_place(rules):

@@ -118,6 +118,5 @@ def test_a_cancelled_index_is_built_on_the_next_search(qtbot, box):
 def test_a_new_story_is_searched_anew(qtbot, box):
     search(qtbot, box, "cafe")
     box.workspace.use(Session(story(npc("new", text="Another cafe")), EMPTY_WORLD))
-    assert not box.results.isVisible()
-    qtbot.keyClick(box, Key.Key_Down)
+    assert box.results.isVisible()
     qtbot.waitUntil(lambda: rows(box) == ["Cards (1)", "Another cafe"])
