@@ -69,10 +69,10 @@ def expect(window: MainWindow, panel: str, words: str) -> None:
     wait_until(lambda: words in page(window, panel).text())
 
 
-def frame_the_hub(window: MainWindow, top: int) -> None:
+def frame(window: MainWindow, area: QRectF) -> None:
     """So that neither the edge of the board nor the minimap cuts a card."""
     wait(500)
-    camera, area = window.board.camera, QRectF(310, top, 1030, 700)
+    camera = window.board.camera
     camera.zoom = camera.zoom_to_hold(area)
     camera.centre_on(area.center())
     window.board.update()
@@ -84,12 +84,44 @@ def save(part: QWidget, name: str) -> None:
     picture.save(str(DOCS / "images" / f"{name}.png"), quality=0)
 
 
+def talk_to(window: MainWindow, words: str, *keys: str) -> None:
+    press("Ctrl+T")
+    wait_until(lambda: QApplication.activeWindow() not in (window, None))
+    QTest.keyClicks(QApplication.focusWidget(), words)
+    press("Return")
+    window.activateWindow()
+    QTest.qWaitForWindowActive(window)
+    press(*keys)
+
+
+def lose_the_quest(window: MainWindow) -> None:
+    talk_to(window, "bench", "Space", "Space", "1", "Space")
+    talk_to(window, "parcels", "Space", "Space", "Space")
+    talk_to(window, "tea urn", "Space", "1", "Space")
+    talk_to(window, "guard", "Space", "2", "Space")
+    talk_to(window, "signal box")
+    expect(window, "Why", "tea is “drunk”")
+
+
 def front_page() -> MainWindow:
     window = open_sample("dark", QSize(1600, 1000))
-    press(*TO_THE_MENU)
-    expect(window, "Why", "must be at least 5")
-    frame_the_hub(window, -20)
+    lose_the_quest(window)
+    window.problems.dock.bring_forward()
+    frame(window, QRectF(-40, -30, 1360, 680))
     save(window, "window")
+    return window
+
+
+def lost_quest() -> MainWindow:
+    window = open_sample("light", LAPTOP)
+    lose_the_quest(window)
+    press("Ctrl+K")
+    QTest.keyClicks(QApplication.focusWidget(), "footbridge")
+    wait_until(window.find_box.results.list.count)
+    press("Return", "Ctrl+G")
+    wait_until(lambda: "It became impossible at step" in window.ways.banner.text())
+    press("Ctrl+Shift+X")
+    save(window, "lost-quest")
     return window
 
 
@@ -127,7 +159,7 @@ def second_visit() -> MainWindow:
     press("F4")
     assert window.workspace.session.now.state.card == HUB
     expect(window, "Why", "spent")
-    frame_the_hub(window, 32)
+    frame(window, QRectF(310, 32, 1030, 700))
     save(window, "second-visit")
     click(window, "Why", "Forget it")
     expect(window, "Play", "“Is there another way to pay?” as not seen")
@@ -173,5 +205,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ["TARINOI_DEBUGGER_HOME"] = home
         application = app.create_application(offscreen=True, on_failure=print)
-        for scene in (front_page, hidden_option, logged_bug, second_visit, find, stub, breakpoint_hit, playbook):
+        walk_throughs = hidden_option, logged_bug, second_visit, lost_quest
+        for scene in (front_page, *walk_throughs, find, stub, breakpoint_hit, playbook):
             scene().close()

@@ -49,3 +49,12 @@ def dock(window, name):
 
 def place(window):
     return window.workspace.session.now.state.card
+
+
+def talk_to(qtbot, window, words):
+    press(qtbot, "T", modifier=Qt.KeyboardModifier.ControlModifier)
+    qtbot.waitUntil(lambda: QApplication.activeModalWidget() is QApplication.activeWindow() is not None)
+    qtbot.keyClicks(QApplication.focusWidget(), words)
+    press(qtbot, "Return")
+    with qtbot.waitActive(window):  # With no window manager, it is not active again after a dialog.
+        window.activateWindow()

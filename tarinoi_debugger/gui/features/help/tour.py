@@ -22,6 +22,7 @@ from tarinoi_debugger.story.events import Asked, Cause, Ended
 
 _BELL = "is37hp3C-AhSMftdYF3Ar"
 _TUNE = "P8cV8Hjv_1PlHMGKzc3nb"
+_BENCH = "epTBM6X2LvmiKkWIM2E89"
 _OFFERED = "tour/offered"
 
 
@@ -84,10 +85,24 @@ _STOPS = (
         _at_dead_end,
     ),
     TourStop(
+        "Talk to someone else",
+        "Play",
+        "Why says what closed each way out. Outside, a quest runs across five characters, and the world carries over "
+        "from one to the next. Click “Talk to…” in Play (Ctrl+T), and pick “The man on the bench”.",
+        lambda run: run.now.state.start == _BENCH,
+    ),
+    TourStop(
+        "Find a lost quest",
+        "Expectations",
+        "His errand has no dead end, yet a player can make it impossible. In Expectations (Ctrl+Shift+X), "
+        "double-click “The errand can always be finished” to see how.",
+        lambda run: run.value("glove.tea") == "drunk",
+    ),
+    TourStop(
         "That is the tour",
-        "Why",
-        "Why says what closed each way out. Now drop your own project on the window, or use File › Open folder. "
-        "Help › Keyboard shortcuts lists the keys.",
+        "Map",
+        "This is the point of no return: the signal box opens only for tea, and the guard got the last cup. "
+        "Map (Ctrl+M) shows how the dialogues depend on each other. Now drop your own project on the window.",
         lambda _: False,
     ),
 )
@@ -175,7 +190,7 @@ class Tour(QObject):
         runs = (
             words("New here? ", c.text, bold=True),
             link("Take the tour", self._begin),
-            words(" of this sample (F1). It has six steps.", c.text),
+            words(" of this sample (F1). It has eight steps.", c.text),
         )
         return [self._heading(runs, "No thanks")]
 

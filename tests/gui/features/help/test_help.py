@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 from tarinoi_debugger.app.opening import SAMPLE, SAMPLE_PLAYBOOK
 from tarinoi_debugger.gui import startup
 from tarinoi_debugger.gui.features.help.shortcuts import ShortcutsDialog
-from tests.gui.windows import button, click, dock, open_window, pick, press
+from tests.gui.windows import button, click, dock, open_window, pick, press, talk_to
 
 CONTROL, ALT, SHIFT = (getattr(Qt.KeyboardModifier, f"{name}Modifier") for name in ("Control", "Alt", "Shift"))
 
@@ -43,7 +43,12 @@ def test_the_whole_tour_by_keyboard(qtbot):
     press(qtbot, "Left", modifier=ALT)
     assert stands_at(window, "Find dead ends", panel(window, "Problems"))
     press(qtbot, "F4")
-    assert stands_at(window, "That is the tour", panel(window, "Why"))
+    assert stands_at(window, "Talk to someone else", panel(window, "Play"))
+    talk_to(qtbot, window, "The man on the bench")
+    assert stands_at(window, "Find a lost quest", panel(window, "Expectations"))
+    press(qtbot, "X", modifier=CONTROL | SHIFT)
+    press(qtbot, "Return")
+    assert stands_at(window, "That is the tour", button(window, "Map"))
     press(qtbot, "F1", modifier=SHIFT)
     assert not window.tour.banner.isVisible() and window.tour.ring is None
 
