@@ -61,9 +61,10 @@ class TalkDialog(QDialog):
         self.filter.setAccessibleName("Filter dialogues")
         self.rows = RowList("Dialogues", self._row, acts_at=(0, 1), names=False, lines=2)
         self.barred = QCheckBox("Also those that the game does not &allow now")
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)  # A default button needs its dialog.
-        buttons.addButton("&Talk", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        talk = buttons.addButton("&Talk", QDialogButtonBox.ButtonRole.AcceptRole)
         stacked(self.filter, (self.rows, 1), self.barred, buttons, on=self, margins=None, spacing=8)
+        talk.setDefault(True)  # A default button needs its dialog.
         buttons.accepted.connect(lambda: self._talk(self.rows.current_key))
         buttons.rejected.connect(self.reject)
         self.rows.triggered.connect(self._talk)

@@ -2,12 +2,11 @@
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
 
 from tarinoi_debugger.session.world.game_file import GameFile, StartRule
 from tests.builders import write_feed
 from tests.gui.stories import RING
-from tests.gui.windows import button, click, dock, open_window, place, press
+from tests.gui.windows import button, click, dock, open_window, place, press, talk_to
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -15,15 +14,6 @@ CONTROL = Qt.KeyboardModifier.ControlModifier
 @pytest.fixture
 def window(qtbot, tmp_path):
     return open_window(qtbot, str(write_feed(tmp_path / "ring.ndjson", *RING)))
-
-
-def talk_to(qtbot, window, words):
-    window.play_actions.talk_to.trigger()
-    dialog = QApplication.activeModalWidget()
-    qtbot.keyClicks(dialog.filter, words)
-    qtbot.keyClick(dialog.filter, Qt.Key.Key_Return)
-    with qtbot.waitActive(window):
-        window.activateWindow()
 
 
 def page(window, name):
