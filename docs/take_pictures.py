@@ -75,7 +75,7 @@ def frame(window: MainWindow, area: QRectF) -> None:
     camera = window.board.camera
     camera.zoom = camera.zoom_to_hold(area)
     camera.centre_on(area.center())
-    window.board.update()
+    window.board.redraw()
 
 
 def save(part: QWidget, name: str) -> None:
@@ -107,7 +107,7 @@ def front_page() -> MainWindow:
     window = open_sample("dark", QSize(1600, 1000))
     lose_the_quest(window)
     window.problems.dock.bring_forward()
-    frame(window, QRectF(-40, -30, 1360, 680))
+    frame(window, QRectF(-30, -30, 1020, 680))
     save(window, "window")
     return window
 

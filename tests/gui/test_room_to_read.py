@@ -45,6 +45,14 @@ def test_on_a_small_screen_the_menu_and_find_are_in_sight(qtbot, window, size):
         assert window.geometry().contains(QRect(part.mapToGlobal(QPoint()), part.size()))
 
 
+def test_on_a_laptop_no_panel_scrolls_as_a_whole(qtbot, window):
+    for name in ("Boards", "World", "Stubs", "Seen", "Why", "Timeline", "Problems", "Expectations"):
+        dock(window, name).bring_forward()
+        qtbot.wait(20)
+        frame = dock(window, name).widget()
+        assert dock(window, name).panel.isVisible() and frame.widget().size() == frame.viewport().size(), name
+
+
 def test_one_key_gives_play_most_of_the_window_and_takes_it_back(qtbot, window):
     dock(window, "Boards").close()
     narrow = window.play.width()

@@ -22,6 +22,13 @@ from tarinoi_debugger.gui.shell.text_size import text_size
 __all__ = ["BOTTOM", "LOWER_LEFT", "LOWER_RIGHT", "UPPER_LEFT", "UPPER_RIGHT", "Dock", "Docks"]
 
 
+class _Holder(QWidget):
+    def heightForWidth(self, width: int) -> int:
+        """Round a label that wraps, a scroll area would insist on the height that the panel only prefers."""
+        layout = self.layout()
+        return layout.minimumHeightForWidth(width) if layout else -1
+
+
 class Dock(QDockWidget):
     def __init__(self, name: str, panel: QWidget, slot: Slot, open_by_default: bool) -> None:
         super().__init__(name)
@@ -29,7 +36,8 @@ class Dock(QDockWidget):
         self.setObjectName(name)
         # Tabs can be dragged only with GroupedDragging, and with that, Qt crashes on docking a floating group.
         self.setFeatures(self.features() & ~QDockWidget.DockWidgetFeature.DockWidgetFloatable)
-        page = _row(panel)
+        page = _Holder()
+        side_by_side(panel, on=page)
         page.setBackgroundRole(QPalette.ColorRole.Base)
         page.setAutoFillBackground(True)
         # A panel that is too large for its place scrolls, or it would make the window larger than the screen.
