@@ -106,6 +106,7 @@ class MainWindow(QMainWindow):
         middle = QWidget()
         above = self.tour.banner, self.logs.strip, self.ways.banner
         stacked(*above, (self.stage, 1), self.coverage.legend, on=middle, spacing=0)
+        middle.setMinimumSize(self.board.minimumSize())  # No strip or map may push the window off a small screen.
         self.setCentralWidget(middle)
 
     def _add_panels(self) -> None:
