@@ -74,11 +74,13 @@ def find_route_from(
 def turn_in_words(story: Story, step: Step, turn: "Turn") -> str:
     """What happened at the turn, which is `step` or before it, to follow “It became impossible at step 12”."""
     lost = next(each for each in step.backward() if each.number == turn.step)
+    card = quote_card(story, lost.state.card or "") if lost.state.in_visit else ""
     if isinstance(lost.command, Edit):
         what = f"by a change to the world ({summarize(story, lost).text})"
     elif isinstance(lost.command, Start):
         what = f"on starting {quote_start(story, lost.command.card)}"
     else:
         verb = "on choosing" if isinstance(lost.command, Choose) else "at"
-        what = f"{verb} {quote_card(story, lost.state.card or '')}" if lost.state.in_visit else "as the visit ended"
-    return full_stop(f", {what}, which {turn.change}" if turn.change else f", {what}")
+        what = f"{verb} {card}" if card else "as the visit ended"
+    change = turn.change if isinstance(lost.command, Start) else turn.change.removeprefix(f"spends {card}, which ")
+    return full_stop(f", {what}, which {change}" if change else f", {what}")

@@ -15,7 +15,7 @@ from tarinoi_debugger.analysis.search.game.answers import Answers
 from tarinoi_debugger.analysis.search.game.no_return import first_lost, what_changed
 from tarinoi_debugger.analysis.search.game.playing.playthroughs import Playthroughs, place_of
 from tarinoi_debugger.analysis.search.game.questions import answer_at, showing
-from tarinoi_debugger.analysis.search.game.routes import replayed, way_to
+from tarinoi_debugger.analysis.search.game.routes import price, replayed, way_to
 from tarinoi_debugger.analysis.search.game.scope import GameScope, UnderWay
 from tarinoi_debugger.analysis.search.game.ways import IN_ANY_PLAYTHROUGH, way_in_game
 from tarinoi_debugger.analysis.search.goals import Clock, GaveUp, Goal, Settings
@@ -32,6 +32,8 @@ from tarinoi_debugger.story.commands import Choose, Next, Start
 from tarinoi_debugger.story.events import Called
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.story import Story
+
+_SECONDS_TO_COMPARE = 2
 
 
 def way_from(
@@ -146,8 +148,18 @@ class _Stretch:
             return None
         stand, found = way
         if found is not stand:
+            stand, found = self._cheapest(step, way, clock.share(0.25, _SECONDS_TO_COMPARE))
             found = way_to(self._answers, self._question, found, clock, stand)
         return replayed(self._answers.play, found, since=self._nodes[step], visits=step.visits)
+
+    def _cheapest(self, step: Step, way: tuple[Reached, Reached], clock: Clock) -> tuple[Reached, Reached]:
+        """At a menu, the first option that has a way is seldom the one to choose."""
+        ways = [way]
+        with suppress(GaveUp):
+            for stand in self._stands[step]:
+                if stand is not way[0] and (found := self._answers.find(self._question, clock, stand)):
+                    ways.append((stand, found))
+        return min(ways, key=lambda each: price(each[1], self._nodes[step]))
 
     def change(self, step: Step, clock: Clock) -> str:
         """What the step spent or overwrote that the card depends on."""

@@ -35,7 +35,7 @@ def way_to(answers: Answers, question: Question, found: Reached, clock: Clock, s
     ways = [found]
     with suppress(GaveUp):
         ways += filter(None, [answers.find(question, clock, root)])
-    return shortened(answers.play, min(ways, key=lambda way: _price(way, root)), arrival, root)
+    return shortened(answers.play, min(ways, key=lambda way: price(way, root)), arrival, root)
 
 
 def shortened(play: Playthroughs, node: Reached, arrival: Arrival, root: Reached) -> Reached:
@@ -122,7 +122,7 @@ def _assumed(route: Sequence[Reached]) -> Iterator[str]:
                 yield slot[3]
 
 
-def _price(node: Reached, root: Reached) -> tuple[int, int]:
+def price(node: Reached, root: Reached) -> tuple[int, int]:
     route = node.route(root)
     answers = sum(1 for each in route for slot in each.picks if not slot[3])
     return answers + len(list(_assumed(route))), node.depth

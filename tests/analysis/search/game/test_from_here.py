@@ -9,6 +9,7 @@ import pytest
 
 from tarinoi_debugger.analysis.search.game.from_here import way_from
 from tarinoi_debugger.analysis.search.goals import Settings
+from tarinoi_debugger.app.routes import turn_in_words
 from tarinoi_debugger.session.run.edits import SetSeen, SetVariable
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.world.game_file import GameFile, StartRule
@@ -90,6 +91,11 @@ def test_it_agrees_with_brute_force():
     assert met["way"] + met["turn"] + met["never"] > 0.85 * met.total()
 
 
+def play(session, *commands):
+    for command in commands:
+        assert not refusal_in(session.do(command))
+
+
 @pytest.fixture
 def story():
     return builders.story(
@@ -105,8 +111,7 @@ def story():
 
 def test_it_names_the_step_and_what_that_changed(story):
     session = Session(story)
-    for command in (Start("s"), Next(), Choose("sell"), Next(), Start("s")):
-        session.do(command)
+    play(session, Start("s"), Next(), Choose("sell"), Start("s"))
     turn = way_from(story, session.now, GameFile(), Settings(), "wed").turn
     assert (session.steps[turn.step].command, turn.change) == (Choose("sell"), "changes v.ring from true to false")
 
@@ -114,19 +119,39 @@ def test_it_names_the_step_and_what_that_changed(story):
 @pytest.mark.parametrize("idle_visits", range(4))
 def test_a_way_that_an_edit_gave_back_for_a_moment_is_lost_anew(story, idle_visits):
     session = Session(story)
-    for command in (Start("s"), Next(), Choose("sell"), Next(), SetVariable("v.ring", True)):
-        session.do(command)
+    play(session, Start("s"), Next(), Choose("sell"), SetVariable("v.ring", True))
     session.do(SetVariable("v.ring", False))
     edited = session.now.number
     for _ in range(idle_visits):
-        session.do(Start("s"), Next(), Choose("keep"), Next())
+        play(session, Start("s"), Next(), Choose("keep"))
     assert way_from(story, session.now, GameFile(), Settings(), "wed").turn.step == edited
+
+
+def test_a_way_from_a_menu_makes_no_needless_choice():
+    story = builders.story(
+        start("s", "hub"),
+        npc("hub", "chat", "leave"),
+        player("chat", "hub"),
+        player("leave", "flow:end", y=1),
+        start("t", "far", board="church"),
+        npc("far", "flow:end", board="church"),
+    )
+    session = Session(story)
+    play(session, Start("s"), Next())
+    assert way_from(story, session.now, GameFile(), Settings(), "far").witness.commands[0] == Choose("leave")
+
+
+def test_a_line_that_spends_itself_is_named_once():
+    cards = npc("hub", "ask", "bye"), player("ask", "flow:end", once=True), player("bye", "flow:end", y=1)
+    session = Session(story := builders.story(start("s", "hub"), *cards))
+    play(session, Start("s"), Next(), Choose("ask"))
+    turn = way_from(story, session.now, GameFile(), Settings(), "ask").turn
+    assert turn_in_words(story, session.now, turn) == ", on choosing “Line ask.”, which is shown only once."
 
 
 def test_a_start_that_was_used_up_stays_so(story):
     session = Session(story)
-    for command in (Start("s"), Next(), Choose("keep"), Next()):
-        session.do(command)
+    play(session, Start("s"), Next(), Choose("keep"))
     assert way_from(story, session.now, GameFile(), Settings(), "sell").witness
     turn = way_from(story, session.now, GameFile({"s": StartRule(once=True)}), Settings(), "sell").turn
     assert session.steps[turn.step].command == Choose("keep")
