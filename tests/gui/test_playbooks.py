@@ -156,7 +156,7 @@ def test_a_seed_draws_the_same_again(qtbot, opened):
         assert (place(window) == "n0") == (seed == "x")
 
     def draws():
-        click(qtbot, button(window, "Start"))
+        click(qtbot, button(window, "Start afresh"))
         return [click(qtbot, button(window, "Next")) or place(window) for _ in range(12)]
 
     first = draws()
