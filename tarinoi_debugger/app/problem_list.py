@@ -11,6 +11,7 @@ from tarinoi_debugger.analysis.find.index import fold
 from tarinoi_debugger.analysis.findings import DEAD_END, EXPECTATION_BROKEN, NEVER_SHOWN, Finding
 from tarinoi_debugger.app import folding
 from tarinoi_debugger.app.check import UNKNOWN
+from tarinoi_debugger.formats.tarinoi.rules.plugin import PLUGIN
 from tarinoi_debugger.story.events import Cause
 from tarinoi_debugger.story.format import PLAYBOOK
 from tarinoi_debugger.story.graph import Card
@@ -22,6 +23,7 @@ KINDS = ("dead end", "broken", "error", UNKNOWN, "warning", "note")
 
 _KIND_OF_CODE = {DEAD_END: "dead end", EXPECTATION_BROKEN: "broken"}
 _LONGEST_QUOTE = 26
+_ON_PLUGINS = f"{PLUGIN.played_by} "
 _BROKEN = (
     (r"^after (.*?), no way is left", r"Lost after \1: no way is left"),
     (r"^(“.*?”) can be shown before", r"Shown too early: \1, before"),
@@ -89,6 +91,9 @@ def point_of(finding: Finding) -> str:
         message = next((lead for old, new in _BROKEN if (lead := re.sub(old, new, how, count=1)) != how), how)
     elif finding.code == NEVER_SHOWN and (shown := re.match(r"No playthrough shows (“.*?”)\.? ?", message)):
         message = f"Never shown: {shown[1]}. {message[shown.end() :]}".strip()
+    elif message.startswith(_ON_PLUGINS):
+        what, _, rest = message.removeprefix(_ON_PLUGINS).partition(", because ")
+        message = f"{what[:1].upper()}{what[1:]}, on the plugins, because {rest}"
     elif trapped := re.match(r"(After|Once) (.*), this conversation can never end: [^.]*", message):
         message = f"Can never end {trapped[1].lower()} {trapped[2]}{message[trapped.end() :]}"
     elif finding.code == DEAD_END and finding.cause in _PLAYBOOK_CAUSES:

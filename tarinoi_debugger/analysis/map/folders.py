@@ -91,7 +91,8 @@ def _divided(entries: list[Entry], path: tuple[str, ...]) -> tuple[Entry, ...]:
 
 def _part(entries: list[Entry], path: tuple[str, ...]) -> Entry:
     first, last = entries[0], entries[-1]
-    label = f"{shorten(first.label, 24)} – {shorten(last.label, 24)}"
+    shared = first.label.rpartition(" ")[0] + " "
+    label = f"{shorten(first.label, 24)} – {shorten(last.label.removeprefix(shared), 24)}"
     return _folder(path, label, repr((first.subject.name, last.subject.name, 0)), _divided(entries, path))
 
 

@@ -51,7 +51,7 @@ class VariableFacts:
         if game_sets:
             return f"{begins} The game file says that the game sets it too, so it can have other values than these."
         if self.changes:
-            return f"{begins} Some cards work out its next value, so no list of its values is given."
+            return f"{begins} Some cards work out its next value, so it may have other values than these."
         if len(self.values) == 1:
             return f"{begins} No card that a start leads to changes that, so it stays so unless the game sets it."
         return f"{begins} Unless the game sets it, it has no value but these. Play may not get to each."

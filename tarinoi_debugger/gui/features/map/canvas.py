@@ -61,6 +61,8 @@ class MapCanvas(Canvas[MapScene]):
         for place in map(self._place, subjects):
             wanted |= QRectF() if place is None else scene.rect(place).adjusted(-30, -50, 30, 30)
         least = _LEAST_ZOOM_AROUND if scene.layout.chart.centre else _LEAST_ZOOM
+        if not wanted.isNull():
+            least = max(least, min(_LEAST_ZOOM_AROUND, camera.zoom_to_hold(wanted)))
         whole = min(1, camera.zoom_to_hold(scene.bounds))
         camera.zoom = whole if wanted.isNull() else max(whole, least)
         camera.centre_on(scene.bounds.center())

@@ -9,17 +9,20 @@ from tarinoi_debugger.analysis.map.folders import Entry
 from tarinoi_debugger.gui.board.geometry.auto_layout import arrange
 from tarinoi_debugger.gui.board.geometry.auto_layout_bands import Block, Route
 from tarinoi_debugger.gui.board.geometry.boxes import Box, BoxIndex
+from tarinoi_debugger.gui.features.map.grid import in_rows
 
 WIDTH, HEADER, ROW, PORT = 200, 46, 17, 23
 _FOOT = 4
 _AT_A_GLANCE = 30
 _MOST_NEIGHBOURS = 40
+_MOST_WIRED = 60
 
 
 class MapLayout:
     """`rows` has each box's drawn links, and `more` the number of those that it does not draw.
 
     A busy map draws only the strongest links of each box: `most` of them, or else as many as can be taken in.
+    Without `most`, it is also `in_grid`.
     `boxes` has a row for each of `shown`, which are the chart's boxes but for the weakest of very many neighbours.
     """
 
@@ -27,13 +30,16 @@ class MapLayout:
         self.chart = chart
         links = sorted(chart.links, key=lambda link: -link.strength)
         kept = list(range(len(chart.boxes)))
+        self.in_grid = not chart.centre and not most and (len(links) > _AT_A_GLANCE or len(kept) > _AT_A_GLANCE)
         if chart.centre:
             before = [link for link in links if link.source][:_MOST_NEIGHBOURS]
             drawn = before + [link for link in links if not link.source][:_MOST_NEIGHBOURS]
             # The first box is preferred as a beginning, so it must be one on the left.
             kept = [*(link.source for link in before), 0, *(link.target for link in drawn if link.target)]
+        elif self.in_grid and len(kept) > _MOST_WIRED:
+            drawn = _strongest([link for link in links if _within_a_folder(chart, link)], 1)
         else:
-            drawn = _strongest(links, most or (len(links) if len(links) <= _AT_A_GLANCE else 1 + (len(kept) <= 8)))
+            drawn = _strongest(links, most or (1 + (len(kept) <= 8) if len(links) > _AT_A_GLANCE else len(links)))
         self.left_out = len(links) - len(drawn)
         self.place = {box: place for place, box in enumerate(kept)}
         self.shown = [chart.boxes[box] for box in kept]
@@ -41,9 +47,10 @@ class MapLayout:
         for link in drawn:
             self.rows[self.place[link.source]].append(link)
         leaving = Counter(link.source for link in links)
+        self.names_links = not (chart.centre and chart.centre.kind == "variable")  # Each row would say the same.
         self.more = [leaving[box] - len(rows) for box, rows in zip(kept, self.rows, strict=True)]
         blocks = [self._block(place) for place in range(len(kept))]
-        corners, routes, frames = arrange(blocks)
+        corners, routes, frames = in_rows(blocks) if self.in_grid else arrange(blocks)
         sizes = np.array([block[:2] for block in blocks], float).reshape(-1, 2)
         lefts = np.array(corners, float).reshape(-1, 2)
         self.boxes = np.hstack([lefts, lefts + sizes])
@@ -67,8 +74,14 @@ class MapLayout:
         rows, folder = self.rows[place], self.shown[place].folder
         ways = [(self.place[link.target], HEADER + ROW * (row + 0.5)) for row, link in enumerate(rows)]
         lines = len(rows) + bool(self.more[place])
+        if not self.names_links:
+            ways, lines = [(target, PORT) for target, _ in ways], 0
         height = HEADER + (ROW * lines + _FOOT if lines else 0)
         return Block(WIDTH, height, PORT, ways, scene=folder.subject.name if folder else "")
+
+
+def _within_a_folder(chart: Chart, link: Link) -> bool:
+    return chart.boxes[link.source].folder is chart.boxes[link.target].folder
 
 
 def _strongest(links: list[Link], most: int) -> list[Link]:

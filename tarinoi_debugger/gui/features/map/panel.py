@@ -30,7 +30,7 @@ from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.widgets.file_dialogs import ask_to_save
 from tarinoi_debugger.gui.widgets.page import Page
 from tarinoi_debugger.gui.widgets.panel import Panel
-from tarinoi_debugger.gui.widgets.rows import Row
+from tarinoi_debugger.gui.widgets.rows import Row, link, note
 from tarinoi_debugger.gui.workspace.opening import Opener
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 
@@ -42,6 +42,10 @@ class _View(NamedTuple):
 
     centre: Subject | None = None
     unfolded: frozenset[Subject] | None = None
+
+    @property
+    def of_variable(self) -> bool:
+        return self.centre is not None and self.centre.kind == "variable"
 
 
 class MapPanel(Panel):
@@ -103,6 +107,7 @@ class MapPanel(Panel):
             self._marks, self.canvas.hint = None, "Drawing the map…"
             self.page.show_rows(())
             self._task = Task(partial(GameMap, story), self, self._take)
+            self._task.finished.connect(self._offer_again)
             self.workspace.working.emit(self._task)
 
     def refresh(self) -> None:
@@ -119,14 +124,24 @@ class MapPanel(Panel):
             button.setEnabled(bool(marks and marks.game.dialogues))
         self.canvas.update()
 
+    def _offer_again(self) -> None:
+        if self._marks is None:
+            self.canvas.hint = ""
+            self.page.show_rows([note("The map was not drawn. ", link("Draw it", self.reset))])
+            self.canvas.update()
+
     def _add_parts(self) -> None:
-        parts = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self._parts = parts = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         parts.addWidget(self.canvas)
         parts.addWidget(self.page)
-        parts.setSizes([700, 300])
+        self._share_room()
         buttons = self.back_button, self.whole_button, self.playing_button, None, self.export_button
         stacked(side_by_side(*buttons, margins=(4, 2, 4, 2)), (parts, 1), on=self, spacing=0)
         self.setFocusProxy(self.canvas)
+
+    def _share_room(self) -> None:
+        """A variable's page says more than its neighbourhood does."""
+        self._parts.setSizes([4000, 6000] if self._view.of_variable else [7500, 2500])
 
     def _blank(self) -> MapScene:
         return MapScene(MapLayout(Chart(self.workspace.story, "")))
@@ -177,7 +192,10 @@ class MapPanel(Panel):
                 chart = neighbourhood(game, centre)
             else:
                 self._view, chart = self._view._replace(centre=None), whole(game, self._folders, self._unfolded)
+            was_variable = not self.canvas.scene.layout.names_links
             self.canvas.show_scene(MapScene(MapLayout(chart)), selected)
+            if was_variable != self._view.of_variable:
+                self._share_room()
             self.refresh()
             self.drawn.emit()
 
@@ -221,6 +239,7 @@ class MapPanel(Panel):
                 menu.addAction("Must always…", lambda: workspace.variable_expectation_requested.emit(subject.name))
             elif subject.kind != "folder":
                 menu.addAction("Open its board", lambda: workspace.reveal(subject.name))
+                menu.addAction("Play from here", lambda: workspace.talk(subject.name))
             if subject.kind == "dialogue" and self._view.centre:
                 menu.addAction("Show in the whole game", lambda: self._show_in_folder(subject))
             elif above := self._folders.above.get(subject):

@@ -9,7 +9,7 @@ from tarinoi_debugger.gui.board.painting.scene import box_of, rect_of
 from tarinoi_debugger.gui.board.painting.wires import route_path, wire_color
 from tarinoi_debugger.gui.features.map.layout import HEADER, ROW, MapLayout
 from tarinoi_debugger.gui.shell.drawing import draw_box
-from tarinoi_debugger.gui.shell.theme import colors, isolated, mix
+from tarinoi_debugger.gui.shell.theme import colors, faded, isolated, mix
 from tarinoi_debugger.story.phrases import count, one_line
 
 ROWS_ZOOM = 0.55
@@ -39,8 +39,9 @@ class MapScene:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, zoom >= _TITLES_ZOOM)
         for _, frame in layout.frames:
             self._faces.draw_backdrop(painter, rect_of(frame))
+        color = faded(wire_color(), 0.55) if layout.in_grid else wire_color()
         for wire in layout.wire_index.touching(box_of(area, 10)).tolist():
-            self.draw_wire(painter, wire, QPen(wire_color(), 1.5 if zoom >= ROWS_ZOOM else 0))
+            self.draw_wire(painter, wire, QPen(color, 1.5 if zoom >= ROWS_ZOOM else 0))
         if zoom < _TITLES_ZOOM:
             self.paint_rough(painter, area, zoom)
         else:
@@ -90,7 +91,7 @@ class MapScene:
         _write(painter, line.translated(0, ROW), box.detail, self.fonts.heading, color)
         rows = [self._label(link, line.width()) for link in layout.rows[place]]
         rows += [f"+ {count(layout.more[place], 'more link')}"] * bool(layout.more[place])
-        for row, text in enumerate(rows):
+        for row, text in enumerate(rows if layout.names_links else ()):
             line.moveTop(rect.top() + HEADER + ROW * row)
             _write(painter, line, text, self.fonts.code, c.muted, Qt.AlignmentFlag.AlignRight)
 

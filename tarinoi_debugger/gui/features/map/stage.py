@@ -20,7 +20,9 @@ class Stage(QStackedWidget):
         self.addWidget(board)
         self.addWidget(self.map)
         tip = "Show how the dialogues bear on one another"
-        self.entry = ticked(action(self, "&Map", lambda: self.show_map(self.entry.isChecked()), "Ctrl+M", tip=tip))
+        self.entry = ticked(
+            action(self, "&Map", lambda: self.show_map(self.entry.isChecked()), "Ctrl+M", image="map", tip=tip)
+        )
         board.card_menu_opening.connect(self._add_to_menu)
         workspace.reveal_requested.connect(lambda: self.show_map(False))
         workspace.variable_page_requested.connect(lambda name: self._show_around(Subject("variable", name)))
