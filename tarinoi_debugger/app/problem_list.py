@@ -93,7 +93,9 @@ def point_of(finding: Finding) -> str:
         message = f"Never shown: {shown[1]}. {message[shown.end() :]}".strip()
     elif message.startswith(_ON_PLUGINS):
         what, _, rest = message.removeprefix(_ON_PLUGINS).partition(", because ")
-        message = f"{what[:1].upper()}{what[1:]}, on the plugins, because {rest}"
+        message = f"{what[:1].upper()}{what[1:]}, {_ON_PLUGINS[0].lower()}{_ON_PLUGINS[1:-1]}, because {rest}"
+    elif finding.code == "silent_loop":
+        message = f"Silent loop: {message[:1].lower()}{message[1:]}"
     elif trapped := re.match(r"(After|Once) (.*), this conversation can never end: [^.]*", message):
         message = f"Can never end {trapped[1].lower()} {trapped[2]}{message[trapped.end() :]}"
     elif finding.code == DEAD_END and finding.cause in _PLAYBOOK_CAUSES:

@@ -78,7 +78,7 @@ def _entries(dialogues: list[Dialogue], path: tuple[str, ...]) -> tuple[Entry, .
 def _divided(entries: list[Entry], path: tuple[str, ...]) -> tuple[Entry, ...]:
     if len(entries) <= CROWDED:
         return tuple(entries)
-    entries = sorted(entries, key=lambda entry: _as_people_sort(entry.label))
+    entries = sorted(entries, key=lambda entry: as_people_sort(entry.label))
     by_word: dict[str, list[Entry]] = {}
     for entry in entries:
         by_word.setdefault(re.split(r"[\s_:./-]", entry.label.casefold())[0], []).append(entry)
@@ -105,5 +105,5 @@ def _spelt(*labels: str) -> str:
     return " › ".join(shorten(label, 60) for label in labels)
 
 
-def _as_people_sort(label: str) -> str:
+def as_people_sort(label: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(12), label.casefold())

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tarinoi_debugger.analysis.map.folders import as_people_sort
 from tarinoi_debugger.analysis.map.game_map import GameMap
 from tarinoi_debugger.story import operations
 from tarinoi_debugger.story.expressions import Call, ListOption, Literal, Node, Variable, children, walk
@@ -42,6 +43,8 @@ class VariableFacts:
                 self._read(card)
             else:
                 self.out_of_reach.append(card)
+        order = sorted(self.values, key=lambda value: (value != self.default, as_people_sort(value)))
+        self.values = {value: self.values[value] for value in order}
 
     def summary(self, *, game_sets: bool) -> str:
         """An upper bound on the values, where the cards give one."""
