@@ -13,8 +13,8 @@ SYSTEM_LINE = "__system__"
 Json = dict[str, Any]
 
 
-class Line(Struct, tag_field="kind", omit_defaults=True, gc=False):
-    pass
+class Line(Struct, tag_field="kind", omit_defaults=True, gc=False, kw_only=True):
+    t: float | None = None
 
 
 class Header(Line, tag="play_log"):
@@ -27,6 +27,11 @@ class Header(Line, tag="play_log"):
     world: Json | None = None
     resumed: Json | None = None
     outline: list[str] | None = None
+    engine: str | None = None
+    engine_version: str | None = None
+    build: str | None = None
+    started: str | None = None
+    history_store: bool | None = None
 
 
 class Fingerprint(Line, tag="fingerprint"):
@@ -160,6 +165,17 @@ class Error(Line, tag="error"):
     message: str | None = None
 
 
+class Thrown(Line, tag="exception"):
+    message: str
+    function: str | None = None
+    where: str | None = None
+    trace: str | None = None
+
+
+class Hung(Line, tag="hung"):
+    card: str | None = None
+
+
 class Paused(Line, tag="paused"):
     card: str
     again: bool | None = None
@@ -172,4 +188,4 @@ class AnswerNeeded(Line, tag="answer_needed"):
 Shown = Said | Asked | PinNeeded | Halted | Ended
 Stop = Shown | Error | Paused | AnswerNeeded
 Command = Start | Next | Choose | Pin | Resume | Reconsider | Set | Stub | MarkSeen | ForgetSeen | LoadWorld
-Record = Header | Fingerprint | Command | GoTo | Called | Read | Wrote | Unbound | Stop
+Record = Header | Fingerprint | Command | GoTo | Called | Read | Wrote | Unbound | Thrown | Hung | Stop
