@@ -3,7 +3,7 @@ import re
 import pytest
 from PySide6.QtGui import QImage
 
-from tests.builders import npc, write_feed
+from tests.builders import npc, start, write_feed
 from tests.town import TOWN
 
 
@@ -36,6 +36,17 @@ def test_a_card_that_no_start_leads_to_links_nothing(run, tmp_path):
     cut = npc("cut", "flow:end", board="cell", do="Fn.tarinoi.SetFlag(Var.v.debt)")
     run("export", write_feed(tmp_path / "town.ndjson", *TOWN, cut), "--map", "--out", tmp_path / "map.dot")
     assert links(tmp_path / "map.dot") == {("Inn", "Gate", "debt"), ("Gate", "Cell", "jump")}
+
+
+def test_a_dialogue_goes_by_its_starts_label_unless_others_share_it(run, tmp_path):
+    labelled = [
+        start("maud", "lent", board="inn", label="Maud"),
+        start("guard", "halt", board="gate", label="Begin"),
+        start("cell", "stuck", board="cell", label="Begin"),
+    ]
+    rest = [each for each in TOWN if each["payload"].get("base_ref") != "start"]
+    run("export", write_feed(tmp_path / "town.ndjson", *rest, *labelled), "--map", "--out", tmp_path / "map.dot")
+    assert links(tmp_path / "map.dot") == {("Maud", "Gate", "debt"), ("Gate", "Cell", "jump")}
 
 
 def test_the_other_formats(qapp, run, town, tmp_path):

@@ -113,7 +113,8 @@ def box_for(game: GameMap, subject: Subject) -> ChartBox:
         speaker = story[name].speaker
         return ChartBox(subject, shorten(card_title(story, name), 80), shorten(speaker.label) if speaker else "card")
     detail = count(game.lines[name], "line") + ("" if story[name].is_start else ", no start")
-    return ChartBox(subject, game.dialogues[name].label, detail, (name,))
+    label, board = game.dialogues[name].label, shorten(story.boards[story[name].board].label, 80)
+    return ChartBox(subject, label, detail if board == label else f"{board} · {detail}", (name,))
 
 
 def _folder_box(folder: Entry) -> ChartBox:

@@ -42,6 +42,7 @@ class GameMap:
                 progress("Drawing the map", done, len(story.boards))
                 story.card(card)
             self._share_out(board)
+        self._call_by_start()
         self.reached: set[str] = set()
         self.jumps: Counter[tuple[str, str]] = Counter()
         for each in story.reached_from(story.starts):
@@ -65,6 +66,15 @@ class GameMap:
 
     def _by_dialogue(self, cards: Mapping[str, list[str]]) -> dict[str, list[str]]:
         return {variable: homes for variable, each in cards.items() if (homes := self.homes(each))}
+
+    def _call_by_start(self) -> None:
+        """As everywhere else, wherever the start has a label of its own that tells it from the others."""
+        story = self.story
+        titles = {start: shorten(start_title(story, start), 80) for start in self.dialogues if story[start].is_start}
+        uses = Counter(titles.values())
+        for start, title in titles.items():
+            if story[start].kind == "start" and story[start].text and uses[title] == 1:
+                self.dialogues[start] = self.dialogues[start]._replace(label=title)
 
     def _share_out(self, board: Board) -> None:
         story = self.story
