@@ -86,4 +86,4 @@ def test_tab_comes_round_from_every_panel(qtbot, window, modifier):
 def test_no_two_entries_of_a_menu_share_a_letter(window):
     for menu in (window.menuBar(), *window.findChildren(QMenu)):
         letters = [found.lower() for each in menu.actions() for found in re.findall(r"&(\w)", each.text())]
-        assert len(letters) == len(set(letters)), [each.text() for each in menu.actions()]
+        assert len(letters) == len(set(letters)), " | ".join(each.text() for each in menu.actions())

@@ -24,7 +24,7 @@ class PlayActions(QObject):
         self.start = action(self, "&Start", self._start, "F5", image="start")
         self.talk_again = action(self, "&Talk again", self._talk_again, "F6", image="again")
         self.talk_to = action(self, "Talk t&o…", lambda: TalkDialog(workspace, window).open(), "Ctrl+T")
-        self.afresh = action(self, "Start &afresh", self._start_afresh, "Ctrl+F5", image="afresh")
+        self.afresh = action(self, "Start a&fresh", self._start_afresh, "Ctrl+F5", image="afresh")
         self.from_selected = action(self, "Play from the selected &card", self._play_from_selected, "Shift+F5")
         self.back = action(self, "&Back", workspace.back, "Alt+Left", "Ctrl+Z", image="back")
         self.step = action(self, "St&ep", self._step, "Alt+Right", "F10", image="step")

@@ -55,7 +55,7 @@ class TimeActions(QObject):
             ticked(self._dead_ends),
             None,
             action(self, "Go to the variable’s &last write", self._go_to_last_write, "F7"),
-            action(self, "Show the variable’s &history", lambda: self._show_history(self._variable()), "Shift+F7"),
+            action(self, "Show the &variable’s history", lambda: self._show_history(self._variable()), "Shift+F7"),
         ]
         board.marks.append(self._paint_dot)
         board.card_menu_opening.connect(self._fill_card_menu)
