@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QToolTip
 
+from tarinoi_debugger.analysis.map.folders import CROWDED
 from tarinoi_debugger.analysis.map.game_map import Subject
 from tarinoi_debugger.gui.board.canvas import Canvas
 from tarinoi_debugger.gui.board.geometry.boxes import nearest_toward
@@ -14,7 +15,7 @@ from tarinoi_debugger.gui.shell.keys import ARROWS, ENTER
 from tarinoi_debugger.gui.shell.theme import colors, plain_tooltip
 from tarinoi_debugger.story.phrases import shorten
 
-_LEAST_ZOOM = 0.25
+_LEAST_ZOOM = 0.3
 _LEAST_ZOOM_AROUND = 0.6
 
 
@@ -64,11 +65,12 @@ class MapCanvas(Canvas[MapScene]):
         if not wanted.isNull():
             least = max(least, min(_LEAST_ZOOM_AROUND, camera.zoom_to_hold(wanted)))
         whole = min(1, camera.zoom_to_hold(scene.bounds))
-        camera.zoom = whole if wanted.isNull() else max(whole, least)
+        survey = wanted.isNull() and len(scene.layout.shown) > CROWDED
+        camera.zoom = whole if survey else max(whole, least)
         camera.centre_on(scene.bounds.center())
-        if camera.zoom > whole:
+        if camera.zoom > whole and not scene.empty:
             camera.bring_in(scene.bounds)
-            camera.bring_in(wanted)
+            camera.bring_in(scene.rect(0).adjusted(-30, -70, 30, 30) if wanted.isNull() else wanted)
         self.redraw()
 
     def tip_at(self, position: QPointF) -> str:

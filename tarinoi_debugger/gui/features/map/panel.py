@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, QPointF, Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QSplitter
 
 from tarinoi_debugger.analysis.coverage import Coverage
@@ -35,6 +36,7 @@ from tarinoi_debugger.gui.workspace.opening import Opener
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 
 _MOST_REMEMBERED = 100
+_LOW = 340
 
 
 class _View(NamedTuple):
@@ -124,6 +126,14 @@ class MapPanel(Panel):
             button.setEnabled(bool(marks and marks.game.dialogues))
         self.canvas.update()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Where there is no height for both, the page stands beside the map."""
+        super().resizeEvent(event)
+        wanted = Qt.Orientation.Horizontal if self.height() < _LOW else Qt.Orientation.Vertical
+        if wanted != self._parts.orientation():
+            self._parts.setOrientation(wanted)
+            self._share_room()
+
     def _offer_again(self) -> None:
         if self._marks is None:
             self.canvas.hint = ""
@@ -141,7 +151,7 @@ class MapPanel(Panel):
 
     def _share_room(self) -> None:
         """A variable's page says more than its neighbourhood does."""
-        self._parts.setSizes([4000, 6000] if self._view.of_variable else [7500, 2500])
+        self._parts.setSizes([4000, 6000] if self._view.of_variable else [7200, 2800])
 
     def _blank(self) -> MapScene:
         return MapScene(MapLayout(Chart(self.workspace.story, "")))
