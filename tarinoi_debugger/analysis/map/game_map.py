@@ -62,7 +62,9 @@ class GameMap:
         if subject.kind == "variable":
             usage = self.story.usage
             return any(subject.name in names for names in (self.story.variables, usage.reads, usage.writes))
-        return subject.name in {"dialogue": self.dialogues, "card": self.home}.get(subject.kind, ())
+        if subject.kind == "dialogue":
+            return subject.name in self.dialogues
+        return subject.kind == "card" and subject.name in self.home
 
     def _by_dialogue(self, cards: Mapping[str, list[str]]) -> dict[str, list[str]]:
         return {variable: homes for variable, each in cards.items() if (homes := self.homes(each))}
