@@ -92,8 +92,8 @@ def point_of(finding: Finding) -> str:
     elif finding.code == NEVER_SHOWN and (shown := re.match(r"No playthrough shows (“.*?”)\.? ?", message)):
         message = f"Never shown: {shown[1]}. {message[shown.end() :]}".strip()
     elif message.startswith(_ON_PLUGINS):
-        what, _, rest = message.removeprefix(_ON_PLUGINS).partition(", because ")
-        message = f"{what[:1].upper()}{what[1:]}, {_ON_PLUGINS[0].lower()}{_ON_PLUGINS[1:-1]}, because {rest}"
+        # Still first, or a row that is cut short would seem to hold under every rule set.
+        message = f"Plugins: {message.removeprefix(_ON_PLUGINS)}"
     elif finding.code == "silent_loop":
         message = f"Silent loop: {message[:1].lower()}{message[1:]}"
     elif trapped := re.match(r"(After|Once) (.*), this conversation can never end: [^.]*", message):

@@ -13,4 +13,4 @@ def test_dead_ends_are_listed_by_place_whichever_is_found_first():
 def test_a_difference_of_the_plugins_leads_with_what_happens():
     told = story(start("s", "a"), npc("a", "flow:end", when="false"))
     row = next(listed(told, each) for each in lint(told) if each.code == "plugin_skips_card")
-    assert row.sentence.startswith("Play goes on past “Line a.” when its condition is false, in Godot, Unity and")
+    assert row.sentence.startswith("Plugins: play goes on past “Line a.” when its condition is false")

@@ -108,7 +108,7 @@ class GameSearch:
         conditions = (question_of(self.story, each).condition for each in self.game.expect)
         scope = GameScope(self.story, self.world, self.game, self.settings.variables, filter(None, conditions))
         try:
-            answers = Answers(scope, clock, self._method, earlier and earlier.answers)
+            answers = Answers(scope, clock, self._method, earlier.answers if earlier else None)
             self._list_questions(answers, clock)
         except GaveUp as stop:
             self._failure = str(stop) if clock.left > 0 else _OUT_OF_TIME

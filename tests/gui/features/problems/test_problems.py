@@ -218,7 +218,7 @@ def test_a_narrow_row_of_problems_says_what_is_wrong(qtbot):
     table = window.problems.panel.table
     qtbot.waitUntil(lambda: any(row.kind == "warning" for row in table.rows), timeout=30_000)
     warning = [row.kind for row in table.rows].index("warning")
-    assert table.model().index(warning, 1).data().startswith("In Godot, Unity and Unreal")
+    assert table.model().index(warning, 1).data().startswith("Plugins: this card ends the dialogue at once")
 
 
 def test_a_flood_on_one_board_is_one_row_that_unfolds(qtbot, checked):
