@@ -75,8 +75,8 @@ class Batch:
             if path.is_dir():
                 raise InputError(f"{path}: there is no play log in this folder.")
             log = read_log(path)
-            outcome = replay(self._story(log), log)
-            session = _take_in(result, log, outcome)
+            outcome = replay(self.story(log), log)
+            session = take_in(result, log, outcome)
             if accept and outcome.difference:
                 session = self._accept(path, log, session.story, result)
             if shorten_into and result.status != "changed":
@@ -91,7 +91,7 @@ class Batch:
             result.status, result.error = "unusable", str(error)
         return result
 
-    def _story(self, log: PlayLog) -> Story:
+    def story(self, log: PlayLog) -> Story:
         story = log.story_in(self._project, self._rules, committed_only=self._committed_only)
         if self._opened:
             self._opened(story)
@@ -124,7 +124,7 @@ class Batch:
         return path
 
 
-def _take_in(result: LogResult, log: PlayLog, outcome: Replay) -> Session:
+def take_in(result: LogResult, log: PlayLog, outcome: Replay) -> Session:
     session = outcome.session
     result.notes = outcome.notes
     if found := outcome.difference:

@@ -30,14 +30,14 @@ def sum_up(results: Sequence[LogResult], *, as_json: bool) -> None:
         print(f"{count(len(results), 'log')}: {', '.join(f'{n:,} {status}' for status, n in totals.items())}.")
 
 
-def write_report(path: Path, results: Sequence[LogResult]) -> None:
+def write_report(path: Path, results: Sequence[LogResult], command: str = "replay") -> None:
     cases = [
         JunitCase(
             each.log, _OUTCOMES.get(each.status, "passed"), each.error or _headline(each), "\n".join(_details(each))
         )
         for each in results
     ]
-    write_junit(path, "tarinoi-debugger replay", cases)
+    write_junit(path, f"tarinoi-debugger {command}", cases)
 
 
 def _headline(result: LogResult) -> str:

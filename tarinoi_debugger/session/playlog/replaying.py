@@ -295,7 +295,7 @@ class Replayer:
     def _difference(self, turn: Turn, began: Step, recorded: str, actual: str) -> Difference:
         session = self.session
         steps = list(takewhile(lambda step: step is not began, session.now.backward()))
-        culprit = _culprit(steps, turn.stop) if session.now.state.phase is not Phase.QUESTION else None
+        culprit = deciding_step(steps, turn.stop) if session.now.state.phase is not Phase.QUESTION else None
         number = culprit.number if culprit else session.now.number + (not steps)
         card = culprit.decision.card if culprit and culprit.decision else session.now.state.card
         if not steps and isinstance(turn.command, Start | Choose):
@@ -327,7 +327,7 @@ def _face_decision(session: Session, difference: Difference) -> None:
         session.now.rested = True
 
 
-def _culprit(latest_first: list[Step], stop: records.Stop | None) -> Step | None:
+def deciding_step(latest_first: list[Step], stop: records.Stop | None) -> Step | None:
     """The decision that turned down a wire to what was recorded; failing that, the last one."""
     wanted = offered(stop) if isinstance(stop, records.Asked) else [getattr(stop, "card", None)]
     decided = [(step, decision) for step in latest_first if (decision := step.decision)]
