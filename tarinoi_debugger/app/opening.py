@@ -41,12 +41,15 @@ class OpenProject:
     def title(self) -> str:
         return f"{self.story.title} (sample)" if self.source in SAMPLES else self.story.title
 
-    def under(self, rules: str, committed_only: bool) -> "OpenProject":
-        story = self.project.story(rules, committed_only=committed_only)
+    def under(self, rules: str, committed_only: bool, history_store: bool | None = None) -> "OpenProject":
+        """Unless it is given, `history_store` stays as it is."""
+        store = self.story.history_store if history_store is None else history_store
+        story = self.project.story(rules, committed_only=committed_only, history_store=store)
         return replace(self, story=story, committed_only=committed_only)
 
     def read_again(self, progress: Progress) -> "OpenProject":
-        return open_source(self.source, self.story.rules, self.committed_only, progress)
+        fresh = open_source(self.source, self.story.rules, self.committed_only, progress)
+        return fresh.under(self.story.rules, self.committed_only, self.story.history_store)
 
 
 class LeftAt(msgspec.Struct, frozen=True):

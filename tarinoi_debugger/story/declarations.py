@@ -10,12 +10,15 @@ DRAW = "random-choice"
 
 
 class Speaker(Struct, frozen=True):
+    """`side_is_null`: the project says null, and not true or false, of whether this is the player."""
+
     name: str
     label: str
     is_player: bool = False
     can_speak: bool = True
     known: bool = True
     avatars: tuple[str, ...] = ()
+    side_is_null: bool = False
 
 
 class VariableDeclaration(Struct, frozen=True):

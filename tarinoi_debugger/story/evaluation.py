@@ -1,7 +1,10 @@
 """Evaluates an expression against a host, and keeps what each part came to."""
 
+from msgspec.structs import replace
+
 from tarinoi_debugger.story.events import AnswerNeeded, Event, Warned
 from tarinoi_debugger.story.expressions import (
+    MISCOUNTED,
     And,
     Call,
     Entity,
@@ -12,8 +15,9 @@ from tarinoi_debugger.story.expressions import (
     Or,
     Trace,
     Variable,
-    is_true,
+    is_no_truth_value,
 )
+from tarinoi_debugger.story.phrases import leaf, phrase_node
 from tarinoi_debugger.story.runner import Choices, Host
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import CardRef, EntityRef, Value, VariableRef
@@ -29,12 +33,25 @@ class Question(Exception):
 
 
 class Evaluator:
-    """Calls and warnings are added to `events`. `card` carries the expression; `context` is the current card."""
+    """Calls and warnings are added to `events`. `card` carries the expression; `context` is the current card.
 
-    def __init__(self, story: Story, host: Host, events: list[Event]) -> None:
+    What the user has `typed` never reaches the engine, so text in it is true if it is not empty.
+    """
+
+    def __init__(self, story: Story, host: Host, events: list[Event], *, typed: bool = False) -> None:
+        self._text_is_false = story.text_is_false and not typed
         self._story = story
         self._host = host
         self._events = events
+
+    def test(self, node: Node, card: str, context: str | None) -> Trace:
+        """Evaluate it where a truth value is needed."""
+        trace = self.evaluate(node, card, context)
+        if not (self._text_is_false and is_no_truth_value(trace.value)):
+            return trace
+        name, engine = phrase_node(self._story, node), self._story.engine
+        self._events.append(Warned(card, f"{name} is no truth value. In {engine} that is a script error, and false."))
+        return replace(trace, no_truth=True)
 
     def evaluate(self, node: Node, card: str, context: str | None, choices: tuple[Value, ...] = YES_OR_NO) -> Trace:
         """`choices` are the results that make sense for a call in this place."""
@@ -46,14 +63,14 @@ class Evaluator:
             case Literal():
                 return Trace(node, node.value)
             case Not():
-                operand = self.evaluate(node.operand, card, context)
-                return Trace(node, not is_true(operand.value), (operand,))
+                operand = self.test(node.operand, card, context)
+                return Trace(node, not operand.holds, (operand,))
             case And() | Or():
                 decisive = isinstance(node, Or)
                 parts = []
                 for part in node.operands:
-                    parts.append(self.evaluate(part, card, context))
-                    if is_true(parts[-1].value) == decisive:
+                    parts.append(self.test(part, card, context))
+                    if parts[-1].holds == decisive:
                         return Trace(node, decisive, tuple(parts))
                 return Trace(node, not decisive, tuple(parts))
             case ListOption():
@@ -69,6 +86,12 @@ class Evaluator:
             self._events.append(Warned(card, f"The game has not bound {node.function}, so the call {outcome}."))
             return Trace(node, False, origin="unbound")
         parts = [self.evaluate(arg, card, context, ()) for arg in node.args]
+        if self._story.miscounted(node):
+            message = (
+                f"{leaf(node.function)} has the wrong number of arguments, so {self._story.engine} does not call it."
+            )
+            self._events.append(Warned(card, message))
+            return Trace(node, None, tuple(parts), MISCOUNTED)
         args = tuple([VariableRef(part.node.name) if type(part.node) is Variable else part.value for part in parts])
         called = self._host.call(node.function, args, card, choices)
         if called is None:

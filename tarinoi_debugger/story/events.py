@@ -39,6 +39,7 @@ class Cause(StrEnum):
     SELECTOR_MISMATCH = "selector_mismatch"
     BAD_JUMP = "bad_jump"
     LOOP = "loop"
+    HANG = "hang"
     LEADS_NOWHERE = "leads_nowhere"
     KEY_NEEDED_BOTH_WAYS = "key_needed_both_ways"
     INVALID_WEIGHT = "invalid_weight"

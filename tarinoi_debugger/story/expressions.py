@@ -4,7 +4,10 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from tarinoi_debugger.story.values import Argument, Value, same
+from tarinoi_debugger.story.values import Argument, CardRef, EntityRef, Value, same
+
+MISCOUNTED = "miscounted"
+"""The origin of a call that was not made, since it has the wrong number of arguments."""
 
 
 class Literal(Struct, frozen=True, eq=False, gc=False):
@@ -76,6 +79,7 @@ class Trace(Struct, frozen=True, gc=False):
 
     A variable's value is the one it had at that moment, even where it was passed by reference.
     `origin`, `builtin` and `failure` are those of a call's `Called` event; an unbound function's origin is `unbound`.
+    `no_truth`: the engine needed a truth value here, and cannot make one of this value.
     """
 
     node: Node
@@ -84,6 +88,11 @@ class Trace(Struct, frozen=True, gc=False):
     origin: str = ""
     builtin: str | None = None
     failure: str = ""
+    no_truth: bool = False
+
+    @property
+    def holds(self) -> bool:
+        return not self.no_truth and is_true(self.value)
 
     def walk(self) -> Iterator["Trace"]:
         yield self
@@ -104,12 +113,17 @@ class Check(Struct, frozen=True, gc=False):
 
     @property
     def passed(self) -> bool:
-        return self.trace is None or is_true(self.trace.value)
+        return self.trace is None or self.trace.holds
 
 
 def is_true(value: Argument) -> bool:
     """Null, false, 0, "" and the absent card are false."""
     return bool(getattr(value, "card", value))
+
+
+def is_no_truth_value(value: object) -> bool:
+    """What is false in a story whose `text_is_false`."""
+    return isinstance(value, str | EntityRef | CardRef)
 
 
 def children(node: Node) -> tuple[Node, ...]:

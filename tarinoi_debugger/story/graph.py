@@ -30,6 +30,8 @@ class Card(Struct, frozen=True, gc=False, kw_only=True):
     `text` is the line, the label or the note. `role` is `player`, `npc`, or empty where nobody can tell.
     `wires` are distinct and in authored order; `broken_wires` name no target at all.
     `pins` holds every declared or wired output pin, with its condition.
+    `ranks_as_npc`: among several lines, the engine takes this player's line for an NPC's.
+    `hangs_on_entry` and `hangs_on_leaving` say why the engine hangs at this card, if it does.
 
     A playbook's cards have the fields from `runs` on.
     `labels` holds what is shown beside a pin, and `queries` the variables read for words or weights.
@@ -56,6 +58,9 @@ class Card(Struct, frozen=True, gc=False, kw_only=True):
     effects: tuple[Expression, ...] = ()
     jump: str | None = None
     draft: bool = False
+    ranks_as_npc: bool = False
+    hangs_on_entry: str = ""
+    hangs_on_leaving: str = ""
     runs: Runs = ()
     labels: dict[str, str] = {}
     weights: dict[str, float | Variable | None] = {}
@@ -66,6 +71,11 @@ class Card(Struct, frozen=True, gc=False, kw_only=True):
     @property
     def is_start(self) -> bool:
         return self.opens or self.kind == "start"
+
+    @property
+    def is_option(self) -> bool:
+        """Whether it counts as the player's line among several."""
+        return self.role == "player" and not self.ranks_as_npc
 
     def targets(self) -> list[str]:
         """Every card, existing or not, that this one names as a way on."""

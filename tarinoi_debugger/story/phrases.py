@@ -180,6 +180,11 @@ def flaw_text(expression: Expression) -> str:
     return f"{flaw.message} (character {flaw.position + 1} of {shorten(expression.source, 120)})." if flaw else ""
 
 
+def of_engine(story: Story, text: str) -> str:
+    """What is said of all the official plugins, said of the story's own engine if it has one."""
+    return re.sub(r"\b[Tt]he plugins\b", f"{story.engine} games", text) if story.engine else text
+
+
 def initials(name: str) -> str:
     letters = [next((letter for letter in word if letter.isalnum()), "") for word in name.split()[:4]]
     return "".join(letters)[:2].upper() or "?"

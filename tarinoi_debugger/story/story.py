@@ -9,7 +9,7 @@ from typing import Protocol
 
 from tarinoi_debugger.base.errors import Problem
 from tarinoi_debugger.story.declarations import Function, Speaker, VariableDeclaration
-from tarinoi_debugger.story.expressions import Expression
+from tarinoi_debugger.story.expressions import Call, Expression
 from tarinoi_debugger.story.format import Format
 from tarinoi_debugger.story.graph import Board, Card, CardDetails, CardDigest
 from tarinoi_debugger.story.outline import Places
@@ -40,7 +40,14 @@ class Story(ABC):
     format: Format
     title: str
     rules: str
+    engine: str = ""
+    """The name of the one engine that plays by these rules, if there is just one."""
     committed_only: bool = False
+    history_store: bool = True
+    """Whether the game keeps seen sets from one visit to the next."""
+    text_is_false: bool = False
+    """Whether text, an entity or a card is false where a condition needs a truth value."""
+    counts_arguments: bool = False
     boards: Mapping[str, Board]
     variables: Mapping[str, VariableDeclaration]
     functions: Mapping[str, Function]
@@ -127,6 +134,11 @@ class Story(ABC):
         """The declaration, or the most that can be assumed of a function that has none."""
         return self.functions.get(name) or Function(name)
 
+    def miscounted(self, call: Call) -> bool:
+        """Whether the game refuses this call for its number of arguments."""
+        parameters = self.function(call.function).parameters if self.counts_arguments else None
+        return parameters is not None and len(parameters) != len(call.args)
+
     def default(self, variable: str) -> Value:
         declared = self.variables.get(variable)
         return declared.default if declared else None
@@ -176,7 +188,7 @@ class Project(ABC):
     has_drafts: bool
 
     @abstractmethod
-    def story(self, rules: str | None = None, *, committed_only: bool = False) -> Story: ...
+    def story(self, rules: str | None = None, *, committed_only: bool = False, history_store: bool = True) -> Story: ...
 
     @abstractmethod
     def with_documents(self, *documents: bytes) -> "Project":

@@ -126,7 +126,7 @@ class Survey:
             before += " (with its pin selected)"
         conditions = self._conditions(record.failed if self._saw_all else record.tested)
         # Nothing outranks an option or a lone wire, so only a condition can have kept play from it.
-        unrivalled = story[card].role == "player" or len(story[source].targets()) == 1
+        unrivalled = story[card].is_option or len(story[source].targets()) == 1
         proved = self._saw_all or (unrivalled and card not in self._undecided and len(closed) == 1)
         if proved and closed.keys() <= {*_FAILED}:
             return f"{title} needs {conditions}, which can never hold after {before}.{self._values(record)}"

@@ -37,7 +37,9 @@ class PlaybookProject(Project):
         self.rule_sets = {RULES: RULES}
         self._story = PlaybookStory(playbook)
 
-    def story(self, rules: str | None = None, *, committed_only: bool = False) -> "PlaybookStory":
+    def story(
+        self, rules: str | None = None, *, committed_only: bool = False, history_store: bool = True
+    ) -> "PlaybookStory":
         """There is one way to play a playbook, and it has no drafts."""
         return self._story
 

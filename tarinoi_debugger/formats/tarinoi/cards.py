@@ -2,16 +2,19 @@
 
 import json
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, cast
 
 import msgspec
+from msgspec.structs import replace
 
+from tarinoi_debugger.formats.tarinoi.differences import SORTED_EFFECTS, STRICT_FIELDS, Differences
 from tarinoi_debugger.formats.tarinoi.documents import UNCOMMITTED, Document, flag
 from tarinoi_debugger.formats.tarinoi.fields import items, mapping, number, records, text
 from tarinoi_debugger.formats.tarinoi.parser import parse_call, parse_condition
 from tarinoi_debugger.story.declarations import Speaker
 from tarinoi_debugger.story.expressions import Expression
-from tarinoi_debugger.story.graph import Card, CardDetails, TarinoiKind, Wire
+from tarinoi_debugger.story.graph import END, Card, CardDetails, TarinoiKind, Wire
 from tarinoi_debugger.story.values import is_number
 
 _SHAPES = {
@@ -29,14 +32,16 @@ class TarinoiCard(Card, frozen=True, gc=False, kw_only=True):
     """`old_jump`: the target is named only in the guide's spelling. `oddities`: the fields that were ignored.
 
     `repeated_pins`: the pins that are declared again with another condition, which is ignored.
+    `reads_alike`: no rule set reads it differently, unless for the letter case of a name.
     """
 
     old_jump: bool = False
     oddities: tuple[str, ...] = ()
     repeated_pins: tuple[str, ...] = ()
+    reads_alike: bool = True
 
 
-def read_card(document: Document, speakers: Mapping[str, Speaker], *, negatives: bool) -> TarinoiCard:
+def read_card(document: Document, speakers: Mapping[str, Speaker], differences: Differences) -> TarinoiCard:
     payload = document.fields()
     kind = cast(TarinoiKind, text(payload.get("base_ref")) or "unknown")
     data, geo = mapping(payload.get("data")), mapping(payload.get("geo"))
@@ -45,7 +50,7 @@ def read_card(document: Document, speakers: Mapping[str, Speaker], *, negatives:
     pins: dict[str, Expression | None] = {}
     repeated_pins = []
     for pin in records(payload.get("output_pins")):
-        pin_name, condition = text(pin.get("name")), _condition(pin, negatives)
+        pin_name, condition = text(pin.get("name")), _condition(pin, differences)
         if pins.setdefault(pin_name, condition) != condition:
             repeated_pins.append(pin_name)
     for wire in wires:
@@ -55,9 +60,10 @@ def read_card(document: Document, speakers: Mapping[str, Speaker], *, negatives:
     selector = text(payload.get("output_selector"))
     jump = (text(data.get("target")) or text(data.get("target_card_id"))) if kind == "jump" else ""
     calls = [value for value in data.values() if isinstance(value, str) and value.startswith("Fn.")]
+    calls_sorted, sorts = calls, SORTED_EFFECTS in differences
     if len(calls) > 1:
-        calls = [value for _, value in _properties(payload) if isinstance(value, str) and value.startswith("Fn.")]
-    return TarinoiCard(
+        calls, calls_sorted = _calls(_properties(payload)), _calls(_properties(payload, by_name=True))
+    card = TarinoiCard(
         id=document.document_id or "",
         board=document.collection_id or "",
         kind=kind,
@@ -72,15 +78,56 @@ def read_card(document: Document, speakers: Mapping[str, Speaker], *, negatives:
         broken_wires=tuple([parts[0] for parts in connections if len(parts) == 1]),
         pins=pins,
         once=flag(payload.get("shown_once")),
-        condition=_condition(mapping(payload.get("input_pin")), negatives),
-        selector=parse_call(selector, negatives=negatives) if selector.strip() else None,
-        effects=tuple([parse_call(call, negatives=negatives) for call in calls]),
+        condition=_condition(mapping(payload.get("input_pin")), differences),
+        selector=parse_call(selector, differences) if selector.strip() else None,
+        effects=tuple([parse_call(call, differences) for call in (calls_sorted if sorts else calls)]),
         jump=jump or None,
         old_jump=bool(jump) and not text(data.get("target")),
         draft=document.layer_id == UNCOMMITTED,
         oddities=_oddities(payload),
         repeated_pins=tuple(repeated_pins),
     )
+    errors = _script_errors(card, payload)
+    if errors or calls != calls_sorted or not all(_reads_alike(each) for _, each in card.expressions()):
+        return replace(card, reads_alike=False, **(errors if STRICT_FIELDS in differences else {}))
+    return card
+
+
+def _calls(properties: list[tuple[str, Any]]) -> list[str]:
+    return [value for _, value in properties if isinstance(value, str) and value.startswith("Fn.")]
+
+
+@lru_cache(maxsize=200_000)
+def _suits_every_parser(source: str) -> bool:
+    if "-" in source or not (source.isascii() and source.isprintable()):
+        return False
+    return parse_condition(source).flaw is None
+
+
+def _reads_alike(expression: Expression) -> bool:
+    return expression.flaw is None and _suits_every_parser(expression.source)
+
+
+def _script_errors(card: Card, payload: dict[str, Any]) -> dict[str, Any]:
+    """The fields that change where a value of the wrong type is a script error, as it is in Godot."""
+    changes: dict[str, Any] = {}
+    if card.once and payload["shown_once"] is not True:
+        changes["once"] = False
+    for wire in items(payload.get("connections")):
+        if not isinstance(wire, str):
+            changes["hangs_on_leaving"] = "one of its wires is " + ("null" if wire is None else "not text")
+        if not isinstance(wire, str) or wire.split(">>")[1:2] == [END]:
+            break
+    if card.kind != "line":
+        return changes
+    if card.speaker and card.speaker.side_is_null and payload.get("line_mode") not in ("pc", "npc"):
+        changes["hangs_on_entry"] = f"is_player_character is null for its speaker, {card.speaker.label}"
+    elif card.role == "player":
+        if payload.get("data", {}) is None:
+            changes["hangs_on_entry"] = "it is the player's only line, and its data is null"
+        if payload.get("line_mode", "") is None:
+            changes["ranks_as_npc"] = True
+    return changes
 
 
 def _oddities(payload: dict[str, Any]) -> tuple[str, ...]:
@@ -116,16 +163,18 @@ def read_details(document: Document, templates: Mapping[str, str]) -> CardDetail
     )
 
 
-def _properties(payload: dict[str, Any]) -> list[tuple[str, Any]]:
-    """The card's data in `props` order, then whatever `props` does not list."""
+def _properties(payload: dict[str, Any], *, by_name: bool = False) -> list[tuple[str, Any]]:
+    """The card's data in `props` order, then whatever `props` does not list: as stored, or `by_name`."""
     order = {text(prop.get("name")): index for index, prop in enumerate(map(mapping, items(payload.get("props"))))}
-    return sorted(mapping(payload.get("data")).items(), key=lambda item: order.get(item[0], float("inf")))
+    data = mapping(payload.get("data"))
+    names = sorted(sorted(data) if by_name else data, key=lambda name: order.get(name, float("inf")))
+    return [(name, data[name]) for name in names]
 
 
-def _condition(pin: dict[str, Any], negatives: bool) -> Expression | None:
+def _condition(pin: dict[str, Any], differences: Differences) -> Expression | None:
     value = pin.get("condition")
     source = value if isinstance(value, str) else "" if value is None else json.dumps(value)
-    return parse_condition(source, negatives=negatives) if source.strip() else None
+    return parse_condition(source, differences) if source.strip() else None
 
 
 def _title(data: dict[str, Any], payload: dict[str, Any]) -> str:

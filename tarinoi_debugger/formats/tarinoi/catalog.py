@@ -123,6 +123,7 @@ def _speaker(name: str, payload: dict[str, Any]) -> Speaker:
         name,
         text(payload.get("label")) or name,
         is_player=flag(payload.get("is_player_character")),
+        side_is_null=payload.get("is_player_character", False) is None,
         can_speak=payload.get("dialog_capable") is None or flag(payload["dialog_capable"]),
         avatars=tuple(filter(None, (text(avatar.get("link")) for avatar in avatars))),
     )

@@ -12,18 +12,19 @@ from msgspec.structs import replace
 
 from tarinoi_debugger.base.errors import InputError, Problem
 from tarinoi_debugger.base.sorting import reading_key
+from tarinoi_debugger.formats.tarinoi import differences as d
 from tarinoi_debugger.formats.tarinoi.cards import TarinoiCard, read_card, read_details
 from tarinoi_debugger.formats.tarinoi.catalog import Catalog
 from tarinoi_debugger.formats.tarinoi.digests import card_digest, fingerprint
 from tarinoi_debugger.formats.tarinoi.documents import Document, Documents
 from tarinoi_debugger.formats.tarinoi.drafts import changes
 from tarinoi_debugger.formats.tarinoi.parser import parse_condition
+from tarinoi_debugger.formats.tarinoi.respelling import Respeller
 from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
-from tarinoi_debugger.formats.tarinoi.rules.rule_set import NO_DRAFT_DELETIONS, NO_NEGATIVES
 from tarinoi_debugger.formats.tarinoi.rules.traversal import display_order
 from tarinoi_debugger.formats.tarinoi.runner import TarinoiRunner
 from tarinoi_debugger.story.declarations import Function, Speaker, VariableDeclaration
-from tarinoi_debugger.story.expressions import Call, Expression, ListOption, Variable, walk
+from tarinoi_debugger.story.expressions import Call, Entity, Expression, ListOption, Variable, walk
 from tarinoi_debugger.story.format import TARINOI
 from tarinoi_debugger.story.graph import Board, Card, CardDetails, CardDigest
 from tarinoi_debugger.story.story import Project, Story
@@ -40,16 +41,18 @@ class TarinoiProject(Project):
         self.rule_sets = {name: rules.title for name, rules in RULE_SETS.items()}
         self.default_rules = default_rules
         self.has_drafts = bool(documents.uncommitted)
-        self._stories: dict[tuple[str, bool], TarinoiStory] = {}
+        self._stories: dict[tuple[str, bool, bool], TarinoiStory] = {}
 
-    def story(self, rules: str | None = None, *, committed_only: bool = False) -> "TarinoiStory":
+    def story(
+        self, rules: str | None = None, *, committed_only: bool = False, history_store: bool = True
+    ) -> "TarinoiStory":
         rules = (rules or self.default_rules).casefold()
         if rules not in self.rule_sets:
-            raise InputError(f"There are no “{rules}” rules. Choose {' or '.join(RULE_SETS)}.")
-        key = rules, committed_only
+            raise InputError(f"There are no “{rules}” rules. Choose one of: {', '.join(RULE_SETS)}.")
+        key = rules, committed_only, history_store
         if key not in self._stories:
             story = TarinoiStory(self.title, self.documents, *key)
-            self._stories = {(e.rules, committed_only): e for e in (story, story.counterpart) if e} | self._stories
+            self._stories = {(e.rules, *key[1:]): e for e in (story, story.counterpart) if e} | self._stories
         return self._stories[key]
 
     def with_documents(self, *documents: bytes) -> "TarinoiProject":
@@ -59,19 +62,18 @@ class TarinoiProject(Project):
 class TarinoiStory(Story):
     format = TARINOI
 
-    def __init__(self, title: str, documents: Documents, rules: str, committed_only: bool) -> None:
+    def __init__(self, title: str, documents: Documents, rules: str, committed_only: bool, history_store: bool) -> None:
         self.title = title
-        self.rules = rules
-        self.committed_only = committed_only
+        self.committed_only, self.history_store = committed_only, history_store
         self._layers = documents
         self._other: Callable[[], TarinoiStory | None] = lambda: None
         self._documents: dict[str, Document] = {}
-        self._cards: dict[str, TarinoiCard] = {}
-        self._cards_of_copy: dict[str, TarinoiCard] = {}
+        self._readings: dict[d.Differences, dict[str, TarinoiCard]] = {}  # Shared with every copy.
+        self._play_by(rules)
         self._fingerprint = ""
         on_board: defaultdict[str, list[str]] = defaultdict(list)
         others, repeats, maybe_starts = [], [], []
-        deletions = NO_DRAFT_DELETIONS not in RULE_SETS[rules].differences
+        deletions = d.NO_DRAFT_DELETIONS not in self._differences
         for document in documents.merged(committed_only=committed_only, draft_deletions=deletions):
             card_id = document.document_id or ""
             if document.document_type != "card":
@@ -88,6 +90,13 @@ class TarinoiStory(Story):
         self.entities, self.lists = catalog.entities, catalog.lists
         self.problems = [*documents.problems, *repeats, *catalog.problems]
         self.boards = self._boards(on_board, maybe_starts)
+
+    def _play_by(self, rules: str) -> None:
+        self.rules, self.engine = rules, RULE_SETS[rules].engine
+        self._differences = differences = RULE_SETS[rules].differences
+        self.text_is_false, self.counts_arguments = d.TEXT_IS_FALSE in differences, d.COUNTS_ARGUMENTS in differences
+        self._cards = self._readings.setdefault(differences, {})
+        self._respeller: Respeller | None = None
         self.runner = TarinoiRunner(proxy(self))
 
     @property
@@ -97,7 +106,7 @@ class TarinoiStory(Story):
             return other
         rules = RULE_SETS[self.rules].compared_with
         if not self.committed_only and self._layers.rules_see_other_rows():
-            other = TarinoiStory(self.title, self._layers, rules, self.committed_only)
+            other = TarinoiStory(self.title, self._layers, rules, self.committed_only, self.history_store)
         else:
             other = self.copy_under(rules)
         mutual = RULE_SETS[rules].compared_with == self.rules
@@ -107,28 +116,27 @@ class TarinoiStory(Story):
     def copy_under(self, rules: str) -> "TarinoiStory":
         """The same documents under other rules. The two share their index, and every card that they read alike."""
         other = copy(self)
-        other.rules = rules
-        if other._negatives != self._negatives:
-            other._cards, other._cards_of_copy = self._cards_of_copy, self._cards
-        other.runner = TarinoiRunner(proxy(other))
+        other._play_by(rules)
         return other
-
-    @property
-    def _negatives(self) -> bool:
-        return NO_NEGATIVES not in RULE_SETS[self.rules].differences
 
     def card(self, card_id: str) -> TarinoiCard | None:
         card = self._cards.get(card_id)
         if card is None and (document := self._documents.get(card_id)):
-            card = self._cards_of_copy.get(card_id)
-            if card is None or any("-" in expression.source for _, expression in card.expressions()):
-                card = read_card(document, self._catalog.speakers, negatives=self._negatives)
+            for cards in list(self._readings.values()):
+                card = card or cards.get(card_id)
+            if card is None or not card.reads_alike:
+                card = read_card(document, self._catalog.speakers, self._differences)
+            if d.ANY_CASE in self._differences:
+                self._respeller = self._respeller or Respeller(self)
+                card = self._respeller.card(card)
             self._cards[card_id] = card
         return card
 
     def share_cards(self, older: Story) -> None:
         assert isinstance(older, TarinoiStory)
-        if (older._negatives, older._catalog.speakers) == (self._negatives, self._catalog.speakers):
+        if d.ANY_CASE in self._differences and _names(older) != _names(self):
+            return
+        if (older._differences, older._catalog.speakers) == (self._differences, self._catalog.speakers):
             before = older._documents
             for card_id, card in list(older._cards.items()):
                 if (document := self._documents.get(card_id)) and _SOURCE(document) == _SOURCE(before[card_id]):
@@ -163,10 +171,12 @@ class TarinoiStory(Story):
         lists += [declared.list for declared in variables.values() if declared.list]
         return TarinoiExcerpt(
             rules=self.rules,
+            history_store=self.history_store,
             seen_as=self.nearest_start(start),
             cards=[(card.id, card.board, bytes(self._documents[card.id].payload)) for card in cards],
             boards={card.board: self.boards[card.board].label for card in cards},
             speakers={card.speaker.name: card.speaker for card in cards if card.speaker},
+            entities={n.name: self.entities[n.name] for n in nodes if type(n) is Entity and n.name in self.entities},
             variables=variables,
             short_names={name: self.short_name(name) for name in variables},
             functions={name: function for name, function in functions.items() if not function.builtin},
@@ -191,10 +201,12 @@ class TarinoiExcerpt(Struct, frozen=True, kw_only=True):
     """`cards` are (id, board, payload), and `boards` are labels. Every story has the core functions anyway."""
 
     rules: str
+    history_store: bool
     seen_as: str
     cards: list[tuple[str, str, bytes]]
     boards: dict[str, str]
     speakers: dict[str, Speaker]
+    entities: dict[str, Speaker]
     variables: dict[str, VariableDeclaration]
     short_names: dict[str, str]
     functions: dict[str, Function]
@@ -214,10 +226,10 @@ class _ExcerptStory(TarinoiStory):
     counterpart = None
 
     def __init__(self, excerpt: TarinoiExcerpt) -> None:
-        super().__init__("", Documents(), excerpt.rules, committed_only=False)
+        super().__init__("", Documents(), excerpt.rules, committed_only=False, history_store=excerpt.history_store)
         self._excerpt = excerpt
         self._catalog.speakers = excerpt.speakers
-        self.variables, self.lists = excerpt.variables, excerpt.lists
+        self.variables, self.lists, self.entities = excerpt.variables, excerpt.lists, excerpt.entities
         self.functions = {**self.functions, **excerpt.functions}
         on_board: defaultdict[str, list[str]] = defaultdict(list)
         for card, board, payload in excerpt.cards:
@@ -231,6 +243,10 @@ class _ExcerptStory(TarinoiStory):
 
     def nearest_start(self, card_id: str) -> str:
         return self._excerpt.seen_as
+
+
+def _names(story: Story) -> list[set[str]]:
+    return [set(each) for each in (story.variables, story.functions, story.entities)]
 
 
 def _reading_order(board: Board) -> list[str]:

@@ -21,6 +21,7 @@ from tarinoi_debugger.story.events import (
     Verdict,
 )
 from tarinoi_debugger.story.graph import DECORATIONS
+from tarinoi_debugger.story.phrases import of_engine
 from tarinoi_debugger.story.replies import Tape
 from tarinoi_debugger.story.runner import Host, Pending, Phase, Runner, State, refusal
 from tarinoi_debugger.story.story import Story
@@ -28,10 +29,10 @@ from tarinoi_debugger.story.story import Story
 
 class TarinoiRunner(Runner):
     initial = TarinoiState()
-    skipping = "The plugins skip this card and go on along its wires"
 
     def __init__(self, story: Story) -> None:
         self._story = story
+        self.skipping = of_engine(story, "The plugins skip this card and go on along its wires")
         self._exits = Exits(story)
         self._walk = RULE_SETS[story.rules].traversal
         self._menu: tuple[Asked | None, dict[str, Option]] = None, {}

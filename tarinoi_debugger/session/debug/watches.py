@@ -57,7 +57,7 @@ class Watch:
             if name not in world.variables:
                 raise InputError(message)
         events: list[Event] = []
-        evaluator = Evaluator(self.story, _Comparing(self.story, world, game, rehearsing=True), events)
+        evaluator = Evaluator(self.story, _Comparing(self.story, world, game, rehearsing=True), events, typed=True)
         try:
             value = evaluator.evaluate(self._tree, card or "", card).value
         except Question as question:

@@ -6,7 +6,19 @@ from msgspec import Struct
 
 from tarinoi_debugger.session.run.edits import SetVariable, is_assumed
 from tarinoi_debugger.session.run.step import Step
-from tarinoi_debugger.story.expressions import And, Call, ListOption, Literal, Not, Or, Trace, Variable, is_true, walk
+from tarinoi_debugger.story.expressions import (
+    MISCOUNTED,
+    And,
+    Call,
+    ListOption,
+    Literal,
+    Not,
+    Or,
+    Trace,
+    Variable,
+    is_true,
+    walk,
+)
 from tarinoi_debugger.story.operations import IS_SET
 from tarinoi_debugger.story.phrases import phrase_node, quote_card
 from tarinoi_debugger.story.story import Story
@@ -72,6 +84,8 @@ class Reasons:
         for part in list(deciding_parts(trace))[:2]:
             if failed := self._failed_call(part):
                 return f"{self._name(failed)} failed"
+            if part.no_truth or part.origin == MISCOUNTED:
+                return "script error"
             if comparison := self._comparison(part):
                 subject, sign, other = comparison
                 needs.append(f"{self._name(subject)} {sign} {self._name(other)}")
@@ -87,6 +101,11 @@ class Reasons:
     def _clause(self, part: Trace) -> Spans:
         if failed := self._failed_call(part):
             return [Span(f"{self._name(failed)} failed, and so gave no answer ({failed.failure})")]
+        engine = self._story.engine
+        if part.no_truth:
+            return [Span(f"{self._name(part)} is {show(part.value)}, which in {engine} is a script error, and false")]
+        if part.origin == MISCOUNTED:
+            return [Span(f"{self._name(part)} has the wrong number of arguments, so {engine} does not call it")]
         if comparison := self._comparison(part):
             return self._is(comparison[0])
         subject = self._flag(part)
@@ -98,6 +117,8 @@ class Reasons:
 
     def _need(self, part: Trace) -> tuple[str, str] | None:
         """The name of what decided, and what would reverse the outcome, if anything could."""
+        if part.no_truth or part.origin == MISCOUNTED:
+            return None
         if comparison := self._comparison(part):
             subject, sign, other = comparison
             bound = f"{self._name(other)} ({show(other.value)})" if _varies(other) else self._constant(other)

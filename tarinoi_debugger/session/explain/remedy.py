@@ -14,7 +14,7 @@ from tarinoi_debugger.session.world.fake_world import Case, FakeWorld, Stub
 from tarinoi_debugger.session.world.host import FakeHost
 from tarinoi_debugger.story.evaluation import Evaluator, Question
 from tarinoi_debugger.story.events import OPEN_VERDICTS, Verdict
-from tarinoi_debugger.story.expressions import And, Call, Node, Not, Or, Trace, Variable, is_true
+from tarinoi_debugger.story.expressions import And, Call, Node, Not, Or, Trace, Variable
 from tarinoi_debugger.story.phrases import leaf
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.story import Story
@@ -86,7 +86,7 @@ class _Solver:
 
     def holds(self, node: Node, world: FakeWorld) -> bool | None:
         trace = self._trace(node, world)
-        return is_true(trace.value) if trace else None
+        return trace.holds if trace else None
 
     def satisfy(self, node: Node, wanted: bool, plan: _Plan) -> _Plan | None:
         if isinstance(node, Not):
@@ -153,7 +153,7 @@ class _Solver:
 
     def _trace(self, node: Node, world: FakeWorld) -> Trace | None:
         try:
-            return Evaluator(self._story, FakeHost(self._story, world), []).evaluate(node, self._card, self._card)
+            return Evaluator(self._story, FakeHost(self._story, world), []).test(node, self._card, self._card)
         except Question:
             return None
 

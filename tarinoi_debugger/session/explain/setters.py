@@ -10,7 +10,7 @@ from tarinoi_debugger.session.explain.why import ExplainedWire, Explanation
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.session.world.host import FakeHost
 from tarinoi_debugger.story.evaluation import Evaluator, Question
-from tarinoi_debugger.story.expressions import Call, ListOption, Literal, Trace, Variable, is_true, walk
+from tarinoi_debugger.story.expressions import Call, ListOption, Literal, Trace, Variable, walk
 from tarinoi_debugger.story.format import TARINOI
 from tarinoi_debugger.story.operations import ADD
 from tarinoi_debugger.story.phrases import quote_start, shorten
@@ -121,10 +121,10 @@ class _Trial:
                 helps = None
                 continue
             try:
-                again = Evaluator(self._story, FakeHost(self._story, world), []).evaluate(part.node, "", None)
+                again = Evaluator(self._story, FakeHost(self._story, world), []).test(part.node, "", None)
             except Question:
                 helps = None
                 continue
-            if is_true(again.value) != is_true(part.value):
+            if again.holds != part.holds:
                 return True
         return helps

@@ -12,7 +12,7 @@ from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.commands import Move, Start
 from tarinoi_debugger.story.events import OPEN_VERDICTS, Called, Chosen, Decision, Ruling, Verdict
-from tarinoi_debugger.story.expressions import Check, Trace
+from tarinoi_debugger.story.expressions import MISCOUNTED, Check, Trace
 from tarinoi_debugger.story.graph import END, Wire
 from tarinoi_debugger.story.phrases import VERDICT_LABELS, flaw_text, phrase, wire_title
 from tarinoi_debugger.story.runner import Phase
@@ -154,6 +154,8 @@ class Explanation:
 
     def _other_pin(self, wire: Wire) -> str:
         selector, pin = self.selector, show(wire.pin)
+        if selector and selector.trace and selector.trace.origin == MISCOUNTED:
+            return f"{phrase(self._story, selector.expression)} has the wrong number of arguments, so it is not called."
         if selector and selector.trace and selector.trace.origin != "unbound":
             return f"{phrase(self._story, selector.expression)} answered {show(selector.trace.value)}, not {pin}."
         picked = next((r.wire.pin for r in self.decision.rulings if r.verdict not in _PASSED_OVER), None)

@@ -13,6 +13,7 @@ _QUOTED = 120
 _CAUSES: dict[str, str] = {
     Cause.NO_CONNECTIONS: "no wires",
     Cause.NO_TARGET: "no card to go to",
+    Cause.HANG: "a hang",
     Cause.CONDITIONS_FALSE: "every condition false",
     Cause.SPENT: "every way spent or ruled out",
     Cause.MISSING_CARD: "a missing card",

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from tarinoi_debugger.base import limits
 from tarinoi_debugger.formats.tarinoi.parser import parse_call, parse_condition
+from tarinoi_debugger.formats.tarinoi.rules.plugin import PLUGIN
 from tarinoi_debugger.story.expressions import And, Call, CurrentCard, Entity, ListOption, Literal, Not, Or, Variable
 
 A, B, C = (Variable(f"v.{name}") for name in "abc")
@@ -79,8 +80,8 @@ def test_forms_that_the_plugins_disagree_on_are_read_with_a_warning(parse, sourc
 
 
 def test_the_plugins_cannot_read_a_negative_number():
-    assert parse_call("Fn.g.F(-1)", negatives=False).flaw.position == 7
-    assert parse_call('Fn.g.F("-1")', negatives=False).flaw is None
+    assert parse_call("Fn.g.F(-1)", PLUGIN.differences).flaw.position == 7
+    assert parse_call('Fn.g.F("-1")', PLUGIN.differences).flaw is None
 
 
 def test_a_selector_must_be_a_call():

@@ -25,7 +25,7 @@ def card_condition(story: Story, text: str) -> Node:
             raise InputError(f"There is no function {shorten(node.function)}.{hint}")
         elif isinstance(node, Call) and not story.function(node.function).pure:
             raise InputError(f"{leaf(node.function)} has an effect, so it is not called here.")
-    return tree
+    return _with_texts_compared(story, tree) if story.text_is_false else tree
 
 
 def core_call(story: Story, operation: operations.Operation, *args: Node) -> Call:
@@ -42,6 +42,18 @@ def _with_core_calls(story: Story, node: Node) -> Node:
             same = _comparison(story, sign, _with_core_calls(story, left), _with_core_calls(story, right))
             return Not(same) if sign == "≠" else same
     return node
+
+
+def _with_texts_compared(story: Story, node: Node) -> Node:
+    """The engine cannot test text for truth, but it never sees this condition."""
+    match node:
+        case Not(operand):
+            return Not(_with_texts_compared(story, operand))
+        case And(operands) | Or(operands):
+            return type(node)(tuple(_with_texts_compared(story, each) for each in operands))
+        case Variable() if _type(story, node) == "any":
+            return Or((node, Not(core_call(story, operations.SAME_TEXT, node, Literal("")))))
+    return Not(core_call(story, operations.SAME_TEXT, node, Literal(""))) if _type(story, node) == "string" else node
 
 
 def _comparison(story: Story, sign: str, left: Node, right: Node) -> Node:

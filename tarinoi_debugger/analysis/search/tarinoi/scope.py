@@ -4,9 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from msgspec import UNSET, Struct, field
+from msgspec.structs import replace
+from rpds import HashTrieMap
 
 from tarinoi_debugger.analysis.search.tarinoi.known import OPERATIONS, knows_rules
+from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
 from tarinoi_debugger.session.world.fake_world import FakeWorld
+from tarinoi_debugger.story.events import Cause
 from tarinoi_debugger.story.expressions import And, Call, ListOption, Literal, Node, Not, Or, Variable, children
 from tarinoi_debugger.story.operations import Operation
 from tarinoi_debugger.story.story import Story
@@ -29,6 +33,7 @@ class Scope:
     """`writes` holds each variable's core writes with their operand. `exposed` variables are passed to an open
     function that may set them. Only `relevant` variables can change the course of play.
     `doubt`, unless empty, says why nothing may be proved of this dialogue.
+    `forgetting` are the endings after which what the visit has seen is not kept.
     """
 
     INPUT_IN_WORDS = "{} is {} {}"
@@ -42,7 +47,9 @@ class Scope:
 
     def _survey(self, story: Story, world: FakeWorld, starts: Iterable[str], conditions: Iterable[Node] = ()) -> None:
         """`conditions` count as if they stood on a card."""
-        self.story, self.world = story, world
+        self.story = story
+        self.world = world if story.history_store else replace(world, seen=HashTrieMap())
+        self.forgetting = RULE_SETS[story.rules].traversal.STALLS if story.history_store else frozenset(Cause)
         self.doubt = "" if knows_rules(story.rules) else f"the search does not know the {story.rules} rules"
         self.cards = {card.id: card for card in story.reached_from(starts)}
         self.uses: defaultdict[Subject, Uses] = defaultdict(Uses)
@@ -66,7 +73,7 @@ class Scope:
             uses.feeds = {feed: None for feed in uses.feeds if feed[1] in self.relevant}
 
     def _let_vary(self, inputs: set[str]) -> None:
-        self.inputs = inputs
+        self.inputs = inputs = {name for name in inputs if not name.endswith(".")}  # No game sets a nameless one.
         self._constant = self.relevant - self.writes.keys() - self.exposed - inputs
 
     def starting_value(self, variable: str) -> Value:

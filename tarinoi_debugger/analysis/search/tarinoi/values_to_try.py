@@ -268,7 +268,7 @@ class Domains:
 
     def _results(self, call: Node | None) -> list[Value]:
         assert isinstance(call, Call)
-        results = self.scope.stubbed_results(call.function)
+        results = self.scope.stubbed_results(call.function) + [None] * self.scope.story.miscounted(call)
         if self.scope.is_open(call.function):
             return results + self.answers(call.function)
         return [*results, None] if self.scope.computed_as(call.function) else results

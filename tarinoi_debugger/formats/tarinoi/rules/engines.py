@@ -1,9 +1,38 @@
-"""The rules of each official plugin: the `plugin` traversal, and what is that engine's alone."""
+"""The rules of each official plugin: the `plugin` rules, and what is that engine's alone."""
 
-from msgspec.structs import replace
+from tarinoi_debugger.formats.tarinoi import differences as d
+from tarinoi_debugger.formats.tarinoi.rules.plugin import PLUGIN, PluginWalk
+from tarinoi_debugger.formats.tarinoi.rules.rule_set import RuleSet
+from tarinoi_debugger.story.values import Argument
 
-from tarinoi_debugger.formats.tarinoi.rules.plugin import PLUGIN
 
-GODOT = replace(PLUGIN, name="godot", title="Godot", played_by="In Godot")
-UNITY = replace(PLUGIN, name="unity", title="Unity", played_by="In Unity")
-UNREAL = replace(PLUGIN, name="unreal", title="Unreal", played_by="In Unreal")
+class GodotWalk(PluginWalk):
+    @staticmethod
+    def pin_named(result: Argument) -> str:
+        if isinstance(result, float) and result.is_integer():
+            return f"{result:.1f}"
+        return "<null>" if result is None else PluginWalk.pin_named(result)
+
+
+class UnityWalk(PluginWalk):
+    @staticmethod
+    def pin_named(result: Argument) -> str:
+        return str(result) if isinstance(result, bool) else PluginWalk.pin_named(result)
+
+
+def _engine(name: str, traversal: type[PluginWalk], *differences: str) -> RuleSet:
+    return RuleSet(
+        name=name.lower(),
+        title=f"{name}: as its official plugin plays",
+        played_by=f"In {name}",
+        engine=name,
+        traversal=traversal,
+        differences=PLUGIN.differences.union(differences),
+    )
+
+
+GODOT = _engine(
+    "Godot", GodotWalk, d.NO_BARE_VALUES, d.SORTED_EFFECTS, d.STRICT_FIELDS, d.TEXT_IS_FALSE, d.COUNTS_ARGUMENTS
+)
+UNITY = _engine("Unity", UnityWalk, d.NO_BARE_VALUES)
+UNREAL = _engine("Unreal", PluginWalk, d.BARE_VALUES, d.NOTHING_AFTER_CALL, d.ANY_CASE, d.COUNTS_ARGUMENTS)

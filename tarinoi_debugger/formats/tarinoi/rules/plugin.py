@@ -1,7 +1,8 @@
 """The `plugin` rules: what the official Godot, Unity and Unreal plugins do, quirks included."""
 
 from tarinoi_debugger.formats.tarinoi.cards import TarinoiCard
-from tarinoi_debugger.formats.tarinoi.rules.rule_set import NO_DRAFT_DELETIONS, NO_NEGATIVES, RuleSet
+from tarinoi_debugger.formats.tarinoi.differences import ASCII_ONLY, EMPTY_NAMES, NO_DRAFT_DELETIONS, NO_NEGATIVES
+from tarinoi_debugger.formats.tarinoi.rules.rule_set import RuleSet
 from tarinoi_debugger.formats.tarinoi.rules.traversal import (
     Enter,
     Finish,
@@ -15,11 +16,12 @@ from tarinoi_debugger.formats.tarinoi.rules.traversal import (
 from tarinoi_debugger.story.events import Asked, Cause, PinNeeded, Ruling, Verdict, Warned
 from tarinoi_debugger.story.expressions import Check
 from tarinoi_debugger.story.graph import DEFAULT_PIN, END, JUMP_PIN, Card, Wire
-from tarinoi_debugger.story.phrases import quote_card
+from tarinoi_debugger.story.phrases import of_engine, quote_card
 from tarinoi_debugger.story.values import Argument, show
 
 _PREEMPTED = "The plugins end the dialogue at once when any wire of a card leads to the end."
 _BESIDE_NAMED_PINS = "The plugins ignore default wires on a card that has named pins."
+_SKIPPED = "Its entry condition is false, so the plugins skip this card."
 _SECOND_WIRE = "The plugins follow only the first wire of a named pin."
 _NO_LINE = "Among several wires, the plugins ignore any that does not lead to a line."
 _NPC_BESIDE_OPTIONS = "The plugins drop an NPC line that stands beside the player's options."
@@ -28,13 +30,18 @@ _OLD_JUMP = "This jump names its target in the old way (target_card_id), which t
 
 
 class PluginWalk(Traversal):
-    STALLS = frozenset({Cause.SELECTOR_MISMATCH, Cause.MISSING_CARD, Cause.BAD_JUMP, Cause.LOOP})
+    STALLS = frozenset({Cause.SELECTOR_MISMATCH, Cause.MISSING_CARD, Cause.BAD_JUMP, Cause.LOOP, Cause.HANG})
     WEIGHS_EVERY_WIRE = False
+
+    @staticmethod
+    def pin_named(result: Argument) -> str:
+        """The plugins turn a selector's result into text, so the number 2 finds a pin named 2."""
+        return result if isinstance(result, str) else "" if result is None else show(result)
 
     def open_at(self, card: Card) -> Outcome:
         ruling, outcome = self._admit(Wire("", card.id), card)
         if ruling.verdict is Verdict.SKIPPED:
-            self.events.append(Warned(card.id, "Its entry condition is false, so the plugins skip this card."))
+            self.events.append(Warned(card.id, self._say(_SKIPPED)))
         return outcome
 
     def context_for(self, card: Card) -> str | None:
@@ -42,7 +49,7 @@ class PluginWalk(Traversal):
 
     def follow_jump(self, card: Card) -> Verdicts:
         if isinstance(card, TarinoiCard) and card.old_jump:
-            return self.bad_jump(card, _OLD_JUMP)
+            return self.bad_jump(card, self._say(_OLD_JUMP))
         target = self.story.card(card.jump or "")
         if target is None:
             return self.bad_jump(card)
@@ -54,7 +61,9 @@ class PluginWalk(Traversal):
         for wire in card.wires:
             if wire.target == END:
                 rulings = [
-                    Ruling(each, Verdict.TAKEN) if each is wire else Ruling(each, Verdict.PREEMPTED, note=_PREEMPTED)
+                    Ruling(each, Verdict.TAKEN)
+                    if each is wire
+                    else Ruling(each, Verdict.PREEMPTED, note=self._say(_PREEMPTED))
                     for each in card.wires
                 ]
                 return rulings, Finish(card.id, Cause.FLOW_END)
@@ -67,12 +76,15 @@ class PluginWalk(Traversal):
         ruling, outcome = self._follow(card, card.wires[0])
         return [ruling], outcome
 
+    def _say(self, note: str) -> str:
+        return of_engine(self.story, note)
+
     def _follow_named_pin(self, card: Card, named: dict[str, Wire]) -> Verdicts:
         outcome: Outcome = PinNeeded(card.id, tuple(named))
         if card.selector and self.pin is None:
             answer = self.call_selector(card, card.selector, list(named))
             if answer.trace and answer.trace.origin != "unbound":
-                name = as_text(answer.trace.value)
+                name = self.pin_named(answer.trace.value)
                 if name in named and named[name].target:
                     self.pin = name
                 else:
@@ -81,9 +93,9 @@ class PluginWalk(Traversal):
         rulings = []
         for wire in card.wires:
             if wire.pin == DEFAULT_PIN:
-                ruling = Ruling(wire, Verdict.DROPPED, note=_BESIDE_NAMED_PINS)
+                ruling = Ruling(wire, Verdict.DROPPED, note=self._say(_BESIDE_NAMED_PINS))
             elif wire is not named[wire.pin]:
-                ruling = Ruling(wire, Verdict.DROPPED, note=_SECOND_WIRE)
+                ruling = Ruling(wire, Verdict.DROPPED, note=self._say(_SECOND_WIRE))
             elif wire.pin == self.pin:
                 ruling, outcome = self._follow(card, wire)
             else:
@@ -95,7 +107,7 @@ class PluginWalk(Traversal):
         target = self.story.card(wire.target)
         if target is not None and target.board == card.board:
             return self._admit(wire, target)
-        missing = Ruling(wire, Verdict.MISSING, note=_OTHER_BOARD if target else "")
+        missing = Ruling(wire, Verdict.MISSING, note=self._say(_OTHER_BOARD) if target else "")
         # The loop guard comes before the look-up, so it can trip on a card of another board.
         looped = wire.target in self.trail
         return missing, Finish(wire.target, Cause.LOOP) if looped else Finish(card.id, Cause.MISSING_CARD)
@@ -110,6 +122,8 @@ class PluginWalk(Traversal):
             verdict, outcome = Verdict.SKIPPED, Enter(target, skipped=True)
         elif target.kind == "line" and self.is_spent(target):
             verdict, outcome = Verdict.SPENT, self.spent(target)
+        elif target.hangs_on_entry:
+            verdict, outcome = Verdict.TAKEN, self.hang(target, target.hangs_on_entry)
         elif target.role == "player":
             verdict, outcome = Verdict.OFFERED, self.menu([(target, True)])
         else:
@@ -123,11 +137,11 @@ class PluginWalk(Traversal):
         for way in self.exits.of(card):
             wire, target = way.wire, way.target
             if target is None or target.board != card.board:
-                rulings.append(Ruling(wire, Verdict.MISSING, note=_OTHER_BOARD if target else ""))
+                rulings.append(Ruling(wire, Verdict.MISSING, note=self._say(_OTHER_BOARD) if target else ""))
                 continue
             checks: list[Check] = []
             if target.kind != "line":
-                rulings.append(Ruling(wire, Verdict.DROPPED, note=_NO_LINE))
+                rulings.append(Ruling(wire, Verdict.DROPPED, note=self._say(_NO_LINE)))
             elif self.is_spent(target):
                 rulings.append(way.spent)
             elif self.passes("entry", target.condition, target, checks):
@@ -135,7 +149,7 @@ class PluginWalk(Traversal):
                 rulings.append(Ruling(wire, Verdict.OFFERED, tuple(checks)) if checks else way.offered)
             else:
                 rulings.append(Ruling(wire, Verdict.CONDITION_FALSE, tuple(checks)))
-            if target.role == "player":
+            if target.is_option:
                 options.append((target, rulings[-1].verdict is Verdict.OFFERED))
         if not survivors:
             return rulings, nothing_survives(card, rulings, Cause.NO_TARGET)
@@ -143,9 +157,9 @@ class PluginWalk(Traversal):
 
     def _settle(self, rulings: list[Ruling], survivors: dict[int, Card], options: list[tuple[Card, bool]]) -> Outcome:
         """`survivors` are keyed by their place in `rulings`, which this corrects."""
-        kept = [index for index, target in survivors.items() if target.role == "player"]
+        kept = [index for index, target in survivors.items() if target.is_option]
         if kept:
-            verdict, note = Verdict.DROPPED, _NPC_BESIDE_OPTIONS
+            verdict, note = Verdict.DROPPED, self._say(_NPC_BESIDE_OPTIONS)
         else:
             kept = [min(survivors, key=lambda index: display_order(survivors[index]))]
             options.append((survivors[kept[0]], True))
@@ -160,15 +174,10 @@ class PluginWalk(Traversal):
         return self.menu(options) if isinstance(outcome, Asked) else outcome
 
 
-def as_text(result: Argument) -> str:
-    """The plugins turn a selector's result into text, so the number 2 finds a pin named 2."""
-    return result if isinstance(result, str) else "" if result is None else show(result)
-
-
 PLUGIN = RuleSet(
     name="plugin",
-    title="Plugin: as the official engine plugins play",
+    title="Plugin: as the official plugins play, whichever the engine",
     played_by="In Godot, Unity and Unreal",
     traversal=PluginWalk,
-    differences=frozenset({NO_NEGATIVES, NO_DRAFT_DELETIONS}),
+    differences=frozenset({NO_NEGATIVES, ASCII_ONLY, EMPTY_NAMES, NO_DRAFT_DELETIONS}),
 )

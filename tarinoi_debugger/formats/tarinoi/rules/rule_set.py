@@ -2,10 +2,8 @@
 
 from msgspec import Struct
 
+from tarinoi_debugger.formats.tarinoi.differences import Differences
 from tarinoi_debugger.formats.tarinoi.rules.traversal import Traversal
-
-NO_NEGATIVES = "a negative number is malformed"
-NO_DRAFT_DELETIONS = "a deletion counts only once it is committed"
 
 
 class RuleSet(Struct, frozen=True, kw_only=True):
@@ -13,11 +11,13 @@ class RuleSet(Struct, frozen=True, kw_only=True):
 
     The search proves nothing under a traversal (a subclass too) or a difference that it has not been taught.
     `title` is for a menu, `played_by` opens a sentence, and `compared_with` names the rules of a story's counterpart.
+    `engine` is the name of the one engine that plays so, if there is just one.
     """
 
     name: str
     title: str
     played_by: str
     traversal: type[Traversal]
-    differences: frozenset[str] = frozenset()
+    differences: Differences = frozenset()
+    engine: str = ""
     compared_with: str = "guide"

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from tarinoi_debugger.formats.tarinoi.cards import TarinoiCard
 from tarinoi_debugger.formats.tarinoi.rules.exits import Exits
-from tarinoi_debugger.story.evaluation import YES_OR_NO, Evaluator, Question
+from tarinoi_debugger.story.evaluation import Evaluator, Question
 from tarinoi_debugger.story.events import (
     Asked,
     Cause,
@@ -26,9 +26,9 @@ from tarinoi_debugger.story.events import (
     Verdict,
     Warned,
 )
-from tarinoi_debugger.story.expressions import Call, Check, Expression, Trace
+from tarinoi_debugger.story.expressions import MISCOUNTED, Call, Check, Expression, Trace
 from tarinoi_debugger.story.graph import JUMP_PIN, Card, Wire
-from tarinoi_debugger.story.phrases import call_text, flaw_text, quote_card
+from tarinoi_debugger.story.phrases import call_text, flaw_text, of_engine, quote_card
 from tarinoi_debugger.story.runner import NOTHING_SEEN, Host, Phase, Seen, State
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import Value, show
@@ -132,9 +132,11 @@ class Traversal(ABC):
         """`Card.CurrentContextCard` in an expression that this card carries."""
 
     def begin(self, card: Card, seen_as: str) -> None:
-        if self.start is not None and self.phase not in (Phase.IDLE, Phase.ENDED):
-            self.host.save_seen(self.start, self.seen)
-        self.start, self.card, self.seen, self.trail = seen_as, card.id, self.host.load_seen(seen_as), NOTHING_SEEN
+        if self.phase not in (Phase.IDLE, Phase.ENDED):
+            self._save_seen()
+        saved = self.host.load_seen(seen_as)  # This also tells the host that a visit begins.
+        self.seen = saved if self.story.history_store else NOTHING_SEEN
+        self.start, self.card, self.trail = seen_as, card.id, NOTHING_SEEN
         self.skipped, self.pin, self.selector, self.opening = False, None, None, True
         self.act(self.open_at(card))
 
@@ -161,7 +163,10 @@ class Traversal(ABC):
         plain = len(card.wires) == 1 and not card.selector and self.pin is None and not self.keeps_menu
         if plain and (foregone := self.exits.foregone.get(card.id)):
             return foregone[0], Enter(foregone[1])
-        if card.wires:
+        if card.hangs_on_leaving:
+            outcome = self.hang(card, card.hangs_on_leaving)
+            rulings = [Ruling(wire, Verdict.DROPPED, note=outcome.message) for wire in card.wires]
+        elif card.wires:
             rulings, outcome = self.follow_wires(card)
         else:
             rulings, outcome = [], Finish(card.id, Cause.NO_TARGET if card.broken_wires else Cause.NO_CONNECTIONS)
@@ -210,11 +215,20 @@ class Traversal(ABC):
         stalled = ending.cause in self.STALLS
         message = ending.message or _ENDINGS[ending.cause].format(card=quote_card(self.story, ending.card))
         if stalled:
-            message += " The game stalls here: it is told of no end, and this visit's seen set is lost."
-        elif self.start is not None:
-            self.host.save_seen(self.start, self.seen)
+            lost = ", and this visit's seen set is lost" if self.story.history_store else ""
+            message += f" The game stalls here: it is told of no end{lost}."
+        else:
+            self._save_seen()
         self.card = ending.card
         self.show(Phase.ENDED, Ended(ending.card, ending.cause, stalled, message))
+
+    def _save_seen(self) -> None:
+        if self.start is not None and self.story.history_store:
+            self.host.save_seen(self.start, self.seen)
+
+    def hang(self, card: Card, because: str) -> Finish:
+        title = quote_card(self.story, card.id)
+        return Finish(card.id, Cause.HANG, f"{self.story.engine} hangs on a script error at {title}: {because}.")
 
     def show(self, phase: Phase, prompt: Prompt) -> None:
         self.phase, self.prompt = phase, prompt
@@ -231,7 +245,7 @@ class Traversal(ABC):
         if condition is None:
             return True
         self._warn_of_flaw(condition, card, "It counts as true.")
-        checks.append(Check(role, condition, self._evaluate(condition, card, YES_OR_NO)))
+        checks.append(Check(role, condition, self._evaluate(condition, card, None)))
         return bool(self._assume) if condition.tree is not None and checks[-1].trace is None else checks[-1].passed
 
     def call_selector(self, card: Card, selector: Expression, pins: Sequence[str]) -> Check:
@@ -250,7 +264,9 @@ class Traversal(ABC):
         elif isinstance(name := answer.trace.value, str) and name in card.pins and name not in pins:
             wired = any(wire.pin == name for wire in card.wires)
             flaw = "the plugins never follow that pin beside named ones" if wired else "that pin has no wire"
-            trouble = f"answered {show(name)}, but {flaw}"
+            trouble = f"answered {show(name)}, but {of_engine(self.story, flaw)}"
+        elif answer.trace.origin == MISCOUNTED:
+            trouble = "has the wrong number of arguments, so it is not called"
         else:
             trouble = f"answered {show(answer.trace.value)}, but its pins are {', '.join(map(show, pins))}"
         message = f"The selector of {quote_card(self.story, card.id)} {trouble}."
@@ -276,10 +292,13 @@ class Traversal(ABC):
         candidates.sort(key=lambda candidate: display_order(candidate[0]))
         return Asked(self.exits.options(candidates, self.seen))
 
-    def _evaluate(self, expression: Expression, card: Card, choices: tuple[Value, ...]) -> Trace | None:
+    def _evaluate(self, expression: Expression, card: Card, choices: tuple[Value, ...] | None) -> Trace | None:
+        """With no `choices`, it is a condition."""
         if expression.tree is None:
             return None
         try:
+            if choices is None:
+                return self._evaluator.test(expression.tree, card.id, self.context_for(card))
             return self._evaluator.evaluate(expression.tree, card.id, self.context_for(card), choices)
         except Question as question:
             if self._assume is None:

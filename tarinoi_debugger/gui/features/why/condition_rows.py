@@ -18,7 +18,6 @@ from tarinoi_debugger.story.expressions import (
     Trace,
     Variable,
     children,
-    is_true,
 )
 from tarinoi_debugger.story.operations import IS_SET, Operation
 from tarinoi_debugger.story.phrases import flaw_text, leaf, phrase_node, shorten
@@ -71,7 +70,7 @@ def _part_rows(
     inner = trace.parts[0] if trace and negated else trace
     parts = inner.parts if inner else ()
     # One part decides only where it cut the evaluation short: a false one under "and", a true one under "or".
-    cut_short = inner is not None and is_true(inner.value) == isinstance(group, Or) and decides is not False
+    cut_short = inner is not None and inner.holds == isinstance(group, Or) and decides is not False
     for index, (operand, part) in enumerate(zip_longest(group.operands, parts)):
         word = "" if index == 0 else "and " if isinstance(group, And) else "or "
         yield from _part_rows(story, operand, part, indent, word, unknown, cut_short and index == len(parts) - 1)
@@ -86,7 +85,7 @@ def _part_row(
         return Row(
             runs=(text,), mark=words("–", c.muted), aside=words(unknown, c.muted, small=True), indent=indent, space=2
         )
-    sign, color = ("✓", c.good) if is_true(trace.value) else ("✕", c.bad)
+    sign, color = ("✓", c.good) if trace.holds else ("✕", c.bad)
     aside = words("decided", color, bold=True, small=True) if decides else _origin(trace, "")
     return Row(runs=(*_code(joiner), *runs), mark=words(sign, color, bold=True), aside=aside, indent=indent, space=2)
 

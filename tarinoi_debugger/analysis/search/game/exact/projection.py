@@ -130,8 +130,8 @@ class Projection:
         return start if start in self._own else ""
 
     def _can_stall(self, start: str) -> bool:
-        stalls = self.machine.stalls
-        return bool(stalls) and any(place.cause in stalls for place in self.bounds.region(start))
+        forgetting = self.machine.scope.forgetting
+        return bool(forgetting) and any(place.cause in forgetting for place in self.bounds.region(start))
 
     def _ordered(self, keys: Collection[BitKey]) -> list[BitKey]:
         """Keys that are known together where one is written lie together, below those that many share."""
@@ -173,7 +173,7 @@ class Projection:
         (context, place), bits = spot, self.bits
         if place.stage == "end":
             # A stall loses the visit's seen set, and any other ending saves it.
-            kinds = ("seen", "saved") if place.cause in self.machine.stalls else ("saved", "seen")
+            kinds = ("seen", "saved") if place.cause in self.machine.scope.forgetting else ("saved", "seen")
             written, copying = [key for key in bits.keys if key[0] == kinds[0] and key[2] == context], bits.true
             for key in written:
                 copying &= bits.copies(key, (kinds[1], *key[1:]))

@@ -35,7 +35,7 @@ def _is_spent_for_good(bounds: Bounds, places: list[Position]) -> bool:
     starts = {start for place in places for start in bounds.starts_at[place]}
     if not (card.once and card.kind == "line" and len(starts) == 1):
         return False
-    return not any(place.cause in bounds.machine.stalls for place in bounds.region(starts.pop()))
+    return not any(place.cause in bounds.machine.scope.forgetting for place in bounds.region(starts.pop()))
 
 
 def _closes_its_own_way(bounds: Bounds, places: list[Position]) -> bool:

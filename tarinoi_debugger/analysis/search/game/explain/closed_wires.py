@@ -8,7 +8,7 @@ from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import Position
 from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
 from tarinoi_debugger.formats.tarinoi.rules.traversal import display_order
 from tarinoi_debugger.session.world.host import FakeHost
-from tarinoi_debugger.story.events import Verdict
+from tarinoi_debugger.story.events import Cause, Verdict
 from tarinoi_debugger.story.expressions import And, Literal, Node, is_true
 from tarinoi_debugger.story.graph import DEFAULT_PIN, END, Card
 from tarinoi_debugger.story.phrases import full_stop, phrase, phrase_node, quote_card, shorten
@@ -32,6 +32,9 @@ def closed_wire(proofs: Proofs, source: str, target: str, subject: str) -> str:
     story, bounds = proofs.story, proofs.bounds
     before, card, after = story[source], story[target], f"after {quote_card(story, source)}"
     places = [place for place in departures(source) if place in bounds.facts]
+    for hanging, why in ((before, before.hangs_on_leaving), (card, card.hangs_on_entry)):
+        if why and any(arc.to == Position("end", hanging.id, Cause.HANG) for p in places for arc in bounds.leaving[p]):
+            return _sentence(f"{story.engine} hangs before it shows {subject} {after}: {why}")
     seen = proofs.scope.world.seen
     if card.once and all(target in seen.get(start, ()) for place in places for start in bounds.starts_at[place]):
         return _sentence(f"{subject} is shown only once, and this world begins with it already seen")
@@ -88,14 +91,14 @@ def _may_be_ignored(proofs: Proofs, before: Card, card: Card) -> bool:
 
 def _rivals(proofs: Proofs, places: list[Position], before: Card, card: Card) -> list[str]:
     """The cards that may be taken in its place while it is open. An option has none."""
-    if card.role == "player" or (_weighs_every_wire(proofs) and card.role != "npc"):
+    if card.is_option or (_weighs_every_wire(proofs) and card.role != "npc"):
         return []
     pins = {wire.pin for wire in before.wires if wire.target == card.id}
     every = _weighs_every_wire(proofs)
     beside = {wire.target for wire in before.wires if wire.pin in pins or (every and not before.selector)} - {card.id}
     taken = {arc.to.card: None for place in places for arc in proofs.bounds.leaving[place] if arc.to.card in beside}
     rivals = [rival for each in taken if (rival := proofs.story.card(each)) and (rival.role == "npc" or not every)]
-    return [each.id for each in rivals if each.role == "player" or display_order(each) <= display_order(card)]
+    return [each.id for each in rivals if each.is_option or display_order(each) <= display_order(card)]
 
 
 def _ruled_out(proofs: Proofs, source: str, target: str) -> str:

@@ -86,19 +86,23 @@ def _variables(condition: Node) -> list[str]:
 def _holds_at(proofs: Proofs, condition: Node, value: Value) -> bool:
     """For a plain condition on one variable."""
 
+    def holds(node: Node) -> bool:
+        result = computed(node)
+        return is_true(result) and not (proofs.story.text_is_false and isinstance(result, str))
+
     def computed(node: Node) -> Value:
         match node:
             case Variable():
                 return value
             case Not(operand):
-                return not is_true(computed(operand))
+                return not holds(operand)
             case And(parts) | Or(parts):
-                return (all if isinstance(node, And) else any)(is_true(computed(part)) for part in parts)
+                return (all if isinstance(node, And) else any)(map(holds, parts))
             case Call(function, args) if builtin := proofs.story.function(function).builtin:
                 return builtin.compute(*map(read_as, builtin.types, [*map(computed, args), None, None]))
         return proofs.scope.constant_or_unset(node)
 
-    return is_true(computed(condition))
+    return holds(condition)
 
 
 def _whatever_is_played(proofs: Proofs, condition: Node) -> str:

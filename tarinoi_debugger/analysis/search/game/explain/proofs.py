@@ -82,6 +82,8 @@ class Proofs:
 
     def is_plain(self, condition: Node) -> bool:
         """Whether it only compares variables, and so comes to the same wherever it is tested."""
+        if any(self.story.miscounted(node) for node in walk(condition) if isinstance(node, Call)):
+            return False
         calls = [node.function for node in walk(condition) if isinstance(node, Call)]
         builtins = [None if name in self.scope.world.stubs else self.story.function(name).builtin for name in calls]
         return all(builtin and not builtin.writes for builtin in builtins)

@@ -58,7 +58,6 @@ class Machine:
         self.space = Space()
         self.transitions: dict[Position, Transition] = {}
         self._mirror = mirror_for(scope)
-        self.stalls = self._mirror.STALLS
         self._cells: dict[BitKey, Cells] = {}
         self.follows_context = scope.asks_by_card and len(scope.cards) < SMALL_DOMAIN
         self._cyclic: set[str] = set()

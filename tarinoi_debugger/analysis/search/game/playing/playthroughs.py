@@ -15,7 +15,7 @@ from tarinoi_debugger.analysis.search.tarinoi.witness import Leg
 from tarinoi_debugger.story.commands import Answer, Choose, Move, Next, PickPin, Start
 from tarinoi_debugger.story.evaluation import Evaluator
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, Called, Ended, Event, PinNeeded
-from tarinoi_debugger.story.expressions import Node, is_true
+from tarinoi_debugger.story.expressions import Node
 from tarinoi_debugger.story.runner import NOTHING_SEEN, Phase
 from tarinoi_debugger.story.values import Value
 
@@ -166,6 +166,6 @@ def _holds(condition: Node | None, host: Trial) -> bool:
     if condition is None:
         return True
     positions = host.world.positions
-    result = Evaluator(host.story, host, []).evaluate(condition, "", None)
+    result = Evaluator(host.story, host, []).test(condition, "", None)
     host.world = replace(host.world, positions=positions)
-    return is_true(result.value)
+    return result.holds

@@ -58,7 +58,8 @@ class Steering:
             return cells.mask(value)
         if kind == "seen" or kind == "saved":
             playing = kind == "seen" and state.in_visit and state.start == key[2]
-            return YES if key[1] in (state.seen if playing else world.seen.get(str(key[2]), NOTHING_SEEN)) else NO
+            saved = world.seen.get(str(key[2]), NOTHING_SEEN) if self._scope.story.history_store else NOTHING_SEEN
+            return YES if key[1] in (state.seen if playing else saved) else NO
         if kind == "started":
             return YES if key[1] in node.started else NO
         cells = self.machine.cells(key)

@@ -16,7 +16,18 @@ from tarinoi_debugger.analysis.search.tarinoi.counter_folding import LEAP, Fold
 from tarinoi_debugger.analysis.search.tarinoi.explorer import Picks
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import BitKey, Cases, Guard, Space, merge, width
 from tarinoi_debugger.analysis.search.tarinoi.values_to_try import ANY, Domains, distinct
-from tarinoi_debugger.story.expressions import And, Call, CurrentCard, Entity, Node, Not, Or, Variable, is_true
+from tarinoi_debugger.story.expressions import (
+    And,
+    Call,
+    CurrentCard,
+    Entity,
+    Node,
+    Not,
+    Or,
+    Variable,
+    is_no_truth_value,
+    is_true,
+)
 from tarinoi_debugger.story.operations import ADD, SET_NUMBER, SET_TEXT, Operation
 from tarinoi_debugger.story.values import CardRef, EntityRef, Value, VariableRef, read_as, same
 
@@ -183,7 +194,10 @@ class SymbolicStep:
             for operand in node.operands:
                 undecided &= ~self.holds(operand, undecided)
             return when & ~undecided
-        return when & self.truth(self._value(node, when))
+        cases = self._value(node, when)
+        if self.scope.story.text_is_false:
+            cases = [(value, guard) for value, guard in cases if value is ANY or not is_no_truth_value(value)]
+        return when & self.truth(cases)
 
     def call(self, call: Call, when: Guard, pins: Sequence[Value] = (), *, used: bool = True) -> Cases:
         """The result; it means nothing outside `when`."""
@@ -192,6 +206,8 @@ class SymbolicStep:
         stub = self.scope.world.stubs.get(call.function)
         remembered = used and self.scope.is_open(call.function) and self.scope.story.function(call.function).pure
         args = [self._argument(arg, when, remembered or bool(stub and stub.cases)) for arg in call.args]
+        if self.scope.story.miscounted(call):
+            return self.sure(None)
         results: list[tuple[Any, Guard]] = []
         left = when
         for case in stub.cases if stub and not stub.fails else ():

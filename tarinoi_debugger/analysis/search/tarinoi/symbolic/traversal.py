@@ -20,8 +20,9 @@ from tarinoi_debugger.analysis.search.tarinoi.symbolic.evaluation import (
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import Cases, Guard
 from tarinoi_debugger.analysis.search.tarinoi.values_to_try import ANY
 from tarinoi_debugger.formats.tarinoi.cards import TarinoiCard
+from tarinoi_debugger.formats.tarinoi.rules.engines import GodotWalk, UnityWalk
 from tarinoi_debugger.formats.tarinoi.rules.guide import GuideWalk
-from tarinoi_debugger.formats.tarinoi.rules.plugin import PluginWalk, as_text
+from tarinoi_debugger.formats.tarinoi.rules.plugin import PluginWalk
 from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
 from tarinoi_debugger.formats.tarinoi.rules.traversal import Traversal, display_order
 from tarinoi_debugger.story.events import Cause
@@ -108,8 +109,6 @@ def mirror_for(scope: Scope) -> type["Mirror"]:
 class Mirror:
     """A rule set's step from one place, for every state."""
 
-    STALLS: frozenset[Cause] = frozenset()
-
     def __init__(
         self, step: SymbolicStep, place: Position, visits: int, cyclic: Collection[str], attempts: set[tuple[str, str]]
     ) -> None:
@@ -195,7 +194,7 @@ class Mirror:
         step.open_calls.append(OpenCall(self.true, "", "", picks))
         step.reset("answer", UNASKED, self.true)
         step.reset("trail", False, self.true)
-        for card in step.concerning("saved", self.scope.once) if self.STALLS and self._visits > 2 else ():
+        for card in step.concerning("saved", self.scope.once) if self.scope.forgetting and self._visits > 2 else ():
             step.carrier = card
             step.write(("saved", card), step.read(("seen", card)), self.true)
         self.go("open", self.scope.start, self.true)
@@ -204,7 +203,7 @@ class Mirror:
         step = self.step
         if self._visits == 1:
             return
-        for card in step.concerning("seen", self.scope.once) if self.place.cause in self.STALLS else ():
+        for card in step.concerning("seen", self.scope.once) if self.place.cause in self.scope.forgetting else ():
             # With two visits only the first is followed by another, and it began with the world's own seen set.
             first = step.sure(possible(step.domains, ("seen", card))[0])
             step.carrier = card
@@ -232,7 +231,9 @@ class Mirror:
         self.step.context = card.id
         if self.step.tracks(CONTEXT):
             self.step.write(CONTEXT, self.step.sure(card.id), self.true)
-        if card.wires:
+        if card.hangs_on_leaving:
+            self.finish(card.id, Cause.HANG, self.true)
+        elif card.wires:
             self.follow_wires(card)
         else:
             self.finish(card.id, Cause.NO_TARGET if card.broken_wires else Cause.NO_CONNECTIONS, self.true)
@@ -312,7 +313,7 @@ class _GuideMirror(Mirror):
 
 
 class _PluginMirror(Mirror):
-    STALLS = PluginWalk.STALLS
+    pin_named = staticmethod(PluginWalk.pin_named)
 
     def open_at(self, card: Card) -> None:
         self._admit(card, self.true)
@@ -339,7 +340,7 @@ class _PluginMirror(Mirror):
         tree = card.selector and card.selector.tree
         if isinstance(tree, Call) and self.scope.is_bound(tree.function):
             for result, when in self.select(card, tree, list(named)):
-                if (wire := named.get(as_text(result))) and wire.target:
+                if (wire := named.get(self.pin_named(result))) and wire.target:
                     self._follow(card, wire, when)
                 else:
                     self.finish(card.id, Cause.SELECTOR_MISMATCH, when)
@@ -362,7 +363,9 @@ class _PluginMirror(Mirror):
         spent = self.spent(target) if target.kind == "line" else self.false
         self.go("skip", target.id, when & ~is_open)
         self.finish(target.id, Cause.SPENT, is_open & spent)
-        if target.role == "player":
+        if target.hangs_on_entry:
+            self.finish(target.id, Cause.HANG, is_open & ~spent)
+        elif target.role == "player":
             self.offer(target, is_open & ~spent)
         else:
             self.go("enter", target.id, is_open & ~spent)
@@ -377,10 +380,10 @@ class _PluginMirror(Mirror):
                 is_open = self.passes(target.condition, target, ~spent)
                 any_spent, any_false = any_spent | spent, any_false | (~spent & ~is_open)
                 passing.append((target, is_open))
-                if target.role == "player":
+                if target.is_option:
                     some, several = some | is_open, several | (some & is_open)
         for target, is_open in sorted(passing, key=lambda each: display_order(each[0])):
-            if target.role == "player":
+            if target.is_option:
                 self.offer(target, is_open & several)
                 self._admit(target, is_open & ~several)
             else:
@@ -391,4 +394,17 @@ class _PluginMirror(Mirror):
         self.finish(card.id, Cause.NO_TARGET, ~higher & ~any_spent & ~any_false)
 
 
-_MIRRORS: dict[type[Traversal], type[Mirror]] = {GuideWalk: _GuideMirror, PluginWalk: _PluginMirror}
+class _GodotMirror(_PluginMirror):
+    pin_named = staticmethod(GodotWalk.pin_named)
+
+
+class _UnityMirror(_PluginMirror):
+    pin_named = staticmethod(UnityWalk.pin_named)
+
+
+_MIRRORS: dict[type[Traversal], type[Mirror]] = {
+    GuideWalk: _GuideMirror,
+    PluginWalk: _PluginMirror,
+    GodotWalk: _GodotMirror,
+    UnityWalk: _UnityMirror,
+}
