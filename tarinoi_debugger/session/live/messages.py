@@ -76,6 +76,10 @@ class Set(Order, tag="set"):
     value: Value
 
 
+class Look(Order, tag="look"):
+    variables: list[str]
+
+
 class MarkSeen(Order, tag="mark_seen"):
     start: str
     card: str
