@@ -9,7 +9,7 @@ from tarinoi_debugger.session.world.fake_world import Stub
 from tarinoi_debugger.session.world.world_file import world_from_json
 from tarinoi_debugger.story.commands import Answer, Choose, Next, PickPin, Start
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, PinNeeded
-from tests import builders
+from tests import builders, engine_quirks
 from tests.builders import card, draft, function, options, variable
 
 PINS = ("pass", "fail", "odd one")
@@ -51,8 +51,14 @@ class Generated(NamedTuple):
     documents: list
     world: dict
 
-    def session(self, rules="guide"):
-        return Session(builders.story(*self.documents, rules=rules), world_from_json(self.world, "generated"))
+    def session(self, rules="guide", *, history_store=True):
+        story = builders.project(*self.documents).story(rules, history_store=history_store)
+        return Session(story, world_from_json(self.world, "generated"))
+
+    def for_engines(self, seed):
+        """The same, with what the engines play differently from each other."""
+        stubs = self.world["stubs"] | engine_quirks.STUBS
+        return Generated(engine_quirks.with_quirks(self.documents, seed), {**self.world, "stubs": stubs})
 
 
 def generate(seed, cards=14, *, questions=True):

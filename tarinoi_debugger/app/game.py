@@ -41,7 +41,7 @@ def for_story(game: GameFile, story: Story, where: str = "The game file") -> Gam
     with _at(f"{where}, game_sets"):
         game_sets = _variables(story, game.game_sets)
     expect = (_expectation(story, each, f"{where}, {place_of(n, each.name)}") for n, each in enumerate(game.expect, 1))
-    return GameFile(starts, game_sets, tuple(expect))
+    return replace(game, starts=starts, game_sets=game_sets, expect=tuple(expect))
 
 
 def check_condition(story: Story, text: str) -> None:

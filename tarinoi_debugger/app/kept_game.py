@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tarinoi_debugger.app.game import for_story
 from tarinoi_debugger.app.opening import SAMPLE
@@ -61,7 +62,7 @@ class KeptGame:
         """Read the file again, since a team shares it, and fit it to this version of the story."""
         self._story, self.trouble = story, ""
         try:
-            self._use(self._read(self.file) if self._source else _joined(each.typed for each in self.entries))
+            self._use(self._read(self.file) if self._source else self._whole(self.entries))
         except InputError as error:
             self.trouble = str(error)
             self._use(NO_GAME_FILE)
@@ -79,11 +80,21 @@ class KeptGame:
 
     def change(self, *, add: GameFile = NO_GAME_FILE, remove: Entry | None = None) -> None:
         """A start's new rule takes the place of its old one. Raises `InputError`, and then nothing has changed."""
-        if self.trouble:  # What could not be read would be hidden, or written over.
-            raise InputError(f"Mend the game file first, or stop using it. {self.trouble}")
         add = for_story(add, self._story)
         kept = (each for each in self.entries if each != remove and not each.fitted.starts.keys() & add.starts.keys())
-        typed = _joined([*(each.typed for each in kept), add])
+        self._keep(self._whole([*kept, Entry(add)]))
+
+    def set_up(self, engine: str, *, history_store: bool) -> None:
+        """Raises `InputError`, and then nothing has changed."""
+        if (engine, history_store) != (self.game.engine, self.game.history_store):
+            self._keep(replace(self._whole(self.entries), engine=engine, history_store=history_store))
+
+    def _whole(self, entries: Iterable[Entry]) -> GameFile:
+        return _joined((each.typed for each in entries), self.game)
+
+    def _keep(self, typed: GameFile) -> None:
+        if self.trouble:  # What could not be read would be hidden, or written over.
+            raise InputError(f"Mend the game file first, or stop using it. {self.trouble}")
         if self._source:
             save_game(self._draft(self.file), typed)
         self._use(typed)
@@ -93,7 +104,7 @@ class KeptGame:
         if self.trouble:
             raise InputError(self.trouble)
         file = file.absolute()
-        save_game(file, _joined(each.typed for each in self.entries))
+        save_game(file, self._whole(self.entries))
         self._drop_drafts(self.file, file)
         self._link(file)
         self.file = file
@@ -105,7 +116,7 @@ class KeptGame:
 
     def _use(self, typed: GameFile) -> None:
         self.entries = [_fit(each, self._story) for each in _split(typed)]
-        self.game = _joined(each.fitted for each in self.entries)
+        self.game = _joined((each.fitted for each in self.entries), typed)
 
     def _read(self, file: Path | None) -> GameFile:
         path = self._draft(file) if self._source and self._draft(file).exists() else file
@@ -146,12 +157,14 @@ def _split(game: GameFile) -> Iterator[GameFile]:
     yield from (GameFile(game_sets=(name,)) for name in game.game_sets)
 
 
-def _joined(parts: Iterable[GameFile]) -> GameFile:
+def _joined(parts: Iterable[GameFile], settings: GameFile) -> GameFile:
     parts = list(parts)
     return GameFile(
         {name: rule for part in parts for name, rule in part.starts.items()},
         tuple({name: None for part in parts for name in part.game_sets}),
         tuple(each for part in parts for each in part.expect),
+        settings.engine,
+        settings.history_store,
     )
 
 

@@ -53,13 +53,14 @@ class OpenProject:
 
 
 class LeftAt(msgspec.Struct, frozen=True):
-    """How the user left a project. `world` is the path of a world file."""
+    """How the user left a project. `world` is the path of a world file, and `engine` what the game file named."""
 
     source: str
     rules: str | None = None
     committed_only: bool = False
     board: str | None = None
     world: str | None = None
+    engine: str = ""
 
 
 def open_source(

@@ -11,7 +11,8 @@ from tarinoi_debugger.analysis.find.index import fold
 from tarinoi_debugger.analysis.findings import DEAD_END, EXPECTATION_BROKEN, NEVER_SHOWN, Finding
 from tarinoi_debugger.app import folding
 from tarinoi_debugger.app.check import UNKNOWN
-from tarinoi_debugger.formats.tarinoi.rules.plugin import PLUGIN
+from tarinoi_debugger.formats.tarinoi.rules.guide import GUIDE
+from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
 from tarinoi_debugger.story.events import Cause
 from tarinoi_debugger.story.format import PLAYBOOK
 from tarinoi_debugger.story.graph import Card
@@ -23,7 +24,7 @@ KINDS = ("dead end", "broken", "error", UNKNOWN, "warning", "note")
 
 _KIND_OF_CODE = {DEAD_END: "dead end", EXPECTATION_BROKEN: "broken"}
 _LONGEST_QUOTE = 26
-_ON_PLUGINS = f"{PLUGIN.played_by} "
+_LEADS = {f"{each.played_by} ": each.engine or "Plugins" for each in RULE_SETS.values() if each is not GUIDE}
 _BROKEN = (
     (r"^after (.*?), no way is left", r"Lost after \1: no way is left"),
     (r"^(“.*?”) can be shown before", r"Shown too early: \1, before"),
@@ -88,12 +89,12 @@ def point_of(finding: Finding) -> str:
     """The message, with nothing long before what is wrong."""
     message = finding.message
     if finding.code == EXPECTATION_BROKEN and (how := message.partition("” is broken: ")[2]):
-        message = next((lead for old, new in _BROKEN if (lead := re.sub(old, new, how, count=1)) != how), how)
+        message = next((each for old, new in _BROKEN if (each := re.sub(old, new, how, count=1)) != how), how)
     elif finding.code == NEVER_SHOWN and (shown := re.match(r"No playthrough shows (“.*?”)\.? ?", message)):
         message = f"Never shown: {shown[1]}. {message[shown.end() :]}".strip()
-    elif message.startswith(_ON_PLUGINS):
+    elif lead := next(filter(message.startswith, _LEADS), ""):
         # Still first, or a row that is cut short would seem to hold under every rule set.
-        message = f"Plugins: {message.removeprefix(_ON_PLUGINS)}"
+        message = f"{_LEADS[lead]}: {message.removeprefix(lead)}"
     elif finding.code == "silent_loop":
         message = f"Silent loop: {message[:1].lower()}{message[1:]}"
     elif trapped := re.match(r"(After|Once) (.*), this conversation can never end: [^.]*", message):

@@ -27,7 +27,8 @@ RulesOption = Annotated[
     typer.Option(
         "--rules",
         case_sensitive=False,
-        help="Play as Tarinoi's guide says, or as the official plugins do. Default: guide; plugin for a snapshot.",
+        help="Play as Tarinoi's guide says, as your engine does, or as all three plugins do. "
+        "Default: the game file's engine, or else guide; plugin for a snapshot.",
     ),
 ]
 CommittedOnly = Annotated[bool, typer.Option("--committed-only", help="Leave out uncommitted changes.")]
@@ -41,12 +42,20 @@ StartCard = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Write JSON, for scripts.")]
 
 
-def open_story(source: str, rules: RuleSet | None, committed_only: bool) -> "Story":
-    from tarinoi_debugger.sources import open_project
-
-    story = open_project(source).story(rules and rules.value, committed_only=committed_only)
+def open_story(source: str, rules: RuleSet | None, committed_only: bool, game: Path | None = None) -> "Story":
+    story = story_of(source, rules, committed_only, game)
     list_problems(story)
     return story
+
+
+def story_of(source: str, rules: RuleSet | None, committed_only: bool, game: Path | None) -> "Story":
+    """The `game` file says whether there is a history store, and names the rules unless `rules` does."""
+    from tarinoi_debugger.session.world.game_file import NO_GAME_FILE, load_game
+    from tarinoi_debugger.sources import open_project
+
+    project, says = open_project(source), load_game(expanded(game)) if game else NO_GAME_FILE
+    name = rules.value if rules else says.engine or None
+    return project.story(name, committed_only=committed_only, history_store=says.history_store)
 
 
 def list_problems(story: "Story") -> None:

@@ -65,7 +65,7 @@ def reach(
         raise InputError("Give either a CARD to come to, or --when CONDITION.")
     if when and visits:
         raise InputError("--when searches the whole game, and --visits each dialogue alone. Leave one out.")
-    story = open_story(source, rules, committed_only)
+    story = open_story(source, rules, committed_only, game)
     initial = open_world(world, story)
     rules_of_game = game_for(game, story, settings)
     with progress_bar() as progress:

@@ -11,7 +11,7 @@ from PySide6.QtCore import QBuffer, QEventLoop, QLibraryInfo, QTimer, QtMsgType,
 from PySide6.QtWidgets import QApplication, QProgressDialog
 
 from tarinoi_debugger.app.lookup import card_called
-from tarinoi_debugger.app.opening import SAMPLE, OpenProject, open_source
+from tarinoi_debugger.app.opening import SAMPLE, OpenProject
 from tarinoi_debugger.app.replay import replay_file
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.paths import expanded
@@ -26,9 +26,10 @@ from tarinoi_debugger.gui.shell.text_size import apply_text_size
 from tarinoi_debugger.gui.shell.theme import apply_theme, unstyled
 from tarinoi_debugger.gui.window import NAME, MainWindow
 from tarinoi_debugger.gui.workspace.opening import ask_which_project
-from tarinoi_debugger.gui.workspace.projects import last_run, recall, recent_sources
+from tarinoi_debugger.gui.workspace.projects import last_run, load, recall, recent_sources
 from tarinoi_debugger.session.playlog import is_log
 from tarinoi_debugger.session.world.bound_game import load_bindings
+from tarinoi_debugger.session.world.game_file import load_game
 from tarinoi_debugger.sources import SeveralProjects
 from tarinoi_debugger.sources.api.address import clean_address, is_address
 from tarinoi_debugger.sources.api.errors import TokenNeeded
@@ -75,7 +76,7 @@ def first_window(
 
     def read(path: str | Path) -> OpenProject | None:
         try:
-            work = partial(open_source, path, rules, committed_only or None, recall=recall, sync_first=sync_first)
+            work = partial(load, path, rules, committed_only or None, sync_first=sync_first)
             return _wait_for("Opening the project…", work)
         except TokenNeeded as refusal:
             if not interactive:
@@ -107,6 +108,9 @@ def first_window(
         opened = opened or read(SAMPLE)
     if opened is None:
         return None
+    if game_file and opened.story.format.has_plugins:
+        says = load_game(game_file)
+        opened = opened.under(rules or says.engine or opened.story.rules, opened.committed_only, says.history_store)
     start = start and card_called(opened.story, start, by_words=True)
     replayed = _wait_for("Replaying the log…", partial(replay_file, replay, opened)) if replay else None
     goes_on = interactive and not (start or replay or world)
@@ -118,6 +122,7 @@ def first_window(
     window.opener.resume(recall(opened.source), world, last)
     if game_file:
         window.workspace.kept_game.open(game_file, remember=interactive)
+        window.engine.accept_game_file()
         window.workspace.game_changed.emit()
     if interactive:
         window.restore_layout()
@@ -158,6 +163,7 @@ def _wait_for(label: str, work: Callable[[Progress], _Result]) -> _Result | None
 def show_and_check(window: MainWindow) -> None:
     """The first paint comes first. Even a small project gets workers, since one hard dialogue would slow play."""
     window.tour.offer()
+    window.engine.offer()
     Pauses(window.opener)
     window.show()
     begin = window.problems.checking.begin

@@ -25,6 +25,7 @@ from tarinoi_debugger.gui.features.play.run_to_breakpoint import RunActions
 from tarinoi_debugger.gui.features.problems.wiring import Problems
 from tarinoi_debugger.gui.features.project.bindings_menu import BindingsMenu
 from tarinoi_debugger.gui.features.project.disk_changes import SourceWatcher
+from tarinoi_debugger.gui.features.project.engine import EngineQuestion
 from tarinoi_debugger.gui.features.project.git_remotes import GitRemotes
 from tarinoi_debugger.gui.features.project.polling import LiveSync
 from tarinoi_debugger.gui.features.project.story_switches import StorySwitches
@@ -65,6 +66,7 @@ class MainWindow(QMainWindow):
         self.opener.started.connect(self.status.watch)
         self.opener.changed.connect(self._show_project)
         self.switches = StorySwitches(self.opener, self)
+        self.engine = EngineQuestion(self.opener, workspace, self)
         self.bindings = BindingsMenu(self.opener, workspace, self)
         self.play = PlayPanel(workspace)
         self.play_actions = PlayActions(workspace, self.play.choose_number, self)
@@ -104,7 +106,7 @@ class MainWindow(QMainWindow):
 
     def _add_board(self) -> None:
         middle = QWidget()
-        above = self.tour.banner, self.logs.strip, self.ways.banner
+        above = self.tour.banner, self.engine.banner, self.logs.strip, self.ways.banner
         stacked(*above, (self.stage, 1), self.coverage.legend, on=middle, spacing=0)
         middle.setMinimumSize(self.board.minimumSize())  # No strip or map may push the window off a small screen.
         self.setCentralWidget(middle)
@@ -153,7 +155,14 @@ class MainWindow(QMainWindow):
         )
         debugging = (self.run.forward, self.run.backward, self.ways.entry, *self.time.entries)
         self._add_menu(
-            "&Play", *self.play_actions.entries, None, *debugging, None, self.switches.rules, self.switches.drafts
+            "&Play",
+            *self.play_actions.entries,
+            None,
+            *debugging,
+            None,
+            *self.engine.entries,
+            self.switches.rules,
+            self.switches.drafts,
         )
         self._add_menu("Pro&blems", *self.problems.panel.entries)
         self._add_menu("&Log", *self.logs.entries, None, *self.console.entries)

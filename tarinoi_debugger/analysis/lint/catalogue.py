@@ -38,7 +38,11 @@ CODES = {
     "fall_through_never_taken": "warning",
     "arm_never_drawn": "warning",
     "menu_may_be_skipped": "note",
-} | dict.fromkeys(WORDINGS, "warning")
+    **dict.fromkeys(WORDINGS, "warning"),
+    "godot_hangs": "error",
+    "godot_list_default": "warning",
+    "godot_system_line": "warning",
+}
 
 
 def finding(code: str, card: str, message: str, detail: str = "", *, sure: bool = True) -> Finding:

@@ -1,15 +1,16 @@
 """Constructs that the official plugins can play differently from the guide's rules.
 
 Both readings of the project are consulted, so the findings are the same whichever one is being played.
+Under the rules of one engine they speak of that engine alone, and what stalls it is an error.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 
-from msgspec import Struct
-
 from tarinoi_debugger.analysis.findings import Finding
-from tarinoi_debugger.analysis.lint.differences_words import WORDINGS
+from tarinoi_debugger.analysis.lint.catalogue import CODES
+from tarinoi_debugger.analysis.lint.differences_words import REASONS, WORDINGS, Difference
+from tarinoi_debugger.analysis.lint.godot import WHOLE_NUMBER, is_godot, read_differently
 from tarinoi_debugger.formats.tarinoi.cards import TarinoiCard
 from tarinoi_debugger.formats.tarinoi.rules.guide import GUIDE
 from tarinoi_debugger.story.events import OPEN_VERDICTS, Decision, Verdict
@@ -26,19 +27,10 @@ from tarinoi_debugger.story.expressions import (
     walk,
 )
 from tarinoi_debugger.story.graph import DECORATIONS, DEFAULT_PIN, END, JUMP_PIN, Card, Wire
-from tarinoi_debugger.story.phrases import phrase, quote_card, shorten
+from tarinoi_debugger.story.phrases import of_engine, phrase, quote_card, shorten
 from tarinoi_debugger.story.story import Story
 
 _NOT_ONLY_TEXT = re.compile(r"|true|false|-?[0-9]+(\.[0-9]+)?")
-
-
-class _Difference(Struct, frozen=True):
-    """`it` goes into the wording. `wires` are those whose fate it can change."""
-
-    code: str
-    it: str = ""
-    detail: str = ""
-    wires: Sequence[Wire] = ()
 
 
 def plugin_differences(story: Story, card: Card) -> Iterator[Finding]:
@@ -47,8 +39,9 @@ def plugin_differences(story: Story, card: Card) -> Iterator[Finding]:
     readings = _Readings(story)
     found = [*readings.on_card(card.id), *readings.on_leaving(card.id)]
     for each in {(each.code, each.detail): each for each in found}.values():
-        if each.code != "plugin_once_ignored" or readings.can_be_an_option(card):
-            yield Finding(each.code, "warning", card.id, WORDINGS[each.code].message(each.it), detail=each.detail)
+        if each.code in WORDINGS and (each.code != "plugin_once_ignored" or readings.can_be_an_option(card)):
+            severity = "error" if each.stalls and story.engine else CODES[each.code]
+            yield Finding(each.code, severity, card.id, WORDINGS[each.code].message(story, each.it), detail=each.detail)
 
 
 def reason(story: Story, decisions: Sequence[Decision], cards: Sequence[str], *, stalls: bool) -> str:
@@ -61,16 +54,16 @@ def reason(story: Story, decisions: Sequence[Decision], cards: Sequence[str], *,
     traces = [decision.selector.trace if decision.selector else None for decision in decisions]
     unbound = bool(traces) and all(trace and trace.origin == "unbound" for trace in traces)
     likeliest_first = [
-        *([_Difference("plugin_unusable_selector")] if unbound else []),
+        *([Difference("plugin_unusable_selector")] if unbound else []),
         *(each for each in leaving if not each.wires),
         *(each for each in leaving if changed.intersection(each.wires)),
         *carried,
         # Only the opening of a visit has no decision, and a visit may begin at any kind of card.
-        *([] if decisions else [_Difference("plugin_start_condition")]),
-        *([_Difference("plugin_stalls")] if stalls else []),
+        *([] if decisions else [Difference("plugin_start_condition")]),
+        *([Difference("plugin_stalls")] if stalls else []),
         *leaving,
     ]
-    return WORDINGS[likeliest_first[0].code].because if likeliest_first else ""
+    return of_engine(story, REASONS[likeliest_first[0].code]) if likeliest_first else ""
 
 
 def guide_and_engine(story: Story) -> tuple[Story, Story]:
@@ -88,33 +81,42 @@ class _Readings:
     def __init__(self, story: Story) -> None:
         self._guide, self._plugin = guide_and_engine(story)
 
-    def on_card(self, card_id: str) -> Iterator[_Difference]:
+    def on_card(self, card_id: str) -> Iterator[Difference]:
         """What differs wherever play comes from."""
         card, as_plugin = self._guide.card(card_id), self._plugin.card(card_id)
         if card is None or as_plugin is None or card.kind in DECORATIONS:
             return
         if card.board != as_plugin.board:
-            yield _Difference("plugin_undeletes", "this card’s copy on another board", card.id)
+            yield Difference("plugin_undeletes", "this card’s copy on another board", card.id)
         if card.speaker and card.speaker != as_plugin.speaker:
-            yield _Difference("plugin_undeletes", f"the speaker {card.speaker.name}", card.speaker.name)
+            yield Difference("plugin_undeletes", f"the speaker {card.speaker.name}", card.speaker.name)
         if card.kind == "start" and as_plugin.condition and _can_fail(as_plugin.condition):
-            yield _Difference("plugin_start_condition", self._quote(as_plugin.condition))
+            yield Difference("plugin_start_condition", self._quote(as_plugin.condition))
         if card.once and card.kind != "line":
-            yield _Difference("plugin_once_ignored")
-        unreadable = {each.source for _, each in as_plugin.expressions() if each.tree is None}
+            yield Difference("plugin_once_ignored")
+        if is_godot(self._plugin):
+            yield from read_differently(self._plugin, as_plugin, card)
+        in_plugin = {(role, each.source): each for role, each in as_plugin.expressions()}
         for role, expression in card.expressions():
-            if role == "pin" or expression.tree is None:
+            other = in_plugin.get((role, expression.source), expression)
+            if role == "pin" or (expression.tree is None and other.tree is None):
                 continue
-            if expression.source in unreadable:
-                yield _Difference("plugin_negative_number", self._quote(expression), expression.source)
+            if other.tree is None:
+                negative = other.flaw is not None and other.source.startswith("-", other.flaw.position)
+                code = "plugin_negative_number" if negative else "plugin_unreadable"
+                yield Difference(code, self._quote(expression), expression.source)
                 continue
-            for node in walk(expression.tree):
-                if isinstance(node, CurrentCard) and role != "selector":
-                    yield _Difference("plugin_context_card", self._quote(expression), expression.source)
+            if other.tree != expression.tree:
+                yield Difference("read_anyway")
+            for node in walk(other.tree):
+                if isinstance(node, Call) and self._plugin.miscounted(node):
+                    yield Difference("miscounted")
+                elif isinstance(node, CurrentCard) and role != "selector":
+                    yield Difference("plugin_context_card", self._quote(expression), expression.source)
                 elif name := self._undeleted(node):
-                    yield _Difference("plugin_undeletes", name, name)
+                    yield Difference("plugin_undeletes", name, name)
 
-    def on_leaving(self, card_id: str) -> Iterator[_Difference]:
+    def on_leaving(self, card_id: str) -> Iterator[Difference]:
         card = self._guide.card(card_id)
         if card is None or card.kind in DECORATIONS:
             return
@@ -128,68 +130,72 @@ class _Readings:
             yield from self._unheeded(card)
             yield from self._several(card) if len(card.wires) > 1 else self._only_way(card.wires[0], card.board)
 
-    def _jump(self, card: Card) -> Iterator[_Difference]:
+    def _jump(self, card: Card) -> Iterator[Difference]:
         if isinstance(card, TarinoiCard) and card.old_jump and self._guide.card(card.jump or ""):
-            yield _Difference("plugin_old_jump", self._title(card.jump or ""))
+            yield Difference("plugin_old_jump", self._title(card.jump or ""), stalls=True)
         elif isinstance(card, TarinoiCard) and (card.old_jump or card.jump is None):
-            yield _Difference("plugin_stalls", "this jump’s target")
+            yield Difference("plugin_stalls", "this jump’s target", stalls=True)
         else:
             yield from self._only_way(Wire(JUMP_PIN, card.jump or ""), None)
 
-    def _ending(self, card: Card) -> Iterator[_Difference]:
+    def _ending(self, card: Card) -> Iterator[Difference]:
         """The plugins look at nothing else on such a card, so nothing else is reported until this is mended."""
         onward = next((wire for wire in card.wires if self._is_playable(wire.target)), None)
         if onward:
-            yield _Difference("plugin_ends_at_once", self._title(onward.target))
+            yield Difference("plugin_ends_at_once", self._title(onward.target))
         else:
             yield from self._unheeded(card)
 
-    def _unheeded(self, card: Card) -> Iterator[_Difference]:
+    def _unheeded(self, card: Card) -> Iterator[Difference]:
         """A selector that the plugins do not call, or else the pin conditions that the guide tests in its place."""
         if card.selector:
-            yield _Difference("plugin_selector_ignored", self._quote(card.selector))
+            yield Difference("plugin_selector_ignored", self._quote(card.selector))
             return
         for pin, condition in card.pins.items():
             if _can_fail(condition) and (wires := [wire for wire in card.wires if wire.pin == pin]):
-                yield _Difference("plugin_pin_condition", f"“{shorten(pin)}”", pin, wires)
+                yield Difference("plugin_pin_condition", f"“{shorten(pin)}”", pin, wires)
 
-    def _named_pins(self, card: Card) -> Iterator[_Difference]:
+    def _named_pins(self, card: Card) -> Iterator[Difference]:
         if card.selector is None:
-            yield _Difference("plugin_asks_for_pin")
+            yield Difference("plugin_asks_for_pin")
             yield from self._unheeded(card)
             return
-        call = card.selector.tree
+        as_plugin = (self._plugin.card(card.id) or card).selector
+        call = (as_plugin and as_plugin.tree) or card.selector.tree
         function = self._guide.functions.get(call.function) if isinstance(call, Call) else None
         if function is None:
-            yield _Difference("plugin_unusable_selector", self._quote(card.selector), wires=card.wires)
+            yield Difference("plugin_unusable_selector", self._quote(card.selector), wires=card.wires)
         by_pin: dict[str, list[Wire]] = {}
         for wire in card.wires:
             by_pin.setdefault(wire.pin, []).append(wire)
         for pin, wires in by_pin.items():
             if pin == DEFAULT_PIN:
-                yield _Difference("plugin_default_pin", self._title(wires[0].target), wires=wires)
+                yield Difference("plugin_default_pin", self._title(wires[0].target), wires=wires)
                 continue
             if len(wires) > 1:
-                yield _Difference("plugin_first_wire_only", f"“{shorten(pin)}”", pin, wires)
+                yield Difference("plugin_first_wire_only", f"“{shorten(pin)}”", pin, wires)
             if function and function.returns != "string" and _NOT_ONLY_TEXT.fullmatch(pin):
-                yield _Difference("plugin_pin_as_text", f"“{pin}”", pin, wires)
+                is_float = is_godot(self._plugin) and WHOLE_NUMBER.fullmatch(pin)
+                yield Difference("godot_number_as_pin" if is_float else "plugin_pin_as_text", f"“{pin}”", pin, wires)
             yield from self._only_way(wires[0], card.board)
 
-    def _only_way(self, wire: Wire, board: str | None) -> Iterator[_Difference]:
+    def _only_way(self, wire: Wire, board: str | None) -> Iterator[Difference]:
         """`board` is None for a jump, which may lead anywhere."""
         target = self._plugin.card(wire.target)
         if target is None:
-            yield self._about("plugin_stalls", wire)
+            yield self._about("plugin_stalls", wire, stalls=True)
         elif self._guide.card(wire.target) is None:
             yield self._about("plugin_undeletes", wire)
         elif board not in (None, target.board):
-            yield self._about("plugin_stalls" if target.kind in DECORATIONS else "plugin_other_board", wire)
+            yield self._about(
+                "plugin_stalls" if target.kind in DECORATIONS else "plugin_other_board", wire, stalls=True
+            )
         elif target.kind in DECORATIONS:
             yield self._about("plugin_enters_note", wire)
         elif _can_fail(target.condition):
             yield self._about("plugin_skips_card", wire)
 
-    def _several(self, card: Card) -> Iterator[_Difference]:
+    def _several(self, card: Card) -> Iterator[Difference]:
         lines: list[tuple[Wire, Card]] = []
         for wire in card.wires:
             target = self._plugin.card(wire.target)
@@ -208,10 +214,12 @@ class _Readings:
         others = [line for _, line in lines if line.role != "player"]
         always_offered = any(not line.once and not _can_fail(line.condition) for line in options)
         for wire, line in lines:
+            if line.ranks_as_npc and len(lines) > 1:
+                yield Difference("godot_null_line_mode", self._title(line.id), line.id, card.wires)
             if line.role != "player" and self._can_stand_beside(line, options):
                 yield self._about("plugin_drops_npc_line", wire)
             if not line.role and self._can_stand_beside(line, others):
-                yield _Difference("plugin_unknown_speaker", self._title(line.id), line.id, card.wires)
+                yield Difference("plugin_unknown_speaker", self._title(line.id), line.id, card.wires)
             if line.condition and not always_offered and not self._is_pure(line.condition.tree):
                 yield self._about("plugin_tests_twice", wire)
 
@@ -248,8 +256,8 @@ class _Readings:
         card = self._guide.card(card_id)
         return card is not None and card.kind not in DECORATIONS
 
-    def _about(self, code: str, wire: Wire) -> _Difference:
-        return _Difference(code, self._title(wire.target), wire.target, (wire,))
+    def _about(self, code: str, wire: Wire, *, stalls: bool = False) -> Difference:
+        return Difference(code, self._title(wire.target), wire.target, (wire,), stalls)
 
     def _title(self, card_id: str) -> str:
         return quote_card(self._guide if self._guide.card(card_id) else self._plugin, card_id)

@@ -1,8 +1,23 @@
 """Each way in which the official plugins depart from the guide: the reason, both outcomes and the cure."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from tarinoi_debugger.formats.tarinoi.rules.plugin import PLUGIN
+from tarinoi_debugger.story.graph import Wire
+from tarinoi_debugger.story.phrases import of_engine
+from tarinoi_debugger.story.story import Story
+
+
+class Difference(Struct, frozen=True):
+    """`it` goes into the wording. `wires` are those whose fate it can change. `stalls`: the game does, for sure."""
+
+    code: str
+    it: str = ""
+    detail: str = ""
+    wires: Sequence[Wire] = ()
+    stalls: bool = False
 
 
 class Wording(Struct, frozen=True):
@@ -13,9 +28,10 @@ class Wording(Struct, frozen=True):
     guide: str
     cure: str
 
-    def message(self, it: str) -> str:
-        sentences = f"{PLUGIN.played_by} {self.plugin}, because {self.because}. By the guide, {self.guide}."
-        return f"{sentences} {self.cure}.".format(it=it)
+    def message(self, story: Story, it: str) -> str:
+        where = f"In {story.engine}" if story.engine else PLUGIN.played_by
+        sentences = f"{where} {self.plugin}, because {self.because}. By the guide, {self.guide}."
+        return of_engine(story, f"{sentences} {self.cure}.").format(it=it)
 
 
 WORDINGS = {
@@ -127,6 +143,12 @@ WORDINGS = {
         "it is evaluated as written",
         "Put the number in a list, and name its key",
     ),
+    "plugin_unreadable": Wording(
+        "{it} is not evaluated (a condition passes, an effect is skipped, a selector asks for a pin)",
+        "the plugins cannot read all of it",
+        "it is evaluated as written",
+        "Use only A to Z, digits, _ and plain spaces in names, with no bare value and nothing after a call",
+    ),
     "plugin_old_jump": Wording(
         "the game stalls at this jump",
         "the plugins no longer read a target that is named in the old way (target_card_id)",
@@ -151,4 +173,45 @@ WORDINGS = {
         "it is deleted",
         "Commit the deletion, or undo it",
     ),
+    "godot_hangs": Wording(
+        "the game hangs at this card ({it})",
+        "a null there is a script error, after which the game is told nothing",
+        "play goes on",
+        "Set that field again in Tarinoi, or mend the tool that wrote it",
+    ),
+    "godot_text_as_condition": Wording(
+        "{it} is always false",
+        "text, an entity or a card where a truth value is needed is a script error",
+        "it is true unless it is empty",
+        "Compare it instead, as with StringEquals",
+    ),
+    "godot_effect_order": Wording(
+        "{it}",
+        "calls that the card’s template does not list run in the alphabetical order of their fields",
+        "they run the other way round",
+        "Add the fields to the template, or put the calls on two cards",
+    ),
+    "godot_never_spent": Wording(
+        "this card is never spent",
+        "“shown once” counts only if it is stored as true, and not as 1 or text",
+        "it is shown once",
+        "Set “shown once” again in Tarinoi",
+    ),
+    "godot_null_line_mode": Wording(
+        "{it} is left out, or is the only option",
+        "a line whose line_mode is null counts as an NPC line among several",
+        "it is an option like any other",
+        "Set the line’s mode again in Tarinoi",
+    ),
+    "godot_number_as_pin": Wording(
+        "the game stalls if the selector answers a float for pin {it}",
+        "a float is spelt with a point, as in “2.0”, and every generated number variable is one",
+        "any number is a dead end",
+        "Have the function return text",
+    ),
+}
+REASONS = {code: wording.because for code, wording in WORDINGS.items()} | {
+    # Lint reports these in other words, or not at all.
+    "miscounted": "the plugins do not make a call that has the wrong number of arguments",
+    "read_anyway": "the plugins can read an expression, or find a name, that the guide’s rules cannot",
 }

@@ -47,7 +47,7 @@ def silent_loops(story: Story, played: dict[str, Card], paced: Paced) -> Iterato
             through = f"through {count(len(group) - 1, 'other card')} " if len(group) > 1 else ""
             message = (
                 f"Play {'comes' if sure else 'can come'} back to this card {through}without showing a line or a menu, "
-                "and the dialogue then breaks off; in Godot, Unity and Unreal the game stalls. "
+                f"and the dialogue then breaks off; in {story.engine or 'Godot, Unity and Unreal'} the game stalls. "
                 "Put a line in the loop, or lead a wire out of it instead."
             )
             yield finding("silent_loop", _leftmost(played, group), message, sure=sure)

@@ -7,6 +7,7 @@ from tarinoi_debugger.analysis.lint.catalogue import finding
 from tarinoi_debugger.analysis.lint.differences import guide_and_engine, plugin_differences
 from tarinoi_debugger.analysis.lint.expressions import ExpressionRules
 from tarinoi_debugger.analysis.lint.flow import silent_loops
+from tarinoi_debugger.analysis.lint.godot import is_godot, list_references, selectors_after_jumps
 from tarinoi_debugger.analysis.lint.ranking import ranking
 from tarinoi_debugger.analysis.lint.rules import LintRules
 from tarinoi_debugger.analysis.lint.spelling import Speller
@@ -39,7 +40,11 @@ class TarinoiRules(LintRules):
         yield from super().of_story(played)
         yield from silent_loops(self.story, played, self.paced)
         # Not `story.usage`, which cannot be interrupted.
-        yield from one_sided_variables(self.story, Usage(self.paced(played.values()), self.story.functions))
+        usage = Usage(self.paced(played.values()), self.story.functions)
+        yield from one_sided_variables(self.story, usage)
+        if is_godot(self.story):
+            yield from list_references(self.story, usage)
+            yield from selectors_after_jumps(self.story, played, self.paced)
         yield from self._uncommitted_deletions()
 
     def _uncommitted_deletions(self) -> Iterator[Finding]:

@@ -18,7 +18,7 @@ from tarinoi_debugger.cli.check.search_options import (
     game_for,
     search_settings,
 )
-from tarinoi_debugger.cli.options import AsJson, CommittedOnly, RulesOption, Source, WorldFile, open_world
+from tarinoi_debugger.cli.options import AsJson, CommittedOnly, RulesOption, Source, WorldFile, open_world, story_of
 
 INTERRUPTED = 130
 
@@ -73,7 +73,6 @@ def check(
     from tarinoi_debugger.app.check_report import CheckReport
     from tarinoi_debugger.cli.check import output, text
     from tarinoi_debugger.cli.check.progress_bar import progress_bar
-    from tarinoi_debugger.sources import open_project
 
     settings = search_settings(variables, visits, budget, time_limit)
     junit, witnesses, baseline = (path and expanded(path) for path in (junit, witnesses, baseline))
@@ -86,7 +85,7 @@ def check(
     if baseline and not baseline.exists() and not update_baseline:
         raise InputError(f"{baseline}: there is no such baseline. Add --update-baseline to create it.")
 
-    story = open_project(source).story(rules and rules.value, committed_only=committed_only)
+    story = story_of(source, rules, committed_only, game)
     accepted = read_baseline(baseline, story) if baseline and baseline.exists() else {}
     selection = select(story, start or [], board or [])
     report = CheckReport(

@@ -32,6 +32,9 @@ def play(
     rules: RulesOption = None,
     committed_only: CommittedOnly = False,
     world: WorldFile = None,
+    game: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Take the engine and the history store from this game file.")
+    ] = None,
     record: Annotated[Path | None, typer.Option(metavar="LOG", help="Write a play log of the run, as it goes.")] = None,
     seed: Annotated[
         int | None, typer.Option(metavar="N", help="Draw a playbook's random choices from this seed, without asking.")
@@ -47,7 +50,7 @@ def play(
     from tarinoi_debugger.session.run.session import Session
     from tarinoi_debugger.session.world.fake_world import seeded
 
-    story = open_story(source, rules, committed_only)
+    story = open_story(source, rules, committed_only, game)
     opened = open_world(world, story)
     session = Session(story, opened if seed is None else seeded(opened, seed))
     if bindings:

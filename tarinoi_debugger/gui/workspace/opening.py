@@ -152,17 +152,19 @@ class Opener(QObject):
         tell = self._workspace.notice.emit
         self._carry(cause, read, lambda error: tell(f"{cause}, but was not reloaded. {failure_text(error)}"))
 
-    def switch(self, rules: str, committed_only: bool) -> None:
-        """Play the same project under other rules, or on its other layer."""
+    def switch(self, rules: str, committed_only: bool, history_store: bool | None = None) -> None:
+        """Play the same project under other rules, on its other layer, or with or without a history store."""
         now = self.opened
 
         def work(report: Progress) -> OpenProject:
             report("Switching", 0, 0)
-            return now.under(rules, committed_only)
+            return now.under(rules, committed_only, history_store)
 
         if (rules, committed_only) != (now.story.rules, now.committed_only):
             layer = "Drafts left out" if committed_only else "Drafts included"
             self._carry(layer if rules == now.story.rules else f"Switched to the {rules} rules", work, self._explain)
+        elif history_store not in (None, now.story.history_store):
+            self._carry(f"Playing {'with' if history_store else 'without'} a history store", work, self._explain)
 
     def resume(self, place: LeftAt, world: Path | None = None, last: projects.LastRun | None = None) -> None:
         """Return to the run, board and world that the project was left in. Raises `InputError` for a bad `world`."""
@@ -190,7 +192,8 @@ class Opener(QObject):
     def remember(self) -> None:
         now, world = self.opened, self._worlds.path
         file = str(world.absolute()) if world else None
-        projects.remember(LeftAt(now.source, now.story.rules, now.committed_only, self._workspace.board, file))
+        board, engine = self._workspace.board, self._workspace.game.engine
+        projects.remember(LeftAt(now.source, now.story.rules, now.committed_only, board, file, engine))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QDropEvent):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from tarinoi_debugger.app.engines import as_the_game_plays
 from tarinoi_debugger.app.kept_runs import current_log, return_to
 from tarinoi_debugger.app.opening import LeftAt, OpenProject, open_source
 from tarinoi_debugger.app.replay import Carried
@@ -24,9 +25,12 @@ class LastRun(NamedTuple):
     trouble: str = ""
 
 
-def load(source: str | Path, rules: str | None, committed_only: bool | None, progress: Progress) -> OpenProject:
+def load(
+    source: str | Path, rules: str | None, committed_only: bool | None, progress: Progress, *, sync_first: bool = False
+) -> OpenProject:
     """Slow, so call it in a task. A switch that is None is set as the user last left it."""
-    return open_source(source, rules, committed_only, progress, recall)
+    opened = open_source(source, rules, committed_only, progress, recall, sync_first=sync_first)
+    return as_the_game_plays(opened, recall(opened.source), keep_rules=rules is not None)
 
 
 def last_run(opened: OpenProject, progress: Progress) -> LastRun | None:

@@ -137,7 +137,21 @@ class Explanation:
         for trace in {check.role: check.trace for check in ruling.checks if check.trace}.values():
             spans += [Span("; and " if spans else ""), *self._reasons.because(trace, failed=False)]
         opening = _ENDS if ruling.wire.target == END else _OPEN
-        return [Span(f"{opening}: "), *spans, Span(".")] if spans else [Span(f"{opening}.")]
+        spans = [Span(f"{opening}: "), *spans, Span(".")] if spans else [Span(f"{opening}.")]
+        return [*spans, *self._coming_back(ruling.wire.target)]
+
+    def _coming_back(self, card: str) -> Spans:
+        """Of a card that would be spent, if the game kept seen sets."""
+        state, target = self.before.state, self._story.card(card)
+        if self._story.history_store or target is None or not target.once or card in state.seen:
+            return []
+        forgotten = "the game has no history store, so each visit begins with nothing seen."
+        if card in self.before.world.seen.get(state.start or "", ()):
+            return [Span(f" It is shown once and marked as seen, but {forgotten}")]
+        number = self.before.spent_at.get((state.start or "", card))
+        if number is None or isinstance(self._steps[number].command, SetSeen):
+            return []
+        return [Span(" It is shown once, and was seen at "), Span(f"step {number}", number), Span(f", but {forgotten}")]
 
     def _spending(self, card: str) -> Spans:
         number = self.before.spent_at.get((self.before.state.start or "", card))

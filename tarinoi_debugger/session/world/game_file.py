@@ -14,6 +14,7 @@ from tarinoi_debugger.session.world.typed_json import JsonReader, read_json
 from tarinoi_debugger.story.phrases import shorten
 
 VERSION = 1
+ENGINES = ("godot", "unity", "unreal", "plugin", "guide")
 
 ExpectationKind = Literal["reachable", "never", "before", "at_most_once", "always", "stays_reachable"]
 KEYS_OF_KIND: dict[ExpectationKind, tuple[str, ...]] = {
@@ -45,11 +46,16 @@ class Expectation(Struct, frozen=True, omit_defaults=True):
 
 
 class GameFile(Struct, frozen=True, omit_defaults=True):
-    """`starts` is keyed by start card. `game_sets` are variables that the game may set between visits."""
+    """`starts` is keyed by start card. `game_sets` are variables that the game may set between visits.
+
+    `engine` names the rules to play by. Without a `history_store`, no seen set outlasts its visit.
+    """
 
     starts: dict[str, StartRule] = {}
     game_sets: tuple[str, ...] = ()
     expect: tuple[Expectation, ...] = ()
+    engine: str = ""
+    history_store: bool = True
 
 
 NO_GAME_FILE = GameFile()
@@ -85,19 +91,31 @@ def place_of(number: int, name: str) -> str:
 class _Reader(JsonReader):
     def game(self, data: object) -> GameFile:
         self._check_version(data, VERSION, "game file")
-        fields = self._fields(data, "", ("version", "starts", "game_sets", "expect"))
+        fields = self._fields(data, "", ("version", "engine", "history_store", "starts", "game_sets", "expect"))
         starts = self._named(fields.get("starts"), "starts", None)
         return GameFile(
             starts={name: self._rule(each, place) for name, each, place in starts},
             game_sets=self._names(fields.get("game_sets"), "game_sets", "a variable's name in quotes"),
             expect=self._expectations(fields.get("expect")),
+            engine=self._engine(fields.get("engine")),
+            history_store=self._flag(fields.get("history_store"), "history_store") is not False,
         )
+
+    def _engine(self, data: object) -> str:
+        typed = self._words(data, "engine", "an engine's name in quotes")
+        if typed and typed.casefold() not in ENGINES:
+            hint = did_you_mean(typed.casefold(), ENGINES) or f" The choices are: {', '.join(ENGINES)}."
+            raise self._error("engine", f'unknown engine "{shorten(typed)}".{hint}')
+        return typed.casefold()
+
+    def _flag(self, data: object, place: str) -> bool | None:
+        if not isinstance(data, bool | None):
+            raise self._expected("true or false", data, place)
+        return data
 
     def _rule(self, data: object, place: str) -> StartRule:
         fields = self._fields(data, place, ("when", "once"))
-        once = fields.get("once")
-        if not isinstance(once, bool | None):
-            raise self._expected("true or false", once, f"{place} › once")
+        once = self._flag(fields.get("once"), f"{place} › once")
         return StartRule(self._condition(fields.get("when"), f"{place} › when"), bool(once))
 
     def _expectations(self, data: object) -> tuple[Expectation, ...]:

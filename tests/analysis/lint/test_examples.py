@@ -1,5 +1,6 @@
 """docs/reference/findings.md, run: each example has the finding of its heading, and none once it is cured."""
 
+import json
 import re
 import shlex
 from pathlib import Path
@@ -22,6 +23,8 @@ DECLARATIONS = [
     variable("job_done", False),
     variable("done_job", False),
     variable("coins", 0),
+    variable("mood", "calm", "list-reference"),
+    function("Dice", "number", "side-effect"),
     function("IsNight"),
     function("Roll", effect="side-effect"),
     function("Check", "string", "side-effect"),
@@ -36,6 +39,7 @@ def read_card(row, head, clauses):
     id, kind, *words = shlex.split(head)
     settings = dict(word.split("=") for word in words if "=" in word)
     text = next((word for word in words if "=" not in word and word not in ("once", "deleted")), None)
+    stored = {key: json.loads(settings.pop(key)) for key in ("line_mode", "shown_once") if key in settings}
     y = settings.pop("y", str(row * 100))
     made = card(
         id,
@@ -52,6 +56,8 @@ def read_card(row, head, clauses):
     )
     pins = [rest.partition(" if ") for word, rest in clauses if word == "pin"]
     made["payload"]["output_pins"] = [{"name": name, "condition": condition} for name, _, condition in pins]
+    made["payload"] |= stored
+    made["payload"]["connections"] = [None if w == "default>>null" else w for w in made["payload"]["connections"]]
     return [made, draft(made, is_tombstone=True)] if "deleted" in words else [made]
 
 
@@ -75,6 +81,7 @@ def test_every_code_is_documented_with_its_severity():
 @pytest.mark.parametrize("rules", ["guide", "plugin"])
 @pytest.mark.parametrize(("code", "severity", "example"), EXAMPLES, ids=[code for code, *_ in EXAMPLES])
 def test_example(code, severity, example, rules):
+    rules = "godot" if code.startswith("godot_") else rules
     found = {(finding.code, finding.severity) for finding in lint(read_example(example, "-", rules))}
     assert (code, severity.lower()) in found
     # An example of a call is too short to read what it sets.

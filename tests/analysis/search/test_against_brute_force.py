@@ -1,5 +1,7 @@
 """No false alarm and no false proof, by any method, on projects that use every construct."""
 
+from itertools import combinations
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -9,15 +11,19 @@ from tarinoi_debugger.analysis.search.goals import VARIABLE_MODES, Goal, Setting
 from tarinoi_debugger.analysis.search.tarinoi import slices
 from tarinoi_debugger.analysis.search.tarinoi.one_start import search
 from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.story.events import Cause
 from tests.analysis.search.brute_force import brute_force, found_by
 from tests.builders import npc, start, variable
 from tests.generated import generate
 from tests.playing import session_of
 
+ENGINES = ("godot", "unity", "unreal")
 
-def compare(seed, rules, variables, most_states=600):
+
+def compare(seed, rules, variables, most_states=600, *, history_store=True):
     """Returns whether brute force finished, and so held the search to exactly its answer."""
-    session = generate(seed, cards=6 + seed % 9).session(rules)
+    made = generate(seed, cards=6 + seed % 9)
+    session = (made.for_engines(seed) if rules in ENGINES else made).session(rules, history_store=history_store)
     story, world = session.story, session.now.world
     asked = Settings(variables=variables, visits=1 + seed % 3)
     truth, whole_truth = brute_force(story, world, "c0", asked, most_states)
@@ -53,6 +59,24 @@ def test_slices_agree_with_brute_force(seed, rules, variables):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(slices, "LARGEST_SHARE", 1)
         compare(seed, rules, variables)
+
+
+@pytest.mark.parametrize("rules", [*ENGINES, "guide"])
+@settings(max_examples=25)
+@given(seed=st.integers(0, 10**6), variables=st.sampled_from(VARIABLE_MODES), history_store=st.booleans())
+def test_every_engine_agrees_with_brute_force_with_a_history_store_or_none(seed, rules, variables, history_store):
+    compare(seed, rules, variables, history_store=history_store)
+
+
+def test_the_generated_projects_tell_the_engines_apart():
+    def truth(seed, rules, history_store=True):
+        session = generate(seed, 6 + seed % 9).for_engines(seed).session(rules, history_store=history_store)
+        return brute_force(session.story, session.now.world, "c0", Settings(variables="fixed", visits=2), 100)[0]
+
+    for one, other in combinations([*ENGINES, "plugin"], 2):
+        assert any(truth(seed, one) != truth(seed, other) for seed in range(100)), (one, other)
+    assert any(truth(seed, "godot") != truth(seed, "godot", history_store=False) for seed in range(100))
+    assert any(goal.cause is Cause.HANG for seed in range(100) for goal in truth(seed, "godot"))
 
 
 @pytest.mark.parametrize("comparison", ["NumberEquals", "NumberAtLeast", "NumberGreaterThan"])

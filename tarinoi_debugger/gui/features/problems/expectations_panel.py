@@ -72,7 +72,7 @@ class ExpectationsPanel(Panel):
         if kept.file:
             self.kept_in.setText(kept.file.name + (", with unsaved changes" if kept.unsaved else ""))
         else:
-            self.kept_in.setText("Kept on this computer only" if kept.entries else "")
+            self.kept_in.setText("Kept on this computer only" if kept.entries or kept.unsaved else "")
         self.kept_in.setToolTip(plain_tooltip(str(kept.file)) if kept.file else "")
         self._offer_what_applies()
 

@@ -6,14 +6,14 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.search.goals import VARIABLE_MODES
-from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
 from tarinoi_debugger.session.world.game_file import Expectation, GameFile, StartRule
 from tarinoi_debugger.session.world.world_file import world_from_json
-from tests import builders, generated
+from tests import builders, engine_quirks, generated
 from tests.builders import card, function, options, variable
 
 KINDS = ("reachable", "never", "before", "at_most_once", "always", "stays_reachable")
 
+_RULES = ("guide", "plugin")
 _DEFAULTS = {"met": False, "armed": True, "night": False, "stage": 0, "coins": 1, "health": 2, "side": "none"}
 _NEVER_WRITTEN = ("night", "health")
 _SIGNS = {"Equals": "==", "AtLeast": ">=", "GreaterThan": ">", "AtMost": "<=", "LessThan": "<"}
@@ -51,7 +51,17 @@ class SmallGame(NamedTuple):
     variables: str
 
     def story(self):
-        return builders.story(*self.documents, rules=self.rules)
+        return builders.project(*self.documents).story(self.rules, history_store=self.game.history_store)
+
+    def for_engines(self, seed):
+        """The seed picks the engine, and whether it has a history store. The guide's rules never have one."""
+        rules = ("godot", "unity", "godot", "unreal", "godot", "guide")[seed % 6]
+        return self._replace(
+            documents=self.documents if rules == "guide" else engine_quirks.with_quirks(self.documents, seed),
+            world_file={**self.world_file, "stubs": self.world_file["stubs"] | engine_quirks.STUBS},
+            game=replace(self.game, history_store=rules != "guide" and seed % 12 < 6),
+            rules=rules,
+        )
 
     def world(self):
         return world_from_json(self.world_file, "generated")
@@ -76,7 +86,7 @@ def untidy_game(seed, *, edits=0):
     ids = [f"c{index}" for index in range(1, size)]
     documents += [builders.start(f"s{n}", *dice.sample(ids, 1 + (edits + n) % 2)) for n in range(1 + seed % 2)]
     world["stubs"]["game.Count"] = {"returns": 2}
-    rules, mode = dice.choice(list(RULE_SETS)), dice.choice(VARIABLE_MODES)
+    rules, mode = dice.choice(_RULES), dice.choice(VARIABLE_MODES)
     played = [each.id for each in builders.story(*documents, rules=rules).cards() if each.kind in ("line", "start")]
     conditions = ["met", "not armed", "coins >= 3", "coins < 1", 'mood == "calm"', "coins != 2.5"]
     expect = [Expectation(kind, kind, (dice.choice(played),), ("s0",) * (kind == "before")) for kind in KINDS]
@@ -91,7 +101,7 @@ class _Writer:
 
     def __init__(self, dice):
         self._dice, self.pick = dice, dice.choice
-        self.rules, self.mode = self.pick(list(RULE_SETS)), self.pick([*VARIABLE_MODES, "inputs"])
+        self.rules, self.mode = self.pick(_RULES), self.pick([*VARIABLE_MODES, "inputs"])
         self._variables = dice.sample(list(_DEFAULTS), self.pick([2, 3, 3, 4]))
         self._functions = dice.sample(["Has", "Knows", "Count", "Price", "Lucky", "Pay", "Spend"], self.pick([0, 1, 2]))
         self._entangled = self._chance(0.1)

@@ -16,13 +16,15 @@ from tests.analysis.search.game.agreement import assert_agrees, replay, unsettle
 from tests.analysis.search.game.brute_force import truth_of
 from tests.analysis.search.game.small_games import KINDS, small_game, untidy_game
 
-SEEDS = range(60)
+SEEDS = range(90)
+FIRST_FOR_ENGINES = 60
 MOST_STATES = 1500
 
 
 @cache
 def played_out(seed, edits):
     small = (untidy_game if seed % 5 == 4 else small_game)(seed, edits=edits)
+    small = small.for_engines(seed) if seed >= FIRST_FOR_ENGINES else small
     story, world = small.story(), small.world()
     truth = truth_of(story, world, small.game, small.variables, MOST_STATES)
     return truth, (story, world, small.game, Settings(variables=small.variables, time_limit=60 if truth.whole else 0.1))
@@ -81,8 +83,15 @@ def test_the_games_that_brute_force_finishes_have_some_of_everything():
             continue
         met.update((each.kind, truth.verdicts[each.name]) for each in game.expect)
         met.update([(story.rules, settings.variables), ("dead end", bool(truth.dead_ends))])
-        met.update([("trap", bool(truth.no_way_out)), ("game_sets", bool(game.game_sets))])
+        met.update(
+            [
+                story.rules,
+                ("store", story.history_store),
+                ("trap", bool(truth.no_way_out)),
+                ("game_sets", bool(game.game_sets)),
+            ]
+        )
     wanted = [(kind, verdict) for kind in KINDS for verdict in ("holds", "broken")]
-    wanted += [(rules, mode) for rules in RULE_SETS for mode in VARIABLE_MODES]
-    wanted += [(name, has) for name in ("dead end", "trap", "game_sets") for has in (True, False)]
+    wanted += [(rules, mode) for rules in ("guide", "plugin") for mode in VARIABLE_MODES] + list(RULE_SETS)
+    wanted += [(name, has) for name in ("dead end", "store", "trap", "game_sets") for has in (True, False)]
     assert [each for each in wanted if met[each] < 3] == []
