@@ -109,5 +109,5 @@ def test_a_higher_major_refuses_the_whole_load(version, change):
 
 
 def test_unknown_rules():
-    with pytest.raises(InputError, match="guide or plugin"):
+    with pytest.raises(InputError, match="guide, plugin, godot"):
         project(npc("a")).story("house")
