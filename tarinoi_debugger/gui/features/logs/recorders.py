@@ -1,4 +1,4 @@
-"""Copying out the file that makes a game write play logs."""
+"""Copying out the files that make a game write play logs and attach."""
 
 from functools import partial
 from itertools import takewhile
@@ -11,9 +11,10 @@ from tarinoi_debugger.base.files import resource, write_atomically
 from tarinoi_debugger.gui.shell.actions import action, fill, show_error
 from tarinoi_debugger.gui.shell.text_dialog import TextDialog
 from tarinoi_debugger.gui.shell.theme import mono_font
-from tarinoi_debugger.gui.widgets.file_dialogs import ask_to_save
+from tarinoi_debugger.gui.widgets.file_dialogs import ask_for_folder
 
-_RECORDERS = {"Godot": "tarinoi_play_log.gd", "Unity": "TarinoiPlayLog.cs"}
+# Each engine's main file. The recorder is that and the scripts beside it, and goes in a folder of the same name.
+_RECORDERS = {"Godot": "tarinoi_play_log.gd", "Unity": "unity/TarinoiPlayLog.cs"}
 
 
 def recorder_menu(window: QWidget) -> QMenu:
@@ -23,18 +24,19 @@ def recorder_menu(window: QWidget) -> QMenu:
 
 def _ask(window: QWidget, engine: str) -> None:
     recorder = resource("recorders", _RECORDERS[engine])
-    kinds = {recorder.suffix[1:]: f"{engine} script"}
-    ask_to_save(window, f"Save the recorder for {engine}", recorder.name, kinds, partial(_copy, window, recorder))
+    ask_for_folder(window, f"Choose a folder in your {engine} project", partial(_copy, window, recorder))
 
 
-def _copy(window: QWidget, recorder: Path, target: Path) -> None:
+def _copy(window: QWidget, recorder: Path, folder: Path) -> None:
+    target = folder if folder.name == recorder.stem else folder / recorder.stem
     try:
-        write_atomically(target, recorder.read_bytes())
+        for script in recorder.parent.glob(f"*{recorder.suffix}"):
+            write_atomically(target / script.name, script.read_bytes(), make_folder=True)
     except InputError as error:
         show_error(window, "The recorder was not saved", str(error))
         return
     lines = _instructions(recorder)
-    dialog = TextDialog(window, "Add the recorder to your game", f"Saved as {target}", "The lines to add", lines)
+    dialog = TextDialog(window, "Add the recorder to your game", f"Saved in {target}", "The lines to add", lines)
     dialog.text.setObjectName("Recorder lines")
     dialog.text.setFont(mono_font())
     dialog.resize(900, 330)

@@ -277,10 +277,11 @@ def test_a_recorder_is_copied_out_with_the_lines_to_add(qtbot, window, tmp_path,
     pick(window, "Log", "Get the recorder", f"For {engine}")
     dialog = next(each for each in window.findChildren(QFileDialog) if each.isVisible())
     field = dialog.findChild(QLineEdit, "fileNameEdit")
-    assert field.text() == name
-    field.setText(str(tmp_path / name))
+    field.setText(str(tmp_path))
     qtbot.keyClick(field, Qt.Key.Key_Return)
-    assert (tmp_path / name).read_bytes() == resource("recorders", name).read_bytes()
+    main = next(resource("recorders").rglob(name))
+    scripts = {each.name: each.read_bytes() for each in resource("recorders").rglob(f"*{main.suffix}")}
+    assert {each.name: each.read_bytes() for each in (tmp_path / main.stem).iterdir()} == scripts
     assert "TarinoiPlayLog" in window.findChild(QPlainTextEdit, "Recorder lines").toPlainText()
 
 
