@@ -36,6 +36,9 @@ JETTY = (
     start("door", "key", "shut"),
     npc("key", "flow:end", when="Fn.game.Has()"),
     npc("shut", "left>>poor", "right>>hub", y=1),
+    start("stub", "ghost", "spook", "poor"),
+    npc("ghost", "flow:end", when="Fn.game.Unbound()"),
+    npc("spook", "flow:end", when="Fn.nowhere.Found()"),
     start("dice", "roll"),
     card("roll", "pass>>poor", output_selector="Fn.game.Roll()"),
     start("skill", "check"),
@@ -200,6 +203,13 @@ def test_exceptions_and_hangs_are_recorded(launch):
     ]
     assert (records[1]["message"], records[5]["message"]) == ("no such skill", "InvalidOperationException: no dice")
     assert "Game.cs:" in records[5]["where"]
+
+
+def test_a_function_or_a_whole_collection_that_is_not_bound_is_recorded(launch):
+    game = launch()
+    game.do(["start", "stub"])
+    assert brief(game.records()[2:]) == ["unbound game.Unbound", "unbound nowhere.Found", "said poor"]
+    assert game.difference() is None
 
 
 def test_a_log_that_cannot_be_made_leaves_the_game_running(launch, tmp_path):

@@ -24,6 +24,9 @@ namespace Tarinoi.PlayLogs
         static readonly Regex Swallowed =
             new Regex(@"\[Tarinoi\] Bindings: (?:'[^']*' threw|could not call '[^']*'): (.*)", RegexOptions.Singleline);
 
+        // A collection that is not bound has no wrapper to see the call, but the plugin's complaint names it.
+        static readonly Regex Complaint = new Regex(@"\[Tarinoi\] .*?(?:needed by |calls '|selector ')Fn\.((\w+)\.\w+)");
+
         // The values recorded in this step. Each step records its first read of a variable afresh, so that replay can
         // tell a change made between lines from one that a function made behind the runtime's back.
         readonly Dictionary<string, JValue> _known = new Dictionary<string, JValue>();
@@ -128,6 +131,9 @@ namespace Tarinoi.PlayLogs
             if (!InVisit || type == LogType.Log || type == LogType.Warning) return;
             Safely(() =>
             {
+                var complaint = Complaint.Match(message);
+                if (complaint.Success && _runtime.Registry.GetFunctions(complaint.Groups[2].Value) == null)
+                    OnUnbound(complaint.Groups[1].Value);
                 var swallowed = Swallowed.Match(message);
                 // Its trace would be that of the plugin's logging.
                 if (swallowed.Success) WriteException(swallowed.Groups[1].Value, null);

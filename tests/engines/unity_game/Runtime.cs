@@ -197,7 +197,8 @@ namespace Tarinoi
             if (parts[1].Value == "") return ((JValue)JToken.Parse(text)).Value;
             if (parts[1].Value == "Var") return new VarRef { Owner = Registry.GetVariables(group), Collection = group, Name = name };
             var functions = Registry.GetFunctions(group);
-            if (!functions.HasFunction(name)) return false;
+            if (functions == null) UnityEngine.Debug.LogError($"[ERROR] [Tarinoi] No such collection (needed by {text})");
+            if (functions?.HasFunction(name) != true) return false;
             var args = parts[4].Value.Split(", ", StringSplitOptions.RemoveEmptyEntries).Select(EvalExpression);
             return functions.TryInvoke(name, args.ToArray(), out var result) ? result : false;
         }
