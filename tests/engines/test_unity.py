@@ -254,8 +254,9 @@ def test_a_hold_comes_before_the_effects_and_leaves_the_frames_running(attached,
     assert game.difference() is None
 
 
-def test_holding_everywhere_steps_card_by_card(attached, debugger):
-    attached()
+@pytest.mark.parametrize("settings", [{}, {"slow_store": True}])
+def test_holding_everywhere_steps_card_by_card(attached, debugger, settings):
+    attached(**settings)
     debugger.send("hold_at", cards=[], all=True)
     stops = [debugger.start("s"), *(debugger.send("release") for _ in range(3)), debugger.send("next")]
     stops += [debugger.send("choose", card="ask"), debugger.send("release")]

@@ -1,6 +1,5 @@
 using System;
 using System.Collections.Generic;
-using System.Linq;
 using System.Reflection;
 using System.Threading.Tasks;
 using Newtonsoft.Json.Linq;
@@ -105,8 +104,6 @@ namespace Tarinoi.PlayLogs
     /// </summary>
     public class StoreTap : DispatchProxy
     {
-        static readonly MethodInfo LoadMethod = typeof(StoreTap).GetMethod(nameof(Load), BindingFlags.Instance | BindingFlags.NonPublic);
-
         IDocumentStore _game;
         Holds _holds;
 
@@ -132,7 +129,9 @@ namespace Tarinoi.PlayLogs
         {
             var card = method.Name == "LoadCardAsync" ? args[1] : method.Name == "LocateCardAsync" ? args[0] : null;
             if (!(card is string) || method.ReturnType.BaseType != typeof(Task)) return method.Invoke(_game, args);
-            var load = LoadMethod.MakeGenericMethod(method.ReturnType.GetGenericArguments().Single());
+            // Named in code, and not in text, so that a build does not strip it.
+            Func<string, MethodInfo, object[], Task<object>> anyLoad = Load<object>;
+            var load = anyLoad.Method.GetGenericMethodDefinition().MakeGenericMethod(method.ReturnType.GetGenericArguments());
             return load.Invoke(this, new[] { card, method, args });
         }
 

@@ -30,6 +30,7 @@ sealed partial class Game : IHistoryStore
     {
         _settings = settings;
         Debug.isDebugBuild = settings["release"] == null;
+        if (settings["slow_store"] != null) _runtime.DocumentStore = new SlowStore();
         _ = _runtime.ConfigureAsync();
         _runtime.HistoryStore = settings["no_history"] == null ? this : null;
         _runtime.LineReady += line => Show("said " + line.CardId);
@@ -159,6 +160,15 @@ sealed partial class Game : IHistoryStore
             result = (Game._settings["results"]?[name] as JValue)?.Value;
             Game.Invent(Name + "." + name, args, ref result);
             return true;
+        }
+    }
+
+    sealed class SlowStore : Tarinoi.Data.SqliteDocumentStore
+    {
+        public override async Task<JObject> LoadCardAsync(string collectionId, string cardId)
+        {
+            for (var frame = 0; frame < 8; frame++) await Task.Yield();
+            return await base.LoadCardAsync(collectionId, cardId);
         }
     }
 

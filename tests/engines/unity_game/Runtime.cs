@@ -95,7 +95,7 @@ namespace Tarinoi.Data
 
     public class SqliteDocumentStore : IDocumentStore
     {
-        public Task<JObject> LoadCardAsync(string collectionId, string cardId) => Task.FromResult(Find(cardId));
+        public virtual Task<JObject> LoadCardAsync(string collectionId, string cardId) => Task.FromResult(Find(cardId));
         public Task<Tuple<JObject>> LocateCardAsync(string cardId) => Task.FromResult(Tuple.Create(Find(cardId)));
 
         static JObject Find(string id) =>
