@@ -1,54 +1,37 @@
 """Replaying many logs on one project. What goes wrong with one log is that log's result, and the rest go on."""
 
+import re
 from collections.abc import Callable, Collection
 from itertools import count
 from pathlib import Path
-from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import asdict
 
-from tarinoi_debugger.app.replay import refuse_foreign
+from tarinoi_debugger.app.logs.accepting import Acceptance, accept
+from tarinoi_debugger.app.logs.renaming import renames_in
+from tarinoi_debugger.app.logs.results import LogResult, take_in
+from tarinoi_debugger.app.logs.triage import Group, Triage
+from tarinoi_debugger.app.replay import NO_PLAY, is_foreign, log_report, read_for, refuse_foreign, shortened, step_at_line
 from tarinoi_debugger.base.errors import InputError, file_errors
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.paths import expanded
+from tarinoi_debugger.base.progress import Progress, no_progress, stage
 from tarinoi_debugger.export.bug_report import bug_report
 from tarinoi_debugger.session.debug.shorten import shorten
-from tarinoi_debugger.session.explain.why import Explanation, describe
-from tarinoi_debugger.session.playlog import Difference, PlayLog, Replay, read_log, replay, write_log
-from tarinoi_debugger.session.playlog.accepting import accept_changes
-from tarinoi_debugger.session.playlog.finding import ORIGINAL, SUFFIX
+from tarinoi_debugger.session.playlog import PlayLog, Replay, replay, write_log
+from tarinoi_debugger.session.playlog.finding import SUFFIX, find_logs
 from tarinoi_debugger.session.run.session import Session
-from tarinoi_debugger.sources import open_project
 from tarinoi_debugger.story import phrases
-from tarinoi_debugger.story.events import Verdict
-from tarinoi_debugger.story.runner import Phase
-from tarinoi_debugger.story.story import Story
+from tarinoi_debugger.story.story import Project, Story
+
+_LOGS_IN_A_TICKET = 10
 
 
-class Reason(Struct):
-    target: str
-    title: str
-    verdict: Verdict
-    why: str
+class Summary(Struct):
+    """The whole of `replay --json`."""
 
-
-class AcceptedChange(Difference, frozen=True):
-    why: list[Reason]
-
-
-class LogResult(Struct):
-    """The fields are those of `replay --json`."""
-
-    log: str
-    status: Literal["same", "changed", "accepted", "unusable"] = "same"
-    rules: str | None = None
-    steps: int = 0
-    cut_off: bool = False
-    difference: AcceptedChange | None = None
-    notes: list[str] = []
-    error: str | None = None
-    written: list[str] = []
+    logs: list[LogResult]
+    groups: list[Group]
 
 
 class Batch:
@@ -56,40 +39,60 @@ class Batch:
 
     def __init__(
         self,
-        source: str,
+        project: Project,
         logs: Collection[Path],
         *,
-        rules: str | None,
-        committed_only: bool,
-        opened: Callable[[Story], None],
+        rules: str | None = None,
+        committed_only: bool = False,
+        opened: Callable[[Story], None] | None = None,
     ) -> None:
-        self._project = open_project(source)
+        self.triage = Triage()
+        self._project = project
         self._rules = rules
         self._committed_only = committed_only
-        self._opened: Callable[[Story], None] | None = opened
+        self._opened = opened
         self._taken = {log.resolve() for log in logs}
 
-    def run(self, path: Path, *, accept: bool, shorten_into: Path | None, report_into: Path | None) -> LogResult:
+    def run(
+        self,
+        path: Path,
+        *,
+        accepting: Acceptance | None = None,
+        shorten_into: Path | None = None,
+        keep: str = "",
+        report_into: Path | None = None,
+        progress: Progress = no_progress,
+    ) -> LogResult:
+        """`keep` is what shortening keeps: a step's number, `incident` or a condition. Else it is the ending."""
         result = LogResult(str(path))
         try:
-            if path.is_dir():
-                raise InputError(f"{path}: there is no play log in this folder.")
-            log = read_log(path)
-            outcome = replay(self.story(log), log)
+            log = self.read(path)
+            outcome = replay(story := self.story(log), log, progress)
             session = take_in(result, log, outcome)
-            if accept and outcome.difference:
-                session = self._accept(path, log, session.story, result)
+            result.renames = renames_in(story, log, outcome)
+            if not (outcome.difference and is_foreign(log, story)):
+                self.triage.add(story, result)
+            if accepting and (outcome.difference or outcome.effects):
+                refuse_foreign(log, story)
+                session = accept(log, outcome, accepting, result) or session
             if shorten_into and result.status != "changed":
-                session = shorten(session)
-                write_log(self._output(shorten_into, path, SUFFIX, result), session)
-                result.notes.append(f"Shortened from {result.steps:,} to {phrases.count(session.now.number, 'step')}.")
+                if keep and result.status == "accepted":
+                    outcome = replay(story, self.read(path))
+                    session = outcome.session
+                session = self._shorten(session, outcome, keep, shorten_into, result)
             if report_into:
-                report = self._output(report_into, path, ".md", result)
-                change = result.difference.message if result.difference and result.status == "changed" else ""
-                write_atomically(report, bug_report(session, change))
+                write_atomically(self._output(report_into, path.stem, ".md", result), log_report(session, outcome, log))
         except InputError as error:
             result.status, result.error = "unusable", str(error)
         return result
+
+    def read(self, path: Path) -> PlayLog:
+        if path.is_dir():
+            raise InputError(f"{path}: there is no play log in this folder.")
+        log = read_for(self._project, path, self.story)
+        if not log.holds_play:
+            raise InputError(f"{path}: {NO_PLAY}")
+        return log
 
     def story(self, log: PlayLog) -> Story:
         story = log.story_in(self._project, self._rules, committed_only=self._committed_only)
@@ -98,48 +101,58 @@ class Batch:
             self._opened = None
         return story
 
-    def _accept(self, path: Path, log: PlayLog, story: Story, result: LogResult) -> Session:
-        refuse_foreign(log, story)
-        accepted = accept_changes(story, log)
-        if accepted.losses:
-            names = (path.with_name(f"{path.name}{f'.{n}' if n > 1 else ''}{ORIGINAL}") for n in count(1))
-            original = next(name for name in names if not name.exists())
-            with file_errors(original, "write"):
-                write_atomically(original, path.read_bytes())
-            result.notes += [*accepted.losses, f"The log as it was is kept as {original.name}."]
-            result.written.append(str(original))
-        write_log(path.resolve(), accepted.session)
-        result.status, result.steps = "accepted", accepted.session.now.number
-        return accepted.session
+    def ticket(self, group: Group, total: int, progress: Progress = no_progress) -> tuple[Session | None, str]:
+        """A short run that comes to an incident, and a bug report. `total` counts all the logs."""
+        first = group.logs[0]
+        log = self.read(Path(first.log))
+        outcome = replay(self.story(log), log, progress)
+        run = outcome.played_through or outcome.session
+        run.stand_at(step_at_line(outcome, group.kind, first.line, first.step))
+        short = shorten(run, progress) if group.is_incident else None
+        names = [f"{Path(each.log).name} (step {each.step:,})" for each in group.logs[:_LOGS_IN_A_TICKET]]
+        more = ", …" if group.logs[_LOGS_IN_A_TICKET:] else "."
+        seen = f"In {len(group.logs):,} of {phrases.count(total, 'log')}: {', '.join(names)}{more}"
+        remarks = [group.message, seen, log.recording.in_words()]
+        return short, bug_report(short or run, title=group.title, remarks=remarks)
 
-    def _output(self, folder: Path, log: Path, suffix: str, result: LogResult) -> Path:
-        """A file named after the log, which is neither one of the logs nor the output for another."""
+    def write_ticket(self, folder: Path, number: int, group: Group, total: int) -> None:
+        run, report = self.ticket(group, total)
+        name = "-".join([f"{number:02}", *re.findall(r"[a-z0-9]+", group.title.casefold())])[:60].rstrip("-")
+        write_atomically(self._output(folder, name, ".md", group), report)
+        if run:
+            write_log(self._output(folder, name, SUFFIX, group), run)
+
+    def _shorten(self, session: Session, outcome: Replay, keep: str, folder: Path, result: LogResult) -> Session:
+        try:
+            short = shortened(session, outcome, keep)
+        except InputError as error:
+            result.notes.append(f"Not shortened. {error}")
+            return session
+        write_log(self._output(folder, Path(result.log).stem, SUFFIX, result), short)
+        result.notes.append(f"Shortened from {result.steps:,} to {phrases.count(short.now.number, 'step')}.")
+        return short
+
+    def _output(self, folder: Path, stem: str, suffix: str, owner: LogResult | Group) -> Path:
+        """A file that is neither one of the logs nor the output for another."""
         folder = expanded(folder)
         with file_errors(folder, "create"):
             folder.mkdir(parents=True, exist_ok=True)
-        names = (folder / f"{log.stem}{f'-{n}' if n > 1 else ''}{suffix}" for n in count(1))
+        names = (folder / f"{stem}{f'-{n}' if n > 1 else ''}{suffix}" for n in count(1))
         path = next(name for name in names if name.resolve() not in self._taken)
         self._taken.add(path.resolve())
-        result.written.append(str(path))
+        owner.written.append(str(path))
         return path
 
 
-def take_in(result: LogResult, log: PlayLog, outcome: Replay) -> Session:
-    session = outcome.session
-    result.notes = outcome.notes
-    if found := outcome.difference:
-        result.status = "changed"
-        result.difference = AcceptedChange(**asdict(found), why=_reasons(session, found))
-        # Replay stands before the decision, but a report should end with what came of it.
-        while session.following and (session.now.number < found.step or session.now.state.phase is Phase.PAUSED):
-            session.go_to(session.now.number + 1)
-    result.rules, result.steps, result.cut_off = session.story.rules, session.now.number, bool(log.cut_off)
-    return session
+def triage_logs(project: Project, paths: Collection[Path], progress: Progress = no_progress) -> Summary:
+    """Each log of these files and folders under its own rules. Nothing is written."""
+    found = find_logs(paths, stage(progress, "Looking for logs"))
+    batch, results = Batch(project, found), []
 
+    def tick(doing: str = "", done: int = 0, total: int = 0) -> None:
+        progress("Replaying logs", len(results), len(found))
 
-def _reasons(session: Session, found: Difference) -> list[Reason]:
-    """The ways out of the card that decided otherwise, or where play stopped at a question."""
-    step = session.steps[min(found.step, len(session.steps) - 1)]
-    explanation = Explanation(session, step.decision, step, forecast=False) if step.decision else describe(session)
-    ways = explanation.ways if explanation and explanation.card == found.card else ()
-    return [Reason(way.wire.target, phrases.shorten(way.title, 80), way.verdict, way.sentence) for way in ways]
+    for path in found:
+        tick()
+        results.append(batch.run(path, progress=tick))
+    return Summary(results, batch.triage.groups())

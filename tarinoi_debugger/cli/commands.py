@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from tarinoi_debugger import __version__
-from tarinoi_debugger.cli import bindings, drive, export, reach, sync, window
+from tarinoi_debugger.cli import bindings, drive, export, reach, rename, sync, window
 from tarinoi_debugger.cli.check.command import check
 from tarinoi_debugger.cli.play.command import play
 from tarinoi_debugger.cli.replay.command import replay
@@ -20,6 +20,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "serve": serve,
     "replay": replay,
     "drive": drive.drive,
+    "rename": rename.rename,
     "reach": reach.reach,
     "check": check,
     "bindings": bindings.bindings,

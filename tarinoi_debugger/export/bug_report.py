@@ -31,12 +31,13 @@ MOST_ITEMS = 200
 _LAST_DECISIONS = 3
 
 
-def bug_report(session: Session, difference: str = "") -> str:
-    """The run up to where it stands now. `difference` says how that departs from a log."""
+def bug_report(session: Session, difference: str = "", *, title: str = "", remarks: Sequence[str] = ()) -> str:
+    """The run up to where it stands now. `difference` says how that departs from a log, `remarks` what else it had."""
     story, steps = session.story, session.steps[: session.now.number + 1]
     explanations = explain(session)[-_LAST_DECISIONS:]
     writer = _Writer(story, steps)
     sections = {
+        "In the log": _bullets([escape(each) for each in remarks if each]),
         "Before you start": _bullets(writer.setting(steps[0].world)),
         "Steps": _numbered(writer.steps()),
         "What happens": writer.outcome(),
@@ -46,7 +47,7 @@ def bug_report(session: Session, difference: str = "") -> str:
     }
     facts = f"{escape(story.title)}{rules_note(story)}, after {count(session.now.number, 'step')}."
     body = [f"## {heading}\n\n{text}" for heading, text in sections.items() if text]
-    return "\n\n".join([f"# {writer.title()}", facts, *body]) + "\n"
+    return "\n\n".join([f"# {escape(title) or writer.title()}", facts, *body]) + "\n"
 
 
 def _bullets(items: Sequence[str]) -> str:
@@ -84,6 +85,8 @@ class _Writer:
         match self._state.prompt:
             case Ended(card, Cause.FLOW_END):
                 return f"The dialogue ends at {self._quote(card)}"
+            case Ended(card, Cause.HANG):
+                return f"Hang at {self._quote(card)}"
             case Ended(card):
                 return f"Dead end at {self._quote(card)}"
             case Asked():

@@ -22,12 +22,13 @@ class Speaker(Struct, frozen=True):
 
 
 class VariableDeclaration(Struct, frozen=True):
-    """`type` is `boolean`, `number`, `string`, `list-reference` or `any`."""
+    """`type` is `boolean`, `number`, `string`, `list-reference` or `any`. `document` is an id that outlasts its name."""
 
     name: str
     type: str
     default: Value
     list: str | None = None
+    document: str | None = None
 
 
 class Parameter(Struct, frozen=True):

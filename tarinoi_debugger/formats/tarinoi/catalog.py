@@ -92,7 +92,7 @@ class Catalog:
         if kind == "entity":
             self.entities[name] = _speaker(leaf, payload)
         elif kind == "variable-declaration":
-            self.variables[name] = self._variable(name, payload)
+            self.variables[name] = replace(self._variable(name, payload), document=document.document_id)
         elif kind == "function-declaration":
             self.functions[name] = _function(name, payload)
         else:

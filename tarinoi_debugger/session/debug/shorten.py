@@ -1,10 +1,13 @@
 """Cutting a run down to the fewest steps that can be found with the same ending."""
 
 import heapq
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from itertools import count
 
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.session.debug.watches import Watch
+from tarinoi_debugger.story.expressions import is_true
 from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.session.debug.variations import AnsweredCommand, Retracer, actions_to, place
 from tarinoi_debugger.session.run.edits import Edit
@@ -18,9 +21,13 @@ CUTTING_STEPS = 40_000
 CUTTING_STEPS_PER_STEP = 4
 
 
-def shorten(session: Session, progress: Progress = no_progress) -> Session:
-    """A new session that ends as this one stands now, in no more steps. `progress` cancels by raising."""
-    origin, *rest = [*_Shortener(session, progress).run().backward()][::-1]
+def shorten(session: Session, progress: Progress = no_progress, until: str = "") -> Session:
+    """A new session that ends as this one stands now, in no more steps. `progress` cancels by raising.
+
+    With `until`, it ends where that condition is true. Raises `InputError` if the run so far never makes it true.
+    """
+    retracer = Retracer(session, _condition(session, until) if until else None)
+    origin, *rest = [*_Shortener(session, retracer, progress).run().backward()][::-1]
     short = Session(session.story, origin.world)
     short.now, short.steps = origin, [origin]
     short.effects_before = session.effects_before
@@ -29,13 +36,27 @@ def shorten(session: Session, progress: Progress = no_progress) -> Session:
     return short
 
 
+def _condition(session: Session, text: str) -> Callable[[Step], bool]:
+    watch = Watch(session.story, text)
+
+    def holds(step: Step) -> bool:
+        with suppress(InputError):  # It may have no value yet.
+            return is_true(watch.read(step.world, step.state.card))
+        return False
+
+    if not any(map(holds, session.now.backward())):
+        watch.read(session.now.world, session.now.state.card)  # Raises what is wrong with it, if anything is.
+        raise InputError(f"“{text}” is true at no step of this run.")
+    return holds
+
+
 class _OutOfEffortError(Exception):
     pass
 
 
 class _Shortener:
-    def __init__(self, session: Session, progress: Progress) -> None:
-        self._retracer = Retracer(session)
+    def __init__(self, session: Session, retracer: Retracer, progress: Progress) -> None:
+        self._retracer = retracer
         self._progress = progress
         self._best = next(filter(self._retracer.arrived, session.steps))
         self._actions = actions_to(self._best)

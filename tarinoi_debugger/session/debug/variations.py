@@ -1,6 +1,6 @@
 """Playing variations of a finished run. The game is never called: it answers as it did in that run."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import pairwise
 
 from msgspec import Struct
@@ -48,9 +48,9 @@ def actions_to(end: Step) -> list[AnsweredCommand]:
 
 
 class Retracer(Session):
-    """Goes on from any step and keeps no timeline. `played` counts its steps."""
+    """Goes on from any step and keeps no timeline. `played` counts its steps. The `goal` is else the run's ending."""
 
-    def __init__(self, run: Session) -> None:
+    def __init__(self, run: Session, goal: Callable[[Step], bool] | None = None) -> None:
         super().__init__(run.story)
         actions = actions_to(run.now)
         self.played = 0
@@ -58,7 +58,8 @@ class Retracer(Session):
         self.game = self._recalled = RecordedGame(
             calls, run.game.is_bound if run.game else lambda _: None, by_value=True
         )
-        self._goal = place(run.now.state)
+        ending = place(run.now.state)
+        self.arrived = goal or (lambda step: place(step.state) == ending)
         self._given: dict[Hashable, dict[str, AnsweredCommand]] = {}
         for action in actions:
             if isinstance(action.command, Start | Next | Choose | PickPin | Answer):
@@ -72,10 +73,6 @@ class Retracer(Session):
     def add(self, step: Step) -> None:
         self.now = step
         self.played += 1
-
-    def arrived(self, step: Step) -> bool:
-        """Whether the step has the ending of the run."""
-        return place(step.state) == self._goal
 
     def act(self, step: Step, action: AnsweredCommand) -> Step:
         """Where the action leads: the same step if it is refused."""

@@ -8,7 +8,7 @@ from tarinoi_debugger.session.world.host import FakeHost, Reply
 from tarinoi_debugger.session.world.recorded_game import answer_again
 from tarinoi_debugger.story.declarations import DRAW
 from tarinoi_debugger.story.story import Story
-from tarinoi_debugger.story.values import Argument, CardRef, same, tidy_value
+from tarinoi_debugger.story.values import Argument, CardRef, Value, same, tidy_value
 
 
 class RecordedAnswers:
@@ -53,6 +53,10 @@ class RecordedAnswers:
         known = self._latest.get(function, {}) if self._story.function(function).pure else {}
         return next(repeated, None) or known.get(msgspec.json.encode(args))
 
+    def result_of(self, call: Called) -> Value:
+        """To Godot, a selector's 2.0 and its 2 name different pins."""
+        return call.result if self._story.rules == "godot" else tidy_value(call.result)
+
     def is_bound(self, function: str) -> bool | None:
         return None
 
@@ -71,7 +75,7 @@ class RecordedAnswers:
         if asks or call.origin == "logged":
             return None
         writes = ((variable, tidy_value(value)) for variable, value in (call.writes or {}).items())
-        reply = Reply(tidy_value(call.result), call.origin or "game", failure=call.failure or "")
+        reply = Reply(self.result_of(call), call.origin or "game", failure=call.failure or "")
         return answer_again(host, function, args, reply, writes)
 
 

@@ -29,7 +29,7 @@ _CAUSES: dict[str, str] = {
 def same_flow(recorded: records.Stop, actual: Prompt | None) -> bool:
     match recorded, actual:
         case records.Said(), Said():
-            return recorded.card == actual.card
+            return recorded.card in (actual.card, records.UNNAMED_LINE)
         case records.Halted(), Halted():
             return recorded.card == actual.card
         case records.Asked(), Asked() if _by_pin(recorded):
@@ -44,6 +44,8 @@ def same_flow(recorded: records.Stop, actual: Prompt | None) -> bool:
             return same_place and recorded.cause in (None, actual.cause) and recorded.stalled in (None, actual.stalled)
         case records.Error(), Ended():
             return actual.cause is not Cause.FLOW_END
+        case records.Hung(), Ended():
+            return actual.stalled
     return False
 
 
@@ -100,13 +102,15 @@ def changes(recorded: records.Stop, actual: Prompt | None) -> Iterator[str]:
 def in_words(story: Story, stop: records.Stop) -> str:
     match stop:
         case records.Said(card, text):
-            return f"the line {name_card(story, card, text)}"
+            return f"the line {name_card(story, card, text)}" if card else "a line"
         case records.Asked(options):
             named = [name_card(story, each.card, each.text) for each in options if each.available is not False]
             return f"a menu of {', '.join(named)}"
         case records.PinNeeded(pins, card):
             among = f" among {', '.join(map(show, pins))}" if pins else ""
             return f"a pick of a pin{among}" + (f" at {name_card(story, card)}" if card else "")
+        case records.Hung(card) | records.Ended(card, Cause.HANG):
+            return "a hang" + (f" at {name_card(story, card)}" if card else "")
         case records.Ended(card, cause, stalled):
             ending = "a stall" if stalled else "the end" if cause in (None, Cause.FLOW_END) else "a dead end"
             because = f" ({_CAUSES.get(cause, cause)})" if cause and cause != Cause.FLOW_END else ""

@@ -9,6 +9,7 @@ from tarinoi_debugger.story.values import Value
 
 VERSION = 1
 SYSTEM_LINE = "__system__"
+UNNAMED_LINE = ""
 
 Json = dict[str, Any]
 
@@ -32,6 +33,8 @@ class Header(Line, tag="play_log"):
     build: str | None = None
     started: str | None = None
     history_store: bool | None = None
+    has_writes: bool | None = None
+    documents: dict[str, str] | None = None
 
 
 class Fingerprint(Line, tag="fingerprint"):
@@ -71,6 +74,7 @@ class Set(Line, tag="set"):
     value: Value
     by_game: bool | None = None
     assumed: bool | None = None
+    document: str | None = None
 
 
 class Stub(Line, tag="stub"):
@@ -117,6 +121,7 @@ class Read(Line, tag="read"):
 class Wrote(Line, tag="wrote"):
     variable: str
     value: Value
+    document: str | None = None
 
 
 class Unbound(Line, tag="unbound"):
@@ -186,6 +191,6 @@ class AnswerNeeded(Line, tag="answer_needed"):
 
 
 Shown = Said | Asked | PinNeeded | Halted | Ended
-Stop = Shown | Error | Paused | AnswerNeeded
+Stop = Shown | Error | Hung | Paused | AnswerNeeded
 Command = Start | Next | Choose | Pin | Resume | Reconsider | Set | Stub | MarkSeen | ForgetSeen | LoadWorld
-Record = Header | Fingerprint | Command | GoTo | Called | Read | Wrote | Unbound | Thrown | Hung | Stop
+Record = Header | Fingerprint | Command | GoTo | Called | Read | Wrote | Unbound | Thrown | Stop

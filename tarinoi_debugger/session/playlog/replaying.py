@@ -1,44 +1,45 @@
 """Playing a log on a story, and telling where the two part."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import takewhile
-from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.session.playlog import records
 from tarinoi_debugger.session.playlog.answers import RecordedAnswers
 from tarinoi_debugger.session.playlog.comparing import changes, in_words, name_card, offered, paired_options, same_flow
-from tarinoi_debugger.session.playlog.reading import PlayLog
-from tarinoi_debugger.session.playlog.relocating import relocated
+from tarinoi_debugger.session.playlog.detours import met_again
+from tarinoi_debugger.session.playlog.effects import ChangedEffect, Effects
+from tarinoi_debugger.session.playlog.incidents import Incident, ending_incident, incidents_in
+from tarinoi_debugger.session.playlog.quirks import godot_quirks
 from tarinoi_debugger.session.playlog.save import Resumed, resume
-from tarinoi_debugger.session.playlog.turns import Turn, Turns
+from tarinoi_debugger.session.playlog.turns import Reaction, Turn, Turns
 from tarinoi_debugger.session.playlog.writing import shown
 from tarinoi_debugger.session.run.edits import Command, Edit, SetSeen, SetVariable
 from tarinoi_debugger.session.run.script import format_command
 from tarinoi_debugger.session.run.session import Session, past_silent_cards
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.session.world.fake_world import FakeWorld
-from tarinoi_debugger.session.world.world_file import mistyped
 from tarinoi_debugger.story.commands import Answer, Choose, Move, Next, PickPin, Reconsider, Start
-from tarinoi_debugger.story.events import OPEN_VERDICTS, AnswerNeeded, Asked, Called, Ended, refusal_in
+from tarinoi_debugger.story.events import OPEN_VERDICTS, AnswerNeeded, Asked, Called, Cause, Ended, refusal_in
 from tarinoi_debugger.story.phrases import call_text, leaf
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.story import Story
-from tarinoi_debugger.story.values import same, show, tidy_value
+from tarinoi_debugger.story.values import same, show
 
 _NEXT = Next()
-_TURNS_A_REPORT = 256
 _MOST_NOTES = 200
 _MOST_NEW_LINES = 1000  # Lines can lead in a circle.
-_Part = TypeVar("_Part")
 
 
 class Difference(Struct, frozen=True):
-    """`step` made the decision that went another way, at `card`. `line` is the log's, or 0 if there was no file."""
+    """`step` made the decision that went another way, at `card`. `line` is the log's, or 0 if there was no file.
+
+    `cause` is what the engine does differently there, if that is known.
+    """
 
     step: int
     line: int
@@ -46,50 +47,24 @@ class Difference(Struct, frozen=True):
     recorded: str
     actual: str
     message: str
+    cause: str = ""
 
 
 class Replay(Struct, frozen=True):
-    """`session` stands at the log's end, or where Why explains the `difference`. It can be played on."""
+    """`session` stands at the log's end, or where Why explains the `difference`. It can be played on.
+
+    `played_through` went on past all the `differences`, each listed with the step at which it showed. The steps of
+    the `incidents` are its own too.
+    """
 
     session: Session
     difference: Difference | None
     notes: list[str]
     whole: bool = True  # Whether a carried run lost nothing, on any branch.
-
-
-def replay(story: Story, log: PlayLog, progress: Progress = no_progress) -> Replay:
-    """`progress` is told the turns done and their total, and cancels by raising."""
-    log = relocated(story, log)
-    replayer = Replayer(story, log.world, log.resumed, str(log.path))
-    if log.cut_off:
-        replayer.note(f"The log is cut off in line {log.cut_off}, as by a crash. It plays as far as it goes.")
-    if log.fingerprint and log.fingerprint != story.fingerprint:
-        replayer.note("The project has changed since this log was recorded.")
-    difference = _until_difference(replayer, replayer.play, log.entries, progress)
-    if difference:
-        _face_decision(replayer.session, difference)
-        for sentence in _mistyped(story, log):
-            replayer.note(sentence)
-    last = log.entries[-1] if log.entries else Turn()
-    if isinstance(last.command, Move) and not (last.stop or difference or log.cut_off):
-        replayer.note(f"The log does not say how its last step (line {last.line}) ended. It plays as far as it goes.")
-    return Replay(replayer.session, difference, list(replayer.notes))
-
-
-def _until_difference(
-    replayer: "Replayer", give: Callable[[_Part], object], parts: Sequence[_Part], progress: Progress
-) -> Difference | None:
-    """Play is left standing at the decision that went another way."""
-    for done, part in enumerate(parts):
-        if done % _TURNS_A_REPORT == 0:
-            progress(done=done, total=len(parts))
-        give(part)
-        if replayer.differences:
-            session, first = replayer.session, replayer.differences[0]
-            session.go_to(min(first.step, session.now.number))
-            session.now.rested = True
-            return first
-    return None
+    differences: dict[Difference, Step] = {}
+    incidents: dict[Incident, Step] = {}
+    effects: list[ChangedEffect] = []
+    played_through: Session | None = None
 
 
 class _Diverged(Exception):
@@ -104,15 +79,30 @@ class Replayer:
     `left_out` holds each turn whose command could not be given, with the reason if it was an edit.
     """
 
-    def __init__(self, story: Story, world: FakeWorld, resumed: Resumed | None = None, where: str = "") -> None:
+    def __init__(
+        self,
+        story: Story,
+        world: FakeWorld,
+        resumed: Resumed | None = None,
+        where: str = "",
+        engine: str | None = None,
+        *,
+        has_writes: bool = False,
+    ) -> None:
         self.session = resume(story, world, resumed, where) if resumed else Session(story, world)
         self.differences: list[Difference] = []
+        self.differed_at: list[Step] = []
+        self.incidents: dict[Incident, Step] = {}
+        self.effects = Effects(self.session, complete=has_writes)
         self.left_out: list[tuple[Turn, str]] = []
         self.notes: dict[str, None] = {}
         self._story = story
         self._turns = Turns(world, where)
         self._answers = RecordedAnswers(story)
-        self._after_command = {0: self.session.now}
+        self._engine = engine or story.rules
+        self._after_command = {0: (self.session.now, self.effects.apart)}
+        self._detour: tuple[Step, list[Turn]] | None = None  # Where play went astray, and the log's turns since.
+        self._reactions: list[Reaction] = []
         self._choices: dict[tuple[str | None, Choose], Choose] = {}  # By menu: what a recorded choice is now.
         self._astray = False
         self._owed_answer = False
@@ -128,36 +118,74 @@ class Replayer:
 
     def play(self, *turns: Turn) -> None:
         """Turns that are given together share their answers, for a line added or removed moves calls between them."""
-        if self._astray and turns[0].decides:
+        if self._astray and (turns[0].decides or isinstance(turns[0].command, records.GoTo)):
             self.catch_up()
         placed = [self._with_reactions_placed(turn) if turn.after else turn for turn in turns]
         afresh = not self._astray or turns[0].interrupts
         self._answers.expect([call for turn in placed for call in turn.calls], afresh=afresh)
         self._owed_answer &= not afresh
         for turn in placed:
-            began = self.session.now
-            try:
-                self._turn(turn)
-            except _Diverged as divergence:
-                if not self._astray:
-                    self.differences.append(self._difference(turn, began, *divergence.args))
-                self._astray = True
+            if isinstance(turn.command, records.GoTo):
+                now, self.effects.apart = self._after_command[turn.command.command]
+                self.session.stand_at(now)
+                self._astray = False
+                continue
+            self._follow(turn)
             self._last_stop = turn.stop or (None if turn.decides else self._last_stop)
             if turn.number:
-                self._after_command[turn.number] = self.session.now
+                self._after_command[turn.number] = self.session.now, self.effects.apart
+
+    def _follow(self, turn: Turn) -> None:
+        began, was_astray, divergence = self.session.now, self._astray and not turn.decides, None
+        try:
+            self._turn(turn)
+        except _Diverged as error:
+            divergence = error.args
+        steps = _since(began, self.session.now)
+        quirks = list(godot_quirks(self._story, turn)) if self._engine == "godot" else []
+        for quirk in quirks:
+            self.note(quirk)
+        if divergence and not self._astray:
+            self._differ(turn, steps, *divergence, cause=" ".join(quirks))
+            self._astray, self._detour = True, (began, [])
+        if self._detour and turn.stop:
+            self._detour[1].append(turn)
+        agreed = not (self._astray or was_astray)
+        self.effects.compare(turn, steps, in_step=agreed)
+        if turn.troubles or isinstance(turn.stop, records.Hung) or self.session.now.state.phase is Phase.ENDED:
+            self.incidents.update(incidents_in(turn, began, steps, agreed=agreed, quirk=" ".join(quirks)))
+        if self._detour and not self._astray:
+            self._end_detour()
 
     def catch_up(self) -> bool:
         """Pass new lines, up to what the log showed last. False if play does not come to it."""
-        stop, self._last_stop = self._last_stop, None
+        stop, self._last_stop, began = self._last_stop, None, self.session.now
+        arrived = False
         for _ in range(_MOST_NEW_LINES):
             state = self.session.now.state
-            if not isinstance(stop, records.Shown | records.Error) or same_flow(stop, state.prompt):
-                return True
-            if state.phase is not Phase.LINE:
+            arrived = not isinstance(stop, records.Shown | records.Error) or same_flow(stop, state.prompt)
+            if arrived or not self._astray or state.phase is not Phase.LINE:
                 break
             with suppress(_Diverged):
                 self._move(_NEXT, Turn(stop=stop))
-        return False
+        self.effects.compare(Turn(stop=stop), _since(began, self.session.now), in_step=False)
+        self._end_detour()
+        return arrived
+
+    def _end_detour(self) -> None:
+        """Play kept time with the log's commands and not with its lines, so one change could hide the next."""
+        if self._detour is None:
+            return
+        (began, turns), self._detour = self._detour, None
+        for turn, steps in met_again(turns, _since(began, self.session.now)):
+            stop, actual = turn.stop, steps[-1].state.prompt
+            if stop and actual and not same_flow(stop, actual):
+                self._differ(turn, steps, in_words(self._story, stop), in_words(self._story, shown(actual)))
+            elif stop:
+                for change in changes(stop, actual):
+                    self.note(change)
+                if not isinstance(stop, records.Hung) and (incident := ending_incident(turn, steps[-1])):
+                    self.incidents[incident] = steps[-1]
 
     def _turn(self, turn: Turn) -> None:
         command, session = turn.command, self.session
@@ -170,25 +198,58 @@ class Replayer:
                 self._move(command, turn)
             finally:
                 self.left_out += [(turn, "")] if session.now is before else []
-        elif isinstance(command, records.GoTo):
-            session.stand_at(self._after_command[command.command])
-            self._astray = False
+            if turn.aborted or turn.abandoned:
+                self._take_back_unfinished(turn, before)
         elif isinstance(command, SetVariable) and command.by_game:
             self._step(command)
             session.now.rested = False
-        elif command and (objection := self._step(command)):
+        elif isinstance(command, Edit) and (objection := self._step(command)):
             self.left_out.append((turn, objection))
             self.note(f"An edit was left out. {objection}")
 
     def _with_reactions_placed(self, turn: Turn) -> Turn:
         """A step cannot be interrupted, so a change right after a call of the game's own counts as that call's."""
         calls, rest = list(turn.calls), []
-        for made, edit in turn.after:
-            if made and not self._story.function((call := calls[made - 1]).function).builtin:
-                calls[made - 1] = replace(call, writes={**(call.writes or {}), edit.name: edit.value})
+        for reaction in turn.after:
+            call, edit = calls[reaction.call - 1] if reaction.call else None, reaction.edit
+            if call and isinstance(edit, SetVariable) and not self._story.function(call.function).builtin:
+                calls[reaction.call - 1] = replace(call, writes={**(call.writes or {}), edit.name: edit.value})
             else:
-                rest.append((made, edit))
+                rest.append(reaction)
         return replace(turn, calls=calls, after=rest)
+
+    def _react(self, since: Step) -> None:
+        """Make each of the game's edits whose variable has now been written as often as before it in the log."""
+        made = Counter(
+            write.variable
+            for step in _since(since, self.session.now)
+            if isinstance(step.command, Move)
+            for write in step.writes()
+        )
+        waiting, self._reactions = self._reactions, []
+        for reaction in waiting:
+            if isinstance(reaction.edit, SetVariable) and made[reaction.edit.name] < reaction.writes:
+                self._reactions.append(reaction)
+            else:
+                self._impose(reaction.edit)
+
+    def _take_back_unfinished(self, turn: Turn, began: Step) -> None:
+        """The game left the visit before this turn had shown anything, so play must not get further than it did."""
+        session, state = self.session, self.session.now.state
+        hangs = isinstance(state.prompt, Ended) and state.prompt.cause is Cause.HANG
+        if not (turn.system_line or state.pending or (turn.aborted and not hangs)):
+            return
+        steps = [step for step in _since(began, session.now) if isinstance(step.command, Move)]
+        if steps:
+            first = steps[0]
+            keeps = isinstance(turn.command, Start | Choose) and first.state.phase is Phase.PAUSED
+            if isinstance(turn.command, Start) and not keeps:
+                return
+            session.now = first if keeps else first.parent or began
+            del session.steps[session.now.number + 1 :]
+            session.now.rested = True
+            for name, value in (turn.written or {}).items():
+                self._impose(SetVariable(name, value, by_game=True))
 
     def _impose(self, edit: Edit) -> None:
         """What the game did is no action of the user's, so Back does not stop there."""
@@ -200,7 +261,7 @@ class Replayer:
         session, before = self.session, self.session.now
         if isinstance(command, Choose) and command.pin:
             command = self._choices.get((before.state.card, command), Choose(command.card))
-        if isinstance(command, Start) and turn.seen is not None:
+        if isinstance(command, Start) and turn.seen is not None and self._story.history_store:
             start, seen = command.seen_as or command.card, set(turn.seen)
             for card in sorted(seen.symmetric_difference(session.seen(start)) - {records.SYSTEM_LINE}):
                 self._impose(SetSeen(start, card, card in seen))
@@ -220,23 +281,31 @@ class Replayer:
         elif isinstance(command, Reconsider) and isinstance(before.command, Edit):
             before.rested = False
         self._astray &= not turn.decides
-        for _, edit in turn.after:
-            self._impose(edit)
-        if self._run_on(turn.stop):
-            self._compare(turn.stop)
+        self._reactions = turn.after
+        try:
+            arrived = self._run_on(turn.stop, before)
+        finally:
+            for reaction in self._reactions:
+                self._impose(reaction.edit)
+        if arrived:
+            self._compare(turn)
         else:
             session.now.rested = True
 
-    def _run_on(self, stop: records.Stop | None) -> bool:
+    def _run_on(self, stop: records.Stop | None, since: Step) -> bool:
         """Pass silent cards and answer questions. False if play rests at the recorded pause or question instead."""
         pauses = [stop.card] * (2 if stop.again else 1) if isinstance(stop, records.Paused) else []
         while True:
+            if self._reactions:
+                self._react(since)
             for move in past_silent_cards(lambda: self.session.now.state):
                 if self.session.now.state.card in pauses:
                     pauses.pop()
                     if not pauses:
                         return False
                 self._step(move)
+                if self._reactions:
+                    self._react(since)
             if not isinstance(question := self.session.now.state.prompt, AnswerNeeded):
                 return True
             if not self._answer(question, stop):
@@ -253,7 +322,7 @@ class Replayer:
                 raise _Diverged(in_words(self._story, stop), f"a call of {text}, which the log has no answer for")
             self.note(f"Card {question.card} has a new call of {text}. It got its earlier answer, {show(call.result)}.")
         self._answers.answering = True
-        objection = self._step(Answer(tidy_value(call.result), assumed=bool(call.assumed)))
+        objection = self._step(Answer(self._answers.result_of(call), assumed=bool(call.assumed)))
         self._answers.answering = False
         if objection:
             raise _Diverged(f"the answer {show(call.result)}", f"a refusal: {objection.partition('. ')[0]}")
@@ -271,8 +340,8 @@ class Replayer:
                     self._answers.take(event.function, event.args)
         return refusal_in(events)
 
-    def _compare(self, stop: records.Stop | None) -> None:
-        actual = self.session.now.state.prompt
+    def _compare(self, turn: Turn) -> None:
+        stop, actual = turn.stop, self.session.now.state.prompt
         if stop is None or actual is None:
             return
         if isinstance(stop, records.Paused | records.AnswerNeeded):
@@ -283,51 +352,38 @@ class Replayer:
                 self._choices[self.session.now.state.card, Choose(old.card, old.pin or "")] = new.choice
         if not same_flow(stop, actual):
             raise _Diverged(in_words(self._story, stop), in_words(self._story, shown(actual)))
-        self._astray = False
+        was_astray, self._astray = self._astray, False
         for change in changes(stop, actual):
             self.note(change)
-        for function in self._answers.unused():
-            if not self._story.function(function).pure:
-                self.note(f"A recorded call of {leaf(function)} is no longer made.")
-        for function, card in self._answers.new_effects:
-            self.note(f"Card {card} calls {leaf(function)}, which the log does not have there.")
+        dropped = [each for each in self._answers.unused() if not self._story.function(each).pure]
+        calls = [(each, None) for each in dropped] + self._answers.new_effects
+        for function, card in calls:
+            if card:
+                self.note(sentence := f"Card {card} calls {leaf(function)}, which the log does not have there.")
+            else:
+                self.note(sentence := f"A recorded call of {leaf(function)} is no longer made.")
+            if not was_astray:
+                self.effects.note_call(turn, function, card or self.session.now.state.card, sentence, is_new=bool(card))
 
-    def _difference(self, turn: Turn, began: Step, recorded: str, actual: str) -> Difference:
-        session = self.session
-        steps = list(takewhile(lambda step: step is not began, session.now.backward()))
-        culprit = deciding_step(steps, turn.stop) if session.now.state.phase is not Phase.QUESTION else None
-        number = culprit.number if culprit else session.now.number + (not steps)
-        card = culprit.decision.card if culprit and culprit.decision else session.now.state.card
+    def _differ(self, turn: Turn, steps: Sequence[Step], recorded: str, actual: str, cause: str = "") -> None:
+        last = steps[-1] if steps else self.session.now
+        culprit = deciding_step(steps[::-1], turn.stop) if last.state.phase is not Phase.QUESTION else None
+        number = culprit.number if culprit else last.number + (not steps)
+        card = culprit.decision.card if culprit and culprit.decision else last.state.card
         if not steps and isinstance(turn.command, Start | Choose):
             card = turn.command.card
         place = f", at {name_card(self._story, card)}" if card else ""
-        message = f"Step {number}{place}: the log has {recorded}, but now comes {actual}."
-        return Difference(number, turn.stop_line if steps and turn.stop else turn.line, card, recorded, actual, message)
+        message = f"Step {number}{place}: the log has {recorded}, but now comes {actual}. {cause}".strip()
+        line = turn.stop_line if steps and turn.stop else turn.line
+        self.differences.append(Difference(number, line, card, recorded, actual, message, cause))
+        self.differed_at.append(last)
 
 
-def _mistyped(story: Story, log: PlayLog) -> list[str]:
-    """A recorder that writes every value as text makes a difference where the project has none."""
-    edits = (edit for turn in log.entries for edit in (turn.command, *turn.before, *(edit for _, edit in turn.after)))
-    calls = [call for turn in log.entries for call in turn.calls]
-    values = [
-        *log.world.variables.items(),
-        *((edit.name, edit.value) for edit in edits if isinstance(edit, SetVariable)),
-        *(write for call in calls for write in (call.writes or {}).items()),
-    ]
-    return mistyped("The log", story, values, ((call.function, call.result) for call in calls))
+def _since(began: Step, now: Step) -> list[Step]:
+    return [*takewhile(lambda step: step is not began, now.backward())][::-1]
 
 
-def _face_decision(session: Session, difference: Difference) -> None:
-    """At a line Why leads with what comes next. So stand one step earlier, if the decision can be foreseen there."""
-    now = session.now
-    if now.number == difference.step and now.decision and now.state.phase in (Phase.LINE, Phase.PAUSED):
-        session.go_to(now.number - 1)
-        if session.forecast() != now.decision:
-            session.go_to(now.number)
-        session.now.rested = True
-
-
-def deciding_step(latest_first: list[Step], stop: records.Stop | None) -> Step | None:
+def deciding_step(latest_first: Sequence[Step], stop: records.Stop | None) -> Step | None:
     """The decision that turned down a wire to what was recorded; failing that, the last one."""
     wanted = offered(stop) if isinstance(stop, records.Asked) else [getattr(stop, "card", None)]
     decided = [(step, decision) for step in latest_first if (decision := step.decision)]

@@ -1,5 +1,6 @@
 """Records gathered into turns: a command, the world's answers, and what was then shown."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -12,18 +13,30 @@ from tarinoi_debugger.session.playlog.stored import stored_world
 from tarinoi_debugger.session.run.edits import Command, Edit, ForgetSeen, LoadWorld, SetSeen, SetStub, SetVariable
 from tarinoi_debugger.session.world.fake_world import FakeWorld, Stub
 from tarinoi_debugger.session.world.world_file import world_from_json
-from tarinoi_debugger.story.commands import Choose, Next, PickPin, Reconsider, Start
+from tarinoi_debugger.story.commands import Choose, Move, Next, PickPin, Reconsider, Start
 from tarinoi_debugger.story.declarations import DRAW
+from tarinoi_debugger.story.phrases import leaf
 from tarinoi_debugger.story.values import Value, bare_value, is_number, same, tidy_value
 
 _NEXT = Next()
+_MOST_TROUBLES = 20  # In one turn. A broken script may fail in every frame.
+
+
+class Reaction(Struct, gc=False):
+    """The game's `edit` within a turn, after so many `writes` of its variable. `call` counts to one just before it."""
+
+    edit: SetVariable | SetSeen
+    call: int = 0
+    writes: int = 0
 
 
 class Turn(Struct, gc=False):
     """`line` is the command's line and `stop_line` the stop's; `number` counts the file's commands up to this one.
 
-    The game made the `before` edits ahead of the command, and each of `after` in reaction to it, after so many calls.
+    The game made the `before` edits ahead of the command, and each of `after` in reaction to it.
     `first_reads` are variables that the log had said nothing of. With no `stop`, it does not say what came of the turn.
+    `written` is where the turn left each variable that it wrote. `troubles` are its errors, with their lines.
+    It is `aborted` if the game ended the visit, or `abandoned` if it began another, before anything was shown.
     """
 
     command: Command | records.Resume | records.GoTo | None = None
@@ -32,10 +45,19 @@ class Turn(Struct, gc=False):
     seen: list[str] | None = None
     first_reads: list[SetVariable] = []
     before: list[Edit] = []
-    after: list[tuple[int, SetVariable]] = []
+    after: list[Reaction] = []
     calls: list[records.Called] = []
     stop: records.Stop | None = None
     stop_line: int = 0
+    written: dict[str, Value] | None = None
+    troubles: tuple[tuple[int, records.Thrown | records.Error], ...] = ()
+    system_line: bool = False
+    aborted: bool = False
+    abandoned: bool = False
+
+    @property
+    def last_line(self) -> int:
+        return max(self.line, self.stop_line, *(line for line, _ in self.troubles))
 
     @property
     def decides(self) -> bool:
@@ -67,13 +89,20 @@ class Turns:
         self._turns: list[Turn] = []
         self._open = Turn()
         self._commands = 0
-        self._known: dict[str, Value] = dict(world.variables.items())
+        self.known: dict[str, Value] = dict(world.variables.items())
         self._touched: set[str] = set()
         self._unbound: set[str] = set()
         self._system_line = False
+        self._writes: Counter[str] = Counter()
+        self._written_since_call: set[str] = set()
+        self._thrown: records.Thrown | None = None  # Since the command, with no sign of life after it.
+        self._shows_lines = False
 
     def add(self, record: records.Record, line: int = 0) -> list[Turn]:
-        turn, self._turns = self._open, []
+        self._turns = []
+        if self._open.aborted and isinstance(record, records.Set | records.MarkSeen):
+            self._close()
+        turn = self._open
         match record:
             case records.Next():
                 if self._system_line:
@@ -81,9 +110,12 @@ class Turns:
                 else:
                     self._begin(_NEXT, line)
             case records.Said(card=records.SYSTEM_LINE):
-                self._system_line = True
+                self._system_line, turn.system_line, self._thrown = True, True, None
             case records.Ended(aborted=True):
-                self._close()
+                # The turn stays open, since Godot's walk goes on after an abort and may yet show something.
+                turn.aborted, self._system_line = bool(turn.command and not turn.stop), False
+                if not turn.aborted:
+                    self._close()
             case records.Said() | records.Asked() | records.Ended() | records.PinNeeded() | records.Halted():
                 self._stop(record, line)
             case records.Choose(card, pin):
@@ -93,16 +125,21 @@ class Turns:
             case records.Read(variable, value):
                 self._observe(variable, tidy_value(value))
             case records.Wrote(variable, value):
-                self._know(variable, value)
+                self._note_write(variable, value)
+                self._writes[variable] += 1
+                self._written_since_call.add(variable)
             # After an error the step is over, though its turn is still open.
             case records.Set(variable, value, by_game=True) if not turn.stop and (
                 turn.command or turn.calls or self._touched
             ):
                 self._game_set(variable, tidy_value(value))
             case records.Set(variable, value, by_game, assumed):
-                self._known[variable] = value
+                self.known[variable] = value
                 self._edit(SetVariable(variable, tidy_value(value), bool(by_game), bool(assumed)), line)
+            case records.MarkSeen(start, card, seen) if turn.command and not turn.stop and self._shows_lines:
+                turn.after.append(Reaction(SetSeen(start, card, seen)))  # The game is held.
             case records.Start(card, seen, seen_as):
+                turn.abandoned = bool(turn.command and not turn.stop)
                 self._begin(Start(card, seen_as if seen is None else seen_as or card), line)
                 self._open.seen = seen
             case records.Pin(pin, assumed):
@@ -110,8 +147,8 @@ class Turns:
             case records.Unbound(function) if function not in self._unbound:
                 self._unbound.add(function)
                 turn.before.append(SetStub(function, Stub(unbound=True)))
-            case records.Error() if turn.command:
-                turn.stop, turn.stop_line = record, line
+            case records.Error() | records.Thrown() | records.Hung():
+                self._trouble(record, line)
             case _:
                 self._add_debuggers(record, line)
         return self._turns
@@ -120,6 +157,18 @@ class Turns:
         self._turns = []
         self._close()
         return self._turns
+
+    def _trouble(self, record: records.Error | records.Thrown | records.Hung, line: int) -> None:
+        turn = self._open
+        if not isinstance(record, records.Hung) and len(turn.troubles) < _MOST_TROUBLES:
+            turn.troubles += ((line, record),)
+        if isinstance(record, records.Thrown):
+            self._thrown = record if turn.command or record.function else None
+        elif isinstance(record, records.Hung):
+            if not turn.stop:
+                self._stop(record, line)
+        elif turn.command:
+            turn.stop, turn.stop_line, turn.aborted = record, line, False
 
     def _add_debuggers(self, record: records.Record, line: int) -> None:
         where = f"{self._where}, line {line}"
@@ -148,7 +197,7 @@ class Turns:
     def _begin(self, command: Command | records.Resume, line: int) -> None:
         if self._open.command:
             self._close()
-        self._commands += 1
+        self._commands, self._thrown = self._commands + 1, None
         self._open.command, self._open.line, self._open.number = command, line, self._commands
 
     def _edit(self, edit: Edit, line: int) -> None:
@@ -159,36 +208,52 @@ class Turns:
         turn = self._open
         if turn.command is None:
             turn.command, turn.line = _NEXT, line
-        turn.stop, turn.stop_line = stop, line
+        turn.stop, turn.stop_line, turn.aborted = stop, line, False
+        self._shows_lines = True
         self._close()
 
     def _close(self) -> None:
-        if self._open.command or self._open.before or self._open.first_reads:
-            self._turns.append(self._open)
-        self._open, self._system_line = Turn(), False
-        self._touched.clear()
+        turn = self._open
+        if self._thrown and not self._thrown.function and isinstance(turn.command, Move) and not turn.stop:
+            # A plugin goes on after one of the game's functions fails, but not after a failure of its own.
+            turn.stop, turn.stop_line, turn.aborted = records.Hung(t=self._thrown.t), turn.troubles[-1][0], False
+        if turn.command or turn.before or turn.first_reads or turn.troubles:
+            self._turns.append(turn)
+        self._open, self._system_line, self._thrown = Turn(), False, None
+        if self._touched:
+            self._touched, self._writes, self._written_since_call = set(), Counter(), set()
 
     def _call(self, call: records.Called, line: int) -> None:
         if call.function == DRAW and isinstance(call.result, str):
             call.result = bare_value(call.result.strip())
             if not is_number(call.result):
                 raise InputError(f'{self._where}, line {line}: a draw\'s "result" must be the number of an arm.')
+        if (thrown := self._thrown) and thrown.function and leaf(thrown.function) == leaf(call.function):
+            call.failure = call.failure or thrown.message
         self._open.calls.append(call)
+        self._written_since_call.clear()
+        self._thrown = None
         for variable, value in (call.writes or {}).items():
-            self._know(variable, value)
+            self._note_write(variable, value)
         if call.function in self._unbound:
             self._unbound.remove(call.function)
             self._open.before.append(SetStub(call.function, None))
 
     def _know(self, variable: str, value: Value) -> None:
-        self._known[variable] = value
+        self.known[variable] = value
         self._touched.add(variable)
+
+    def _note_write(self, variable: str, value: Value) -> None:
+        if self._open.written is None:
+            self._open.written = {}
+        self._open.written[variable] = tidy_value(value)
+        self._know(variable, value)
 
     def _observe(self, variable: str, value: Value) -> None:
         # Only a surprise is imposed on the replay. Imposing every read would undo an edit to the dialogue's effects.
-        if variable not in self._known:
+        if variable not in self.known:
             self._open.first_reads.append(SetVariable(variable, value, by_game=True))
-        elif not same(self._known[variable], value):
+        elif not same(self.known[variable], value):
             self._game_set(variable, value)
         self._know(variable, value)
 
@@ -196,7 +261,9 @@ class Turns:
         """Until the turn has used the variable, it makes no difference to change it ahead of the command."""
         turn, edit = self._open, SetVariable(variable, value, by_game=True)
         if variable in self._touched and (turn.command or turn.calls):
-            turn.after.append((len(turn.calls), edit))
+            call = 0 if variable in self._written_since_call else len(turn.calls)
+            turn.after.append(Reaction(edit, call, self._writes[variable]))
+            self._note_write(variable, value)
         else:
             turn.before.append(edit)
-        self._known[variable] = value
+        self.known[variable] = value

@@ -19,6 +19,7 @@ from tarinoi_debugger.session.world.world_file import stub_to_json, world_to_jso
 from tarinoi_debugger.story.commands import Answer, Choose, Next, PickPin, Reconsider, Start
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, Called, Ended, Halted, PinNeeded, Prompt, Said
 from tarinoi_debugger.story.runner import Phase
+from tarinoi_debugger.story.story import Story
 
 _SECONDS_BEFORE_HASHING = 0.2
 _CARDS_HASHED_AT_ONCE = 2000
@@ -29,9 +30,12 @@ class Scribe:
     """Turns a walk through a run's steps into records.
 
     A pause or a question is only written once something interrupts it, so Step and Next give the same log.
+    With a `story`, the first write of a variable names its document, by which it is known after a renaming.
     """
 
-    def __init__(self, origin: Step) -> None:
+    def __init__(self, origin: Step, story: Story | None = None) -> None:
+        self._story = story
+        self._named: set[str] = set()
         self._at = origin
         self._after_command = {origin: 0}
         self._commands = 0
@@ -76,12 +80,18 @@ class Scribe:
         goes_on = isinstance(command, Answer) or (isinstance(command, Next) and self._at.state.phase is Phase.PAUSED)
         if not (goes_on and self._passed):
             yield from self.rest()
-            yield records.Resume() if goes_on else _command(step)
+            record = records.Resume() if goes_on else _command(step)
+            if isinstance(record, records.Set):
+                record.document = self._document(record.variable)
+            yield record
             self._commands += 1
         self._at = step
         for event in step.events:
             if isinstance(event, Called) and event.origin != "builtin":
                 yield _call(event, assumed=event.origin == "asked" and is_assumed(command))
+            elif isinstance(event, Called):
+                for write in event.writes:
+                    yield records.Wrote(write.variable, write.new, self._document(write.variable))
         if isinstance(command, Edit):
             self._end_turn()
         elif state.prompt is None or isinstance(state.prompt, AnswerNeeded):
@@ -89,6 +99,12 @@ class Scribe:
         else:
             yield shown(state.prompt)
             self._end_turn()
+
+    def _document(self, variable: str) -> str | None:
+        if self._story is None or variable in self._named:
+            return None
+        self._named.add(variable)
+        return _documents(self._story, [variable]).get(variable)
 
     def _end_turn(self) -> None:
         self._after_command[self._at] = self._commands
@@ -104,7 +120,7 @@ class Recorder:
     def __init__(self, path: Path, session: Session, so_far: Session | None = None) -> None:
         self.path = path
         self._session = session
-        self._scribe = Scribe(session.steps[0])
+        self._scribe = Scribe(session.steps[0], session.story)
         story = session.story
         small = story.card_count <= _CARDS_HASHED_AT_ONCE
         with file_errors(path, "write"):
@@ -143,7 +159,7 @@ class Recorder:
 
 def write_log(path: Path, session: Session) -> None:
     """The current branch, up to where play stands."""
-    scribe = Scribe(session.steps[0])
+    scribe = Scribe(session.steps[0], session.story)
     lines = [_header(session, session.story.fingerprint), *scribe.reach(session.now), *scribe.rest()]
     write_atomically(path, _encode_lines(lines))
 
@@ -180,7 +196,15 @@ def _header(session: Session, fingerprint: str | None) -> records.Header:
         world_to_json(session.steps[0].world),
         msgspec.to_builtins(resumed_from(session)),
         list(story.places.outline) or None,
+        history_store=None if story.history_store else False,
+        has_writes=True,
+        documents=_documents(story, session.steps[0].world.variables) or None,
     )
+
+
+def _documents(story: Story, variables: Iterable[str]) -> dict[str, str]:
+    declared = filter(None, map(story.variables.get, sorted(variables)))
+    return {each.name: each.document for each in declared if each.document}
 
 
 def _command(step: Step) -> records.Command:

@@ -4,8 +4,8 @@ import pytest
 
 from tarinoi_debugger.app.play import Play
 from tarinoi_debugger.session.explain.setters import setters
+from tarinoi_debugger.session.playlog import replay
 from tarinoi_debugger.session.playlog.reading import read_log
-from tarinoi_debugger.session.playlog.replaying import replay
 from tarinoi_debugger.session.playlog.writing import write_log
 from tarinoi_debugger.session.run.edits import SetVariable, is_assumed
 from tarinoi_debugger.story.commands import Start

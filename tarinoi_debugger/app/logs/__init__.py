@@ -1,0 +1,1 @@
+"""What a tester does with logs, beyond replaying them."""

@@ -1,0 +1,39 @@
+"""`rename`: carry logs, worlds and game files over to a variable's new name."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tarinoi_debugger.base.errors import InputError
+from tarinoi_debugger.cli.options import Source
+from tarinoi_debugger.cli.streams import print_aside
+
+
+def rename(
+    source: Source,
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The variable's old name, as group.name.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="Its name in the project now.")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Logs, folders of logs, saves, worlds and game files.")
+    ],
+) -> None:
+    """Rewrite your logs, worlds and game files for a variable that was renamed. The project is not touched."""
+    from tarinoi_debugger.app.logs.renaming import rename_in_file, spellings
+    from tarinoi_debugger.session.playlog.finding import find_logs
+    from tarinoi_debugger.sources import open_project
+    from tarinoi_debugger.story.phrases import count, harmless
+
+    renames, rewritten, failed = spellings(open_project(source).story(), old, new), 0, False
+    for path in (found := find_logs(files)):
+        try:
+            if path.is_dir():
+                raise InputError(f"{path}: there is no play log in this folder. Name a world or a game file itself.")
+            if rename_in_file(path, renames):
+                rewritten += 1
+                print(harmless(f"Rewrote {path}"))
+        except InputError as error:
+            failed = True
+            print_aside(str(error))
+    print(harmless(f"{rewritten:,} of {count(len(found), 'file')} named {old}."))
+    raise typer.Exit(2 if failed else 0)

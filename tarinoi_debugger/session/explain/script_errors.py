@@ -1,0 +1,28 @@
+"""What a script error inside Godot's plugin means to a writer."""
+
+_NULL_SPEAKER = (
+    "A line’s speaker has null for is_player_character. If play was entering that line, the dialogue hangs. "
+    "Set that field of the speaker, or give the line a mode of its own."
+)
+_NO_TRUTH = (
+    "A condition came to text, an entity or a card where true or false is needed, and Godot counted it as false. "
+    "Compare it with something instead."
+)
+_NULL_FIELD = (
+    "A card has null where Godot’s plugin needs a value: a wire, its data or its line mode. "
+    "The dialogue hangs there, or offers the wrong lines."
+)
+_MISCOUNTED = "A card calls a function with the wrong number of arguments, so Godot did not call it."
+
+
+def script_error_meaning(message: str, place: str) -> str:
+    """`place` is the file, or the trace. An error in the game's own scripts means nothing that we know."""
+    if "'callv'" in message and "argument(s)" in message:
+        return _MISCOUNTED
+    if "addons/tarinoi/" not in place and "TarinoiRuntime" not in place:
+        return ""
+    if "'bool' constructor" in message:
+        return _NO_TRUTH
+    if "'Nil' to a variable of type 'bool'" in message:
+        return _NULL_SPEAKER
+    return _NULL_FIELD if "Nil" in message else ""
