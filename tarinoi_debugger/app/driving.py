@@ -6,12 +6,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from tarinoi_debugger.app.replay_batch import Batch, LogResult, take_in
+from tarinoi_debugger.app.logs.results import LogResult, take_in
+from tarinoi_debugger.app.replay_batch import Batch
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.session.live import messages
 from tarinoi_debugger.session.live.connection import Game, Listener
 from tarinoi_debugger.session.live.driving import Drive
-from tarinoi_debugger.session.playlog import PlayLog, Replay, read_log, replay
+from tarinoi_debugger.session.playlog import PlayLog, Replay, replay
 from tarinoi_debugger.session.playlog.replaying import Replayer
 from tarinoi_debugger.story.story import Story
 
@@ -46,9 +47,7 @@ class Driver:
     def run(self, path: Path) -> LogResult:
         result = LogResult(str(path))
         try:
-            if path.is_dir():
-                raise InputError(f"{path}: there is no play log in this folder.")
-            log = read_log(path)
+            log = self._batch.read(path)
             outcome = replay(self._batch.story(log), log)
             if outcome.difference:
                 outcome.notes.append("This is the debugger's own replay. The log was not played in the game.")

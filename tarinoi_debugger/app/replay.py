@@ -4,16 +4,16 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from tarinoi_debugger.app.logs.renaming import Rename, known_renames, renames_in
 from tarinoi_debugger.app.opening import OpenProject
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress, stage
-from tarinoi_debugger.session.playlog import PlayLog, Replay, read_log, replay
-from tarinoi_debugger.session.playlog.relocating import relocated
-from tarinoi_debugger.app.logs.renaming import Rename, known_renames, renames_in
 from tarinoi_debugger.export.bug_report import bug_report
 from tarinoi_debugger.session.debug.shorten import shorten
+from tarinoi_debugger.session.playlog import PlayLog, Replay, read_log, replay
 from tarinoi_debugger.session.playlog.incidents import Incident, incident_title
 from tarinoi_debugger.session.playlog.recording import clock
+from tarinoi_debugger.session.playlog.relocating import relocated
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD
@@ -48,13 +48,14 @@ def replay_file(
     log = read_for(project, path, lambda log: log.story_in(project), renames)
     if not (log.entries or log.resumed or log.world != EMPTY_WORLD):
         raise InputError(f"{path}: {NO_PLAY}")
-    opened = opened.under(log.rules, log.committed_only, log.story_in(project).history_store)
+    if log.rules in project.rule_sets:
+        opened = opened.under(log.rules, log.committed_only, log.story_in(project).history_store)
     refuse_foreign(log, opened.story)
 
     def play(story: Story, progress: Progress) -> Replay:
         return replay(story, log, progress)
 
-    outcome = play(opened.story, stage(progress, f"Replaying {path.name}"))
+    outcome = play(log.story_in(project), stage(progress, f"Replaying {path.name}"))
     return OpenedLog(log, Carried(opened, outcome, play), renames_in(opened.story, log, outcome))
 
 
@@ -90,7 +91,9 @@ def step_at_line(outcome: Replay, kind: str, line: int, number: int) -> Step:
     """Where the incident or change of this kind showed, which the log has in that line."""
     found = outcome.differences.items() if kind == "difference" else outcome.incidents.items()
     steps = (outcome.played_through or outcome.session).steps
-    return next((at for each, at in found if each.line == line and kind != "effect"), steps[min(number, len(steps) - 1)])
+    return next(
+        (at for each, at in found if each.line == line and kind != "effect"), steps[min(number, len(steps) - 1)]
+    )
 
 
 def shortened(run: Session, outcome: Replay, keep: str) -> Session:

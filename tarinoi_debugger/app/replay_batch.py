@@ -11,7 +11,15 @@ from tarinoi_debugger.app.logs.accepting import Acceptance, accept
 from tarinoi_debugger.app.logs.renaming import renames_in
 from tarinoi_debugger.app.logs.results import LogResult, take_in
 from tarinoi_debugger.app.logs.triage import Group, Triage
-from tarinoi_debugger.app.replay import NO_PLAY, is_foreign, log_report, read_for, refuse_foreign, shortened, step_at_line
+from tarinoi_debugger.app.replay import (
+    NO_PLAY,
+    is_foreign,
+    log_report,
+    read_for,
+    refuse_foreign,
+    shortened,
+    step_at_line,
+)
 from tarinoi_debugger.base.errors import InputError, file_errors
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.paths import expanded

@@ -40,9 +40,11 @@ def drive(
     from tarinoi_debugger.cli.replay import output
     from tarinoi_debugger.session.live.messages import DEFAULT_PORT, HOST
     from tarinoi_debugger.session.playlog.finding import find_logs
+    from tarinoi_debugger.sources import open_project
 
     found = find_logs(logs)
-    batch = Batch(source, found, rules=rules and rules.value, committed_only=committed_only, opened=list_problems)
+    project = open_project(source)
+    batch = Batch(project, found, rules=rules and rules.value, committed_only=committed_only, opened=list_problems)
     driver = Driver(batch, DEFAULT_PORT if port is None else port, wait, print_aside)
     results = []
     with closing(driver.listener):

@@ -132,7 +132,7 @@ def first_window(
     if notice:
         window.workspace.notice.emit(notice)
     if replay and replayed:
-        window.logs.show_replay(replay, replayed)
+        window.logs.show_replay(replayed)
     elif interactive:
         window.logs.offer_crashed_run()
     if start:

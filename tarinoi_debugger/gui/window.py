@@ -17,6 +17,7 @@ from tarinoi_debugger.gui.features.help.shortcuts import ShortcutsDialog
 from tarinoi_debugger.gui.features.help.tour import Tour
 from tarinoi_debugger.gui.features.logs.console_panel import ConsolePanel
 from tarinoi_debugger.gui.features.logs.menu import Logs
+from tarinoi_debugger.gui.features.logs.triage_panel import TriagePanel
 from tarinoi_debugger.gui.features.map.stage import Stage
 from tarinoi_debugger.gui.features.play.actions import PlayActions
 from tarinoi_debugger.gui.features.play.keys import PlayKeys
@@ -75,7 +76,7 @@ class MainWindow(QMainWindow):
         self.find_box.setMaximumWidth(400)
         self._add_panels()
         self.problems.checking.linted.connect(self.find_box.prepare)
-        self.logs = Logs(self.opener, workspace, self.console, self)
+        self.logs = Logs(self.opener, workspace, self.console, self.triage, self)
         self.logs.explaining.connect(self._why.bring_forward)
         self.problems.panel.save_requested.connect(self.logs.save_as)
         SourceWatcher(self.opener, self)
@@ -135,6 +136,8 @@ class MainWindow(QMainWindow):
         self.console.filled.connect(
             add("Console", self.console, docks.LOWER_RIGHT, open_by_default=False).bring_forward
         )
+        self.triage = TriagePanel(self.opener, workspace)
+        self.triage.filled.connect(add("Logs", self.triage, docks.LOWER_RIGHT, open_by_default=False).bring_forward)
         self.docks.reset()
 
     def _add_menus(self) -> None:

@@ -22,7 +22,7 @@ class Speaker(Struct, frozen=True):
 
 
 class VariableDeclaration(Struct, frozen=True):
-    """`type` is `boolean`, `number`, `string`, `list-reference` or `any`. `document` is an id that outlasts its name."""
+    """`type` is `boolean`, `number`, `string`, `list-reference` or `any`. Its `document` outlasts its name."""
 
     name: str
     type: str

@@ -1,6 +1,6 @@
 """What became of one log, as data."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from enum import StrEnum
 from typing import Literal
 
@@ -37,7 +37,7 @@ class Reason(Struct):
 
 
 class ExplainedDifference(Difference, frozen=True):
-    why: list[Reason] = []
+    why: Sequence[Reason] = ()
 
 
 class LogResult(Struct):

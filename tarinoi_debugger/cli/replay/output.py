@@ -86,7 +86,9 @@ def _headline(result: LogResult) -> str:
         found[:0] = [count(len(result.differences) - 1, "more change")] if result.differences[1:] else []
         headline = f"{verb} at step {change.step}{card} (line {change.line} of the log, {result.rules} rules)"
     else:
-        verdict = "accepted" if result.status == "accepted" else "the game hung" if IncidentKind.HANG in kinds else "same"
+        verdict = (
+            "accepted" if result.status == "accepted" else "the game hung" if IncidentKind.HANG in kinds else "same"
+        )
         headline = f"{verdict} ({count(result.steps, 'step')}, {result.rules} rules)"
     return f"{headline}, with {', '.join(found)}" if found else headline
 
@@ -121,7 +123,8 @@ def _notes(result: LogResult) -> Iterator[str]:
         command = f" To carry files over: tarinoi-debugger rename SOURCE {each.old} {each.new} FILE…"
         yield f"Variable: {each.in_words()}{command if each.new else ''}"
     # What was done to the files comes last, and must not be among the notes left out.
-    notes = [note for note in result.notes if all(note != each.cause for each in result.differences)]
+    told = " ".join([*(each.cause for each in result.differences), *(each.message for each in result.incidents)])
+    notes = [note for note in result.notes if note not in told]
     half, hidden = _MOST_NOTES // 2, len(notes) - _MOST_NOTES
     notes = [*notes[:half], f"… and {hidden:,} more …", *notes[-half:]] if hidden > 0 else notes
     yield from (f"Note: {note}" for note in notes)

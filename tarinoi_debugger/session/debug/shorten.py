@@ -6,14 +6,14 @@ from contextlib import suppress
 from itertools import count
 
 from tarinoi_debugger.base.errors import InputError
-from tarinoi_debugger.session.debug.watches import Watch
-from tarinoi_debugger.story.expressions import is_true
 from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.session.debug.variations import AnsweredCommand, Retracer, actions_to, place
+from tarinoi_debugger.session.debug.watches import Watch
 from tarinoi_debugger.session.run.edits import Edit
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.commands import Next, Start
+from tarinoi_debugger.story.expressions import is_true
 
 # Effort is counted in steps played, not in seconds, so that every machine finds the same result.
 SEARCH_STEPS = 20_000

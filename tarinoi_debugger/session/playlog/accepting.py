@@ -7,17 +7,17 @@ import msgspec
 from msgspec import Struct
 
 from tarinoi_debugger.base.errors import file_errors
-from tarinoi_debugger.session.playlog.effects import ChangedEffect
-from tarinoi_debugger.session.playlog.writing import Scribe
-from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.session.playlog import records
+from tarinoi_debugger.session.playlog.effects import ChangedEffect
 from tarinoi_debugger.session.playlog.reading import PlayLog
 from tarinoi_debugger.session.playlog.relocating import relocated
 from tarinoi_debugger.session.playlog.replaying import Difference, Replay, Replayer
 from tarinoi_debugger.session.playlog.reviewing import replayer_for
 from tarinoi_debugger.session.playlog.turns import Turn
+from tarinoi_debugger.session.playlog.writing import Scribe
 from tarinoi_debugger.session.run.script import format_command
 from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.commands import Choose, PickPin, Start
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.story import Story

@@ -76,8 +76,13 @@ class Effects:
     def _blame(self, turn: Turn, writer: Step | None, last: Step, variable: str, recorded: Value, now: Value) -> None:
         step, card = (writer, writer.writer(variable)) if writer else (last, last.state.card)
         named = name_card(self._session.story, card or "")
-        did = f"{named} makes {variable}" if writer else f"by {named}, nothing has set {variable}. It is"
-        message = f"At step {step.number:,}, {did} {_figure(now)}, not {_figure(recorded)}."
+        if writer:
+            message = f"At step {step.number:,}, {named} makes {variable} {_figure(now)}, not {_figure(recorded)}."
+        else:
+            message = (
+                f"At step {step.number:,}, on the way to {named}, the log has {variable} become {_figure(recorded)}. "
+                f"Now it stays {_figure(now)}."
+            )
         self._add(ChangedEffect(step.number, turn.line, card, variable, None, recorded, now, message))
 
     def note_call(self, turn: Turn, function: str, card: str | None, message: str, *, is_new: bool) -> None:

@@ -9,6 +9,7 @@ from tarinoi_debugger.session.playlog.reading import is_log
 
 SUFFIX = ".playlog"
 ORIGINAL = ".original"
+_PROJECT_SUFFIXES = (".json", ".jsonl", ".ndjson", ".db")
 
 
 def find_logs(paths: Iterable[Path], progress: Progress = no_progress) -> list[Path]:
@@ -23,6 +24,17 @@ def find_logs(paths: Iterable[Path], progress: Progress = no_progress) -> list[P
         for each in sorted(inside) or [path]:
             found.setdefault(each.resolve(), each)
     return list(found.values())
+
+
+def holds_only_logs(path: Path) -> bool:
+    """Whether it is a folder of logs, with nothing in it that could be a project's."""
+    files = (each for each in path.rglob("*") if each.is_file()) if path.is_dir() else iter(())
+    found = False
+    for each in files:
+        if each.suffix.lower() in _PROJECT_SUFFIXES and not is_log(each):
+            return False
+        found = found or _counts(each, path)
+    return found
 
 
 def _counts(path: Path, folder: Path) -> bool:

@@ -131,7 +131,7 @@ def test_accepting_carries_the_rest_of_the_log_over(run, edit, log, cards, said)
 )
 def test_accepting_keeps_the_original_when_the_rest_no_longer_fits(run, edit, log, cards):
     original, source = log.read_bytes(), edit(*cards)
-    assert "kept as pay.playlog.original" in run("replay", source, log, "--accept").out
+    assert "kept as pay.playlog.original" in run("replay", source, log, "--accept", "--accept-dead-ends").out
     assert log.with_name("pay.playlog.original").read_bytes() == original
     assert run("replay", source, log.parent).status == 0
 

@@ -1,18 +1,19 @@
 """Play logs and saves in the window: opening and replaying them, and everything that is made from a run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QInputDialog, QWidget
 
-from tarinoi_debugger.app.kept_runs import EarlierRun, earlier_runs, name_of
+from tarinoi_debugger.app.kept_runs import EarlierRun, earlier_runs
+from tarinoi_debugger.app.logs.triage import Group, Sighting
 from tarinoi_debugger.app.positions import decide_again, load_position
-from tarinoi_debugger.app.replay import Carried, replay_file
+from tarinoi_debugger.app.replay import OpenedLog, replay_file
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.progress import Progress, stage
@@ -21,8 +22,10 @@ from tarinoi_debugger.export.transcript import transcript_text
 from tarinoi_debugger.gui.features.logs.console_panel import ConsolePanel
 from tarinoi_debugger.gui.features.logs.earlier_runs import EarlierRunsDialog
 from tarinoi_debugger.gui.features.logs.journal import Journal
+from tarinoi_debugger.gui.features.logs.log_review import Commands, Finding, LogReview
 from tarinoi_debugger.gui.features.logs.recorders import recorder_menu
 from tarinoi_debugger.gui.features.logs.replay_strip import ReplayStrip
+from tarinoi_debugger.gui.features.logs.triage_panel import TriagePanel
 from tarinoi_debugger.gui.shell.actions import MenuEntry, action
 from tarinoi_debugger.gui.shell.error_dialog import show_failure
 from tarinoi_debugger.gui.shell.tasks import Task
@@ -32,7 +35,8 @@ from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.console.reading import looks_like_console
 from tarinoi_debugger.session.debug.shorten import shorten
 from tarinoi_debugger.session.playlog import Replay, is_log, write_log
-from tarinoi_debugger.session.playlog.comparing import name_card
+from tarinoi_debugger.session.playlog.finding import holds_only_logs
+from tarinoi_debugger.session.playlog.incidents import Incident
 from tarinoi_debugger.session.playlog.save import is_save, write_save
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.phrases import count
@@ -50,15 +54,23 @@ class Logs(QObject):
 
     explaining = Signal()
 
-    def __init__(self, opener: Opener, workspace: Workspace, console: ConsolePanel, window: QWidget) -> None:
+    def __init__(
+        self, opener: Opener, workspace: Workspace, console: ConsolePanel, triage: TriagePanel, window: QWidget
+    ) -> None:
         super().__init__(window)
         self._opener, self._workspace, self._console, self._window = opener, workspace, console, window
         self.strip = ReplayStrip()
+        commands = Commands(self._shorten, self._copy_bug_report, self._replay, self.explaining.emit)
+        self._review = LogReview(workspace, self.strip, commands)
+        self._triage = triage
+        triage.chosen.connect(self._open_sighting)
+        triage.save_requested.connect(self.save_as)
         self.journal = Journal(opener, workspace)
         self._of_the_run = [
             action(self, "&Save run as log…", lambda: self.save_as(workspace.snapshot()), "Ctrl+S"),
-            action(self, "S&horten", self._shorten),
-            action(self, "Copy &bug report", self._copy_bug_report, "Ctrl+Shift+C"),
+            action(self, "S&horten", lambda: self._shorten()),
+            action(self, "Shorten to a con&dition…", self._ask_condition),
+            action(self, "Copy &bug report", lambda: self._copy_bug_report(), "Ctrl+Shift+C"),
             action(self, "Export &transcript…", self._export_transcript),
             action(self, "Save &position…", self._save_position),
         ]
@@ -66,6 +78,7 @@ class Logs(QObject):
         self.recorders = recorder_menu(window)
         self.entries: list[MenuEntry] = [
             action(self, "&Open a log…", lambda: ask_to_open(window, "Open a log", _LOGS, self.open), "Ctrl+Shift+R"),
+            action(self, "Open a &folder of logs…", triage.browse),
             action(self, "Open an &earlier run…", self._browse_earlier_runs),
             None,
             *made_from_the_run,
@@ -93,26 +106,24 @@ class Logs(QObject):
         done = f"Saved {count(session.now.number, 'step')} in"
         self._save("Save run as log", "run", {"playlog": "Play log"}, lambda path: write_log(path, session), done)
 
-    def show_replay(self, path: Path, carried: Carried) -> None:
-        opened, result, _ = carried
+    def show_replay(self, log: OpenedLog, wanted: Callable[[Finding], bool] | None = None) -> None:
+        opened = log.carried.opened
         switched = opened.story is not self._workspace.story
-        self._opener.adopt(carried)
+        self._opener.adopt(log.carried)
         self._workspace.notice.emit("")  # What it said was about the run before.
         layer = ", without drafts" if opened.committed_only else ""
         rules = f"Switched to the {opened.story.rules} rules{layer}, as the log was recorded." if switched else ""
-        if result.difference:
-            self._show_difference(f"{name_of(path)} differs", result, rules)
-        else:
-            steps = count(result.session.now.number, "step")
-            self.strip.tell(
-                f"✓ {name_of(path)} plays as recorded: {steps}",
-                rules,
-                notes=result.notes,
-                buttons={
-                    "Shorten": self._from_here(self._shorten),
-                    "Copy bug report": self._from_here(self._copy_bug_report),
-                },
+        self._review.show(log, rules, wanted)
+
+    def _open_sighting(self, group: Group, sighting: Sighting) -> None:
+        def wanted(found: Finding) -> bool:
+            return (found.line, found.card, isinstance(found, Incident)) == (
+                sighting.line,
+                group.card,
+                group.is_incident,
             )
+
+        self._replay(Path(sighting.log), wanted=wanted)
 
     def _from_here(self, command: Callable[[], None]) -> Callable[[], None]:
         """A button of the strip is about the run that the strip names, wherever the user has gone since."""
@@ -137,9 +148,11 @@ class Logs(QObject):
     def _take(self, path: Path) -> bool:
         """Open the file if it is no project. The content tells, since a .jsonl may be a feed, a log or a save."""
         with suppress(OSError, InputError):
-            if not path.is_file():
+            if holds_only_logs(path):
+                self._triage.open(path)
+            elif not path.is_file():
                 return False
-            if is_log(path):
+            elif is_log(path):
                 self._replay(path)
             elif is_save(path):
                 self._load_position(path)
@@ -153,11 +166,12 @@ class Logs(QObject):
             return True
         return False
 
-    def _replay(self, path: Path) -> None:
-        work = partial(replay_file, path, self._opener.opened)
-        self._opener.run(
-            work, partial(self.show_replay, path), partial(show_failure, self._window, "The log was not opened")
-        )
+    def _replay(
+        self, path: Path, renames: dict[str, str] | None = None, wanted: Callable[[Finding], bool] | None = None
+    ) -> None:
+        work = partial(replay_file, path, self._opener.opened, renames=renames)
+        failed = partial(show_failure, self._window, "The log was not opened")
+        self._opener.run(work, partial(self.show_replay, wanted=wanted), failed)
 
     def _load_position(self, path: Path) -> None:
         story, chosen = self._workspace.story, self._workspace.chosen_world()
@@ -176,48 +190,33 @@ class Logs(QObject):
 
     def _tell_of_carrying(self, cause: str, result: Replay) -> None:
         if result.difference:
-            self._show_difference(f"{cause}: your run stops", result)
+            self._review.show_difference(f"{cause}: your run stops", result)
         elif not result.whole:
             self.strip.tell(f"{cause}: part of your run goes another way", notes=result.notes[::-1])
 
-    def _show_difference(self, subject: str, result: Replay, more: str = "") -> None:
-        assert result.difference
-        difference, session, at = result.difference, result.session, result.session.now
+    def _ask_condition(self) -> None:
+        dialog = QInputDialog(self._window)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setWindowTitle("Shorten to a condition")
+        dialog.setLabelText("Look for the fewest steps after which this is true, such as coins < 0:")
+        dialog.setOkButtonText("Shorten")
+        dialog.textValueSelected.connect(lambda text: self._shorten(text.strip()) if text.strip() else None)
+        dialog.open()
 
-        def show() -> None:
-            session.stand_at(at)
-            self._workspace.announce_move()
-            self.explaining.emit()
-            if difference.card:
-                self._workspace.reveal(difference.card)
-
-        story = session.story
-        card = f"It goes another way at {name_card(story, difference.card)}." if difference.card else ""
-        line = f"That is line {difference.line:,} of the log." if difference.line else ""
-        before = "Play stands just before it." if at.number < difference.step else ""
-        self.explaining.emit()
-        self.strip.tell(
-            f"✕ {subject} at step {difference.step:,}",
-            " ".join(filter(None, (card, line, before, more))),
-            sides=(difference.recorded, difference.actual),
-            notes=result.notes,
-            buttons={"Show why": show},
-        )
-
-    def _shorten(self) -> None:
-        run = self._workspace.snapshot()
+    def _shorten(self, until: str = "") -> None:
+        run, goal = self._workspace.snapshot(), f"to where {until}" if until else "with the same ending"
 
         def show(short: Session) -> None:
             if short.now.number >= run.now.number:
-                self._workspace.notice.emit("No shorter run with the same ending was found.")
+                self._workspace.notice.emit(f"No shorter run {goal} was found.")
                 return
             whole = self._workspace.session
             self._workspace.use(short)
             self._workspace.notice.emit("")
             ahead = len(run.steps) - 1 - run.now.number
             self.strip.tell(
-                f"✓ Shortened from {run.now.number:,} to {count(short.now.number, 'step')}, with the same ending",
-                f"It ends where you stood, without the {count(ahead, 'step')} ahead." if ahead else "",
+                f"✓ Shortened from {run.now.number:,} to {count(short.now.number, 'step')}, {goal}",
+                f"It ends where you stood, without the {count(ahead, 'step')} ahead." if ahead and not until else "",
                 buttons={
                     "Save as log…": self._from_here(lambda: self.save_as(self._workspace.snapshot())),
                     "Copy bug report": self._from_here(self._copy_bug_report),
@@ -226,19 +225,20 @@ class Logs(QObject):
             )
 
         self._opener.run(
-            lambda report: shorten(run, progress=stage(report, "Shortening")),
+            lambda report: shorten(run, progress=stage(report, "Shortening"), until=until),
             show,
             partial(show_failure, self._window, "The run was not shortened"),
         )
 
-    def _copy_bug_report(self) -> None:
+    def _copy_bug_report(self, title: str = "", remarks: Sequence[str] = ()) -> None:
         run = self._workspace.snapshot()
 
         def copy(text: str) -> None:
             QGuiApplication.clipboard().setText(text)
             self._workspace.notice.emit("Copied the bug report, as Markdown.")
 
-        self._start("Writing the report", lambda: bug_report(run), copy, "The report was not copied")
+        write = partial(bug_report, run, title=title, remarks=remarks)
+        self._start("Writing the report", write, copy, "The report was not copied")
 
     def _export_transcript(self) -> None:
         run = self._workspace.snapshot()

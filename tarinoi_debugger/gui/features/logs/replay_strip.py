@@ -46,17 +46,18 @@ class ReplayStrip(QFrame):
         detail: str = "",
         *,
         sides: tuple[str, str] | None = None,
+        alarming: bool = False,
         notes: Sequence[str] = (),
         buttons: Mapping[str, Callable[[], object]] | None = None,
     ) -> None:
         """`sides` is what was recorded and what happens instead."""
-        self._failed, self._notes = sides is not None, notes
+        self._failed, self._notes = alarming or sides is not None, notes
         _set_text(self.headline, headline, 120)
         _set_text(self.detail, detail, 2 * _LONGEST_SIDE)
         for label, text in zip((self.recorded, self.actual), sides or ("", ""), strict=True):
             _set_text(label, text, _LONGEST_SIDE)
         self.detail.setVisible(bool(detail))
-        self._sides.setVisible(self._failed)
+        self._sides.setVisible(sides is not None)
         # Beside a difference the notes start folded, or a small screen would have no room left for the board.
         self.notes.setVisible(bool(notes) and not self._failed)
         unfold = {count(len(notes), "note"): self._fold_notes} if notes and self._failed else {}

@@ -1,0 +1,156 @@
+"""The Logs panel: a folder of logs, summed up by what went wrong in them and what has changed."""
+
+from collections import Counter
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFileDialog
+
+from tarinoi_debugger.app.logs.triage import Group
+from tarinoi_debugger.app.replay_batch import Batch, Summary, triage_logs
+from tarinoi_debugger.base.progress import Progress, stage
+from tarinoi_debugger.gui.shell.error_dialog import show_failure
+from tarinoi_debugger.gui.shell.layouts import stacked
+from tarinoi_debugger.gui.shell.tasks import Task
+from tarinoi_debugger.gui.shell.theme import colors
+from tarinoi_debugger.gui.widgets.page import Page
+from tarinoi_debugger.gui.widgets.panel import Panel
+from tarinoi_debugger.gui.widgets.rows import Deed, Lead, Row, link, note, words
+from tarinoi_debugger.gui.workspace.opening import Opener
+from tarinoi_debugger.gui.workspace.workspace import Workspace
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.story.phrases import count, shorten
+from tarinoi_debugger.story.story import Project
+
+_AT_ONCE = 100
+_INDENT = 14
+
+
+class TriagePanel(Panel):
+    """`filled`: there is a new list. `chosen`: open the log of this group's sighting. `save_requested`: a short run."""
+
+    filled = Signal()
+    chosen = Signal(object, object)
+    save_requested = Signal(object)
+
+    def __init__(self, opener: Opener, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.page = Page("Logs", headed=True)
+        self.setFocusProxy(self.page)
+        stacked(self.page, on=self)
+        self._opener = opener
+        self._task: Task | None = None
+        self._folder = Path()
+        self._summary: Summary | None = None
+        self._replayed_on: Project | None = None
+        self._listed = _AT_ONCE
+        self._unfolded: dict[int, int] = {}  # How many of a group's logs are listed.
+        opener.changed.connect(self.request_refresh)
+        opener.arrived.connect(self._forget)
+
+    def browse(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self.window(), "Open a folder of logs"):
+            self.open(Path(folder))
+
+    def open(self, folder: Path) -> None:
+        project = self._opener.opened.project
+
+        def show(summary: Summary) -> None:
+            self._folder, self._summary, self._replayed_on = folder, summary, project
+            self._listed, self._unfolded = _AT_ONCE, {}
+            self.filled.emit()
+            self.request_refresh()
+            self.page.scroll_to_top()
+
+        if self._task:
+            self._task.cancel()
+        failed = partial(show_failure, self.window(), "The logs were not read")
+        self._task = Task(partial(triage_logs, project, [folder]), self, show, failed)
+        self.workspace.working.emit(self._task)
+
+    def _forget(self) -> None:
+        if self._task:
+            self._task.cancel()
+        self._summary = self._replayed_on = None
+        self.request_refresh()
+
+    def refresh(self) -> None:
+        if self._summary is None:
+            hint = "Open a folder of play logs, to see each dead end, hang, error and change in them once."
+            self.page.show_rows([note(hint), note("", link("Open a folder of logs…", self.browse))])
+            return
+        c, logs, groups = colors(), self._summary.logs, self._summary.groups
+        errors = [each.error for each in logs if each.error]
+        sighted = {sighting.log for group in groups for sighting in group.logs}
+        errors += [
+            f"{each.log}: it names no card of this project."
+            for each in logs
+            if each.status == "changed" and each.log not in sighted
+        ]
+        tally = Counter({"with something to see": len(sighted), "unusable": len(errors)})
+        tally["fine"] = len(logs) - tally.total()
+        stale = " The project has changed since." if self._replayed_on is not self._opener.opened.project else ""
+        facts = f"{', '.join(f'{n:,} {what}' for what, n in tally.items() if n)}.{stale}"
+        heading = words(f"{count(len(logs), 'log')} in {shorten(self._folder.name)}", c.text, bold=True)
+        again = link("replay again", self.open, self._folder)
+        rows = [Row(runs=(words(facts, c.warning if stale else c.muted, small=True),), heading=heading, aside=again)]
+        for number, group in enumerate(groups[: self._listed]):
+            rows += self._group_rows(number, group, len(logs))
+        for error in errors[: self._listed]:
+            mark, text = words("unusable", c.muted, bold=True, small=True), error.replace(str(self._folder), "…")
+            rows.append(Row(runs=(words(text, c.muted),), mark=mark, lead=Lead.PILL, space=8))
+        if max(len(groups), len(errors)) > self._listed:
+            rows.append(note("", link("Show more", self._list_more), space=8))
+        self.page.show_rows(rows)
+
+    def _group_rows(self, number: int, group: Group, total: int) -> list[Row]:
+        c, dot = colors(), words(" · ", colors().muted)
+        mark = words(
+            f"{len(group.logs):,} of {total:,}", c.bad if group.is_incident else c.warning, bold=True, small=True
+        )
+        deed = Deed(self.chosen.emit, (group, group.logs[0]))
+        links = [link("Go there", self.chosen.emit, group, group.logs[0]), dot]
+        links += [link("Copy ticket", self._write_up, group, total, False)]
+        links += [dot, link("Save short log…", self._write_up, group, total, True)] if group.is_incident else []
+        listed = self._unfolded.get(number, 0)
+        links += [dot, link("Hide logs" if listed else "List logs", self._unfold, number, 0 if listed else _AT_ONCE)]
+        board = f"On {group.board}. " if group.board else ""
+        rows = [
+            Row(runs=(words(group.title, c.text),), mark=mark, lead=Lead.PILL, space=8, deed=deed),
+            Row(runs=(words(shorten(board + group.message, 400), c.muted),), indent=_INDENT),
+            note("", *links, indent=_INDENT, space=0),
+        ]
+        for each in group.logs[:listed]:
+            times = f", {each.times:,} times" if each.times > 1 else ""
+            name = link(str(Path(each.log).relative_to(self._folder)), self.chosen.emit, group, each)
+            rows.append(note("", name, words(f" step {each.step:,}{times}", c.muted), indent=2 * _INDENT, space=0))
+        if 0 < listed < len(group.logs):
+            more = link(count(len(group.logs) - listed, "more log"), self._unfold, number, listed + _AT_ONCE)
+            rows.append(note("", more, indent=2 * _INDENT, space=0))
+        return rows
+
+    def _unfold(self, number: int, listed: int) -> None:
+        self._unfolded[number] = listed
+        self.refresh()
+
+    def _list_more(self) -> None:
+        self._listed += _AT_ONCE
+        self.refresh()
+
+    def _write_up(self, group: Group, total: int, as_log: bool) -> None:
+        batch = Batch(self._replayed_on or self._opener.opened.project, ())
+
+        def work(report: Progress) -> tuple[Session | None, str]:
+            return batch.ticket(group, total, stage(report, "Shortening"))
+
+        def hand_over(ticket: tuple[Session | None, str]) -> None:
+            if as_log:
+                self.save_requested.emit(ticket[0])
+            else:
+                QGuiApplication.clipboard().setText(ticket[1])
+                self.workspace.notice.emit("Copied the ticket, as Markdown.")
+
+        failed = partial(show_failure, self.window(), "The ticket was not made")
+        self.workspace.working.emit(Task(work, self, hand_over, failed))
