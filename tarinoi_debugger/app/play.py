@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Sequence
 from copy import copy
+from typing import Protocol
 
 from tarinoi_debugger.app.talks import Talks
 from tarinoi_debugger.session.debug.breakpoints import BreakpointHit, Breakpoints
@@ -31,6 +32,15 @@ class Snapshot(Session):
         raise RuntimeError("A snapshot cannot be played on.")
 
 
+class RunningGame(Protocol):
+    """A real game, whose run only it may add to."""
+
+    def owns(self, session: Session) -> bool: ...
+
+    def takes(self, commands: Sequence[Command], *, single: bool) -> bool:
+        """Whether the commands are now the game's business. If not, they are played on a copy of its run."""
+
+
 class Play:
     """`refused` is told why a command was not carried out. To hear of each move, extend `announce_move`."""
 
@@ -39,6 +49,7 @@ class Play:
         self.standing_pins: dict[str, str] = {}  # By card: the pin that the user said to pick always.
         self.breakpoints = Breakpoints()
         self.talks = Talks()
+        self.running_game: RunningGame | None = None
         self._refused = refused
         self._history = History()
         self._explanations: list[Explanation] | None = None
@@ -70,8 +81,27 @@ class Play:
         """Go on with another run, of this story or another."""
         self.session, self._explanations = session, None
 
+    @property
+    def follows_game(self) -> bool:
+        return self.running_game is not None and self.running_game.owns(self.session)
+
+    def leave_game(self) -> None:
+        """If the run is a running game's, go on with a copy of it."""
+        if self.follows_game:
+            run = copy(self.session)
+            run.steps, run.branches, run.changes = list(run.steps), list(run.branches), dict(run.changes)
+            self.take_up(run)
+
+    def _game_takes(self, commands: Sequence[Command], *, single: bool = False) -> bool:
+        if self.running_game and self.follows_game and self.running_game.takes(commands, single=single):
+            return True
+        self.leave_game()
+        return False
+
     def do(self, *commands: Command, single: bool = False) -> None:
         """One action of the user's. With `single`, play pauses at the next card, even a silent one."""
+        if self._game_takes(commands, single=single):
+            return
         events = self.session.do(*commands, single=single, until=self.hit)
         if reason := refusal_in(events):
             self._refused(reason)
@@ -87,6 +117,7 @@ class Play:
 
     def afresh(self, start: Start) -> None:
         """Start in the world as the user set it up, undoing what play has changed."""
+        self.leave_game()
         self.do(*self.session.rewind(), start)
 
     def set_up_world(self) -> FakeWorld:
@@ -102,10 +133,12 @@ class Play:
 
     def rewind(self) -> None:
         """Stand in `set_up_world`, before any start."""
+        self.leave_game()
         self.session.do(*self.session.rewind())
 
     def follow_route(self, commands: Sequence[Command]) -> str:
         """One command a step, with no game: a route brings its own answers. Gives the reason if one is refused."""
+        self.leave_game()
         session, refusal, game = self.session, "", self.session.game
         if game:
             session.change_game(None)
@@ -131,6 +164,9 @@ class Play:
 
     def amend(self, explanation: Explanation, edits: Sequence[Edit]) -> None:
         """Change the world just before a decision, and have it made again."""
+        if explanation.forecast and self._game_takes(edits):
+            return
+        self.leave_game()
         self.session.amend(None if explanation.forecast else explanation.step, edits)
         self.announce_move()
 

@@ -13,6 +13,7 @@ from tarinoi_debugger.gui.features.card.panel import CardPanel
 from tarinoi_debugger.gui.features.coverage.shading import CoverageView
 from tarinoi_debugger.gui.features.export.menu import Exporting
 from tarinoi_debugger.gui.features.find.field import FindBox
+from tarinoi_debugger.gui.features.game.menu import GameMenu
 from tarinoi_debugger.gui.features.help.shortcuts import ShortcutsDialog
 from tarinoi_debugger.gui.features.help.tour import Tour
 from tarinoi_debugger.gui.features.logs.console_panel import ConsolePanel
@@ -79,6 +80,8 @@ class MainWindow(QMainWindow):
         self.logs = Logs(self.opener, workspace, self.console, self.triage, self)
         self.logs.explaining.connect(self._why.bring_forward)
         self.problems.panel.save_requested.connect(self.logs.save_as)
+        self.game = GameMenu(self.opener, workspace, self)
+        self.game.explaining.connect(self._why.bring_forward)
         SourceWatcher(self.opener, self)
         self.live = LiveSync(self.opener, workspace, self)
         self.status.insertWidget(1, self.live.age)
@@ -107,7 +110,7 @@ class MainWindow(QMainWindow):
 
     def _add_board(self) -> None:
         middle = QWidget()
-        above = self.tour.banner, self.engine.banner, self.logs.strip, self.ways.banner
+        above = self.tour.banner, self.engine.banner, self.game.banner, self.logs.strip, self.ways.banner
         stacked(*above, (self.stage, 1), self.coverage.legend, on=middle, spacing=0)
         middle.setMinimumSize(self.board.minimumSize())  # No strip or map may push the window off a small screen.
         self.setCentralWidget(middle)
@@ -169,6 +172,7 @@ class MainWindow(QMainWindow):
         )
         self._add_menu("Pro&blems", *self.problems.panel.entries)
         self._add_menu("&Log", *self.logs.entries, None, *self.console.entries)
+        self._add_menu("&Game", *self.game.entries)
         self.menuBar().addMenu(self.worlds)
         looks = TextSizeMenu(self), theme_menu(self)
         framing = BoardActions(self.workspace, self.board, self.stage.canvas)
@@ -211,6 +215,7 @@ class MainWindow(QMainWindow):
         self.docks.save()
         self.opener.remember()
         self.live.stop()
+        self.game.stop()
         self.logs.journal.close()
         self.problems.checking.stop()
         super().closeEvent(event)

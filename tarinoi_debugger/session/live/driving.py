@@ -24,7 +24,7 @@ class Drive:
     def __init__(self, run: Session) -> None:
         self.difference: Difference | None = None
         self.notes: dict[str, None] = {}
-        self.over = False
+        self.begun = self.over = False
         self.done = 0
         self._story = run.story
         self._passages = passages(run)
@@ -32,7 +32,7 @@ class Drive:
         self._finished: Callable[[], object] = lambda: None
 
     def begin(self, game: Game, finished: Callable[[], object] = lambda: None) -> None:
-        self._finished = finished
+        self.begun, self._finished = True, finished
         game.order(messages.Abort())  # What the game does as a visit ends must not undo the world that follows.
         self._play(game)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.session.live import messages
-from tarinoi_debugger.session.run.edits import Command, Edit, ForgetSeen, LoadWorld, SetSeen, SetVariable
+from tarinoi_debugger.session.run.edits import Command, Edit, ForgetSeen, LoadWorld, SetSeen, SetStub, SetVariable
 from tarinoi_debugger.session.run.history import calls_in
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.run.step import Step
@@ -60,6 +60,28 @@ def edit_orders(story: Story, before: Step, after: Step) -> Iterator[messages.Or
             for start in sorted({*before.world.seen, *after.world.seen, before.state.start or ""}):
                 old, new = set(seen_at(before, start)), set(seen_at(after, start))
                 yield from (messages.MarkSeen(start, card, card in new) for card in sorted(old ^ new))
+
+
+def orders_for(run: Session, commands: Sequence[Command]) -> list[messages.Order] | None:
+    """For a game that stands where the run does. None if a command is one that only the debugger can carry out."""
+    trial, orders = _trial(run.story, run.now), []
+    for command in commands:
+        before = trial.now
+        if isinstance(command, Start | Next | Choose | PickPin):
+            if isinstance(command, Start) and not run.story.card(command.card):
+                return None
+            orders.append(move_order(run.story, command))
+        elif isinstance(command, Move | SetStub) or refusal_in(trial.step(command)):
+            return None
+        else:
+            orders += edit_orders(run.story, before, trial.now)
+    return orders
+
+
+def _trial(story: Story, origin: Step) -> Session:
+    trial = Session(story)
+    trial.now = trial.steps[0] = Step(state=origin.state, world=origin.world)
+    return trial
 
 
 def passages(run: Session) -> list[Passage]:
@@ -132,9 +154,7 @@ def _edits_go_first(story: Story, steps: list[Step]) -> int:
 
 
 def _ends_alike(story: Story, steps: list[Step], early: Sequence[Command], late: Sequence[Command]) -> bool:
-    trial, goal = Session(story), steps[-1]
-    origin = steps[0].parent or steps[0]
-    trial.now = trial.steps[0] = Step(state=origin.state, world=origin.world)
+    trial, goal = _trial(story, steps[0].parent or steps[0]), steps[-1]
     calls = [call for step in steps for call in calls_in(step) if call.origin != "builtin"]
     trial.game = game = RecordedGame(calls, lambda _function: None, by_value=False)
     game.expect(calls)

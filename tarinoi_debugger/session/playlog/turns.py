@@ -153,6 +153,17 @@ class Turns:
                 self._add_debuggers(record, line)
         return self._turns
 
+    @property
+    def open(self) -> Turn:
+        """The turn that is not complete yet."""
+        return self._open
+
+    def between_commands(self) -> list[Turn]:
+        """The changes that the game has made since the last turn, if no command has followed them."""
+        turn = self._open
+        waiting = (turn.before or turn.first_reads) and not (turn.command or turn.calls or self._system_line)
+        return self.finish() if waiting else []
+
     def finish(self) -> list[Turn]:
         self._turns = []
         self._close()

@@ -36,6 +36,10 @@ class RunActions(QObject):
         if self._run:
             self._finish("Stopped.")
             return
+        if workspace.follows_game and not session.following:
+            # The game's own player dismisses its lines, so this only moves it on once.
+            self._start.trigger() if session.now.state.phase is Phase.IDLE else workspace.do(Next())
+            return
         if session.now.state.phase is Phase.IDLE and not session.following:
             self._start.trigger()
             if workspace.hit():

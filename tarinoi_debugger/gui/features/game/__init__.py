@@ -1,0 +1,1 @@
+"""Attaching to the running game."""
