@@ -142,6 +142,10 @@ class StandInGame:
                 if self.state.start == order["start"]:
                     self.state = replace(self.state, seen=mark(self.state.seen, order["card"]))
                 self.record(fields)
+            case "look":
+                self.record(
+                    *({"kind": "read", "variable": each, "value": self.value(each)} for each in order["variables"])
+                )
             case "answers":
                 self.answers = order["calls"]
             case "hold_at":
