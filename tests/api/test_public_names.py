@@ -94,4 +94,4 @@ def test_the_manuals_examples_run(monkeypatch):
 def test_load_names_the_rule_sets():
     assert api.load(ROOT / "resources/sample", rules="plugin").rules == "plugin"
     with pytest.raises(api.InputError, match="guide, plugin"):
-        api.load(ROOT / "resources/sample", rules="unity")
+        api.load(ROOT / "resources/sample", rules="twine")

@@ -31,6 +31,7 @@ def test_with_no_subcommand_it_opens_the_window(run, monkeypatch, tmp_path):
         "replay": None,
         "screenshot": None,
         "bindings": None,
+        "game": None,
     }
     assert launches == [(None, {}), ("game", {**plain, "start": "-a", "rules": "plugin", "screenshot": tmp_path})]
 

@@ -138,4 +138,4 @@ def test_generated_projects_reach_every_verdict_and_ending(rules):
     plugin_only = {Verdict.DROPPED, Verdict.PREEMPTED, Verdict.SKIPPED}
     assert verdicts == set(Verdict) - (plugin_only if rules == "guide" else set())
     playbook_only = {Cause.LEADS_NOWHERE, Cause.KEY_NEEDED_BOTH_WAYS, Cause.INVALID_WEIGHT}
-    assert causes == set(Cause) - playbook_only
+    assert causes == set(Cause) - playbook_only - {Cause.HANG}  # Only an engine hangs.
