@@ -7,6 +7,7 @@ from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.session.live import messages
 from tarinoi_debugger.session.live.following import Follower
 from tarinoi_debugger.session.playlog import records
+from tarinoi_debugger.session.playlog.recording import rules_of
 from tarinoi_debugger.session.playlog.stored import stored_world
 from tarinoi_debugger.story.phrases import shorten
 
@@ -35,7 +36,7 @@ class GameRun:
         if opened.story.format.has_plugins:
             if as_the_game_does:
                 self.opened = _as_recorded(opened, self.header)
-            self.follower = Follower(self.opened.story, self._world, "The game's log")
+            self.follower = Follower(self.opened.story, self._world, "The game's log", rules_of(self.header))
 
     @property
     def title(self) -> str:
@@ -101,7 +102,6 @@ class GameRun:
 
 
 def _as_recorded(opened: OpenProject, header: records.Header) -> OpenProject:
-    names = [name.strip().casefold() for name in (header.engine or "", header.rules)]
-    if not (rules := next((name for name in names if name in opened.project.rule_sets), None)):
+    if (rules := rules_of(header)) not in opened.project.rule_sets:
         raise InputError(f"this project has no rule set “{shorten(header.rules)}”")
-    return opened.under(rules, opened.committed_only or bool(header.committed_only), header.history_store)
+    return opened.under(rules, opened.committed_only or bool(header.committed_only), header.history_store is not False)

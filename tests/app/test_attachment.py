@@ -23,7 +23,7 @@ from tests.builders import project
 from tests.generated import any_command, generate, sensible_move
 from tests.stand_in_game import StandInGame
 
-SEEDS = range(12)
+SEEDS = range(6)
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from tarinoi_debugger.session.live.overruling import as_the_game_did
 from tarinoi_debugger.session.playlog import Difference, records
 from tarinoi_debugger.session.playlog.replaying import Replayer
-from tarinoi_debugger.session.playlog.turns import Turn
+from tarinoi_debugger.session.playlog.turns import Reaction, Turn
 from tarinoi_debugger.session.run.edits import Edit, SetSeen, SetVariable
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.session.world.fake_world import FakeWorld
@@ -19,7 +19,7 @@ from tarinoi_debugger.story.commands import Move, Next
 from tarinoi_debugger.story.events import Warned
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.story import Story
-from tarinoi_debugger.story.values import Value, is_number, same, show, tidy_value
+from tarinoi_debugger.story.values import is_number, same, show, tidy_value
 
 
 class Parting(NamedTuple):
@@ -36,13 +36,12 @@ class Follower(Replayer):
     Give records within `at_tip`.
     """
 
-    def __init__(self, story: Story, world: FakeWorld, where: str = "") -> None:
-        super().__init__(story, world, where=where)
+    def __init__(self, story: Story, world: FakeWorld, where: str, engine: str | None) -> None:
+        super().__init__(story, world, where=where, engine=engine)
         self.tip = self.session.now
         self.partings: list[Parting] = []
         self.held = False
-        self._values: dict[str, Value] = {}  # The last that the game told of each variable.
-        self._wrote: dict[str, Value] = {}  # By the dialogue, in the turn that is open.
+        self._wrote: set[str] = set()  # By the dialogue, in the turn that is open.
         self._meddled = False  # Whether the world was edited during a hold, which no log places exactly.
         self._lost = False  # Whether the game is at a card that the project lacks.
         self._sketched_from: Step | None = None
@@ -61,19 +60,12 @@ class Follower(Replayer):
                 session.stand_at(viewed)
 
     def take(self, record: records.Record | None, line: int = 0) -> None:
-        match record:
-            case records.Wrote(variable, value):
-                self._values[variable] = self._wrote[variable] = tidy_value(value)
-            case records.Read(variable, value) | records.Set(variable, value):
-                self._values[variable] = tidy_value(value)
-            case records.Called(writes=dict(writes)):
-                self._values.update((name, tidy_value(value)) for name, value in writes.items())
-                for name in writes:
-                    self._wrote.pop(name, None)
+        if isinstance(record, records.Wrote):
+            self._wrote.add(record.variable)
         if self.held and isinstance(record, records.Set | records.MarkSeen):
             self._meddled = True
         if self.held and isinstance(record, records.MarkSeen):
-            self._turns.open.before.append(SetSeen(record.start, record.card, record.seen))
+            self._turns.open.after.append(Reaction(SetSeen(record.start, record.card, record.seen)))
         else:
             super().take(record, line)
 
@@ -110,8 +102,8 @@ class Follower(Replayer):
         )
         if beyond:
             self._cut_back_to(beyond.parent or began)
-        for _, edit in turn.after:
-            self._impose(edit)
+        for reaction in turn.after:
+            self._impose(reaction.edit)
         session.now.rested = True
         return beyond if beyond and beyond.state.card == held_at else None
 
@@ -121,12 +113,12 @@ class Follower(Replayer):
             began, known = self.session.now, len(self.differences)
             super().play(turn)
             if len(self.differences) > known:
-                self._overrule(turn, began, self.differences.pop())
+                self._overrule(turn, began, self.differences[known])
             elif turn.stop:
                 self._lost = False
                 self._check_writes(turn)
             if isinstance(turn.command, Move):
-                self._wrote, self._meddled = {}, False
+                self._wrote, self._meddled = set(), False
 
     def _rub_out(self) -> None:
         if self._sketched_from:
@@ -149,19 +141,19 @@ class Follower(Replayer):
         passed = [step.state.card for step in moves if step.state.card and self._story.card(step.state.card)]
         actual = None
         if turn.stop and isinstance(move, Move):
-            actual = as_the_game_did(self._story, base, move, turn.stop, self._values, passed)
+            actual = as_the_game_did(self._story, base, move, turn.stop, self._turns.known, passed)
         if actual:
             session.now = base
             session.add(actual)
         if not (self._meddled or self._lost):
             self._part(replace(found, step=session.now.number), expected)
         self._lost = not actual or isinstance(actual.events[-1], Warned)
-        self._astray = self._owed_answer = False
+        self._astray, self._owed_answer, self._detour = False, False, None
 
     def _check_writes(self, turn: Turn) -> None:
         session, expected = self.session, self.session.now
-        for name in self._wrote:
-            ours, theirs = session.value(name), self._values[name]
+        for name in sorted(self._wrote):
+            ours, theirs = session.value(name), tidy_value(self._turns.known[name])
             if same(ours, theirs):
                 continue
             self._impose(SetVariable(name, theirs, by_game=True))
@@ -173,6 +165,8 @@ class Follower(Replayer):
                 self._part(Difference(session.now.number, turn.stop_line, expected.state.card, *sides, ""), expected)
 
     def _part(self, found: Difference, expected: Step) -> None:
-        sentence = f"In the game comes {found.recorded}, but the debugger expected {found.actual}."
+        sentence = (
+            f"In the game comes {found.recorded}, but the debugger expected {found.actual}. {found.cause}".strip()
+        )
         self.partings.append(Parting(replace(found, message=sentence), expected, self.session.now))
         self.session.changes.setdefault(self.session.now, []).append("The game went another way")

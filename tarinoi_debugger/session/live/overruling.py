@@ -25,7 +25,7 @@ from tarinoi_debugger.story.events import (
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.runner import Phase, Seen
 from tarinoi_debugger.story.story import Story
-from tarinoi_debugger.story.values import Value, same
+from tarinoi_debugger.story.values import Value, same, tidy_value
 
 _PHASES: dict[type, Phase] = {Said: Phase.LINE, Asked: Phase.MENU, PinNeeded: Phase.PIN, Ended: Phase.ENDED}
 
@@ -51,7 +51,7 @@ def as_the_game_did(
         return None
     world = base.world
     for name, value in values.items():
-        if not same(old := world.value(name, story), value):
+        if not same(old := world.value(name, story), value := tidy_value(value)):
             events.append(Write(name, old, value))
             world = replace(world, variables=world.variables.insert(name, value))
     prompt, card = _shown(story, stop, seen, [here, *passed])

@@ -208,6 +208,8 @@ class Turns:
     def _begin(self, command: Command | records.Resume, line: int) -> None:
         if self._open.command:
             self._close()
+        elif not (self._open.calls or self._open.written):
+            self._touched = set()  # Reads alone are no part of the command: an attached debugger asked for them.
         self._commands, self._thrown = self._commands + 1, None
         self._open.command, self._open.line, self._open.number = command, line, self._commands
 

@@ -89,12 +89,12 @@ class GameMenu(QObject):
         self.attachment.stop()
         self._show_state()
 
-    def play_this(self, run: Session | None = None) -> None:
+    def play_this(self) -> None:
         attachment = self.attachment
         if not (attachment.listener or self.listen()):
             return
         try:
-            attachment.play_in_game(run or self._workspace.session)
+            attachment.play_in_game(self._workspace.session)
         except InputError as error:
             show_error(self._window, "This cannot be played in the game", str(error))
         else:
