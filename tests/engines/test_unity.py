@@ -41,6 +41,9 @@ JETTY = (
     npc("spook", "flow:end", when="Fn.nowhere.Found()"),
     start("dice", "roll"),
     card("roll", "pass>>poor", output_selector="Fn.game.Roll()"),
+    start("bet", "high", "low"),
+    player("high", "flow:end", do="Fn.game.Roll()"),
+    player("low", "flow:end", do="Fn.game.Roll()", y=1),
     start("skill", "check"),
     card("check", "pass>>poor", output_selector="Fn.plain.Fail()"),
 )
@@ -203,6 +206,8 @@ def test_exceptions_and_hangs_are_recorded(launch):
     ]
     assert (records[1]["message"], records[5]["message"]) == ("no such skill", "InvalidOperationException: no dice")
     assert "Game.cs:" in records[5]["where"]
+    game.do(["start", "bet"], ["choose", "low"])
+    assert brief(game.records())[-2:] == ["choose low", "hung low"]
 
 
 def test_a_function_or_a_whole_collection_that_is_not_bound_is_recorded(launch):

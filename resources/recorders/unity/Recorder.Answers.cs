@@ -122,8 +122,9 @@ namespace Tarinoi.PlayLogs
                 if (failure != null) _call["failure"] = Values.Shortened(failure);
                 Write(_call);
             });
+            var function = _function;
             (_function, _call) = (null, null);
-            if (thrown != null) OnHung();
+            if (thrown != null) OnHung(function);
         }
 
         void OnConsole(string message, string trace, LogType type)

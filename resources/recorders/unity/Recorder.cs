@@ -43,7 +43,7 @@ namespace Tarinoi.PlayLogs
         public bool Stalled { get; private set; }
 
         public bool Held { get; set; }
-        public IReadOnlyList<DialogueChoice> Options { get; private set; } = new DialogueChoice[0];
+        public IReadOnlyList<DialogueChoice> Options { get; private set; } = Array.Empty<DialogueChoice>();
         public IReadOnlyList<string> Pins { get; private set; } = new string[0];
 
         /// <summary>The runtime is Idle while it walks between two things shown.</summary>
@@ -103,7 +103,7 @@ namespace Tarinoi.PlayLogs
         {
             if (!(_runtime.HistoryStore is HistoryTap))
             {
-                Debug.LogWarning("HistoryStore was set after the play log began, so a dialogue may be missing from it.");
+                Debug.LogWarning("Set HistoryStore before you start the play log, or the log may not replay.");
                 Taps.Put(_runtime, this, on: true);
             }
             if (!Walking) _stillFrames = 0;
@@ -115,9 +115,15 @@ namespace Tarinoi.PlayLogs
 
         bool StoreIsPrompt => StoreTap.Behind(_runtime.DocumentStore)?.GetType() == typeof(SqliteDocumentStore);
 
-        public void OnHung() => Safely(() =>
+        /// <summary>The walk is dead, perhaps of an exception in <paramref name="function"/>.</summary>
+        public void OnHung(string function = null) => Safely(() =>
         {
             if (!Walking) return;
+            if (Options.Count > 0 && !_chose && ChosenUnannounced(function) is string option)
+            {
+                _lastCard = option;
+                Write(new JObject { ["kind"] = "choose", ["card"] = option });
+            }
             WriteInStep(new JObject { ["kind"] = "hung", ["card"] = _runtime.Entered()?.LastOrDefault() ?? _lastCard });
             EndVisit(stalled: true);
         });
@@ -154,6 +160,16 @@ namespace Tarinoi.PlayLogs
             _runtime.State == DialogueState.Idle && _callDepth == 0 && (_runtime.StartCard() ?? card) == card
             && !(_runtime.Seen()?.Count > 0) && !(_runtime.Entered()?.Count > 0);
 
+        // ChoiceMade comes after an option's effects, so never if one throws. The option has joined the seen set, though.
+        string ChosenUnannounced(string function)
+        {
+            var suspects = Options
+                .Where(each => _runtime.Seen()?.Contains(each.CardId) != false && each.Data.ToString().Contains("Fn." + function))
+                .ToList();
+            if (suspects.Count > 1) suspects.RemoveAll(each => each.Visited);
+            return suspects.Count == 1 ? suspects[0].CardId : null;
+        }
+
         void OnLine(DialogueLine line) => Safely(() =>
         {
             if (line.CardId != DialogueLine.SystemCardId) _lastCard = line.CardId;
@@ -163,9 +179,9 @@ namespace Tarinoi.PlayLogs
 
         void OnChoices(IReadOnlyList<DialogueChoice> choices) => Safely(() =>
         {
-            Options = choices;
             var options = choices.Select(each => new JObject { ["card"] = each.CardId, ["text"] = each.Line });
             Show(new JObject { ["kind"] = "asked", ["options"] = new JArray(options) });
+            Options = choices;
         });
 
         void OnPins(IReadOnlyList<string> pins) => Safely(() =>
@@ -227,7 +243,7 @@ namespace Tarinoi.PlayLogs
 
         void Arrive(object waitsAt)
         {
-            (_waitedAt, _chose, _stillFrames) = (waitsAt, false, 0);
+            (_waitedAt, _chose, _stillFrames, Options) = (waitsAt, false, 0, Array.Empty<DialogueChoice>());
             _known.Clear();
             _entities.Clear();
             _exceptions.Clear();

@@ -130,6 +130,7 @@ namespace Tarinoi
     public sealed class DialogueChoice : DialogueLine
     {
         public int Index;
+        public bool Visited;
         public JObject Card;
     }
 
@@ -278,7 +279,7 @@ namespace Tarinoi
 
         void Offer(List<DialogueChoice> options)
         {
-            options.ForEach(each => each.Index = options.IndexOf(each));
+            options.ForEach(each => (each.Index, each.Visited) = (options.IndexOf(each), _sessionVisitedChoices.Contains(each.CardId)));
             (State, _menu) = (DialogueState.PcChoice, options);
             _visited.Clear();
             ChoicesReady?.Invoke(options);
