@@ -67,7 +67,7 @@ def measure(window: MainWindow) -> Iterator[tuple[str, float]]:
         steps: list[float] = []
         while len(steps) < _STEPS:
             if (state := workspace.session.now.state).in_visit:
-                steps.append(_cost(partial(workspace.do, _move_at(state, chance))))
+                steps.append(_cost(partial(workspace.do, move_at(state, chance))))
             else:
                 start()
         yield f"Step ({', '.join(tabs)})", mean(steps)
@@ -79,7 +79,7 @@ def measure(window: MainWindow) -> Iterator[tuple[str, float]]:
     yield "Play from here", mean(from_here)
 
 
-def _move_at(state: State, chance: random.Random) -> Move:
+def move_at(state: State, chance: random.Random) -> Move:
     if isinstance(state.prompt, AnswerNeeded):
         return Answer(chance.choice(state.prompt.choices or (0,)))
     if isinstance(state.prompt, PinNeeded):
