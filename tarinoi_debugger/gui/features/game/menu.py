@@ -46,7 +46,7 @@ class GameMenu(QObject):
         self._rest_until = 0.0
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._tick)
-        self._listen = ticked(action(self, "&Listen for a game", self._toggle_listening, "Ctrl+Shift+L"))
+        self._listen = ticked(action(self, "&Listen for a game", self._toggle_listening, "Ctrl+Shift+A"))
         self._file = ticked(action(self, "Follow a growing &file…", self._toggle_file))
         self._to_game = action(self, "&Go to the game’s step", self.go_to_game, "Ctrl+End")
         self._to_own = action(self, "Return to &my own run", self._return_to_own)
