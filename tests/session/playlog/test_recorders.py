@@ -73,7 +73,7 @@ def test_a_change_by_the_game_after_a_stall_is_kept(tmp_path):
     assert replayed(played, records, tmp_path).difference is None
 
 
-@pytest.mark.parametrize("name", ["unity/Recorder.Answers.cs", "tarinoi_play_log.gd"])
+@pytest.mark.parametrize("name", ["unity/Recorder.Answers.cs", "godot/addons/tarinoi_play_log/taps.gd"])
 def test_a_recorder_leaves_out_exactly_the_functions_that_replay_computes(name, sample):
     source = resource("recorders", name).read_text(encoding="utf-8")
     listed = re.search(r"(?:CoreFunctions =|CORE_FUNCTIONS :=).*?\n\s*[}\]]", source, re.DOTALL)[0]

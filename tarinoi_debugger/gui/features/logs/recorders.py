@@ -14,7 +14,7 @@ from tarinoi_debugger.gui.shell.theme import mono_font
 from tarinoi_debugger.gui.widgets.file_dialogs import ask_for_folder
 
 # Each engine's main file. The recorder is that and the scripts beside it, and goes in a folder of the same name.
-_RECORDERS = {"Godot": "tarinoi_play_log.gd", "Unity": "unity/TarinoiPlayLog.cs"}
+_RECORDERS = {"Godot": "godot/addons/tarinoi_play_log/tarinoi_play_log.gd", "Unity": "unity/TarinoiPlayLog.cs"}
 
 
 def recorder_menu(window: QWidget) -> QMenu:

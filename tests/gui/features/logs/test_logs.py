@@ -280,7 +280,7 @@ def test_a_recorder_is_copied_out_with_the_lines_to_add(qtbot, window, tmp_path,
     field.setText(str(tmp_path))
     qtbot.keyClick(field, Qt.Key.Key_Return)
     main = next(resource("recorders").rglob(name))
-    scripts = {each.name: each.read_bytes() for each in resource("recorders").rglob(f"*{main.suffix}")}
+    scripts = {each.name: each.read_bytes() for each in main.parent.rglob(f"*{main.suffix}")}
     assert {each.name: each.read_bytes() for each in (tmp_path / main.stem).iterdir()} == scripts
     assert "TarinoiPlayLog" in window.findChild(QPlainTextEdit, "Recorder lines").toPlainText()
 

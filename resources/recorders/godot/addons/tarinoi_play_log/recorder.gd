@@ -28,6 +28,8 @@ var _file: LogFile
 # The values recorded in this step. Each step records its first read of a variable afresh, so that
 # replay can tell a change made between lines from one that a function made behind its back.
 var _known := {}
+# The last value recorded of each variable, in any step.
+var _latest := {}
 var _in_visit := false
 # The runtime makes a new dictionary for each visit, which is the only sign of a start.
 var _visit_seen: Dictionary
@@ -135,11 +137,21 @@ func on_read(variable: String, value: Variant) -> void:
 	var now: Variant = to_value(value)
 	if not (_known.has(variable) and is_same(_known[variable], now)):
 		_known[variable] = now
+		_latest[variable] = now
 		_write_answer({"kind": "read", "variable": variable, "value": now})
+
+
+## The debugger has asked for this variable.
+func on_look(variable: String, value: Variant) -> void:
+	var now: Variant = to_value(value)
+	if not is_same(_latest.get(variable), now):
+		_latest[variable] = now
+		_file.write({"kind": "read", "variable": variable, "value": now})
 
 
 func on_write(variable: String, value: Variant) -> void:
 	var now: Variant = to_value(value)
+	_latest[variable] = now
 	if not _is_walking():
 		_known.erase(variable)
 		_file.write_timed({"kind": "set", "variable": variable, "value": now, "by_game": true})

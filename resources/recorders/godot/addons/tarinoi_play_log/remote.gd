@@ -15,6 +15,7 @@ const FIELDS := {
 	"pin": {"pin": TYPE_STRING},
 	"abort": {},
 	"set": {"variable": TYPE_STRING},
+	"look": {"variables": TYPE_ARRAY},
 	"mark_seen": {"start": TYPE_STRING, "card": TYPE_STRING, "seen": TYPE_BOOL},
 	"answers": {"calls": TYPE_ARRAY},
 	"hold_at": {"cards": TYPE_ARRAY},
@@ -55,6 +56,7 @@ func carry_out(command: Dictionary) -> String:
 		"pin": _pin,
 		"abort": _abort,
 		"set": _set_variable,
+		"look": _look,
 		"mark_seen": _mark_seen,
 		"answers": _queue_answers,
 		"hold_at": _hold_at,
@@ -147,10 +149,27 @@ func _set_variable(command: Dictionary) -> String:
 	return "" if _write(command["variable"], command.get("value")) else "There is no such variable."
 
 
+func _look(command: Dictionary) -> String:
+	if not _are_names(command["variables"]):
+		return "The variables are not a list of names."
+	for variable: String in command["variables"]:
+		var group := _group_of(variable)
+		var value: Variant = group.get_variable(variable.get_slice(".", 1)) if group else null
+		if value != null:
+			_recorder.on_look(variable, value)
+	return ""
+
+
+func _group_of(variable: String) -> Object:
+	if variable.count(".") != 1 or variable.ends_with("."):
+		return null
+	return _runtime.registry.get_var_impl(variable.get_slice(".", 0))
+
+
 func _write(variable: String, value: Variant) -> bool:
 	var name := variable.get_slice(".", 1)
-	var group: Object = _runtime.registry.get_var_impl(variable.get_slice(".", 0))
-	if group == null or variable.count(".") != 1 or name.is_empty():
+	var group := _group_of(variable)
+	if group == null:
 		return false
 	# Every number arrives as a float.
 	if value is float and value == int(value) and group.get_variable(name) is int:

@@ -96,7 +96,8 @@ class CardTap:
 				await remote.hold_if_asked(recorder.chosen)
 			if entering:
 				await remote.hold_if_asked(card)
-		recorder.chosen = "" if visit != 0 else recorder.chosen
+		if visit != 0:
+			recorder.chosen = ""
 		return visit
 
 
