@@ -128,7 +128,7 @@ class _Readings:
             yield from self._named_pins(card)
         elif card.wires:
             yield from self._unheeded(card)
-            yield from self._several(card) if len(card.wires) > 1 else self._only_way(card.wires[0], card.board)
+            yield from self._several(card) if len(card.wires) > 1 else self._only_way(card.wires[0], card)
 
     def _jump(self, card: Card) -> Iterator[Difference]:
         if isinstance(card, TarinoiCard) and card.old_jump and self._guide.card(card.jump or ""):
@@ -136,7 +136,7 @@ class _Readings:
         elif isinstance(card, TarinoiCard) and (card.old_jump or card.jump is None):
             yield Difference("plugin_stalls", "this jump’s target", stalls=True)
         else:
-            yield from self._only_way(Wire(JUMP_PIN, card.jump or ""), None)
+            yield from self._only_way(Wire(JUMP_PIN, card.jump or ""), card)
 
     def _ending(self, card: Card) -> Iterator[Difference]:
         """The plugins look at nothing else on such a card, so nothing else is reported until this is mended."""
@@ -177,23 +177,29 @@ class _Readings:
             if function and function.returns != "string" and _NOT_ONLY_TEXT.fullmatch(pin):
                 is_float = is_godot(self._plugin) and WHOLE_NUMBER.fullmatch(pin)
                 yield Difference("godot_number_as_pin" if is_float else "plugin_pin_as_text", f"“{pin}”", pin, wires)
-            yield from self._only_way(wires[0], card.board)
+            yield from self._only_way(wires[0], card)
 
-    def _only_way(self, wire: Wire, board: str | None) -> Iterator[Difference]:
-        """`board` is None for a jump, which may lead anywhere."""
+    def _only_way(self, wire: Wire, card: Card) -> Iterator[Difference]:
         target = self._plugin.card(wire.target)
         if target is None:
             yield self._about("plugin_stalls", wire, stalls=True)
         elif self._guide.card(wire.target) is None:
             yield self._about("plugin_undeletes", wire)
-        elif board not in (None, target.board):
+        elif card.kind != "jump" and card.board != target.board:
             yield self._about(
                 "plugin_stalls" if target.kind in DECORATIONS else "plugin_other_board", wire, stalls=True
             )
         elif target.kind in DECORATIONS:
             yield self._about("plugin_enters_note", wire)
-        elif _can_fail(target.condition):
+        elif _can_fail(target.condition) and not self._has_just_held(target, card):
             yield self._about("plugin_skips_card", wire)
+
+    def _has_just_held(self, target: Card, card: Card) -> bool:
+        """Whether the card before it demanded as much, and nothing has run since."""
+        if card.kind != "line" or card.effects or card.selector or any(card.pins.values()):
+            return False
+        demands = _demands(card)
+        return all(map(self._is_pure, demands)) and all(part in demands for part in _demands(target))
 
     def _several(self, card: Card) -> Iterator[Difference]:
         lines: list[tuple[Wire, Card]] = []

@@ -45,3 +45,19 @@ def test_effects_whose_order_cannot_matter_are_not_reported():
 def test_godot_loses_a_write_to_an_undeclared_variable():
     (found,) = lint(story(start("s", END, do="Fn.tarinoi.SetFlag(Var.v.typo)"), rules="godot"))
     assert "In Godot the generated variables lack it, so it stays unset" in found.message
+
+
+@pytest.mark.parametrize(
+    ("before", "effects", "warned"),
+    [
+        ("Var.v.met", [], False),
+        ("Var.v.late && Var.v.met", [], False),
+        ("Var.v.late || Var.v.met", [], True),
+        ("Var.v.met", ["Fn.tarinoi.ClearFlag(Var.v.met)"], True),
+        (None, [], True),
+    ],
+)
+def test_a_card_is_not_skipped_if_the_line_before_has_just_passed_its_condition(before, effects, warned):
+    cards = start("s", "ask", "bye"), npc("ask", "tell", when=before, do=effects), npc("tell", END, when="Var.v.met")
+    found = lint(story(variable("met", False), variable("late", False), *cards, npc("bye", END, y=9)))
+    assert any(each.code == "plugin_skips_card" for each in found) == warned
