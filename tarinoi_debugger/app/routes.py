@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from tarinoi_debugger.analysis.search.goals import Settings
 from tarinoi_debugger.app.check import settings_from
 from tarinoi_debugger.app.lookup import card_called
@@ -10,13 +12,17 @@ from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.session.run.edits import Edit
 from tarinoi_debugger.session.run.history import summarize
+from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.session.world.game_file import NO_GAME_FILE, GameFile
-from tarinoi_debugger.story.commands import Choose, Start
+from tarinoi_debugger.story.commands import Answer, Choose, Next, Start
+from tarinoi_debugger.story.events import AnswerNeeded, Cause, Ended
 from tarinoi_debugger.story.format import TARINOI
 from tarinoi_debugger.story.phrases import full_stop, quote_card, quote_start
+from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.story import Story
+from tarinoi_debugger.story.values import show
 
 if TYPE_CHECKING:
     from tarinoi_debugger.analysis.search.route import RouteResult, Turn
@@ -55,6 +61,45 @@ def find_route(
     if when:
         raise InputError("A way to a condition needs the search of the whole game, not of each dialogue alone.")
     return find_way(story, world, card, settings, named, progress)
+
+
+def find_dead_end(
+    story: Story,
+    world: FakeWorld,
+    card: str,
+    answer: str | None,
+    settings: Settings,
+    game: GameFile,
+    progress: Progress = no_progress,
+) -> "RouteResult":
+    """Into a dead end that a game met at the card, or else just to the card. `answer` is what its selector gave."""
+    from tarinoi_debugger.analysis.search.game.ways import way_to_dead_end
+
+    if answer is None and (stuck := way_to_dead_end(story, world, game, settings, card, progress)):
+        return stuck
+    reach = find_route(story, world, card, settings, (), progress, game=game)
+    if answer is None or reach.witness is None:
+        return reach
+    session = Session(story, world)
+    for command in reach.witness.commands:
+        session.step(command)
+    if not _answer_selector(session, card, answer):
+        return reach
+    commands = tuple(step.command for step in session.steps if step.command)
+    assumed = f"The selector answers {show(answer) if answer else 'nothing'}, as it did in the game."
+    witness = replace(reach.witness, commands=commands, assumptions=(*reach.witness.assumptions, assumed))
+    return replace(reach, witness=replace(witness, prompt=session.now.state.prompt))
+
+
+def _answer_selector(session: Session, card: str, answer: str) -> bool:
+    """From the card on. Whether that answer gets play stuck there."""
+    if session.now.state.phase is not Phase.QUESTION:
+        session.step(Next())
+    question = session.now.state.prompt
+    if isinstance(question, AnswerNeeded) and question.card == card:
+        session.step(Answer(answer or None, assumed=True))
+    ending = session.now.state.prompt
+    return isinstance(ending, Ended) and (ending.card, ending.cause) == (card, Cause.SELECTOR_MISMATCH)
 
 
 def can_play_on(story: Story, step: Step) -> bool:

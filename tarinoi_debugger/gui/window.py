@@ -87,6 +87,7 @@ class MainWindow(QMainWindow):
         self.status.insertWidget(1, self.live.age)
         self.git = GitRemotes(self.opener, workspace, self)
         self.ways = RouteFinder(workspace, self.board)
+        self.console.dead_end_requested.connect(self.ways.find_dead_end)
         self.ways.started.connect(self.status.watch)
         self.coverage = CoverageView(self.opener, workspace, self.board)
         self.stage = Stage(self.opener, workspace, self.board)
@@ -140,7 +141,7 @@ class MainWindow(QMainWindow):
             add("Console", self.console, docks.LOWER_RIGHT, open_by_default=False).bring_forward
         )
         self.triage = TriagePanel(self.opener, workspace)
-        self.triage.filled.connect(add("Logs", self.triage, docks.LOWER_RIGHT, open_by_default=False).bring_forward)
+        self.triage.filled.connect(add("Logs", self.triage, docks.BOTTOM, open_by_default=False).bring_forward)
         self.docks.reset()
 
     def _add_menus(self) -> None:

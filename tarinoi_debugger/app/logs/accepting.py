@@ -9,7 +9,7 @@ from msgspec import Struct
 from tarinoi_debugger.app.logs.results import LogResult
 from tarinoi_debugger.base.errors import file_errors
 from tarinoi_debugger.base.files import write_atomically
-from tarinoi_debugger.session.playlog import PlayLog, Replay, read_log, replay, write_log
+from tarinoi_debugger.session.playlog import PlayLog, Replay, read_log, records, replay, write_log
 from tarinoi_debugger.session.playlog.accepting import accept_changes, with_changes_at
 from tarinoi_debugger.session.playlog.comparing import name_card
 from tarinoi_debugger.session.playlog.finding import ORIGINAL
@@ -34,8 +34,8 @@ def accept(log: PlayLog, outcome: Replay, allowed: Acceptance, result: LogResult
     accepted = accept_changes(outcome.session.story, log)
     if _has_new_dead_end(accepted.session, outcome, allowed, result):
         return None
-    if accepted.losses:
-        result.notes += accepted.losses
+    if losses := [*accepted.losses, *_lost_errors(log)]:
+        result.notes += losses
         _keep_original(log.path, result)
     write_log(log.path.resolve(), accepted.session)
     result.status, result.steps = "accepted", accepted.session.now.number
@@ -61,9 +61,17 @@ def _accept_some(log: PlayLog, outcome: Replay, allowed: Acceptance, result: Log
     if new and not allowed.dead_ends:
         result.notes.append(_dead_end_refusal(name_card(story, new[0].card or ""), new[0].message))
         return
+    if len(after.incidents) < len(outcome.incidents) and (losses := _lost_errors(log)):
+        result.notes += losses
+        _keep_original(log.path, result)
     write_atomically(log.path.resolve(), content)
     result.status = "changed" if after.difference else "same"
     result.notes.append(f"Accepted the change at {named}. The log's other changes are left as they were recorded.")
+
+
+def _lost_errors(log: PlayLog) -> list[str]:
+    thrown = any(isinstance(each, records.Thrown) for turn in log.entries for _, each in turn.troubles)
+    return ["The exceptions that the game met are not carried over."] if thrown else []
 
 
 def _changed_cards(outcome: Replay) -> set[str]:

@@ -2,7 +2,7 @@
 
 import codecs
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -14,6 +14,7 @@ from tarinoi_debugger.base.errors import InputError, did_you_mean, file_errors
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.session.playlog import PlayLog, Replay, is_log, read_log
 from tarinoi_debugger.session.run.edits import Edit
+from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.session.world.renaming import with_new_names
 from tarinoi_debugger.session.world.typed_json import read_json
 from tarinoi_debugger.story.expressions import Variable
@@ -56,33 +57,37 @@ def renames_in(story: Story, log: PlayLog, outcome: Replay) -> list[Rename]:
     gone = [name for name in log.variables if name not in story.variables]
     if not (gone and outcome.played_through and (outcome.difference or outcome.effects)):
         return renames
-    used = set(_used_in(outcome))
+    steps = outcome.played_through.steps
+    numbers = {each.step for each in outcome.differences}
+    suspects = set(_tested_in(step for step in steps if step.number in numbers))
+    suspects.update(each.variable for each in outcome.effects if each.variable)
+    moves = (step for step in steps if not isinstance(step.command, Edit))
+    used = {*_tested_in(steps), *(write.variable for step in moves for write in step.writes())}
     unnamed = sorted(name for name in used if name in story.variables and name not in log.variables)
     for old in gone:
         if old not in used and old not in story.usage.reads and old not in story.usage.writes:
-            new = _likeliest(story, old, log.variables[old], unnamed)
+            new = _likeliest(story, old, log.variables[old], unnamed, suspects)
             unnamed = [name for name in unnamed if name != new]
             renames.append(Rename(old, new, certain=False))
     return renames
 
 
-def _used_in(outcome: Replay) -> Iterator[str]:
-    for step in outcome.played_through.steps if outcome.played_through else ():
-        yield from (write.variable for write in step.writes() if not isinstance(step.command, Edit))
+def _tested_in(steps: Iterable[Step]) -> Iterator[str]:
+    for step in steps:
         for ruling in step.decision.rulings if step.decision else ():
             traces = (part for check in ruling.checks if check.trace for part in check.trace.walk())
             yield from (part.node.name for part in traces if isinstance(part.node, Variable))
 
 
-def _likeliest(story: Story, old: str, value: Value, names: list[str]) -> str | None:
-    """A name keeps its group or, moved to another group, its own part."""
+def _likeliest(story: Story, old: str, value: Value, names: list[str], suspects: set[str]) -> str | None:
+    """A name keeps its group or, moved to another group, its own part. `suspects` are used where play differs."""
     fitting = [
         name
         for name in names
         if (value is None or type_of(value) == type_of(story.default(name)))
         and (name.rpartition(".")[0] == old.rpartition(".")[0] or leaf(name) == leaf(old))
     ]
-    return max(fitting, key=lambda name: SequenceMatcher(None, old, name).ratio(), default=None)
+    return max(fitting, key=lambda name: (name in suspects, SequenceMatcher(None, old, name).ratio()), default=None)
 
 
 def spellings(story: Story, old: str, new: str) -> dict[str, str]:

@@ -11,6 +11,8 @@ from tarinoi_debugger.base import limits
 from tarinoi_debugger.base.errors import InputError, file_errors
 from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.session.console.wording import Level, Meaning, meaning_of
+from tarinoi_debugger.session.explain.script_errors import script_error_meaning
+from tarinoi_debugger.story.phrases import full_stop
 from tarinoi_debugger.story.story import Story
 
 _LONGEST_LINE = 4000
@@ -24,6 +26,8 @@ _QUESTION = re.compile(r"(?:Condition|output_selector) '.*card:[\w-]+\]$")
 _ANSWER = re.compile(r"(?:condition|output_selector) \S{1,3} (true|false|'.*')$")
 # Godot hands these errors to the game, which prints them in its own way.
 _HANDED_OVER = re.compile(r"Switch mismatch on card|Loop detected at card|Card not found:|Jump card|not found in card")
+_SCRIPT_ERROR = re.compile(r"(?:SCRIPT ERROR|ERROR(?=: Error calling method from 'callv')): (.+)")
+_SCRIPT_PLACE = re.compile(r"\bat: .{0,200}?\((res://[^()]+)\)")
 _CARD_WORD = re.compile(r"\bcard[ :]'([\w-]+)'|\bcard:([\w-]+)", re.IGNORECASE)
 _LONG_WORD = re.compile(r"[\w-]{12,}")
 
@@ -40,7 +44,9 @@ class ConsoleMessage(Struct):
 
 def looks_like_console(text: str) -> bool:
     """True if a plugin wrote in it. JSON that merely quotes a plugin is not console text."""
-    return not text.lstrip("\ufeff \r\n").startswith('{"') and bool(_PLUGIN.search(text))
+    return not text.lstrip("\ufeff \r\n").startswith('{"') and (
+        bool(_PLUGIN.search(text)) or "res://addons/tarinoi/" in text
+    )
 
 
 def read_console_file(path: Path, story: Story, progress: Progress = no_progress) -> list[ConsoleMessage]:
@@ -81,13 +87,19 @@ def _messages(lines: Iterable[str], story: Story, report: Callable[[int], None])
     # Most of a long log is the same few stack traces over again.
     read = lru_cache(maxsize=4096)(partial(_read_line, story))
     question: tuple[int, str, Meaning] | None = None
+    script_error: tuple[int, str] | None = None  # Godot says on the next line where it was.
     done = 0
     for number, line in enumerate(lines, 1):
         done += len(line)
         if number % _REPORT_EVERY == 0:
             report(done)
         text, meaning = read(line[:_LONGEST_LINE])
-        if meaning and _QUESTION.match(text):
+        if script_error and text:
+            yield *script_error, _script_error(script_error[1], text)
+            script_error = None
+        if found := _SCRIPT_ERROR.search(text):
+            script_error = number, found[1]
+        elif meaning and _QUESTION.match(text):
             if question:
                 yield question
             question = number, text, meaning
@@ -99,6 +111,15 @@ def _messages(lines: Iterable[str], story: Story, report: Callable[[int], None])
             question = None
     if question:
         yield question
+    if script_error:
+        yield *script_error, _script_error(script_error[1], "")
+
+
+def _script_error(message: str, next_line: str) -> Meaning:
+    place = found[1] if (found := _SCRIPT_PLACE.search(next_line)) else ""
+    where = f" in {place}" if place else ""
+    said = full_stop(f"Godot met a script error{where}: {message.rstrip('.')}")
+    return Meaning(Level.ERROR, f"{script_error_meaning(message, place)} {said}".strip())
 
 
 def _read_line(story: Story, line: str) -> tuple[str, Meaning | None]:

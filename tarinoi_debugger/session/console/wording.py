@@ -23,12 +23,16 @@ class Level(StrEnum):
 
 
 class Meaning(Struct, frozen=True):
-    """`cards` starts with the one that the sentence calls "this card". `name` can be looked up in Find."""
+    """`cards` starts with the one that the sentence calls "this card". `name` can be looked up in Find.
+
+    `answer` is what a selector gave that named no pin: empty if it gave nothing.
+    """
 
     level: Level
     sentence: str
     cards: tuple[str, ...] = ()
     name: str = ""
+    answer: str | None = None
 
 
 _WORDINGS: dict[Level, dict[str, tuple[str, ...]]] = {
@@ -92,7 +96,7 @@ _WORDINGS: dict[Level, dict[str, tuple[str, ...]]] = {
             "no bindings registered for {kind} collection '{group}'",
             "unbound {kind} collection '{group}'",
         ),
-        "The game’s function {function} failed: {rest}": ("bindings: '{function}' threw: {rest}",),
+        "The game’s function {name} failed: {rest}": ("bindings: '{name}' threw: {rest}",),
         "The story calls {function} with {given} argument(s), but the game’s function takes {wanted}.": (
             "'{function}' takes {wanted} argument(s) but the authored call passed {given}.",
         ),
@@ -169,6 +173,10 @@ _WORDINGS: dict[Level, dict[str, tuple[str, ...]]] = {
     },
 }
 
+_NO_ANSWER = (
+    "This card’s selector gave no answer, so the dialogue got stuck. "
+    "If its function failed, an error before this one says why."
+)
 _NUMBERS = ("all", "spent", "given", "wanted")
 # Engines differ in their quotes and dashes, and a log that passed through another encoding has lost its dashes.
 _GAP = r"(?:[^\w']|->|â\S*)+?"
@@ -210,5 +218,8 @@ def meaning_of(story: Story, message: str) -> Meaning | None:
             if "call" in fields:
                 fields["call"] = f"“{phrase(story, story.parse(fields['call']))}”"
             cards = tuple(fields[key] for key in ("card", "other") if key in fields)
-            return Meaning(level, sentence.format_map(fields), cards, fields.get("name", ""))
+            answer = fields.get("pin") if level is Level.DEAD_END else None
+            if answer in ("", "<null>"):
+                return Meaning(level, _NO_ANSWER, cards, answer="")
+            return Meaning(level, sentence.format_map(fields), cards, fields.get("name", ""), answer)
     return None

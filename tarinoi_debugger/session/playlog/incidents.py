@@ -112,4 +112,4 @@ def _thrown_in_words(thrown: records.Thrown) -> str:
 
 
 def _quoted(message: str | None) -> str:
-    return full_stop(shorten(one_line(message or "it gave no reason"), _QUOTED))
+    return full_stop(shorten(one_line(message or "it gave no reason"), _QUOTED).rstrip("."))

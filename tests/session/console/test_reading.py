@@ -149,3 +149,13 @@ def test_too_many_different_messages_are_refused(monkeypatch):
     monkeypatch.setattr(limits, "CONSOLE_MESSAGES", 2)
     with pytest.raises(InputError, match="line 3: there are over 2"):
         read(*(f"[ERROR] [Tarinoi] fault {number}" for number in range(3)))
+
+
+def test_godots_script_errors_are_listed_and_the_plugins_own_are_explained():
+    null = "SCRIPT ERROR: Trying to assign value of type 'Nil' to a variable of type 'bool'."
+    in_plugin, in_game = "   at: _process_line (res://addons/tarinoi/Runtime.gd:316)", "   at: go (res://game.gd:4)"
+    ours, theirs, last = read(null, in_plugin, null, "", in_game, null, in_plugin, "SCRIPT ERROR: Out of bounds")
+    assert (ours.times, ours.meaning.level, "the dialogue hangs" in ours.meaning.sentence) == (2, "error", True)
+    assert theirs.meaning.sentence.startswith("Godot met a script error in res://game.gd:4: Trying")
+    assert last.meaning.sentence == "Godot met a script error: Out of bounds."
+    assert looks_like_console(f"{null}\n{in_plugin}")

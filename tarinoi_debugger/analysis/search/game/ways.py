@@ -13,10 +13,12 @@ from tarinoi_debugger.analysis.search.game.routes import replayed, way_to
 from tarinoi_debugger.analysis.search.game.scope import GameScope
 from tarinoi_debugger.analysis.search.goals import Clock, GaveUp, Settings
 from tarinoi_debugger.analysis.search.route import RouteResult
+from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import Position
 from tarinoi_debugger.base.progress import Progress, no_progress, stage
 from tarinoi_debugger.session.run.edits import SetVariable
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.session.world.game_file import GameFile
+from tarinoi_debugger.story.events import Cause
 from tarinoi_debugger.story.story import Story
 
 IN_ANY_PLAYTHROUGH = "in any order of dialogues, however often each is visited"
@@ -54,6 +56,18 @@ def way_in_game(
             plain = Answers(GameScope(story, world, replace(game, game_sets=()), "fixed", asked), clock)
             return _way(plain, questions, card, clock.share(0.25, settings.budget / 4)) or way
     return way
+
+
+def way_to_dead_end(
+    story: Story, world: FakeWorld, game: GameFile, settings: Settings, card: str, progress: Progress = no_progress
+) -> RouteResult | None:
+    """None if play never gets stuck at the card, or the search cannot tell."""
+    endings = frozenset(Position("end", card, cause) for cause in Cause if cause is not Cause.FLOW_END)
+    clock = Clock(settings.time_limit, stage(progress, "Searching the game"))
+    with suppress(GaveUp):
+        answers = Answers(GameScope(story, world, game, settings.variables, []), clock)
+        return _way(answers, [Question(places=endings)], card, clock.share(1, settings.budget))
+    return None
 
 
 def _way(answers: Answers, questions: list[Question], card: str, clock: Clock) -> RouteResult | None:

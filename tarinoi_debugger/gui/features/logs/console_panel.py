@@ -28,9 +28,10 @@ _FILE_KINDS = "Console logs (*.log *.txt);;All files (*)"
 
 
 class ConsolePanel(Panel):
-    """`filled`: there is a new list to look at."""
+    """`filled`: there is a new list to look at. `dead_end_requested`: its card, and its selector's answer or None."""
 
     filled = Signal()
+    dead_end_requested = Signal(str, object)
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -166,6 +167,8 @@ class ConsolePanel(Panel):
             rows.append(note("→ ", named, indent=_INDENT, space=0))
         if card:
             way = link("Find a way here", self.workspace.way_requested.emit, card.id)
+            if meaning.level is Level.DEAD_END:
+                way = link("Find a way here", self.dead_end_requested.emit, card.id, meaning.answer)
             rows.append(note("", way, indent=_INDENT, space=0))
         if meaning.name:
             find = link("Find where it is used", self.workspace.find_requested.emit, meaning.name)

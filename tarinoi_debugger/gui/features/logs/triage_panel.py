@@ -110,10 +110,10 @@ class TriagePanel(Panel):
         mark = words(
             f"{len(group.logs):,} of {total:,}", c.bad if group.is_incident else c.warning, bold=True, small=True
         )
-        deed = Deed(self.chosen.emit, (group, group.logs[0]))
-        links = [link("Go there", self.chosen.emit, group, group.logs[0]), dot]
-        links += [link("Copy ticket", self._write_up, group, total, False)]
-        links += [dot, link("Save short log…", self._write_up, group, total, True)] if group.is_incident else []
+        deed = Deed(self._choose, (number, 0))
+        links = [link("Go there", self._choose, number, 0), dot]
+        links += [link("Copy ticket", self._write_up, number, False)]
+        links += [dot, link("Save short log…", self._write_up, number, True)] if group.is_incident else []
         listed = self._unfolded.get(number, 0)
         links += [dot, link("Hide logs" if listed else "List logs", self._unfold, number, 0 if listed else _AT_ONCE)]
         board = f"On {group.board}. " if group.board else ""
@@ -122,14 +122,19 @@ class TriagePanel(Panel):
             Row(runs=(words(shorten(board + group.message, 400), c.muted),), indent=_INDENT),
             note("", *links, indent=_INDENT, space=0),
         ]
-        for each in group.logs[:listed]:
+        for index, each in enumerate(group.logs[:listed]):
             times = f", {each.times:,} times" if each.times > 1 else ""
-            name = link(str(Path(each.log).relative_to(self._folder)), self.chosen.emit, group, each)
+            name = link(str(Path(each.log).relative_to(self._folder)), self._choose, number, index)
             rows.append(note("", name, words(f" step {each.step:,}{times}", c.muted), indent=2 * _INDENT, space=0))
         if 0 < listed < len(group.logs):
             more = link(count(len(group.logs) - listed, "more log"), self._unfold, number, listed + _AT_ONCE)
             rows.append(note("", more, indent=2 * _INDENT, space=0))
         return rows
+
+    def _choose(self, number: int, index: int) -> None:
+        if self._summary:
+            group = self._summary.groups[number]
+            self.chosen.emit(group, group.logs[index])
 
     def _unfold(self, number: int, listed: int) -> None:
         self._unfolded[number] = listed
@@ -139,8 +144,10 @@ class TriagePanel(Panel):
         self._listed += _AT_ONCE
         self.refresh()
 
-    def _write_up(self, group: Group, total: int, as_log: bool) -> None:
-        batch = Batch(self._replayed_on or self._opener.opened.project, ())
+    def _write_up(self, number: int, as_log: bool) -> None:
+        if not (self._summary and self._replayed_on):
+            return
+        batch, group, total = Batch(self._replayed_on, ()), self._summary.groups[number], len(self._summary.logs)
 
         def work(report: Progress) -> tuple[Session | None, str]:
             return batch.ticket(group, total, stage(report, "Shortening"))

@@ -1,5 +1,6 @@
 """Find a way here: search in the background, then play the route or say what bars it."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -7,7 +8,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu
 
 from tarinoi_debugger.analysis.search.goals import Settings
-from tarinoi_debugger.app.routes import can_play_on, find_route, find_route_from, turn_in_words
+from tarinoi_debugger.app.routes import can_play_on, find_dead_end, find_route, find_route_from, turn_in_words
+from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.board.view import BoardView
 from tarinoi_debugger.gui.shell.actions import action
 from tarinoi_debugger.gui.shell.tasks import Task
@@ -17,6 +19,7 @@ from tarinoi_debugger.gui.widgets.rows import Row, TextSpan, link, note, words
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.commands import Start
+from tarinoi_debugger.story.events import Ended
 from tarinoi_debugger.story.format import PLAYBOOK
 from tarinoi_debugger.story.graph import DECORATIONS
 from tarinoi_debugger.story.phrases import count, quote_card, quote_start
@@ -43,6 +46,7 @@ class RouteFinder(QObject):
         self._task: Task | None = None
         self._arrival: Step | None = None
         self._since: Step | None = None  # Where the latest search went on from.
+        self._seeks_dead_end = False
         self.banner = Banner("Find a way here")
         self.entry = action(self, "Find a &way to the selected card", self._find_selected, "Ctrl+G")
         board.card_menu_opening.connect(self._extend_menu)
@@ -62,6 +66,18 @@ class RouteFinder(QObject):
             work = partial(find_route_from, story, now, card, settings, game)
         else:
             work = partial(find_route, story, workspace.set_up_world(), card, settings, (), game=game)
+        self._search(work, settings)
+
+    def find_dead_end(self, card: str, answer: str | None) -> None:
+        """From the beginning, since the run at hand is not the one that met it."""
+        workspace = self._workspace
+        self._drop()
+        self._since, self._seeks_dead_end = None, True
+        world = workspace.set_up_world()
+        self._search(partial(find_dead_end, workspace.story, world, card, answer, _USUAL, workspace.game), _USUAL)
+
+    def _search(self, work: Callable[[Progress], "RouteResult"], settings: Settings) -> None:
+        workspace = self._workspace
         self._task = task = Task(work, self)
         task.succeeded.connect(lambda reach: self._take(reach, settings))
         task.failed.connect(lambda error: workspace.notice.emit(f"The search for a way failed: {error}"))
@@ -83,6 +99,7 @@ class RouteFinder(QObject):
         if self._task:
             self._task.cancel()
         self._task = self._arrival = None
+        self._seeks_dead_end = False
         self.banner.hide()
 
     def _moved(self) -> None:
@@ -140,8 +157,13 @@ class RouteFinder(QObject):
         else:
             origin = f"from {quote_start(self._workspace.story, _first_start(reach))}, in the world as you set it up"
         assumed = "It assumes that:" if assumptions else "It assumes nothing."
+        stuck = self._seeks_dead_end and isinstance(reach.witness.prompt, Ended)
+        missed = "No way into the dead end was found. The game may have other values, or another copy of the story."
         return [
-            self._heading(words("✓", c.good), f"Played a way to {self._title(reach.card)}"),
+            self._heading(
+                words("✓", c.good), f"Played a way to {'the dead end at ' if stuck else ''}{self._title(reach.card)}"
+            ),
+            *([note(missed)] if self._seeks_dead_end and not stuck else []),
             note(f"{steps} {origin}. {assumed}" if reach.witness.commands else "Play stands there already."),
             *_bullets([(words(each, c.text),) for each in assumptions]),
         ]

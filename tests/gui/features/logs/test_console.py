@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from tests.builders import npc, start, write_feed
+from tests.builders import function, npc, player, start, variable, write_feed
 from tests.gui.windows import click, dock, open_window, pick, press
 
 TEXT = """\
@@ -64,3 +64,29 @@ def test_a_missing_file_is_explained(qtbot, window, tmp_path):
     window.console.open(tmp_path / "none.log")
     qtbot.waitUntil(lambda: window.findChild(QMessageBox) is not None)
     assert "none.log: cannot read it" in window.findChild(QMessageBox).text()
+
+
+@pytest.mark.parametrize(
+    ("message", "cause"),
+    [
+        ("nothing follows card 'hub' — all 2 possible continuation(s) were ruled out", "conditions_false"),
+        ("Card 'roll' has no pin '', which its output selector returned.", "selector_mismatch"),
+    ],
+)
+def test_a_way_to_a_dead_end_goes_into_it(qtbot, tmp_path, message, cause):
+    cards = [
+        start("s", "calm", "angry"),
+        player("calm", "hub"),
+        player("angry", "detour", y=1),
+        npc("detour", "hub", do="Fn.tarinoi.SetFlag(Var.v.angry)"),
+        npc("hub", "roll", "never"),
+        npc("roll", "pass>>never", when="!Var.v.angry", output_selector="Fn.game.Roll()"),
+        npc("never", "flow:end", when="false"),
+        variable("angry", False),
+        function("Roll", "string"),
+    ]
+    window = open_window(qtbot, write_feed(tmp_path / "story.ndjson", *cards))
+    paste(qtbot, window, f"[ERROR] [Tarinoi] {message}")
+    with qtbot.waitSignal(window.ways.answered, timeout=20_000):
+        click(qtbot, window.console.page.control("Find a way here"))
+    assert window.workspace.session.now.state.prompt.cause == cause

@@ -1,0 +1,103 @@
+import json
+
+import pytest
+from PySide6.QtWidgets import QApplication, QInputDialog
+
+from tarinoi_debugger.session.playlog import write_log
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.story.commands import Choose, Next, Start
+from tests.builders import npc, player, start, story, variable, write_feed
+from tests.gui.features.logs.test_logs import drop, opened
+from tests.gui.windows import click, dock, open_window, pick, place
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*QDragEnterEvent:DeprecationWarning")
+
+CARDS = [
+    variable("coins", 0),
+    start("s", "hub"),
+    npc("hub", "chat", "trap", "bye"),
+    player("chat", "hub", do="Fn.tarinoi.IncrementCounter(Var.v.coins, 1)"),
+    player("trap", y=1),
+    player("bye", "rich", "wave", y=2),
+    npc("rich", "flow:end", when="Fn.tarinoi.NumberAtLeast(Var.v.coins, 5)"),
+    npc("wave", "flow:end", y=1),
+]
+BEGIN, CHAT, BYE = [Start("s"), Next()], [Choose("chat"), Next()], [Choose("bye"), Next()]
+
+
+def record(path, *commands, cards=()):
+    session = Session(story(*{each["document_id"]: each for each in (*CARDS, *cards)}.values()))
+    for command in commands:
+        session.do(command)
+    path.parent.mkdir(exist_ok=True)
+    write_log(path, session)
+    return path
+
+
+@pytest.fixture
+def window(qtbot, tmp_path):
+    return open_window(qtbot, write_feed(tmp_path / "story.ndjson", *CARDS))
+
+
+def test_a_folder_of_logs_is_a_list_that_leads_to_each_incident(qtbot, window, tmp_path):
+    folder = tmp_path / "logs"
+    for chats in (1, 2):
+        record(folder / f"stuck{chats}.playlog", *BEGIN, *CHAT * chats, Choose("trap"), *BEGIN, *BYE)
+    record(folder / "fine.playlog", *BEGIN, *BYE)
+    record(folder / "empty.playlog")
+    with qtbot.waitSignal(window.triage.filled):
+        drop(window, folder)
+    page = window.triage.page
+    assert dock(window, "Logs").isVisible()
+    assert all(words in page.text() for words in ("2 of 4", "Dead end at “Line trap.”", "1 fine", "holds no play"))
+
+    with qtbot.waitSignal(window.opener.changed):
+        click(qtbot, page.control("Go there"))
+    assert (place(window), window.logs.strip.headline.text()) == ("trap", "✕ stuck1.playlog: dead end at step 8")
+    assert dock(window, "Why").isVisible()
+    click(qtbot, page.control("List logs"))
+    with qtbot.waitSignal(window.opener.changed):
+        click(qtbot, page.control("stuck2.playlog"))
+    assert window.workspace.session.now.number == 11
+
+    with qtbot.waitSignal(window.workspace.notice):
+        click(qtbot, page.control("Copy ticket"))
+    assert all(words in QApplication.clipboard().text() for words in ("In 2 of 4 logs", "after 5 steps"))
+
+
+def test_the_strip_goes_through_all_that_a_log_has(qtbot, window, tmp_path):
+    earlier = player("chat", "tale"), npc("tale", "hub")
+    commands = *BEGIN, Choose("chat"), Next(), Next(), Choose("trap"), *BEGIN, *BYE
+    strip = opened(qtbot, window, record(tmp_path / "run.playlog", *commands, cards=earlier))
+    assert "differs at step 5" in strip.headline.text()
+    click(qtbot, strip.button("Next (1 of 2)"))
+    assert (place(window), "dead end" in strip.headline.text()) == ("trap", True)
+    click(qtbot, strip.button("Next (2 of 2)"))
+    assert (place(window), strip.recorded.isVisible()) == ("chat", True)
+
+
+def test_a_log_is_replayed_with_a_variables_new_name(qtbot, window, tmp_path):
+    lines = [
+        {"kind": "play_log", "version": 1, "rules": "plugin", "engine": "unity", "build": "0.9"},
+        {"kind": "start", "card": "bye"},
+        {"kind": "asked", "options": [{"card": "bye"}]},
+        {"kind": "choose", "card": "bye"},
+        {"kind": "read", "variable": "v.pence", "value": 9},
+        {"kind": "said", "card": "rich"},
+    ]
+    (tmp_path / "game.playlog").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    strip = opened(qtbot, window, tmp_path / "game.playlog")
+    assert all(words in strip.detail.text() for words in ("v.pence is gone", "Recorded in Unity, build 0.9."))
+    with qtbot.waitSignal(window.opener.changed):
+        click(qtbot, strip.button("Replay with coins"))
+    assert (place(window), "plays as recorded" in strip.headline.text()) == ("rich", True)
+
+
+def test_a_run_is_shortened_to_a_condition(qtbot, window, tmp_path):
+    opened(qtbot, window, record(tmp_path / "run.playlog", *BEGIN, *BYE, *BEGIN, *CHAT * 3, *BYE))
+    pick(window, "Log", "Shorten to a condition")
+    dialog = window.findChild(QInputDialog)
+    dialog.setTextValue("coins = 2")
+    with qtbot.waitSignal(window.workspace.story_changed):
+        dialog.accept()
+    assert (window.workspace.session.now.number, window.workspace.session.value("v.coins")) == (7, 2)
