@@ -6,6 +6,7 @@ from functools import partial
 from tarinoi_debugger.session.live import messages
 from tarinoi_debugger.session.live.connection import Game, Reply
 from tarinoi_debugger.session.live.orders import Passage, passages
+from tarinoi_debugger.session.live.wording import menu_difference
 from tarinoi_debugger.session.playlog import Difference, records
 from tarinoi_debugger.session.playlog.comparing import changes, in_words, name_card, same_flow
 from tarinoi_debugger.session.playlog.replaying import deciding_step
@@ -99,7 +100,8 @@ class Drive:
         card = step.decision.card if step.decision else step.state.card
         expected = in_words(self._story, shown(last.state.prompt)) if last.state.prompt else "play going on"
         place = f", at {name_card(self._story, card)}" if card else ""
-        message = f"Step {step.number}{place}: the run has {expected}, but in the game comes {actual}."
+        contrast = menu_difference(self._story, stop, last.state)
+        message = f"Step {step.number}{place}. " + (contrast or f"The run has {expected}, but in the game comes {actual}.")
         self.difference = Difference(step.number, 0, card, expected, actual, message)
 
 

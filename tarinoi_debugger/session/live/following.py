@@ -9,6 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tarinoi_debugger.session.live.overruling import as_the_game_did
+from tarinoi_debugger.session.live.wording import menu_difference
 from tarinoi_debugger.session.playlog import Difference, records
 from tarinoi_debugger.session.playlog.replaying import Replayer
 from tarinoi_debugger.session.playlog.turns import Reaction, Turn
@@ -146,7 +147,7 @@ class Follower(Replayer):
             session.now = base
             session.add(actual)
         if not (self._meddled or self._lost):
-            self._part(replace(found, step=session.now.number), expected)
+            self._part(replace(found, step=session.now.number), expected, menu_difference(self._story, turn.stop, expected.state))
         self._lost = not actual or isinstance(actual.events[-1], Warned)
         self._astray, self._owed_answer, self._detour = False, False, None
 
@@ -164,7 +165,7 @@ class Follower(Replayer):
                 sides = f"{name} set to {show(theirs)}", show(ours)
                 self._part(Difference(session.now.number, turn.stop_line, expected.state.card, *sides, ""), expected)
 
-    def _part(self, found: Difference, expected: Step) -> None:
+    def _part(self, found: Difference, expected: Step, sentence: str = "") -> None:
         sentence = (
             f"In the game comes {found.recorded}, but the debugger expected {found.actual}. {found.cause}".strip()
         )

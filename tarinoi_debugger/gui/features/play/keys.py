@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QAbstractItemView, QApplication, QLineEdit, QWidge
 from shiboken6 import isValid
 
 from tarinoi_debugger.gui.shell.keys import PRESSING
+from tarinoi_debugger.gui.widgets.banner import Banner
 from tarinoi_debugger.gui.widgets.lazy_list import RowList
 from tarinoi_debugger.gui.widgets.panel import Panel
 from tarinoi_debugger.gui.workspace.workspace import Workspace
@@ -73,8 +74,8 @@ class PlayKeys(QObject):
 
 
 def _is_put_away(old: QWidget, new: QWidget) -> bool:
-    """Whether the focus has left a panel because that panel went out of sight."""
+    """Whether the focus has left a panel or a banner because that went out of sight."""
     part: QWidget | None = old
-    while part and not isinstance(part, Panel):
+    while part and not isinstance(part, Panel | Banner):
         part = part.parentWidget()
     return part is not None and not part.isVisible() and part.window() is new.window()

@@ -137,7 +137,7 @@ def test_a_difference_is_said_at_its_step_and_the_game_is_followed(qtbot, window
     game.play("next")
     until("hub", Phase.MENU)
     assert window.workspace.session.now.state.open_options == ("pay", "ask", "leave")
-    assert "Step 4: In the game comes a menu of “Line pay.”" in banner(window)
+    assert "Step 4: The game offers “Line pay.”, which the debugger does not." in banner(window)
     press(qtbot, "1")
     until("pay", Phase.ENDED)
     assert len(window.game.attachment.follower.partings) == 1
