@@ -84,11 +84,11 @@ class Driver:
         return self.listener.game
 
     def _play(self, drive: Drive, game: Game) -> None:
-        game.heard_at = time.monotonic()
+        game.answered_at = time.monotonic()
         drive.begin(game)
         while not drive.over:
             self.listener.poll(_POLL_SECONDS)
-            if time.monotonic() - game.heard_at > self._patience:
+            if time.monotonic() - game.answered_at > self._patience:
                 self.listener.drop(f"It did not answer for {self._patience:g} seconds, and may have frozen.")
             if self.listener.game is not game and not drive.over:
                 move = f"move {min(drive.done + 1, drive.total):,} of {drive.total:,}"

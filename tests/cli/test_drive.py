@@ -8,7 +8,7 @@ from tests.builders import card, function, npc, player, start, story, variable, 
 from tests.stand_in_game import StandInGame
 
 
-def jetty(fare=5):
+def jetty(fare=5, wage=2):
     return (
         variable("coins", 3),
         function("Has"),
@@ -16,7 +16,7 @@ def jetty(fare=5):
         card("gate", "hub"),
         npc("hub", "pay", "ask", "leave"),
         player("pay", "flow:end", when=f"Fn.tarinoi.NumberAtLeast(Var.v.coins, {fare})"),
-        player("ask", "hub", y=1, once=True, do="Fn.tarinoi.IncrementCounter(Var.v.coins, 2)"),
+        player("ask", "hub", y=1, once=True, do=f"Fn.tarinoi.IncrementCounter(Var.v.coins, {wage})"),
         player("leave", "flow:end", y=2),
         start("t", "key", "shut", y=1),
         npc("key", "flow:end", when="Fn.game.Has()"),
@@ -81,6 +81,12 @@ def test_a_difference_names_its_step_its_line_and_both_sides(driven):
     assert "(card pay)" in difference["recorded"]
     assert "(card pay)" not in difference["actual"]
     assert [way["verdict"] for way in difference["why"]] == ["offered", "spent", "offered"]
+
+
+def test_another_value_written_is_a_note_while_the_flow_holds(driven):
+    finished = driven(StandInGame(story(*jetty(wage=4), rules="plugin")), WORK)
+    assert finished.status == 0
+    assert "the game has set v.coins to 7, and the run to 5." in finished.out
 
 
 def test_no_game_is_no_pass(driven):

@@ -83,7 +83,7 @@ class Game:
         peer.setblocking(False)
         peer.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.socket = peer
-        self.heard_at = time.monotonic()
+        self.answered_at = time.monotonic()
         self.unsent = bytearray()
         self._lines = LineSplitter(limits.LIVE_LINE_BYTES)
         self._received = 0
@@ -131,7 +131,6 @@ class Game:
         return self._lines.feed(data) if data else None
 
     def take(self, message: messages.FromGame, owner: Listening) -> None:
-        self.heard_at = time.monotonic()
         if not isinstance(message, messages.Done | messages.Refused):
             if self._in_flight and not isinstance(message, messages.Message):
                 self._caused.append(message)
@@ -139,6 +138,7 @@ class Game:
             return
         if not self._in_flight or self._in_flight[0][0] != message.id:
             raise InputError(f"it answered command {message.id} out of turn")
+        self.answered_at = time.monotonic()
         caused, self._caused = self._caused, []
         refusal = (message.reason or "It gave no reason.") if isinstance(message, messages.Refused) else ""
         self._in_flight.popleft()[1](Reply(caused, refusal))
@@ -174,7 +174,7 @@ class Listener:
         for caller in list(self._callers):
             if caller.socket in ready:
                 self._greet(caller)
-            if caller in self._callers and time.monotonic() - caller.heard_at > GREETING_SECONDS:
+            if caller in self._callers and time.monotonic() - caller.answered_at > GREETING_SECONDS:
                 self._turn_away(caller)
         if self._server in ready:
             with suppress(OSError):

@@ -9,11 +9,14 @@ from tarinoi_debugger.session.live.orders import Passage, passages
 from tarinoi_debugger.session.live.wording import menu_difference
 from tarinoi_debugger.session.playlog import Difference, records
 from tarinoi_debugger.session.playlog.comparing import changes, in_words, name_card, same_flow
+from tarinoi_debugger.session.playlog.effects import as_good_as
 from tarinoi_debugger.session.playlog.replaying import deciding_step
 from tarinoi_debugger.session.playlog.writing import shown
+from tarinoi_debugger.session.run.edits import Edit
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.events import AnswerNeeded, Ended
 from tarinoi_debugger.story.phrases import full_stop, shorten
+from tarinoi_debugger.story.values import show
 
 _MOST_SYSTEM_LINES = 100
 _MOST_NOTES = 200
@@ -28,6 +31,7 @@ class Drive:
         self.begun = self.over = False
         self.done = 0
         self._story = run.story
+        self._apart: set[str] = set()
         self._passages = passages(run)
         self.total = len(self._passages) - 1
         self._finished: Callable[[], object] = lambda: None
@@ -86,6 +90,7 @@ class Drive:
         elif same_flow(stop, expected):
             for change in changes(stop, expected):
                 self._note(f"Since the game's copy was made: {change}")
+            self._compare_writes(passage, reply.caused)
         else:
             self._differ(passage, stop, in_words(self._story, stop))
         if self.difference:
@@ -94,6 +99,23 @@ class Drive:
             self.done += 1
             self._play(game)
 
+    def _compare_writes(self, passage: Passage, caused: Sequence[records.Record]) -> None:
+        """Only a variable's first wrong value is told, since the later ones follow from it."""
+        if any(isinstance(step.command, Edit) for step in passage.steps):
+            return
+        last, wrote = passage.steps[-1], {}
+        for record in caused:
+            if isinstance(record, records.Wrote):
+                wrote[record.variable] = record.value
+            elif isinstance(record, records.Called):
+                wrote.update(record.writes or {})
+        for name, theirs in wrote.items():
+            if name not in self._apart and not as_good_as(ours := last.world.value(name, self._story), theirs):
+                self._apart.add(name)
+                self._note(
+                    f"By step {last.number} the game has set {name} to {show(theirs)}, and the run to {show(ours)}."
+                )
+
     def _differ(self, passage: Passage, stop: records.Stop | None, actual: str) -> None:
         last = passage.steps[-1]
         step = (stop and deciding_step(passage.steps[::-1], stop)) or passage.steps[0]
@@ -101,7 +123,9 @@ class Drive:
         expected = in_words(self._story, shown(last.state.prompt)) if last.state.prompt else "play going on"
         place = f", at {name_card(self._story, card)}" if card else ""
         contrast = menu_difference(self._story, stop, last.state)
-        message = f"Step {step.number}{place}. " + (contrast or f"The run has {expected}, but in the game comes {actual}.")
+        message = f"Step {step.number}{place}. " + (
+            contrast or f"The run has {expected}, but in the game comes {actual}."
+        )
         self.difference = Difference(step.number, 0, card, expected, actual, message)
 
 

@@ -1,6 +1,5 @@
 """A run that follows a game record by record, wherever the game goes."""
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import takewhile
@@ -11,6 +10,7 @@ from msgspec.structs import replace
 from tarinoi_debugger.session.live.overruling import as_the_game_did
 from tarinoi_debugger.session.live.wording import menu_difference
 from tarinoi_debugger.session.playlog import Difference, records
+from tarinoi_debugger.session.playlog.effects import as_good_as
 from tarinoi_debugger.session.playlog.replaying import Replayer
 from tarinoi_debugger.session.playlog.turns import Reaction, Turn
 from tarinoi_debugger.session.run.edits import Edit, SetSeen, SetVariable
@@ -20,7 +20,7 @@ from tarinoi_debugger.story.commands import Move, Next
 from tarinoi_debugger.story.events import Warned
 from tarinoi_debugger.story.runner import Phase
 from tarinoi_debugger.story.story import Story
-from tarinoi_debugger.story.values import is_number, same, show, tidy_value
+from tarinoi_debugger.story.values import same, show, tidy_value
 
 
 class Parting(NamedTuple):
@@ -147,7 +147,11 @@ class Follower(Replayer):
             session.now = base
             session.add(actual)
         if not (self._meddled or self._lost):
-            self._part(replace(found, step=session.now.number), expected, menu_difference(self._story, turn.stop, expected.state))
+            self._part(
+                replace(found, step=session.now.number),
+                expected,
+                menu_difference(self._story, turn.stop, expected.state),
+            )
         self._lost = not actual or isinstance(actual.events[-1], Warned)
         self._astray, self._owed_answer, self._detour = False, False, None
 
@@ -159,9 +163,7 @@ class Follower(Replayer):
                 continue
             self._impose(SetVariable(name, theirs, by_game=True))
             session.now.rested = True
-            # Some engines keep numbers in single precision.
-            rounded = is_number(ours) and is_number(theirs) and math.isclose(ours, theirs, rel_tol=1e-6)
-            if not (rounded or self._meddled or self._lost or turn.before or turn.after):
+            if not (as_good_as(ours, theirs) or self._meddled or self._lost or turn.before or turn.after):
                 sides = f"{name} set to {show(theirs)}", show(ours)
                 self._part(Difference(session.now.number, turn.stop_line, expected.state.card, *sides, ""), expected)
 

@@ -16,7 +16,10 @@ def menu_difference(story: Story, theirs: records.Stop | None, ours: State) -> s
     texts, games = {option.card: option.text for option in theirs.options}, offered(theirs)
 
     def named(cards: list[str]) -> str:
-        names = (quote_card(story, each) if story.card(each) else name_card(story, each, texts[each]) for each in cards[:_MOST_NAMED])
+        names = (
+            quote_card(story, each) if story.card(each) else name_card(story, each, texts[each])
+            for each in cards[:_MOST_NAMED]
+        )
         return ", ".join(names) + (f" and {len(cards) - _MOST_NAMED:,} more" if cards[_MOST_NAMED:] else "")
 
     added = [card for card in games if card not in ours.open_options]

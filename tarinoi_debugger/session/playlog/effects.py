@@ -65,12 +65,12 @@ class Effects:
             old = olds.get(variable, now)
             was = self.apart.get(variable, old)
             recorded = written.get(variable, was if self._complete and turn.stop else now)
-            if _alike(recorded, now):
+            if as_good_as(recorded, now):
                 self.apart = self.apart.discard(variable)
                 continue
             self.apart = self.apart.insert(variable, recorded)
             # A sum that went wrong earlier stays wrong, through no fault of the cards that add to it later.
-            if in_step and steps and (_alike(was, old) or _rises_differ(was, recorded, old, now)):
+            if in_step and steps and (as_good_as(was, old) or _rises_differ(was, recorded, old, now)):
                 self._blame(turn, writers.get(variable), steps[-1], variable, recorded, now)
 
     def _blame(self, turn: Turn, writer: Step | None, last: Step, variable: str, recorded: Value, now: Value) -> None:
@@ -103,7 +103,7 @@ class Effects:
         return changes
 
 
-def _alike(one: Value, other: Value) -> bool:
+def as_good_as(one: Value, other: Value) -> bool:
     if is_number(one) and is_number(other) and (one % 1 or other % 1):
         return isclose(one, other, rel_tol=_AS_NEAR_AS_FLOATS, abs_tol=_AS_NEAR_AS_FLOATS)
     return same(one, other)
@@ -111,7 +111,7 @@ def _alike(one: Value, other: Value) -> bool:
 
 def _rises_differ(was: Value, recorded: Value, old: Value, now: Value) -> bool:
     numbers = is_number(was) and is_number(recorded) and is_number(old) and is_number(now)
-    return numbers and not _alike(recorded - was, now - old)  # type: ignore[operator]
+    return numbers and not as_good_as(recorded - was, now - old)  # type: ignore[operator]
 
 
 def _figure(value: Value) -> str:
