@@ -79,11 +79,11 @@ class LogReview:
             run.stand_at(at)
             face_decision(run, found)
             at = run.now
-        self._stand((run, at), found.card)
+        self._stand((run, at), found.card if found.card != at.state.card else None)  # The board follows play.
         index, buttons = order.index(found), dict(self._renaming(opened))
         if order[1:]:
             following = partial(self._go_to, opened, places, order[(index + 1) % len(order)], "")
-            buttons[f"Next ({index + 1} of {len(order)})"] = following
+            buttons[f"Show next ({index + 1} of {len(order)})"] = following
         facts = opened.log.recording.in_words()
         if isinstance(found, Difference):
             guesses = [each.in_words() for each in opened.renames if not each.certain]

@@ -46,7 +46,7 @@ class TriagePanel(Panel):
         self._summary: Summary | None = None
         self._replayed_on: Project | None = None
         self._listed = _AT_ONCE
-        self._unfolded: dict[int, int] = {}  # How many of a group's logs are listed.
+        self._current = self._logs_listed = 0
         opener.changed.connect(self.request_refresh)
         opener.arrived.connect(self._forget)
 
@@ -59,7 +59,7 @@ class TriagePanel(Panel):
 
         def show(summary: Summary) -> None:
             self._folder, self._summary, self._replayed_on = folder, summary, project
-            self._listed, self._unfolded = _AT_ONCE, {}
+            self._listed, self._current, self._logs_listed = _AT_ONCE, 0, 0
             self.filled.emit()
             self.request_refresh()
             self.page.scroll_to_top()
@@ -106,38 +106,42 @@ class TriagePanel(Panel):
         self.page.show_rows(rows)
 
     def _group_rows(self, number: int, group: Group, total: int) -> list[Row]:
+        """One line, but for the group that was last gone to."""
         c, dot = colors(), words(" · ", colors().muted)
-        mark = words(
-            f"{len(group.logs):,} of {total:,}", c.bad if group.is_incident else c.warning, bold=True, small=True
+        share, color = f"{len(group.logs):,} of {total:,}", c.bad if group.is_incident else c.warning
+        title = Row(
+            runs=(words(group.title, c.text, bold=number == self._current),),
+            mark=words(share, color, bold=True, small=True),
+            aside=words(shorten(group.board or "", 24), c.muted, small=True),
+            lead=Lead.PILL,
+            deed=Deed(self._choose, (number, 0)),
+            tip=shorten(group.message, 400),
         )
-        deed = Deed(self._choose, (number, 0))
-        links = [link("Go there", self._choose, number, 0), dot]
-        links += [link("Copy ticket", self._write_up, number, False)]
-        links += [dot, link("Save short log…", self._write_up, number, True)] if group.is_incident else []
-        listed = self._unfolded.get(number, 0)
-        links += [dot, link("Hide logs" if listed else "List logs", self._unfold, number, 0 if listed else _AT_ONCE)]
-        board = f"On {group.board}. " if group.board else ""
-        rows = [
-            Row(runs=(words(group.title, c.text),), mark=mark, lead=Lead.PILL, space=8, deed=deed),
-            Row(runs=(words(shorten(board + group.message, 400), c.muted),), indent=_INDENT),
-            note("", *links, indent=_INDENT, space=0),
-        ]
+        if number != self._current:
+            return [title]
+        links = [link("Copy ticket", self._write_up, number, False), dot]
+        links += [link("Save short log…", self._write_up, number, True), dot] if group.is_incident else []
+        listed = self._logs_listed
+        links += [link("Hide logs" if listed else "List logs", self._list_logs, 0 if listed else _AT_ONCE)]
+        rows = [title, note("", *links, indent=_INDENT, space=0)]
         for index, each in enumerate(group.logs[:listed]):
             times = f", {each.times:,} times" if each.times > 1 else ""
             name = link(str(Path(each.log).relative_to(self._folder)), self._choose, number, index)
             rows.append(note("", name, words(f" step {each.step:,}{times}", c.muted), indent=2 * _INDENT, space=0))
         if 0 < listed < len(group.logs):
-            more = link(count(len(group.logs) - listed, "more log"), self._unfold, number, listed + _AT_ONCE)
+            more = link(count(len(group.logs) - listed, "more log"), self._list_logs, listed + _AT_ONCE)
             rows.append(note("", more, indent=2 * _INDENT, space=0))
         return rows
 
     def _choose(self, number: int, index: int) -> None:
         if self._summary:
             group = self._summary.groups[number]
+            self._current, self._logs_listed = number, self._logs_listed if number == self._current else 0
+            self.refresh()
             self.chosen.emit(group, group.logs[index])
 
-    def _unfold(self, number: int, listed: int) -> None:
-        self._unfolded[number] = listed
+    def _list_logs(self, listed: int) -> None:
+        self._logs_listed = listed
         self.refresh()
 
     def _list_more(self) -> None:

@@ -52,7 +52,7 @@ def test_a_folder_of_logs_is_a_list_that_leads_to_each_incident(qtbot, window, t
     assert all(words in page.text() for words in ("2 of 4", "Dead end at “Line trap.”", "1 fine", "holds no play"))
 
     with qtbot.waitSignal(window.opener.changed):
-        click(qtbot, page.control("Go there"))
+        click(qtbot, page.control("Dead end at"))
     assert (place(window), window.logs.strip.headline.text()) == ("trap", "✕ stuck1.playlog: dead end at step 8")
     assert dock(window, "Why").isVisible()
     click(qtbot, page.control("List logs"))
@@ -70,9 +70,9 @@ def test_the_strip_goes_through_all_that_a_log_has(qtbot, window, tmp_path):
     commands = *BEGIN, Choose("chat"), Next(), Next(), Choose("trap"), *BEGIN, *BYE
     strip = opened(qtbot, window, record(tmp_path / "run.playlog", *commands, cards=earlier))
     assert "differs at step 5" in strip.headline.text()
-    click(qtbot, strip.button("Next (1 of 2)"))
+    click(qtbot, strip.button("Show next (1 of 2)"))
     assert (place(window), "dead end" in strip.headline.text()) == ("trap", True)
-    click(qtbot, strip.button("Next (2 of 2)"))
+    click(qtbot, strip.button("Show next (2 of 2)"))
     assert (place(window), strip.recorded.isVisible()) == ("chat", True)
 
 
