@@ -11,8 +11,8 @@ from tarinoi_debugger.base import limits
 from tarinoi_debugger.base.errors import InputError, file_errors
 from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.session.console.wording import Level, Meaning, meaning_of
-from tarinoi_debugger.session.explain.script_errors import script_error_meaning
 from tarinoi_debugger.story.phrases import full_stop
+from tarinoi_debugger.story.script_errors import script_error_meaning
 from tarinoi_debugger.story.story import Story
 
 _LONGEST_LINE = 4000

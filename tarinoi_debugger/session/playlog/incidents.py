@@ -5,13 +5,13 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from tarinoi_debugger.session.explain.script_errors import script_error_meaning
 from tarinoi_debugger.session.playlog import records
 from tarinoi_debugger.session.playlog.turns import Turn
 from tarinoi_debugger.session.run.history import calls_in
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.events import Cause, Ended
 from tarinoi_debugger.story.phrases import full_stop, leaf, one_line, quote_card, shorten
+from tarinoi_debugger.story.script_errors import script_error_meaning
 from tarinoi_debugger.story.story import Story
 
 _QUOTED = 300
