@@ -1,14 +1,10 @@
-"""Which cards and wires have been played, by one run or by a folder of logs."""
+"""Which cards and wires have been played."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import takewhile
-from pathlib import Path
 
-from tarinoi_debugger.base.errors import InputError, file_errors
-from tarinoi_debugger.base.progress import Progress, stage
-from tarinoi_debugger.session.playlog import PlayLog, read_log, replay
-from tarinoi_debugger.session.playlog.finding import find_logs
+from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.session.run.timeline import Timeline
 from tarinoi_debugger.story.graph import END
@@ -57,33 +53,3 @@ def count_lines(story: Story, progress: Progress) -> Counter[str]:
         progress("Counting lines")
         lines[card.board] += card.kind == "line"
     return lines
-
-
-def cover_logs(
-    story: Story, folder: Path, story_for: Callable[[PlayLog], Story], progress: Progress
-) -> tuple[Coverage, int, list[str]]:
-    """The coverage, how many logs went into it, and a sentence for each log that is unusable or no longer holds."""
-    coverage, used, troubles = Coverage(story), 0, []
-    with file_errors(folder, "read"):
-        paths = [path for path in find_logs([folder], stage(progress, "Looking for logs")) if path != folder]
-    for done, path in enumerate(paths):
-
-        def tick(doing: str = "", done: int = 0, total: int = 0, replayed: int = done) -> None:
-            progress("Replaying logs", replayed, len(paths))
-
-        tick()
-        try:
-            log = read_log(path)
-            outcome = replay(story_for(log), log, tick)
-        except InputError as error:
-            troubles.append(f"Left out: {str(error).replace(str(path), str(path.relative_to(folder)))}")
-            continue
-        used += 1
-        session, difference = outcome.session, outcome.difference
-        # From the difference on, the steps are the story's of today and not the player's.
-        coverage.add(session.steps[: difference.step if difference else None])
-        for branch in session.branches:
-            coverage.add(branch.backward())
-        if difference:
-            troubles.append(f"Counted in part: {path.relative_to(folder)}. {difference.message}")
-    return coverage, used, troubles

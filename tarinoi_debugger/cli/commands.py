@@ -8,6 +8,7 @@ import typer
 from tarinoi_debugger import __version__
 from tarinoi_debugger.cli import bindings, drive, export, reach, rename, sync, window
 from tarinoi_debugger.cli.check.command import check
+from tarinoi_debugger.cli.cover.command import cover
 from tarinoi_debugger.cli.play.command import play
 from tarinoi_debugger.cli.replay.command import replay
 from tarinoi_debugger.cli.serve.command import serve
@@ -23,6 +24,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "rename": rename.rename,
     "reach": reach.reach,
     "check": check,
+    "cover": cover,
     "bindings": bindings.bindings,
     "export": export.export,
     "sync": sync.sync,

@@ -107,6 +107,15 @@ def quote_start(story: Story, card_id: str) -> str:
     return f"“{shorten(start_title(story, card_id))}”"
 
 
+def board_path(story: Story, card_id: str | None) -> str:
+    """The card's board, with its folders."""
+    card = story.card(card_id or "")
+    if card is None:
+        return "the project"
+    board = story.boards[card.board]
+    return " › ".join((*board.folder, board.label))
+
+
 def rules_note(story: Story) -> str:
     """To follow the story's title: the rules, if there is a choice of them."""
     return f", under the {story.rules} rules" if story.counterpart else ""

@@ -9,8 +9,10 @@ import typer
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.cli.check.search_options import (
+    Boards,
     Budget,
     GamePath,
+    Starts,
     TimeLimit,
     VariableMode,
     Variables,
@@ -30,13 +32,8 @@ class FailOn(StrEnum):
 
 def check(
     source: Source,
-    start: Annotated[
-        list[str] | None, typer.Option(metavar="CARD", help="Report only this card's dialogue. May be repeated.")
-    ] = None,
-    board: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="Report only this board, or folder of boards. May be repeated."),
-    ] = None,
+    start: Starts = None,
+    board: Boards = None,
     rules: RulesOption = None,
     committed_only: CommittedOnly = False,
     world: WorldFile = None,

@@ -6,10 +6,11 @@ from pathlib import Path
 from tarinoi_debugger.analysis.findings import EXPECTATION_BROKEN, Finding
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
 from tarinoi_debugger.app.check_report import CheckReport
-from tarinoi_debugger.cli.check.text import board_of, details, unknown_expectation, unknown_start, way_there
+from tarinoi_debugger.cli.check.text import details, unknown_expectation, unknown_start, way_there
 from tarinoi_debugger.cli.junit import JunitCase, JunitOutcome, write_junit
 from tarinoi_debugger.cli.streams import print_json
 from tarinoi_debugger.session.run.script import format_command
+from tarinoi_debugger.story.phrases import board_path
 
 
 def write_report(path: Path, report: CheckReport) -> None:
@@ -39,7 +40,7 @@ def _cases(report: CheckReport) -> Iterator[JunitCase]:
 
 def _case(report: CheckReport, name: str, finding: Finding) -> JunitCase:
     outcome: JunitOutcome = "failure" if report.fails(finding) else "skipped" if report.accepted(finding) else "passed"
-    lines = [f"{finding.severity}: {board_of(report.story, finding.card)}", *details(report, finding)]
+    lines = [f"{finding.severity}: {board_path(report.story, finding.card)}", *details(report, finding)]
     return JunitCase(name, outcome, finding.message, "\n".join(lines))
 
 

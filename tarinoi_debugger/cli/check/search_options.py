@@ -24,6 +24,13 @@ class VariableMode(StrEnum):
     any = "any"
 
 
+Starts = Annotated[
+    list[str] | None, typer.Option("--start", metavar="CARD", help="Report only this card's dialogue. May be repeated.")
+]
+Boards = Annotated[
+    list[str] | None,
+    typer.Option("--board", metavar="NAME", help="Report only this board, or folder of boards. May be repeated."),
+]
 Variables = Annotated[
     VariableMode,
     typer.Option(

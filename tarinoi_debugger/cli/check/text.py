@@ -14,7 +14,7 @@ from tarinoi_debugger.app.check_report import CheckReport
 from tarinoi_debugger.app.folding import MOST_UNFOLDED, Issue, issues, rows
 from tarinoi_debugger.app.headline import headline
 from tarinoi_debugger.story.commands import Choose, Start
-from tarinoi_debugger.story.phrases import count, harmless, quote_card, quote_start
+from tarinoi_debugger.story.phrases import board_path, count, harmless, quote_card, quote_start
 from tarinoi_debugger.story.story import Story
 
 _MOST_CHOICES = 12
@@ -43,7 +43,7 @@ def _lines(report: CheckReport, unfolded: bool) -> Iterator[str]:
     else:
         ranks = {id(finding): rank for rank, finding in enumerate(findings)}
         listed = rows(story, sorted(new, key=lambda issue: ranks[id(issue.first)]))
-    for board, on_board in groupby(listed, lambda row: board_of(story, row[0].first.card)):
+    for board, on_board in groupby(listed, lambda row: board_path(story, row[0].first.card)):
         yield f"In {board}:"
         for row in on_board:
             yield from (f"  {line}" for line in (_folded(row) if row[1:] else _issue(report, row[0])))
@@ -140,7 +140,7 @@ def way_there(story: Story, witness: Witness) -> Iterator[str]:
 
 
 def unknown_start(report: CheckReport, start: str) -> str:
-    name = f"{board_of(report.story, start)} › {quote_start(report.story, start)} ({start})"
+    name = f"{board_path(report.story, start)} › {quote_start(report.story, start)} ({start})"
     status = report.status(start)
     if status.dead_ends:
         return f"the search of {name} is not complete, because {status.reason}."
@@ -149,11 +149,3 @@ def unknown_start(report: CheckReport, start: str) -> str:
 
 def unknown_expectation(judgement: Judgement) -> str:
     return f"“{judgement.expectation.name}” is neither proved nor found broken, because {judgement.reason}."
-
-
-def board_of(story: Story, card_id: str | None) -> str:
-    card = story.card(card_id or "")
-    if card is None:
-        return "the project"
-    board = story.boards[card.board]
-    return " › ".join((*board.folder, board.label))

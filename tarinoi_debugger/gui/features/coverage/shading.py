@@ -1,5 +1,6 @@
 """Coverage in the window: whose play is shaded on the board, and the legend beneath it."""
 
+import os
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -7,7 +8,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QRectF, Signal
 from PySide6.QtGui import QPainter
 
-from tarinoi_debugger.analysis.coverage import Coverage, count_lines, cover_logs
+from tarinoi_debugger.analysis.coverage import Coverage, count_lines
+from tarinoi_debugger.app.cover.logs import cover_logs
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.board.painting.shading import Shading
 from tarinoi_debugger.gui.board.view import BoardView
@@ -19,7 +21,6 @@ from tarinoi_debugger.gui.widgets.file_dialogs import ask_for_folder
 from tarinoi_debugger.gui.widgets.rows import Row, link, note, words
 from tarinoi_debugger.gui.workspace.opening import Opener
 from tarinoi_debugger.gui.workspace.workspace import Workspace
-from tarinoi_debugger.session.playlog import PlayLog
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.phrases import count, shorten
 from tarinoi_debugger.story.story import Project, Story
@@ -160,8 +161,7 @@ def _measure(project: Project, story: Story, folder: Path | None, report: Progre
     lines = count_lines(story, report)
     if folder is None:
         return lines, Coverage(story), 0, []
-
-    def story_for(log: PlayLog) -> Story:
-        return log.story_in(project, committed_only=story.committed_only)
-
-    return lines, *cover_logs(story, folder, story_for, report)
+    played = cover_logs(project, story, [folder], report)
+    troubles = [f"Left out: {each}" for each in played.unusable if not each.startswith(f"{folder}: ")]
+    troubles += [f"Counted in part: {each}" for each in played.in_part]
+    return lines, played.coverage, len(played.logs), [each.replace(f"{folder}{os.sep}", "") for each in troubles]

@@ -1,0 +1,1 @@
+"""Which lines have been played, which are left, and a plan for playing those."""
