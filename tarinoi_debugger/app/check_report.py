@@ -1,6 +1,6 @@
 """A whole check, judged: which findings a baseline accepts, and which fail."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -115,12 +115,12 @@ class CheckReport(Check):
     def script(self, witness: Witness) -> list[Action | StepOnce]:
         return script_for(self.story, self.world, witness.commands)
 
-    def write_witnesses(self, folder: Path) -> None:
+    def write_witnesses(self, folder: Path, findings: Iterable[Finding] | None = None) -> None:
         from tarinoi_debugger.session.playlog import write_log
 
         with file_errors(folder, "write"):
             folder.mkdir(parents=True, exist_ok=True)
-        for finding in self.findings:
+        for finding in self.findings if findings is None else findings:
             if finding.witness and finding.witness.commands:
                 player = Player(Session(self.story, self.world))
                 for command in script_for(self.story, self.world, map(as_assumed, finding.witness.commands)):

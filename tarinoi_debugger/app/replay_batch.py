@@ -1,7 +1,7 @@
 """Replaying many logs on one project. What goes wrong with one log is that log's result, and the rest go on."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from itertools import count
 from pathlib import Path
 
@@ -43,7 +43,7 @@ class Summary(Struct):
 
 
 class Batch:
-    """`opened` is given the first story that a log plays on."""
+    """`opened` is given the first story that a log plays on. `renames` are the variables known to have new names."""
 
     def __init__(
         self,
@@ -53,12 +53,13 @@ class Batch:
         rules: str | None = None,
         committed_only: bool = False,
         opened: Callable[[Story], None] | None = None,
+        renames: Mapping[str, str] | None = None,
     ) -> None:
         self.triage = Triage()
         self._project = project
         self._rules = rules
         self._committed_only = committed_only
-        self._opened = opened
+        self._opened, self._renames = opened, renames
         self._taken = {log.resolve() for log in logs}
 
     def run(
@@ -97,7 +98,7 @@ class Batch:
     def read(self, path: Path) -> PlayLog:
         if path.is_dir():
             raise InputError(f"{path}: there is no play log in this folder.")
-        log = read_for(self._project, path, self.story)
+        log = read_for(self._project, path, self.story, self._renames)
         if not log.holds_play:
             raise InputError(f"{path}: {NO_PLAY}")
         return log

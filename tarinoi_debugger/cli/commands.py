@@ -9,6 +9,7 @@ from tarinoi_debugger import __version__
 from tarinoi_debugger.cli import bindings, drive, export, reach, rename, sync, window
 from tarinoi_debugger.cli.check.command import check
 from tarinoi_debugger.cli.cover.command import cover
+from tarinoi_debugger.cli.diff.command import diff
 from tarinoi_debugger.cli.play.command import play
 from tarinoi_debugger.cli.replay.command import replay
 from tarinoi_debugger.cli.serve.command import serve
@@ -25,6 +26,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "reach": reach.reach,
     "check": check,
     "cover": cover,
+    "diff": diff,
     "bindings": bindings.bindings,
     "export": export.export,
     "sync": sync.sync,

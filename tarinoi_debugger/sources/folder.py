@@ -4,7 +4,7 @@ import json
 import os
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -40,10 +40,10 @@ class SeveralProjects(InputError):
 def is_checkout_file(path: Path) -> bool:
     name = path.name.casefold()
     is_index = name == "manifest.json" and path.with_name("collection.json").is_file()
-    return is_index or _holds_documents(name)
+    return is_index or holds_documents(name)
 
 
-def _holds_documents(name: str) -> bool:
+def holds_documents(name: str) -> bool:
     return name.casefold() == "collection.json" or bool(_BUCKET.fullmatch(name))
 
 
@@ -74,24 +74,36 @@ def _search(top: Path) -> Iterator[tuple[Path, bool]]:
 
 def _is_boards(folder: Path) -> bool:
     """A game's repository may well have another folder of that name, for its art."""
-    return folder.name.casefold() == "boards" and any(_holds_documents(file.name) for file in folder.glob("*/*"))
+    return folder.name.casefold() == "boards" and any(holds_documents(file.name) for file in folder.glob("*/*"))
 
 
 def read_folder(root: Path, progress: Progress) -> Documents:
     """Like the official importer, this reads every bucket and never `manifest.json`, whose shape is unpublished."""
-    documents, files, size = Documents(), [], 0
+    documents, files = Documents(), []
 
     def report_unreadable(error: OSError) -> None:
         documents.report(f"This folder cannot be read: {error.strerror}.", error.filename)
 
     for folder, children, names in os.walk(root, onerror=report_unreadable):
         children[:] = sorted(child for child in children if not child.startswith("."))
-        files += [Path(folder, name) for name in sorted(names) if _holds_documents(name)]
+        files += [Path(folder, name) for name in sorted(names) if holds_documents(name)]
+    return read_files(str(root), files, _content, documents, progress)
+
+
+def _content(path: Path) -> bytes:
+    limits.check_size(path, limits.FILE_BYTES)
+    with file_errors(path):
+        return path.read_bytes()
+
+
+def read_files(
+    root: str, files: Sequence[Path], content_of: Callable[[Path], bytes], documents: Documents, progress: Progress
+) -> Documents:
+    """Add a checkout's files to the documents, wherever they are kept."""
+    size = 0
     for done, path in enumerate(files):
         try:
-            limits.check_size(path, limits.FILE_BYTES)
-            with file_errors(path):
-                content = path.read_bytes().removeprefix(BOM_UTF8)
+            content = content_of(path).removeprefix(BOM_UTF8)
         except InputError as error:
             documents.report(str(error), "")
             continue

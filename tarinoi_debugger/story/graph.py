@@ -13,6 +13,8 @@ END = "flow:end"
 JUMP_PIN = "jump"
 DEFAULT_PIN = "default"
 """A Tarinoi card's ordinary way out, and a playbook node's fall-through."""
+PLACE = "Place on the board"
+"""The name of that field in a `FieldChange`."""
 DECORATIONS = frozenset({"annotation", "backdrop"})
 
 TarinoiKind = Literal["start", "line", "blank", "media", "jump", "annotation", "backdrop"]
@@ -119,11 +121,15 @@ class CardDigest(Struct, frozen=True, gc=False):
 
 
 class FieldChange(Struct, frozen=True):
-    """A field that a draft changes, in words. A side that lacks the field is empty."""
+    """A field that a draft, or any later version, changes, in words. A side that lacks the field is empty.
+
+    `is_data`: it is for the game to use, and is none of the card's words, wires, logic or place.
+    """
 
     field: str
     committed: str
     draft: str
+    is_data: bool = False
 
 
 class CardDetails(Struct, frozen=True):

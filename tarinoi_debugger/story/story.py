@@ -11,7 +11,7 @@ from tarinoi_debugger.base.errors import Problem
 from tarinoi_debugger.story.declarations import Function, Speaker, VariableDeclaration
 from tarinoi_debugger.story.expressions import Call, Expression
 from tarinoi_debugger.story.format import Format
-from tarinoi_debugger.story.graph import Board, Card, CardDetails, CardDigest
+from tarinoi_debugger.story.graph import Board, Card, CardDetails, CardDigest, FieldChange
 from tarinoi_debugger.story.outline import Places
 from tarinoi_debugger.story.runner import Runner
 from tarinoi_debugger.story.usage import Usage
@@ -87,6 +87,15 @@ class Story(ABC):
     def share_cards(self, older: "Story") -> None:
         """Spare decoding the cards that an older version has decoded, and that have not changed."""
         return
+
+    def stored_alike(self, older: "Story", card_id: str) -> bool:
+        """A quick way to tell that a card of both versions has not changed. False says nothing."""
+        return False
+
+    def changes_from(self, older: "Story", was: str, now: str) -> tuple[FieldChange, ...]:
+        """What differs in a card, given by its id in each version."""
+        before, after = older[was].text, self[now].text
+        return () if before == after else (FieldChange("Line", before, after),)
 
     def card_id(self, name: str) -> str:
         """The card that a user means by this: an id or, where start points have names, such a name."""

@@ -38,6 +38,8 @@ def compare_versions(old: Story, new: Story, progress: Progress = no_progress) -
             continue
         if now != was:
             changes.renamed[was] = now
+        elif new.stored_alike(old, now):
+            continue
         one, other = old.digest(was), new.digest(now)
         if one.place != other.place:
             shifted.add(now)

@@ -44,34 +44,39 @@ def _case(report: CheckReport, name: str, finding: Finding) -> JunitCase:
     return JunitCase(name, outcome, finding.message, "\n".join(lines))
 
 
+def way_as_json(report: CheckReport, witness: Witness | None) -> dict[str, object]:
+    if witness is None:
+        return {"commands": None, "assumptions": ()}
+    return {"commands": list(map(format_command, report.script(witness))), "assumptions": witness.assumptions}
+
+
+def finding_as_json(report: CheckReport, finding: Finding, way: dict[str, object]) -> dict[str, object]:
+    return {
+        "code": finding.code,
+        "severity": finding.severity,
+        "card": finding.card,
+        "cause": finding.cause,
+        "start": finding.start,
+        "message": finding.message,
+        **way,
+        "id": finding.id,
+        "detail": finding.detail or None,
+        "behind": finding.behind,
+        "place": finding.place or None,
+        "accepted": report.accepted(finding),
+        "log": str(report.logs[finding.identity]) if finding.identity in report.logs else None,
+    }
+
+
 def print_as_json(report: CheckReport) -> None:
-    scripts: dict[int, list[str]] = {}  # A broken expectation and its finding share one way.
+    ways: dict[int, dict[str, object]] = {}  # A broken expectation and its finding share one way.
 
     def way(witness: Witness | None) -> dict[str, object]:
-        if witness is None:
-            return {"commands": None, "assumptions": ()}
-        if id(witness) not in scripts:
-            scripts[id(witness)] = list(map(format_command, report.script(witness)))
-        return {"commands": scripts[id(witness)], "assumptions": witness.assumptions}
+        if id(witness) not in ways:
+            ways[id(witness)] = way_as_json(report, witness)
+        return ways[id(witness)]
 
-    findings = [
-        {
-            "code": finding.code,
-            "severity": finding.severity,
-            "card": finding.card,
-            "cause": finding.cause,
-            "start": finding.start,
-            "message": finding.message,
-            **way(finding.witness),
-            "id": finding.id,
-            "detail": finding.detail or None,
-            "behind": finding.behind,
-            "place": finding.place or None,
-            "accepted": report.accepted(finding),
-            "log": str(report.logs[finding.identity]) if finding.identity in report.logs else None,
-        }
-        for finding in report.findings
-    ]
+    findings = [finding_as_json(report, finding, way(finding.witness)) for finding in report.findings]
     starts = [
         {
             "card": start,

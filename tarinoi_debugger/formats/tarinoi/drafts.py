@@ -1,10 +1,10 @@
-"""What a draft changes in its committed card."""
+"""What a draft, or any later version, changes in a card."""
 
 import json
 
 from tarinoi_debugger.formats.tarinoi.documents import Document, flag
 from tarinoi_debugger.formats.tarinoi.fields import items, mapping, records, text
-from tarinoi_debugger.story.graph import FieldChange
+from tarinoi_debugger.story.graph import PLACE, Card, FieldChange
 from tarinoi_debugger.story.phrases import card_title, shorten
 from tarinoi_debugger.story.story import Story
 
@@ -14,23 +14,36 @@ _LABELS = {
     "line_mode": "Line mode",
     "output_selector": "Picks a pin by",
     "template_ref": "Template",
-    "geo": "Place on the board",
+    "geo": PLACE,
 }
+_NO_DATA = ("base_ref", "geo", "output_selector")
 _TAKEN_APART = ("data", "input_pin", "output_pins", "connections", "shown_once")
 
 _Field = tuple[str, str]
 """A label, and the part of the payload that it is from: an author may call a property “Board”."""
 
 
-def changes(story: Story, committed: Document, draft: Document) -> tuple[FieldChange, ...]:
-    before, after = _fields(story, committed), _fields(story, draft)
+def changes(story: Story, committed: Document, draft: Document, older: Story | None = None) -> tuple[FieldChange, ...]:
+    """`older` is the story that `committed` is from, if that is another."""
+    before, after = _fields(older or story, committed), _fields(story, draft)
+    card = story[draft.document_id or ""]
     found = []
     for field in after | before:
         (old, old_words), (new, new_words) = before.get(field, ("", "")), after.get(field, ("", ""))
         if old != new:
             # Two boards, or two cards at the end of a wire, may be called the same.
-            found.append(FieldChange(field[0], *((old, new) if old_words == new_words else (old_words, new_words))))
+            sides = (old, new) if old_words == new_words else (old_words, new_words)
+            found.append(FieldChange(field[0], *sides, is_data=_is_data(card, field, old, new)))
     return tuple(found)
+
+
+def _is_data(card: Card, field: _Field, old: str, new: str) -> bool:
+    label, part = field
+    if not part.startswith("data."):
+        return label == "Board" or (part not in ("", *_NO_DATA) and (card.kind == "line" or new != card.text))
+    is_effect = all(side.startswith("Fn.") for side in (old, new) if side)
+    is_words = part == "data.line" or (card.kind != "line" and new == card.text != "")
+    return not (is_effect or is_words or (card.kind == "jump" and label in ("target", "target_card_id")))
 
 
 def _fields(story: Story, document: Document) -> dict[_Field, tuple[str, str]]:

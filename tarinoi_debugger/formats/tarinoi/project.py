@@ -26,7 +26,7 @@ from tarinoi_debugger.formats.tarinoi.runner import TarinoiRunner
 from tarinoi_debugger.story.declarations import Function, Speaker, VariableDeclaration
 from tarinoi_debugger.story.expressions import Call, Entity, Expression, ListOption, Variable, walk
 from tarinoi_debugger.story.format import TARINOI
-from tarinoi_debugger.story.graph import Board, Card, CardDetails, CardDigest
+from tarinoi_debugger.story.graph import Board, Card, CardDetails, CardDigest, FieldChange
 from tarinoi_debugger.story.story import Project, Story
 from tarinoi_debugger.story.values import Value
 
@@ -141,6 +141,15 @@ class TarinoiStory(Story):
             for card_id, card in list(older._cards.items()):
                 if (document := self._documents.get(card_id)) and _SOURCE(document) == _SOURCE(before[card_id]):
                     self._cards.setdefault(card_id, card)
+
+    def stored_alike(self, older: Story, card_id: str) -> bool:
+        return isinstance(older, TarinoiStory) and (
+            _SOURCE(older._documents[card_id]) == _SOURCE(self._documents[card_id])
+        )
+
+    def changes_from(self, older: Story, was: str, now: str) -> tuple[FieldChange, ...]:
+        assert isinstance(older, TarinoiStory)
+        return changes(self, older._documents[was], self._documents[now], older)
 
     def details(self, card_id: str) -> CardDetails:
         document = self._documents[card_id]

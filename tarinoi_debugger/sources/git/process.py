@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -30,17 +30,29 @@ class GitFailed(InputError):
 
 def run_git(*arguments: str, progress: Progress, config: Mapping[str, str] | None = None) -> str:
     """What git printed. `config` holds for this run only, and is written nowhere."""
-    with tempfile.TemporaryFile() as out, tempfile.TemporaryDirectory() as scratch:
+    return _output(arguments, _environment(config or {}), b"", progress).decode(errors="replace").strip()
+
+
+def ask_git(*arguments: str, progress: Progress, given: bytes = b"") -> bytes:
+    """What git printed about a user's own repository. It may reach no remote, so a partial clone fetches nothing."""
+    offline = {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"}
+    return _output(arguments, _environment({"core.fsmonitor": "false"}) | offline, given, progress)
+
+
+def _output(arguments: Sequence[str], environment: Mapping[str, str], given: bytes, progress: Progress) -> bytes:
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as source, tempfile.TemporaryDirectory() as scratch:
+        source.write(given)
+        source.seek(0)
         log = Path(scratch, "log")
         with log.open("wb") as err:
             try:
                 # In a session of its own it has no terminal, where ssh would ask for a passphrase.
                 process = subprocess.Popen(
                     ["git", *arguments],
-                    stdin=subprocess.DEVNULL,
+                    stdin=source,
                     stdout=out,
                     stderr=err,
-                    env=_environment(config or {}),
+                    env=environment,
                     start_new_session=True,
                     creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
                 )
@@ -57,7 +69,7 @@ def run_git(*arguments: str, progress: Progress, config: Mapping[str, str] | Non
             lines = [line.strip() for line in _tail(log).splitlines() if line.strip() and not _CHATTER.search(line)]
             raise GitFailed("\n".join(lines[-6:]))
         out.seek(0)
-        return out.read().decode(errors="replace").strip()
+        return out.read()
 
 
 def _environment(config: Mapping[str, str]) -> dict[str, str]:

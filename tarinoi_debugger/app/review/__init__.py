@@ -1,0 +1,1 @@
+"""What an edit changed: in the cards, and in what can happen."""
