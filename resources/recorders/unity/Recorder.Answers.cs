@@ -58,7 +58,7 @@ namespace Tarinoi.PlayLogs
             var now = Values.ToJson(value);
             if (_logged.TryGetValue(variable, out var last) && JToken.DeepEquals(last, now)) return;
             _logged[variable] = now;
-            Write(new JObject { ["kind"] = "read", ["variable"] = variable, ["value"] = now });
+            Write(new JObject { ["kind"] = "read", ["variable"] = variable, ["value"] = now, ["looked"] = true });
         });
 
         public void OnReadFailed(Exception error) => Safely(() =>

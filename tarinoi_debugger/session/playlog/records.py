@@ -116,6 +116,7 @@ class Called(Line, tag="called"):
 class Read(Line, tag="read"):
     variable: str
     value: Value
+    looked: bool | None = None
 
 
 class Wrote(Line, tag="wrote"):

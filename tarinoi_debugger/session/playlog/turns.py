@@ -100,7 +100,10 @@ class Turns:
 
     def add(self, record: records.Record, line: int = 0) -> list[Turn]:
         self._turns = []
-        if self._open.aborted and isinstance(record, records.Set | records.MarkSeen):
+        looked = isinstance(record, records.Read) and record.looked
+        if (looked and self._open.stop) or (
+            self._open.aborted and (looked or isinstance(record, records.Set | records.MarkSeen))
+        ):
             self._close()
         turn = self._open
         match record:
@@ -124,6 +127,8 @@ class Turns:
                 self._call(record, line)
             case records.Read(variable, value):
                 self._observe(variable, tidy_value(value))
+                if not looked:  # Or else it was an attached debugger that asked, and not the dialogue.
+                    self._touched.add(variable)
             case records.Wrote(variable, value):
                 self._note_write(variable, value)
                 self._writes[variable] += 1
@@ -209,7 +214,7 @@ class Turns:
         if self._open.command:
             self._close()
         elif not (self._open.calls or self._open.written):
-            self._touched = set()  # Reads alone are no part of the command: an attached debugger asked for them.
+            self._touched = set()  # Reads alone are no part of the command: the game itself may have made them.
         self._commands, self._thrown = self._commands + 1, None
         self._open.command, self._open.line, self._open.number = command, line, self._commands
 
@@ -252,15 +257,12 @@ class Turns:
             self._unbound.remove(call.function)
             self._open.before.append(SetStub(call.function, None))
 
-    def _know(self, variable: str, value: Value) -> None:
-        self.known[variable] = value
-        self._touched.add(variable)
-
     def _note_write(self, variable: str, value: Value) -> None:
         if self._open.written is None:
             self._open.written = {}
         self._open.written[variable] = tidy_value(value)
-        self._know(variable, value)
+        self.known[variable] = value
+        self._touched.add(variable)
 
     def _observe(self, variable: str, value: Value) -> None:
         # Only a surprise is imposed on the replay. Imposing every read would undo an edit to the dialogue's effects.
@@ -268,7 +270,7 @@ class Turns:
             self._open.first_reads.append(SetVariable(variable, value, by_game=True))
         elif not same(self.known[variable], value):
             self._game_set(variable, value)
-        self._know(variable, value)
+        self.known[variable] = value
 
     def _game_set(self, variable: str, value: Value) -> None:
         """Until the turn has used the variable, it makes no difference to change it ahead of the command."""

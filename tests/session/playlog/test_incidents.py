@@ -187,3 +187,20 @@ def test_a_log_tells_of_its_game(replayed, path):
     replayed(START, said("a") | {"t": 125}, **facts)
     told = "Recorded in Godot 4.6, build 1.2, begun 2026-03-01T14:05:00Z, 2:05 long, with a history store."
     assert read_log(path).recording.in_words() == told
+
+
+LOOK = value("read", False, looked=True)
+GATED = [npc("yes", when="Var.v.f", y=-1), variable("f", False)]
+
+
+@pytest.mark.parametrize("edit", [value("set", True, by_game=True), value("read", True)])
+def test_a_look_within_a_step_is_no_use_of_the_variable(replayed, edit):
+    result = replayed(START, said("a"), NEXT, LOOK, edit, said("yes"), cards=[npc("a", "yes", "b"), *GATED])
+    assert (result.difference, result.effects) == (None, [])
+
+
+def test_what_a_look_finds_after_a_stall_did_not_cause_it(replayed):
+    stall = value("read", False), {"kind": "error"}
+    cards = start("s", "yes", "x"), card("x", "gone"), *GATED
+    result = replayed(START, *stall, value("read", True, looked=True), START, said("yes"), cards=cards)
+    assert (result.difference, result.effects) == (None, [])

@@ -146,7 +146,7 @@ func on_look(variable: String, value: Variant) -> void:
 	var now: Variant = to_value(value)
 	if not is_same(_latest.get(variable), now):
 		_latest[variable] = now
-		_file.write({"kind": "read", "variable": variable, "value": now})
+		_file.write({"kind": "read", "variable": variable, "value": now, "looked": true})
 
 
 func on_write(variable: String, value: Variant) -> void:
