@@ -8,9 +8,14 @@ from contextlib import ExitStack, suppress
 
 import pytest
 
+from tarinoi_debugger.gui.features.game.menu import PORT_SETTING
+from tarinoi_debugger.gui.shell.settings import settings
+from tarinoi_debugger.session.debug.breakpoints import On
+from tarinoi_debugger.session.run.edits import SetVariable
 from tests.builders import card, function, jump, npc, player, start, story, variable, write_feed
 from tests.engines import unity
 from tests.engines.ends import PATIENCE, Game, brief, until
+from tests.gui.windows import click, open_window, pick, place, press
 
 ENVIRONMENT = {**os.environ, **unity.ENVIRONMENT}
 JETTY = (
@@ -264,3 +269,24 @@ def test_drive_plays_a_log_in_the_game(launch, feed, tmp_path):
         game = launch(port=int(driving.stderr.readline().rpartition(":")[2]))
         assert driving.wait(PATIENCE) == 0
     assert game.do()["shown"] == [each for each in expected if each != "called Has"]
+
+
+def test_the_window_follows_holds_and_steers_the_game(qtbot, launch, feed):
+    def wait(check):
+        qtbot.waitUntil(check, timeout=PATIENCE * 1000)
+
+    settings().setValue(PORT_SETTING, 0)
+    window = open_window(qtbot, feed)
+    window.workspace.toggle_breakpoint(On.CARD, "leave")
+    pick(window, "Game", "Listen")
+    attachment = window.game.attachment
+    game = launch(port=attachment.listener.port)
+    game.do(*WALK[:2])
+    wait(lambda: attachment.game is not None and place(window) == "hub")
+    press(qtbot, "2")
+    wait(lambda: attachment.held_at == "leave" and "held" in window.game.banner.text())
+    window.workspace.do(SetVariable("v.coins", 9))
+    click(qtbot, window.game.banner.control("Let it go on"))
+    wait(lambda: place(window) == "rich")
+    assert game.do()["shown"][-2:] == ["chose leave", "said rich"]
+    assert (window.workspace.story.rules, len(attachment.follower.partings)) == ("unity", 0)
