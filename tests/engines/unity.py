@@ -1,11 +1,10 @@
 """Building the Unity add-on into the test game of unity_game/."""
 
 import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
-
-import pytest
 
 from tarinoi_debugger.base.files import resource
 
@@ -13,12 +12,12 @@ from tarinoi_debugger.base.files import resource
 ENVIRONMENT = {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
 
 
-def build(folder, environment):
-    """The command that runs the game. The compiler is called directly, which needs no NuGet and leaves no server."""
+def build(folder):
+    """The command that runs the game, or None if there is no SDK. Calling the compiler directly needs no NuGet."""
     dotnet = shutil.which("dotnet")
     listed = dotnet and subprocess.run([dotnet, "--list-sdks"], capture_output=True, text=True, check=False).stdout
     if not listed:
-        pytest.skip("needs the .NET SDK, with dotnet on the PATH")
+        return None
     version, _, place = listed.splitlines()[-1].partition(" ")
     sdk = Path(place.strip("[]")) / version
     settings = json.loads((sdk / "dotnet.runtimeconfig.json").read_text(encoding="utf-8"))
@@ -36,6 +35,6 @@ def build(folder, environment):
     ]
     (folder / "arguments").write_text("\n".join([*options, *arguments]), encoding="utf-8")
     compiler = [dotnet, sdk / "Roslyn" / "bincore" / "csc.dll", f"@{folder / 'arguments'}"]
-    built = subprocess.run(compiler, capture_output=True, text=True, env=environment, check=False)
+    built = subprocess.run(compiler, capture_output=True, text=True, env=os.environ | ENVIRONMENT, check=False)
     assert built.returncode == 0, built.stdout + built.stderr
     return [dotnet, str(folder / "game.dll")]

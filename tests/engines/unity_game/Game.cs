@@ -1,4 +1,4 @@
-// A game with no screen. Its one argument holds its settings. Each line of its input is something that the player
+// A game with no screen. It is given --project and --settings. Each line of its input is something that the player
 // does, and is answered by a line with all that the game has been shown, and the number of frames run so far.
 
 using System;
@@ -14,7 +14,7 @@ using Tarinoi;
 using Tarinoi.Bindings;
 using UnityEngine;
 
-sealed partial class Game : IHistoryStore
+sealed class Game : IHistoryStore
 {
     public static List<JObject> Feed;
 
@@ -49,9 +49,9 @@ sealed partial class Game : IHistoryStore
     {
         var thread = new MainThread();
         SynchronizationContext.SetSynchronizationContext(thread);
-        var settings = JObject.Parse(args[0]);
-        Feed = File.ReadLines((string)settings["feed"]).Select(JObject.Parse).ToList();
-        var game = new Game(settings);
+        var options = args.Select(each => each.Split('=', 2)).ToDictionary(pair => pair[0], pair => pair[1]);
+        Feed = File.ReadLines(options["--project"]).Select(JObject.Parse).ToList();
+        var game = new Game(JObject.Parse(options["--settings"]));
         var orders = new BlockingCollection<string>();
         Task.Run(() =>
         {
@@ -93,15 +93,19 @@ sealed partial class Game : IHistoryStore
             case "abort":
                 _runtime.AbortDialogue();
                 break;
-            case "set":
-                _runtime.Registry.GetVariables(name.Split('.')[0]).SetVariable(name.Split('.')[1], ((JValue)order[2]).Value);
+            case "eval":
+                _runtime.EvalExpression(name);
+                break;
+            case "configure":
+                _ = _runtime.ConfigureAsync();
                 break;
             case "flood":
-                for (var count = 0; count < 400; count++) Do(new JArray("set", name, new string('x', 100_000)));
+                for (var count = 0; count < 400; count++)
+                    _runtime.Registry.GetVariables("v").SetVariable("note", new string('x', 100_000));
                 break;
             case "throw":
                 throw new InvalidOperationException(name);
-            case "stop":
+            case "close":
                 _log.Dispose();
                 break;
         }
@@ -130,8 +134,6 @@ sealed partial class Game : IHistoryStore
         _runtime.Registry.BindFunctions("plain", new Plain());
     }
 
-    partial void Invent(string function, object[] args, ref object result);
-
     sealed class Group : ITarinoiVariables, ITarinoiFunctions, ITarinoiEntities
     {
         public Game Game;
@@ -157,8 +159,7 @@ sealed partial class Game : IHistoryStore
         public bool TryInvoke(string name, object[] args, out object result)
         {
             Game.Show("called " + name);
-            result = (Game._settings["results"]?[name] as JValue)?.Value;
-            Game.Invent(Name + "." + name, args, ref result);
+            result = name == "Roll" ? "pass" : (object)false;
             return true;
         }
     }

@@ -1,0 +1,47 @@
+"""The story that the test games play."""
+
+from tests.builders import card, document, function, jump, npc, player, start, variable
+
+ODD_TEXT = "Bell\a \v \\v \\\\v \u2028 é"
+JETTY = (
+    variable("coins", 3),
+    variable("met", False),
+    variable("note", ""),
+    function("Has"),
+    function("Broken"),
+    function("Same", args=["flag"]),
+    function("Roll", returns="string", effect="side-effect"),
+    document("entity", "e-bob", "c-cast", "bob", is_player_character=None),
+    start("s", "gate"),
+    jump("gate", "hub"),
+    npc("hub", "pay", "ask", "leave", do="Fn.tarinoi.SetFlag(Var.v.met)", text=ODD_TEXT),
+    player("pay", "flow:end", when="Fn.tarinoi.NumberAtLeast(Var.v.coins, 5)"),
+    player("ask", "hub", y=1, once=True, do="Fn.tarinoi.IncrementCounter(Var.v.coins, 2)"),
+    player("leave", "rich", "poor", y=2),
+    npc("rich", "flow:end", when="Fn.tarinoi.NumberAtLeast(Var.v.coins, 9)"),
+    npc("poor", "flow:end", y=1),
+    start("door", "key", "shut"),
+    npc("key", "flow:end", when="Fn.game.Has()"),
+    npc("shut", "left>>poor", "right>>hub", y=1),
+    start("dice", "roll"),
+    card("roll", "pass>>poor", "2>>key", "2.0>>shut", output_selector="Fn.game.Roll()"),
+    start("odd", "same", "ghost", "five"),
+    npc("same", "flow:end", when="Fn.game.Same(Var.v.met)"),
+    npc("ghost", "flow:end", when="Fn.game.Unbound()"),
+    npc("five", "empty", y=1, text=5),
+    document("card", "empty", "board", base_ref="line", line_mode="npc", data=None, connections=["default>>flow:end"]),
+    start("broken", "throws", "bob"),
+    npc("throws", "flow:end", when="Fn.game.Broken()"),
+    start("hang", "hello"),
+    npc("hello", "bob"),
+    npc("bob", "flow:end", who="bob", y=1),
+    start("stub", "phantom", "spook", "poor"),
+    npc("phantom", "flow:end", when="Fn.game.Unbound()"),
+    npc("spook", "flow:end", when="Fn.nowhere.Found()"),
+    start("bet", "high", "low"),
+    player("high", "flow:end", do="Fn.game.Roll()"),
+    player("low", "flow:end", do="Fn.game.Roll()", y=1),
+    start("skill", "check"),
+    card("check", "pass>>poor", output_selector="Fn.plain.Fail()"),
+)
+WALK = [["start", "s"], ["next"], ["choose", "ask"], ["next"], ["choose", "pay"]]
