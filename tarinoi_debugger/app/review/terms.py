@@ -15,7 +15,14 @@ from tarinoi_debugger.app.game import for_story
 from tarinoi_debugger.app.logs.renaming import spellings
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD, FakeWorld
-from tarinoi_debugger.session.world.game_file import NO_GAME_FILE, GameFile, StartRule, game_from_json, game_to_json
+from tarinoi_debugger.session.world.game_file import (
+    NO_GAME_FILE,
+    Expectation,
+    GameFile,
+    StartRule,
+    game_from_json,
+    game_to_json,
+)
 from tarinoi_debugger.session.world.renaming import with_new_names
 from tarinoi_debugger.session.world.world_file import world_from_json, world_to_json
 from tarinoi_debugger.story.phrases import quote_start
@@ -63,7 +70,7 @@ def game_for_old(game: GameFile, story: Story, edits: Edits, spelt: Mapping[str,
         except InputError:
             return NO_GAME_FILE
 
-    starts, expect = dict[str, StartRule](), []
+    starts, expect = dict[str, StartRule](), list[Expectation]()
     for start in filter(set(story.starts).__contains__, game.starts):
         if not (rule := fitted(GameFile(starts={start: game.starts[start]})).starts):
             rule = {start: replace(game.starts[start], when="")}

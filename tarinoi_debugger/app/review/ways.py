@@ -56,7 +56,7 @@ class Ways:
         """The line is one that this version shows. None if the time for one question does not find it again."""
         if line not in self._to_lines:
             witness = self._witness(line, progress)
-            self._to_lines[line] = witness and self.along(witness)
+            self._to_lines[line] = self.along(witness) if witness else None
         return self._to_lines[line]
 
     def to_lines(self, progress: Progress = no_progress) -> dict[str, Way]:

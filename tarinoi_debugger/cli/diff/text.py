@@ -11,9 +11,9 @@ from tarinoi_debugger.app.review.broken_logs import BrokenLogs
 from tarinoi_debugger.app.review.consequences import Line
 from tarinoi_debugger.app.review.review import Review
 from tarinoi_debugger.app.review.ways import Way, Ways
-from tarinoi_debugger.cli.check.text import board_of, details, way_there
+from tarinoi_debugger.cli.check.text import details, way_there
 from tarinoi_debugger.story.graph import PLACE
-from tarinoi_debugger.story.phrases import count, harmless, one_line, quote_card, quote_start, shorten
+from tarinoi_debugger.story.phrases import board_path, count, harmless, one_line, quote_card, quote_start, shorten
 from tarinoi_debugger.story.story import Story
 
 _MOST_LISTED = 20
@@ -78,7 +78,7 @@ def _lines(told: Told, unfolded: bool) -> Iterator[str]:
 
 
 def named(story: Story, card: str) -> str:
-    return f"{board_of(story, card)} › {quote_card(story, card)} ({card})"
+    return f"{board_path(story, card)} › {quote_card(story, card)} ({card})"
 
 
 def _card(story: Story, change: CardChange) -> Iterator[str]:
