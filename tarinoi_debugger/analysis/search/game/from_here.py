@@ -4,7 +4,7 @@ A run can stand where no playthrough does: after an edit, a start that the game 
 So the game is modelled from the run's own world, and its bounds are made to cover where the run has stood.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 
@@ -17,7 +17,7 @@ from tarinoi_debugger.analysis.search.game.playing.playthroughs import Playthrou
 from tarinoi_debugger.analysis.search.game.questions import answer_at, showing
 from tarinoi_debugger.analysis.search.game.routes import price, replayed, way_to
 from tarinoi_debugger.analysis.search.game.scope import GameScope, UnderWay
-from tarinoi_debugger.analysis.search.game.ways import IN_ANY_PLAYTHROUGH, way_in_game
+from tarinoi_debugger.analysis.search.game.ways import IN_ANY_PLAYTHROUGH, MANY_DIALOGUES, SECONDS_NEARBY, way_in_game
 from tarinoi_debugger.analysis.search.goals import Clock, GaveUp, Goal, Settings
 from tarinoi_debugger.analysis.search.route import RouteResult, Turn
 from tarinoi_debugger.analysis.search.tarinoi.explorer import MID_LEG, Reached, every_picker
@@ -43,6 +43,12 @@ def way_from(
     if Reached(step.state, step.world).goal == Goal(card):
         return RouteResult(card, step.state.start, Witness((), ()))
     clock = Clock(settings.time_limit, stage(progress, "Searching on from here"))
+    unaided = replace(game, game_sets=())
+    if len(story.starts) >= MANY_DIALOGUES:
+        with suppress(GaveUp):
+            brief, own = clock.share(0.1, SECONDS_NEARBY), [step.state.start, story.nearest_start(card)]
+            if way := _Stretch(story, [step], unaided, "fixed", card, brief, own).witness(step, brief):
+                return RouteResult(card, step.state.start, way)
     try:
         here = _Stretch(story, [step], game, settings.variables, card, clock)
         way = here.witness(step, clock.share(1, settings.budget))
@@ -54,7 +60,7 @@ def way_from(
         return RouteResult(card, limits=IN_ANY_PLAYTHROUGH)
     if any(isinstance(command, SetVariable) and command.name in here.scope.inputs for command in way.commands):
         with suppress(GaveUp):  # A way on which the game sets nothing is better, however long.
-            plain = _Stretch(story, [step], replace(game, game_sets=()), "fixed", card, clock)
+            plain = _Stretch(story, [step], unaided, "fixed", card, clock)
             way = plain.witness(step, clock.share(0.25, settings.budget / 4)) or way
     return RouteResult(card, step.state.start, way)
 
@@ -119,9 +125,16 @@ class _Stretch:
     """A model of the game that holds for each of these steps, between which nothing but the cards changed the world."""
 
     def __init__(
-        self, story: Story, steps: Sequence[Step], game: GameFile, variables: str, card: str, clock: Clock
+        self,
+        story: Story,
+        steps: Sequence[Step],
+        game: GameFile,
+        variables: str,
+        card: str,
+        clock: Clock,
+        only: Collection[str | None] = (),
     ) -> None:
-        self.scope = scope = GameScope(story, steps[0].world, game, variables)
+        self.scope = scope = GameScope(story, steps[0].world, game, variables, only=only)
         self._question, self._starts = showing([card]), set(scope.starts)
         self._play = Playthroughs(scope, Domains(scope))
         self._nodes = {step: self._node(step) for step in steps}

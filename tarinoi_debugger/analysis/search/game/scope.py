@@ -1,7 +1,7 @@
 """A whole game as the search sees it: its dialogues, and which variables the game may set between them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from msgspec import Struct
@@ -31,12 +31,23 @@ class UnderWay(Struct):
 
 
 class GameScope(Scope):
-    """`when` and `only_once` are the game file's rules for the `starts`. `asked` are further conditions."""
+    """`when` and `only_once` are the game file's rules for the `starts`. `asked` are further conditions.
+
+    With `only` some of the start cards, a way that is found holds for the game, but a proof does not.
+    """
 
     INPUT_IN_WORDS = "the game sets {} to {} {}"
 
-    def __init__(self, story: Story, world: FakeWorld, game: GameFile, mode: str, asked: Iterable[Node] = ()) -> None:
-        self.starts = story.starts
+    def __init__(
+        self,
+        story: Story,
+        world: FakeWorld,
+        game: GameFile,
+        mode: str,
+        asked: Iterable[Node] = (),
+        only: Collection[str | None] = (),
+    ) -> None:
+        self.starts = tuple(start for start in story.starts if start in only) if only else story.starts
         self.under_way = UnderWay()
         self.when = {start: card_condition(story, rule.when) for start, rule in game.starts.items() if rule.when}
         self.only_once = {start for start, rule in game.starts.items() if rule.once}
@@ -45,8 +56,9 @@ class GameScope(Scope):
         for call in (node for each in conditions for node in walk(each) if isinstance(node, Call)):
             if self.is_open(call.function):
                 raise InputError(f"Only the game knows what {leaf(call.function)} answers. Give it a stub.")
-        unwritten = self.relevant - story.usage.writes.keys() - self.writes.keys() - self._meant_to_be_written()
-        by_mode = {"fixed": set(), "inputs": unwritten, "any": self.relevant}[mode]
+        by_mode = set() if mode == "fixed" else self.relevant
+        if mode == "inputs":
+            by_mode = by_mode - story.usage.writes.keys() - self.writes.keys() - self._meant_to_be_written()
         self._let_vary(by_mode | self.relevant.intersection(game.game_sets))
 
     def _meant_to_be_written(self) -> set[str]:

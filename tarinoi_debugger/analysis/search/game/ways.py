@@ -22,6 +22,8 @@ from tarinoi_debugger.story.events import Cause
 from tarinoi_debugger.story.story import Story
 
 IN_ANY_PLAYTHROUGH = "in any order of dialogues, however often each is visited"
+MANY_DIALOGUES, SECONDS_NEARBY = 100, 2
+"""Such a game takes long to model, so the card's own dialogue is tried first, though a better way may lie outside."""
 
 
 def way_in_game(
@@ -41,6 +43,14 @@ def way_in_game(
     if starts and not condition:
         questions = [replace(questions[0], start=start) for start in dict.fromkeys(map(story.nearest_start, starts))]
     clock = Clock(settings.time_limit, stage(progress, "Searching the game"))
+    unaided = replace(game, game_sets=())
+    if not condition and len(story.starts) >= MANY_DIALOGUES:
+        with suppress(GaveUp):
+            brief = clock.share(0.1, SECONDS_NEARBY)
+            own = [each.start or story.nearest_start(card) for each in questions]
+            nearby = Answers(GameScope(story, world, unaided, "fixed", only=own), brief)
+            if way := _way(nearby, questions, card, brief):
+                return way
     try:
         answers = Answers(GameScope(story, world, game, settings.variables, asked), clock)
         way = _way(answers, questions, card, clock.share(1, settings.budget))
@@ -53,7 +63,7 @@ def way_in_game(
     commands = way.witness.commands if way.witness else ()
     if any(isinstance(command, SetVariable) and command.name in answers.scope.inputs for command in commands):
         with suppress(GaveUp):  # A way on which the game sets nothing is better, however long.
-            plain = Answers(GameScope(story, world, replace(game, game_sets=()), "fixed", asked), clock)
+            plain = Answers(GameScope(story, world, unaided, "fixed", asked), clock)
             return _way(plain, questions, card, clock.share(0.25, settings.budget / 4)) or way
     return way
 

@@ -8,6 +8,7 @@ from copy import copy
 import pytest
 
 from tarinoi_debugger.analysis.search.game.from_here import way_from
+from tarinoi_debugger.analysis.search.game.ways import MANY_DIALOGUES, way_in_game
 from tarinoi_debugger.analysis.search.goals import Settings
 from tarinoi_debugger.app.routes import turn_in_words
 from tarinoi_debugger.session.run.edits import SetSeen, SetVariable
@@ -155,3 +156,27 @@ def test_a_start_that_was_used_up_stays_so(story):
     assert way_from(story, session.now, GameFile(), Settings(), "sell").witness
     turn = way_from(story, session.now, GameFile({"s": StartRule(once=True)}), Settings(), "sell").turn
     assert session.steps[turn.step].command == Choose("keep")
+
+
+@pytest.mark.parametrize("card", ["line7", "wed"])
+def test_among_many_dialogues_a_way_is_found_in_the_cards_own_or_through_another(card):
+    others = [
+        each
+        for n in range(MANY_DIALOGUES)
+        for each in (start(f"s{n}", f"line{n}", board=f"b{n}"), npc(f"line{n}", "flow:end", board=f"b{n}"))
+    ]
+    story = builders.story(
+        *others,
+        start("shop", "buy"),
+        npc("buy", "flow:end", do="Fn.tarinoi.SetFlag(Var.v.ring)"),
+        start("church", "wed", board="church"),
+        npc("wed", "flow:end", board="church", when="Var.v.ring"),
+        variable("ring", False),
+    )
+    session = Session(story)
+    anew = way_in_game(story, session.now.world, GameFile(), Settings(), card)
+    play(session, Start("s3"))
+    onward = way_from(story, session.now, GameFile(), Settings(), card)
+    for run, way in [(Session(story), anew), (session, onward)]:
+        assert not any(refusal_in(run.step(command)) for command in way.witness.commands)
+        assert shown_in(run.now.state) == card
