@@ -10,6 +10,8 @@ from tarinoi_debugger.gui.board.view import BoardView
 from tarinoi_debugger.gui.features.avatars.menu import AvatarsMenu
 from tarinoi_debugger.gui.features.boards.panel import BoardsPanel
 from tarinoi_debugger.gui.features.card.panel import CardPanel
+from tarinoi_debugger.gui.features.changes.comparing import Comparing
+from tarinoi_debugger.gui.features.changes.wiring import add_changes
 from tarinoi_debugger.gui.features.coverage.shading import CoverageView
 from tarinoi_debugger.gui.features.export.menu import Exporting
 from tarinoi_debugger.gui.features.find.field import FindBox
@@ -107,6 +109,7 @@ class MainWindow(QMainWindow):
         for beginning in (actions.start, actions.talk_again, actions.afresh, actions.from_selected):
             beginning.triggered.connect(keys.take_from_text_field)
         self.problems.panel.played.connect(keys.take_from_text_field)
+        self.changes.comparing.played.connect(keys.take_from_text_field)
         self.find_box.left.connect(self.board.setFocus)
 
     def _add_board(self) -> None:
@@ -142,6 +145,11 @@ class MainWindow(QMainWindow):
         )
         self.triage = TriagePanel(self.opener, workspace)
         self.triage.filled.connect(add("Logs", self.triage, docks.BOTTOM, open_by_default=False).bring_forward)
+        checking = self.problems.checking
+        comparing = Comparing(self.opener, workspace, lambda: checking.settings)
+        checking.settings_changed.connect(comparing.follow)
+        comparing.played.connect(self._why.bring_forward)
+        self.changes = add_changes(comparing, workspace, self.board, self.docks)
         self.docks.reset()
 
     def _add_menus(self) -> None:
@@ -219,6 +227,7 @@ class MainWindow(QMainWindow):
         self.game.stop()
         self.logs.journal.close()
         self.problems.checking.stop()
+        self.changes.comparing.switch(False)
         super().closeEvent(event)
 
     def _show_project(self) -> None:

@@ -63,18 +63,18 @@ class Review:
 class Reviewer:
     """Keeps its last two checks, so that the next review of the same old version costs only a check after an edit.
 
-    A cancelled review runs on for a moment, in what the next will reuse. So the next waits for its turn.
+    A cancelled review runs on for a moment, in what the next will reuse. So the next waits for its `turn`.
     """
 
     def __init__(self) -> None:
-        self._turn = threading.Lock()
+        self.turn = threading.RLock()
         self._known: list[CheckReport] = []
 
     def review(
         self, old: Story, new: Story, terms: Terms, progress: Progress = no_progress, edits: Edits | None = None
     ) -> Review:
         """Give the `edits` between the two if they are known. Raises `InputError`."""
-        with self._turn:
+        with self.turn:
             progress()
             began = time.thread_time()
             chosen = fitting.chosen_in_either(old, new, terms)

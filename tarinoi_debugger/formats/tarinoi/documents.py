@@ -99,7 +99,7 @@ class Documents:
         self.committed: dict[DocumentKey, Document] = {}
         self.uncommitted: dict[DocumentKey, Document] = {}
         self.problems: list[Problem] = []
-        self._tombstones_delete = tombstones_delete
+        self.tombstones_delete = tombstones_delete
         self._layers = {None: self.committed, "": self.committed, COMMITTED: self.committed}
         self._layers[UNCOMMITTED] = self.uncommitted
         self._versions_seen = {"None", ""}
@@ -165,14 +165,14 @@ class Documents:
     def merged(self, *, committed_only: bool, draft_deletions: bool) -> list[Document]:
         """The live documents: an uncommitted row stands in for the committed one, or hides it if it is inactive."""
         drafts = {} if committed_only else self.uncommitted
-        if not draft_deletions and self._tombstones_delete:
+        if not draft_deletions and self.tombstones_delete:
             drafts = {key: draft for key, draft in drafts.items() if not flag(draft.is_tombstone)}
         rows = self.committed | drafts if drafts else self.committed
         return [document for document in rows.values() if document.active]
 
     def followed_by(self, rows: Iterable[bytes]) -> "Documents":
         """A copy that has these rows too. It shares the documents that they do not replace."""
-        later = Documents(tombstones_delete=self._tombstones_delete)
+        later = Documents(tombstones_delete=self.tombstones_delete)
         later.committed |= self.committed
         later.uncommitted |= self.uncommitted
         later.problems, later._versions_seen = list(self.problems), set(self._versions_seen)
@@ -194,7 +194,7 @@ class Documents:
 
     def rules_see_other_rows(self) -> bool:
         """Whether `merged` may give two rule sets different documents."""
-        return self._tombstones_delete and any(flag(draft.is_tombstone) for draft in self.uncommitted.values())
+        return self.tombstones_delete and any(flag(draft.is_tombstone) for draft in self.uncommitted.values())
 
     def check_version(self, data_version: object, where: str) -> None:
         """Refuse the whole load at a major version that is too new. Any other doubt is one warning."""

@@ -12,6 +12,8 @@ from tarinoi_debugger.story.graph import Card
 
 COUNT_ROLE = Qt.ItemDataRole.UserRole + 1
 """Holds "COUNT KIND", the kind being the gravest, or nothing."""
+CHANGES_ROLE = COUNT_ROLE + 1
+"""Holds how many cards Changes marks, or nothing."""
 
 SIGNS = {"dead end": "✕", "broken": "✕", "error": "✕", "unknown": "?", "warning": "!", "note": "•"}
 
@@ -36,19 +38,22 @@ def mark_card(workspace: Workspace, painter: QPainter, card: Card, rect: QRectF)
 
 
 class CountDelegate(QStyledItemDelegate):
-    """Draws a row's `COUNT_ROLE` at its right end."""
+    """Draws a row's `CHANGES_ROLE` and `COUNT_ROLE` at its right end."""
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
-        if not (counted := index.data(COUNT_ROLE)):
-            super().paint(painter, option, index)
-            return
-        number, _, kind = counted.partition(" ")
-        size = pill_size(option.fontMetrics, number)
-        pill = QRect(option.rect.right() - size.width() - 2, 0, size.width(), min(size.height(), option.rect.height()))
-        pill.moveTop(option.rect.top() + (option.rect.height() - pill.height()) // 2)
-        if option.state & QStyle.StateFlag.State_Selected:
+        number, _, kind = (index.data(COUNT_ROLE) or "").partition(" ")
+        wanted = [(number, kind_color(kind))] if number else []
+        if changes := index.data(CHANGES_ROLE):
+            wanted.append((f"✎ {changes:,}", colors().player))
+        narrower, pills = QStyleOptionViewItem(option), []
+        for text, color in wanted:
+            size, room = pill_size(option.fontMetrics, text), narrower.rect
+            pill = QRect(room.right() - size.width() - 2, 0, size.width(), min(size.height(), room.height()))
+            pill.moveTop(room.top() + (room.height() - pill.height()) // 2)
+            narrower.rect = room.adjusted(0, 0, -pill.width() - 6, 0)
+            pills.append((pill, text, color))
+        if pills and option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, colors().selection)
-        narrower = QStyleOptionViewItem(option)
-        narrower.rect = option.rect.adjusted(0, 0, -pill.width() - 6, 0)
         super().paint(painter, narrower, index)
-        draw_pill(painter, pill, number, kind_color(kind))
+        for pill, text, color in pills:
+            draw_pill(painter, pill, text, color)

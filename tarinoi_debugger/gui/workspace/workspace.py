@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from tarinoi_debugger.app.kept_game import KeptGame
 from tarinoi_debugger.app.play import Play
 from tarinoi_debugger.app.problem_list import ProblemList
+from tarinoi_debugger.app.review.marks import ChangeMarks
 from tarinoi_debugger.gui.shell.actions import close_menus
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.workspace.avatars import Avatars
@@ -46,6 +47,7 @@ class Workspace(Play, QObject):
     talk_requested = Signal()  # Ask whom to talk to.
     breakpoints_changed = Signal()
     problems_changed = Signal()
+    changes_marked = Signal()
     game_changed = Signal()
     variable_expectation_requested = Signal(str)  # Ask what must always hold of this variable.
     variable_page_requested = Signal(str)  # Show who sets this variable and who tests it.
@@ -57,6 +59,7 @@ class Workspace(Play, QObject):
         self.board = next(iter(story.boards), None)
         self.selected: str | None = None
         self.problems = ProblemList()
+        self.changes = ChangeMarks()
         self.kept_game = KeptGame(story)
         self.avatars = Avatars(self)
         self.avatars.notice.connect(self.notice)
@@ -74,6 +77,10 @@ class Workspace(Play, QObject):
     def show_problems(self, problems: ProblemList) -> None:
         self.problems = problems
         self.problems_changed.emit()
+
+    def show_changes(self, marks: ChangeMarks) -> None:
+        self.changes = marks
+        self.changes_marked.emit()
 
     def use(self, session: Session) -> None:
         """Show another run, of this story or another. The board and the selection stay where they still exist."""

@@ -14,7 +14,7 @@ from tarinoi_debugger.gui.shell.theme import colors, isolated, plain_tooltip
 from tarinoi_debugger.gui.widgets.labels import empty_hint
 from tarinoi_debugger.gui.widgets.name_list import FilterField
 from tarinoi_debugger.gui.widgets.panel import Panel
-from tarinoi_debugger.gui.widgets.problem_marks import COUNT_ROLE, CountDelegate
+from tarinoi_debugger.gui.widgets.problem_marks import CHANGES_ROLE, COUNT_ROLE, CountDelegate
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.graph import Board
 from tarinoi_debugger.story.phrases import count, shorten, start_title
@@ -72,6 +72,7 @@ class BoardsPanel(Panel):
         stacked(self.filter, (self.tree, 1), (self.hint, 1), on=self, margins=(6, 6, 6, 0))
         workspace.board_changed.connect(self.request_refresh)
         workspace.problems_changed.connect(self.request_refresh)
+        workspace.changes_marked.connect(self.request_refresh)
 
     def reset(self) -> None:
         """What the user has folded stays so, and the cursor stays on its row."""
@@ -131,14 +132,14 @@ class BoardsPanel(Panel):
             for row in self._folders.values():
                 row.setForeground(0, self._folder_color)
         self._mark_playing()
-        if self._counted is not self.workspace.problems:
-            self._count_problems()
+        if self._counted != (counted := (self.workspace.problems, self.workspace.changes)):
+            self._counted = counted
+            self._count()
         if self._followed != self.workspace.board:
             self._follow_board()
 
-    def _count_problems(self) -> None:
-        self._counted = problems = self.workspace.problems
-        totals: Counter[int] = Counter()
+    def _count(self) -> None:
+        problems, totals, changes = self.workspace.problems, Counter[int](), Counter[int]()
         gravest: dict[int, str] = {}
         for board, kind in problems.gravest.items():  # The gravest come first.
             holder = self._boards.get(board or "")
@@ -146,12 +147,19 @@ class BoardsPanel(Panel):
                 totals[id(holder)] += problems.on_board[board]
                 gravest.setdefault(id(holder), kind)
                 holder = holder.above
+        for changed, cards in self.workspace.changes.on_board.items():
+            holder = self._boards.get(changed)
+            while holder:
+                changes[id(holder)] += cards
+                holder = holder.above
         for row in (*self._folders.values(), *self._boards.values()):
-            found = totals[id(row)]
+            found, marked = totals[id(row)], changes[id(row)] or None
             counted = f"{found:,} {gravest[id(row)]}" if found else None
-            if counted != row.data(0, COUNT_ROLE):
+            if (counted, marked) != (row.data(0, COUNT_ROLE), row.data(0, CHANGES_ROLE)):
+                said = [count(number, what) for number, what in ((found, "problem"), (marked, "change")) if number]
+                row.setData(0, CHANGES_ROLE, marked)
                 row.setData(0, COUNT_ROLE, counted)
-                row.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, count(found, "problem") if found else None)
+                row.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, ", ".join(said) or None)
 
     def _mark_playing(self) -> None:
         if previous := self._playing:

@@ -44,6 +44,7 @@ class Checking(QObject):
     progressed = Signal()
     finished = Signal()
     linted = Signal()
+    settings_changed = Signal()
 
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
         super().__init__(parent)
@@ -124,6 +125,7 @@ class Checking(QObject):
     def use_settings(self, chosen: Settings) -> None:
         self.settings = chosen
         settings().setValue(_SETTINGS_KEY, msgspec.json.encode(chosen).decode())
+        self.settings_changed.emit()
         self.search_again()
 
     def leave_out(self, accepted: Container[Identity]) -> None:

@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
+from tarinoi_debugger.app.review.older import forget_last_look
 from tarinoi_debugger.gui.features.project.connect_dialog import ConnectDialog, want_polling, wants_polling
 from tarinoi_debugger.gui.shell.actions import MenuEntry, action, confirm, ticked
 from tarinoi_debugger.gui.shell.error_dialog import failure_text, show_failure
@@ -187,6 +188,7 @@ class LiveSync(QObject):
                 forget_token(address)
                 set_ca_file(address, None)
                 remove_copy(address)
+                forget_last_look(address)
 
             self.stop()
             self._opener.abandon(erase)
