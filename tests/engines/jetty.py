@@ -22,7 +22,7 @@ JETTY = (
     npc("poor", "flow:end", y=1),
     start("door", "key", "shut"),
     npc("key", "flow:end", when="Fn.game.Has()"),
-    npc("shut", "left>>poor", "right>>hub", y=1),
+    npc("shut", "default>>poor", "right>>hub", "right>>poor", "left>>poor", y=1),
     start("dice", "roll"),
     card("roll", "pass>>poor", "2>>key", "2.0>>shut", output_selector="Fn.game.Roll()"),
     start("odd", "same", "ghost", "five"),

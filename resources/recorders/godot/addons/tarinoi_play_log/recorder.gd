@@ -42,8 +42,8 @@ var _owes_next := false
 var _moved := false
 var _will_check := false
 var _options := []
-# The wires of the card that waits for a pin.
-var _pin_wires := []
+# Where each pin leads, while a card waits for one.
+var _pins := {}
 # Set while the game's handlers of choice_made run, in the middle of a walk.
 var _choosing := false
 var _owes_choice := false
@@ -126,8 +126,8 @@ func on_leaving(card: Dictionary) -> void:
 
 
 func on_pin(pin: String) -> void:
-	if _in_visit and _pin_wires.any(func(wire: Variant): return str(wire).begins_with(pin + ">>")):
-		_pin_wires = []
+	if _in_visit and _pins.has(pin):
+		_pins.clear()
 		_file.write_timed({"kind": "pin", "pin": pin})
 
 
@@ -271,7 +271,11 @@ func _on_choices(choices: Array) -> void:
 
 func _on_pins(pins: Array) -> void:
 	_show({"kind": "pin_needed", "pins": pins})
-	_pin_wires = _runtime._current_card_data["card"]["connections"]
+	# The runtime takes "default" too, though it does not offer it.
+	for pin: String in pins + ["default"]:
+		for wire: Variant in _runtime._current_card_data["card"]["connections"]:
+			if str(wire).begins_with(pin + ">>") and not _pins.has(pin):
+				_pins[pin] = str(wire).get_slice(">>", 1)
 
 
 func _on_choice_made(line: Dictionary) -> void:
@@ -327,10 +331,9 @@ func _note_choice(card: String) -> void:
 
 
 func _note_pin(target: String) -> void:
-	for wire: Variant in _pin_wires:
-		if str(wire).get_slice(">>", 1) == target:
-			on_pin(str(wire).get_slice(">>", 0))
-			return
+	var pin: Variant = _pins.find_key(target)
+	if pin != null:
+		on_pin(pin)
 
 
 func _shown_card(card: Variant, text: Variant) -> Dictionary:
@@ -351,7 +354,7 @@ func _rest() -> void:
 	_known.clear()
 	_owes_next = false
 	_moved = false
-	_pin_wires = []
+	_pins.clear()
 	_exceptions = 0
 	chosen = ""
 
