@@ -1,6 +1,7 @@
 """Results as JUnit XML, which CI servers show as a list of tests."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
@@ -36,8 +37,11 @@ def write_junit(path: Path, suite: str, cases: Sequence[JunitCase]) -> None:
     }
     root = ElementTree.Element("testsuites", totals)
     parent = ElementTree.SubElement(root, "testsuite", totals, skipped=str(outcomes.count("skipped")))
+    named = Counter[str]()
     for case in cases:
-        element = ElementTree.SubElement(parent, "testcase", classname=_text(suite), name=_text(case.name))
+        named[case.name] += 1  # A CI server takes two tests of one name for one, and two lines may have the same words.
+        name = case.name if named[case.name] == 1 else f"{case.name} ({named[case.name]})"
+        element = ElementTree.SubElement(parent, "testcase", classname=_text(suite), name=_text(name))
         if case.outcome != "passed":
             ElementTree.SubElement(element, case.outcome, message=_text(case.message)).text = _text(case.details)
         elif case.details:

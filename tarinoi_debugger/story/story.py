@@ -97,6 +97,10 @@ class Story(ABC):
         before, after = older[was].text, self[now].text
         return () if before == after else (FieldChange("Line", before, after),)
 
+    def stored_at(self, card_id: str) -> str:
+        """The card's file and line, as in a problem's `place`. It is empty where cards have none of their own."""
+        return ""
+
     def card_id(self, name: str) -> str:
         """The card that a user means by this: an id or, where start points have names, such a name."""
         return name

@@ -20,6 +20,7 @@ from tarinoi_debugger.cli.check.search_options import (
     game_for,
     search_settings,
 )
+from tarinoi_debugger.cli.ci.options import MarkdownFile, SarifFile
 from tarinoi_debugger.cli.options import AsJson, CommittedOnly, RulesOption, Source, WorldFile, open_world, story_of
 
 INTERRUPTED = 130
@@ -50,6 +51,8 @@ def check(
     unfolded: Annotated[bool, typer.Option("--all", help="List every finding, with none folded into another.")] = False,
     as_json: AsJson = False,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a JUnit XML report.")] = None,
+    markdown: MarkdownFile = None,
+    sarif: SarifFile = None,
     witnesses: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write a play log for each finding that has a way.")
     ] = None,
@@ -70,6 +73,7 @@ def check(
     from tarinoi_debugger.app.check_report import CheckReport
     from tarinoi_debugger.cli.check import output, text
     from tarinoi_debugger.cli.check.progress_bar import progress_bar
+    from tarinoi_debugger.cli.ci.writing import write_reports
 
     settings = search_settings(variables, visits, budget, time_limit)
     junit, witnesses, baseline = (path and expanded(path) for path in (junit, witnesses, baseline))
@@ -111,4 +115,5 @@ def check(
             text.print_report(report, unfolded=unfolded)
     if junit:
         output.write_report(junit, report)
+    write_reports(lambda: output.for_pull_request(report), source, markdown, sarif)
     raise typer.Exit(INTERRUPTED if report.interrupted else int(report.failed))

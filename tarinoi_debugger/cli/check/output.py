@@ -6,15 +6,34 @@ from pathlib import Path
 from tarinoi_debugger.analysis.findings import EXPECTATION_BROKEN, Finding
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
 from tarinoi_debugger.app.check_report import CheckReport
-from tarinoi_debugger.cli.check.text import details, unknown_expectation, unknown_start, way_there
+from tarinoi_debugger.app.folding import Issue, issues
+from tarinoi_debugger.cli.check.text import details, remarks, unknown_expectation, unknown_start, verdict, way_there
+from tarinoi_debugger.cli.ci.report import Report, card_in_words, finding_entry
 from tarinoi_debugger.cli.junit import JunitCase, JunitOutcome, write_junit
 from tarinoi_debugger.cli.streams import print_json
 from tarinoi_debugger.session.run.script import format_command
-from tarinoi_debugger.story.phrases import board_path
+from tarinoi_debugger.story.phrases import board_path, count, quote_start, shorten
+from tarinoi_debugger.story.story import Story
 
 
 def write_report(path: Path, report: CheckReport) -> None:
     write_junit(path, "tarinoi-debugger check", list(_cases(report)))
+
+
+def for_pull_request(report: CheckReport) -> Report:
+    """One entry for each cause. What the baseline accepts is left out."""
+
+    def told(issue: Issue) -> Iterator[str]:
+        yield from details(report, issue.first)
+        if issue.behind:
+            yield issue.behind_in_words
+        if issue.twins:
+            yield f"Also from {count(len(issue.twins), 'other start')}."
+
+    new = issues(each for each in report.findings if not report.accepted(each))
+    entries = [finding_entry(report.story, issue.first, told(issue)) for issue in new]
+    failed, aside = report.failed or report.interrupted, {"Remarks": remarks(report, unfolded=False)}
+    return Report("check", report.story, failed, list(verdict(report, new)), entries, aside)
 
 
 def _cases(report: CheckReport) -> Iterator[JunitCase]:
@@ -23,7 +42,7 @@ def _cases(report: CheckReport) -> Iterator[JunitCase]:
     broken = {each.detail: each for each in report.findings if each.code == EXPECTATION_BROKEN}
     for finding in report.findings:
         if finding.code != EXPECTATION_BROKEN:
-            yield _case(report, f"{finding.code} {finding.card or finding.place} ({finding.id})", finding)
+            yield _case(report, _name(report.story, finding), finding)
     for judgement in report.judgements:
         name = f"expectation: {judgement.expectation.name}"
         if judgement.verdict == "broken":
@@ -34,13 +53,20 @@ def _cases(report: CheckReport) -> Iterator[JunitCase]:
             way = way_there(report.story, judgement.witness) if judgement.witness else ()
             yield JunitCase(name, details="\n".join(way))
     for start in report.selection.starts:
-        name = f"search of {start} is complete"
+        name = f"search is complete: {board_path(report.story, start)} › {quote_start(report.story, start)}"
         yield JunitCase(name, unknown, unknown_start(report, start)) if report.status(start).reason else JunitCase(name)
+
+
+def _name(story: Story, finding: Finding) -> str:
+    # A place would differ between two checkouts.
+    name = f"{finding.code}: {card_in_words(story, finding.card) if finding.card else shorten(finding.message, 120)}"
+    return f"{name}, from {quote_start(story, finding.start)}" if finding.start else name
 
 
 def _case(report: CheckReport, name: str, finding: Finding) -> JunitCase:
     outcome: JunitOutcome = "failure" if report.fails(finding) else "skipped" if report.accepted(finding) else "passed"
-    lines = [f"{finding.severity}: {board_path(report.story, finding.card)}", *details(report, finding)]
+    where = f"card {finding.card}" if finding.card else finding.place or "the project"
+    lines = [f"{finding.severity}: {where} (finding {finding.id})", *details(report, finding)]
     return JunitCase(name, outcome, finding.message, "\n".join(lines))
 
 

@@ -48,12 +48,21 @@ def _lines(report: CheckReport, unfolded: bool) -> Iterator[str]:
         for row in on_board:
             yield from (f"  {line}" for line in (_folded(row) if row[1:] else _issue(report, row[0])))
         yield ""
-    remarks = [f"Unknown: {each}" for each in _unknowns(report, unfolded)]
+    if aside := remarks(report, unfolded):
+        yield from (*aside, "")
+    yield from verdict(report, new)
+
+
+def remarks(report: CheckReport, unfolded: bool) -> list[str]:
+    """What is not settled, and what the baseline lists in vain."""
+    sentences = [f"Unknown: {each}" for each in _unknowns(report, unfolded)]
     for entry in report.stale():
         name = " ".join(filter(None, (entry.code, entry.card, entry.cause, entry.detail)))
-        remarks.append(f"Stale: the baseline lists {name}, which is no longer found. --update-baseline drops it.")
-    yield from [*remarks, ""] if remarks else []
+        sentences.append(f"Stale: the baseline lists {name}, which is no longer found. --update-baseline drops it.")
+    return sentences
 
+
+def verdict(report: CheckReport, new: Sequence[Issue]) -> Iterator[str]:
     totals = Counter(issue.first.severity for issue in new)
     tally = ", ".join(count(totals[severity], severity) for severity in SEVERITIES if totals[severity])
     so_far = " so far" if report.unknown or report.unjudged else ""

@@ -1,14 +1,18 @@
 """`replay`: do recorded runs still play as they did?"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.paths import expanded
+from tarinoi_debugger.cli.ci.options import MarkdownFile, SarifFile
 from tarinoi_debugger.cli.options import AsJson, CommittedOnly, RuleSet, Source, list_problems
 from tarinoi_debugger.cli.streams import print_aside
+
+if TYPE_CHECKING:
+    from tarinoi_debugger.cli.ci.report import Report
 
 
 def replay(
@@ -24,6 +28,8 @@ def replay(
     world: Annotated[Path | None, typer.Option("--world", hidden=True)] = None,
     as_json: AsJson = False,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a JUnit XML report.")] = None,
+    markdown: MarkdownFile = None,
+    sarif: SarifFile = None,
     accept: Annotated[bool, typer.Option("--accept", help="Rewrite changed logs as the dialogue plays now.")] = False,
     accept_at: Annotated[
         list[str] | None, typer.Option(metavar="CARD", help="Accept only the change at this card id. May be repeated.")
@@ -53,6 +59,7 @@ def replay(
     from tarinoi_debugger.app.logs.accepting import Acceptance
     from tarinoi_debugger.app.logs.results import Failing
     from tarinoi_debugger.app.replay_batch import Batch
+    from tarinoi_debugger.cli.ci.writing import write_reports
     from tarinoi_debugger.cli.replay import output
     from tarinoi_debugger.session.playlog.finding import find_logs
     from tarinoi_debugger.sources import open_project
@@ -91,5 +98,11 @@ def replay(
     output.sum_up(results, groups, as_json=as_json)
     if junit:
         output.write_report(expanded(junit), results, also=also)
+
+    def for_pull_request() -> "Report":
+        story = project.story(rules and rules.value, committed_only=committed_only)
+        return output.for_pull_request(story, results, groups, also)
+
+    write_reports(for_pull_request, source, markdown, sarif)
     unusable = any(result.status == "unusable" for result in results)
     raise typer.Exit(2 if unusable else 1 if any(result.fails(also) for result in results) else 0)

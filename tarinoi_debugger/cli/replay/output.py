@@ -6,14 +6,22 @@ from pathlib import Path
 
 from tarinoi_debugger.app.logs.results import ExplainedDifference, Failing, LogResult
 from tarinoi_debugger.app.logs.triage import Group
+from tarinoi_debugger.cli.ci.report import Entry, Report
 from tarinoi_debugger.cli.junit import JunitCase, write_junit
 from tarinoi_debugger.cli.streams import print_aside, print_json
 from tarinoi_debugger.session.playlog.incidents import IncidentKind
 from tarinoi_debugger.session.playlog.recording import clock
 from tarinoi_debugger.story.phrases import VERDICT_LABELS, count, harmless
+from tarinoi_debugger.story.story import Story
 
 MOST_LOGS_IN_FULL = 5
 _MOST_NOTES = 20
+_FAILS_ON = {
+    "hang": Failing.DEAD_END,
+    "dead_end": Failing.DEAD_END,
+    "engine_error": Failing.ENGINE_ERROR,
+    "effect": Failing.EFFECT,
+}
 
 
 def tell(result: LogResult, *, only_errors: bool, told: set[str] | None = None) -> None:
@@ -37,11 +45,45 @@ def sum_up(results: Sequence[LogResult], groups: Sequence[Group] = (), *, as_jso
     by_log = {result.log: result for result in results}
     for group in groups:
         _print("", *_group_lines(group, by_log))
+    _print(*[""] * bool(groups), _totals(results))
+
+
+def _totals(results: Sequence[LogResult]) -> str:
     totals = ", ".join(f"{n:,} {status}" for status, n in Counter(result.status for result in results).items())
     met = Counter(kind for result in results for kind in {each.kind.label for each in result.incidents})
     met.update("changed effect" for result in results if result.effects)
     found = "".join(f" {n:,} with {'an' if kind[0] == 'e' else 'a'} {kind}." for kind, n in met.items())
-    _print(*[""] * bool(groups), f"{count(len(results), 'log')}: {totals}.{found}")
+    return f"{count(len(results), 'log')}: {totals}.{found}"
+
+
+def for_pull_request(
+    story: Story, results: Sequence[LogResult], groups: Sequence[Group], also: Collection[Failing]
+) -> Report:
+    by_log = {result.log: result for result in results}
+    entries = [
+        Entry("unusable_log", each.log, "error", f"Unusable log: {each.log}", [each.error], place=each.log)
+        for each in results
+        if each.error
+    ]
+    for group in groups:
+        title, *details = _group_lines(group, by_log)
+        is_open = group.is_incident or any(by_log[each.log].status != "accepted" for each in group.logs)
+        fails = group.kind == "difference" or _FAILS_ON[group.kind] in also
+        entries.append(group_entry(group, "note" if not is_open else "error" if fails else "warning", title, details))
+    grouped = {each.log for group in groups for each in group.logs}
+    entries += [
+        Entry("difference", each.log, "error", f"{each.log}: {_headline(each)}", [*_details(each)], place=each.log)
+        for each in results
+        if each.status == "changed" and each.log not in grouped  # Such as a log of another project.
+    ]
+    failed = any(each.error or each.fails(also) for each in results)
+    return Report("replay", story, failed, [_totals(results)], entries)
+
+
+def group_entry(group: Group, level: str, title: str, details: Sequence[str]) -> Entry:
+    """If its card is gone, it is placed in the log."""
+    first, lasting = group.logs[0], f"{group.kind} {group.card} {group.cause}"
+    return Entry(group.kind, lasting, level, title, details, group.card, f"{first.log}, line {first.line or 1}")
 
 
 def write_report(

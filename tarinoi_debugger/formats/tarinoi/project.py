@@ -158,6 +158,9 @@ class TarinoiStory(Story):
             return replace(details, changes=changes(self, committed, document))
         return details
 
+    def stored_at(self, card_id: str) -> str:
+        return self._documents[card_id].place
+
     def digest(self, card_id: str) -> CardDigest:
         return card_digest(self._documents[card_id])
 

@@ -1,0 +1,1 @@
+"""Reports for a pull request: a Markdown summary, and SARIF."""
