@@ -27,7 +27,7 @@ from tarinoi_debugger.session.world.bound_game import load_bindings
 from tarinoi_debugger.sources import open_project
 from tarinoi_debugger.story.commands import Choose, Next, PickPin, Start
 from tarinoi_debugger.story.events import Asked, Ended, Event, Invalidated, PinNeeded, Said, Warned, refusal_in
-from tarinoi_debugger.story.story import Story
+from tarinoi_debugger.story.story import Project, Story
 
 T = TypeVar("T")
 Policy: TypeAlias = Literal["perform", "simulate"]
@@ -50,10 +50,14 @@ class EffectFailed(Exception):
 
 def load(source: str | Path, *, rules: str | None = None, committed_only: bool = False) -> Story:
     """Open anything that the command line takes as its source. Raises `InputError`."""
+    return open_under(source, rules).story(rules, committed_only=committed_only)
+
+
+def open_under(source: str | Path, rules: str | None) -> Project:
     project = open_project(source)
     if rules is not None and len(project.rule_sets) > 1 and rules not in project.rule_sets:
         raise InputError(f"There are no rules “{rules}”. Use one of: {', '.join(project.rule_sets)}.")
-    return project.story(rules, committed_only=committed_only)
+    return project
 
 
 def bound_world(story: Story, path: str | Path) -> World:

@@ -41,12 +41,12 @@ class CheckReport(Check):
     logs: dict[Identity, Path] = field(default_factory=dict)
     interrupted: bool = False
 
-    def run(self, progress: Progress, *, with_lint: bool) -> None:
-        """Ctrl+C keeps what was found so far."""
+    def run(self, progress: Progress, *, with_lint: bool, workers: int | None = None) -> None:
+        """Ctrl+C keeps what was found so far. `workers` is as for `Checker`."""
         try:
             if with_lint:
                 self.lint(progress)
-            self.search(Checker(), progress)
+            self.search(Checker(workers), progress)
         except KeyboardInterrupt:
             self.interrupted = True
         story = self.story

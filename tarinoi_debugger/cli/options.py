@@ -12,7 +12,7 @@ from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
 
 if TYPE_CHECKING:
     from tarinoi_debugger.session.world.fake_world import FakeWorld
-    from tarinoi_debugger.story.story import Project, Story
+    from tarinoi_debugger.story.story import Story
 
 SOURCE_HELP = (
     "A Git checkout or folder, a saved feed (.ndjson), an engine snapshot (.db), an API address or a playbook."
@@ -49,18 +49,10 @@ def open_story(source: str, rules: RuleSet | None, committed_only: bool, game: P
 
 
 def story_of(source: str, rules: RuleSet | None, committed_only: bool, game: Path | None) -> "Story":
+    from tarinoi_debugger.session.world.game_file import story_under
     from tarinoi_debugger.sources import open_project
 
-    return story_in(open_project(source), rules, committed_only, game)
-
-
-def story_in(project: "Project", rules: RuleSet | None, committed_only: bool, game: Path | None) -> "Story":
-    """The `game` file says whether there is a history store, and names the rules unless `rules` does."""
-    from tarinoi_debugger.session.world.game_file import NO_GAME_FILE, load_game
-
-    says = load_game(expanded(game)) if game else NO_GAME_FILE
-    name = rules.value if rules else says.engine or None
-    return project.story(name, committed_only=committed_only, history_store=says.history_store)
+    return story_under(open_project(source), rules and rules.value, committed_only, game)
 
 
 def list_problems(story: "Story") -> None:

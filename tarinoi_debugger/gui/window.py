@@ -12,6 +12,7 @@ from tarinoi_debugger.gui.features.boards.panel import BoardsPanel
 from tarinoi_debugger.gui.features.card.panel import CardPanel
 from tarinoi_debugger.gui.features.changes.comparing import Comparing
 from tarinoi_debugger.gui.features.changes.wiring import add_changes
+from tarinoi_debugger.gui.features.coverage.plan_panel import PlanPanel
 from tarinoi_debugger.gui.features.coverage.shading import CoverageView
 from tarinoi_debugger.gui.features.export.menu import Exporting
 from tarinoi_debugger.gui.features.find.field import FindBox
@@ -91,7 +92,7 @@ class MainWindow(QMainWindow):
         self.ways = RouteFinder(workspace, self.board)
         self.console.dead_end_requested.connect(self.ways.find_dead_end)
         self.ways.started.connect(self.status.watch)
-        self.coverage = CoverageView(self.opener, workspace, self.board)
+        self.plan.log_requested.connect(self.logs.open)
         self.stage = Stage(self.opener, workspace, self.board)
         self.coverage.shown.connect(self.stage.map.show_coverage)
         self.avatars = AvatarsMenu(workspace, self)
@@ -150,6 +151,11 @@ class MainWindow(QMainWindow):
         checking.settings_changed.connect(comparing.follow)
         comparing.played.connect(self._why.bring_forward)
         self.changes = add_changes(comparing, workspace, self.board, self.docks)
+        self.coverage = CoverageView(self.opener, workspace, self.board)
+        self.plan = PlanPanel(workspace, self.coverage, lambda: checking.settings)
+        checking.settings_changed.connect(self.plan.request_refresh)
+        self._plan = add("Test plan", self.plan, docks.BOTTOM, open_by_default=False)
+        self.coverage.plan_requested.connect(self._plan.bring_forward)
         self.docks.reset()
 
     def _add_menus(self) -> None:
@@ -180,7 +186,8 @@ class MainWindow(QMainWindow):
             self.switches.drafts,
         )
         self._add_menu("Pro&blems", *self.problems.panel.entries)
-        self._add_menu("&Log", *self.logs.entries, None, *self.console.entries)
+        left = action(self, "&What is left to test", self._plan.take_focus)
+        self._add_menu("&Log", *self.logs.entries, left, None, *self.console.entries)
         self._add_menu("&Game", *self.game.entries)
         self.menuBar().addMenu(self.worlds)
         looks = TextSizeMenu(self), theme_menu(self)

@@ -34,7 +34,16 @@ WORLD = {
     "version": "(self)",
 }
 CLASSES = {"Driver": DRIVER, "AsyncDriver": DRIVER, "World": WORLD, "AsyncWorld": WORLD}
-FUNCTIONS = {"load": "(source, *, rules=None, committed_only=False)", "bound_world": "(story, path)"}
+SEARCH = (
+    "rules=None, committed_only=False, world=None, game=None, starts=(), boards=(), variables='inputs', time_limit=600"
+)
+FUNCTIONS = {
+    "load": "(source, *, rules=None, committed_only=False)",
+    "bound_world": "(story, path)",
+    "check": f"(source, *, {SEARCH}, baseline=None)",
+    "replay": "(source, logs, *, rules=None, committed_only=False)",
+    "cover": f"(source, logs=(), *, {SEARCH}, plan=None)",
+}
 RECORDS = {
     "Said": "card speaker text",
     "Asked": "options",
@@ -43,6 +52,10 @@ RECORDS = {
     "Invalidated": "",
     "Call": "function args variables card choices ordinal",
     "WayOut": "pin card title verdict conditions reason",
+    "Found": "code severity card message cause commands accepted step",
+    "Checked": "findings expectations failed complete",
+    "Replayed": "log status differences incidents effects error",
+    "Covered": "played left never undecided percent plan unplanned warnings",
 }
 
 

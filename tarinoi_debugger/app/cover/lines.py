@@ -57,6 +57,7 @@ def search_lines(
     progress: Progress,
     starts: Sequence[str] = (),
     boards: Sequence[str] = (),
+    workers: int | None = None,
 ) -> Check:
     """A finished search, for `sort_lines` and for a plan. Cards and boards are named as a user names them."""
     selection = select(story, starts, boards)
@@ -71,7 +72,7 @@ def search_lines(
         leading = (start for start in story.starts if start in known)
         selection = Selection(tuple(dict.fromkeys([*selection.starts, *leading])), selection.cards)
     check = Check(story, world, settings, selection, game=replace(game, expect=()) if game.expect else game)
-    check.search(Checker(), progress)
+    check.search(Checker(workers), progress)
     return check
 
 
@@ -90,6 +91,12 @@ def by_board(story: Story, lines: Lines) -> Iterator[tuple[str, Lines]]:
         groups = {state: set(cards) for state, cards in groupby(here, states.__getitem__)}
         if groups:
             yield board.id, _sorted(*(groups.get(state, set()) for state in STATES))
+
+
+def unplayed(story: Story, board: str, lines: Lines) -> list[tuple[str, str]]:
+    """The board's lines, each with its state. Those that are left come first."""
+    states, cards = lines.states(), story.boards[board].cards
+    return [(card, state) for state in ("left", "undecided", "never") for card in cards if states.get(card) == state]
 
 
 def lines_as_csv(story: Story, lines: Lines) -> str:

@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.findings import Finding
+from tarinoi_debugger.app.logs.triage import Group
 from tarinoi_debugger.story.phrases import board_path, quote_card
 from tarinoi_debugger.story.story import Story
 
@@ -49,3 +50,9 @@ def finding_entry(story: Story, finding: Finding, details: Iterable[str]) -> Ent
     # One dead end is one entry, whichever start has the shortest way to it today.
     lasting, title = replace(finding, start=None).id, finding_title(story, finding)
     return Entry(finding.code, lasting, finding.severity, title, list(details), finding.card, finding.place)
+
+
+def group_entry(group: Group, level: str, title: str, details: Sequence[str]) -> Entry:
+    """If its card is gone, it is placed in the log."""
+    first, lasting = group.logs[0], f"{group.kind} {group.card} {group.cause}"
+    return Entry(group.kind, lasting, level, title, details, group.card, f"{first.log}, line {first.line or 1}")

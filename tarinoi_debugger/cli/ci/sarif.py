@@ -36,7 +36,7 @@ def as_sarif(report: Report, source: str) -> str:
 
 
 def _result(entry: Entry, location: dict[str, object]) -> dict[str, object]:
-    text = "\n".join(one_line(harmless(line)) for line in (entry.title, *entry.details))
+    text = "\n".join(map(one_line, (entry.title, *entry.details)))
     return {
         "ruleId": entry.rule,
         "level": entry.level,

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from tarinoi_debugger.analysis.findings import SEVERITIES
 from tarinoi_debugger.cli.ci.report import Entry, Report
 from tarinoi_debugger.export.markdown import escape
-from tarinoi_debugger.story.phrases import harmless, shorten
+from tarinoi_debugger.story.phrases import shorten
 
 _MOST_LISTED = 20
 _MOST_DETAILS = 8
@@ -35,9 +35,10 @@ def _sections(report: Report) -> Iterator[tuple[str, int, Sequence[str]]]:
 
 
 def _item(entry: Entry) -> str:
-    details = (f"  - {_words(each)}" for each in entry.details[:_MOST_DETAILS])
+    details = [f"  - {_words(each)}" for each in entry.details[:_MOST_DETAILS]]
+    details += ["  - …"] if entry.details[_MOST_DETAILS:] else []
     return "\n".join([f"- **{_words(entry.title)}**", *details])
 
 
 def _words(text: str) -> str:
-    return escape(harmless(shorten(text, _LONGEST_SENTENCE)))
+    return escape(shorten(text, _LONGEST_SENTENCE))

@@ -57,14 +57,15 @@ def cover(
     from tarinoi_debugger.app.cover.plan import make_plan, refuse_folder, write_plan
     from tarinoi_debugger.cli.check.progress_bar import progress_bar
     from tarinoi_debugger.cli.cover import output
-    from tarinoi_debugger.cli.options import list_problems, story_in
+    from tarinoi_debugger.cli.options import list_problems
+    from tarinoi_debugger.session.world.game_file import story_under
     from tarinoi_debugger.sources import open_project
 
     settings, least = search_settings(variables, visits, budget, time_limit), _percent(fail_under)
     if as_json and as_csv:
         raise InputError("Choose one of --json and --csv.")
     project, folder = open_project(source), plan and expanded(plan)
-    story = story_in(project, rules, committed_only, game)
+    story = story_under(project, rules and rules.value, committed_only, game)
     list_problems(story)
     outset, game_file = open_world(world, story), game_for(game, story, settings)
     with progress_bar() as progress:

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 
-from tarinoi_debugger.app.cover.lines import Lines, by_board, lines_as_csv
+from tarinoi_debugger.app.cover.lines import Lines, by_board, lines_as_csv, unplayed
 from tarinoi_debugger.cli.streams import print_json
 from tarinoi_debugger.story.phrases import board_path, card_title, one_line, shorten
 from tarinoi_debugger.story.story import Story
@@ -23,13 +23,12 @@ def print_lines(story: Story, lines: Lines, *, as_json: bool, as_csv: bool, unfo
 
 def _text(story: Story, lines: Lines, unfolded: bool) -> Iterator[str]:
     for board, here in by_board(story, lines):
-        states, cards = here.states(), story.boards[board].cards
-        yield f"In {one_line(board_path(story, next(iter(states))))}: {here.in_words()}."
-        unplayed = [card for state in ("left", "undecided", "never") for card in cards if states.get(card) == state]
-        listed = unplayed if unfolded or len(unplayed) <= _MOST_FOR_A_BOARD + 1 else unplayed[:_MOST_FOR_A_BOARD]
-        for card in listed:
-            yield f"  {states[card]}: " + one_line(f"“{shorten(card_title(story, card), 80)}” ({card})")
-        if more := len(unplayed) - len(listed):
+        yield f"In {one_line(board_path(story, story.boards[board].cards[0]))}: {here.in_words()}."
+        rest = unplayed(story, board, here)
+        listed = rest if unfolded or len(rest) <= _MOST_FOR_A_BOARD + 1 else rest[:_MOST_FOR_A_BOARD]
+        for card, state in listed:
+            yield f"  {state}: " + one_line(f"“{shorten(card_title(story, card), 80)}” ({card})")
+        if more := len(rest) - len(listed):
             yield f"  And {more:,} more, which --all lists."
     yield ""
     yield f"Lines: {lines.in_words()}."

@@ -9,14 +9,17 @@ import typer
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.cli.check.search_options import (
+    Boards,
     Budget,
     GamePath,
+    Starts,
     TimeLimit,
     VariableMode,
     Variables,
     Visits,
     search_settings,
 )
+from tarinoi_debugger.cli.ci.options import MarkdownFile, SarifFile
 from tarinoi_debugger.cli.options import SOURCE_HELP, AsJson, CommittedOnly, RulesOption, WorldFile, open_world
 
 if TYPE_CHECKING:
@@ -39,13 +42,8 @@ def diff(
     logs: Annotated[
         list[Path] | None, typer.Option(metavar="DIR", help="Also tell which of these logs it breaks. May be repeated.")
     ] = None,
-    start: Annotated[
-        list[str] | None, typer.Option(metavar="CARD", help="Report only this card's dialogue. May be repeated.")
-    ] = None,
-    board: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="Report only this board, or folder of boards. May be repeated."),
-    ] = None,
+    start: Starts = None,
+    board: Boards = None,
     rules: RulesOption = None,
     committed_only: CommittedOnly = False,
     world: WorldFile = None,
@@ -62,6 +60,8 @@ def diff(
     unfolded: Annotated[bool, typer.Option("--all", help="List every card and line, however many.")] = False,
     as_json: AsJson = False,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a JUnit XML report.")] = None,
+    markdown: MarkdownFile = None,
+    sarif: SarifFile = None,
     witnesses: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write a play log for each new finding that has a way.")
     ] = None,
@@ -80,9 +80,10 @@ def diff(
     from tarinoi_debugger.app.review.terms import Terms
     from tarinoi_debugger.app.review.ways import Ways
     from tarinoi_debugger.cli.check.progress_bar import progress_bar
+    from tarinoi_debugger.cli.ci.writing import write_reports
     from tarinoi_debugger.cli.diff import output, text
     from tarinoi_debugger.session.playlog.finding import find_logs
-    from tarinoi_debugger.session.world.game_file import NO_GAME_FILE, load_game
+    from tarinoi_debugger.session.world.game_file import NO_GAME_FILE, load_game, story_under
 
     settings = search_settings(variables, visits, budget, time_limit)
     game, junit, witnesses, baseline = (path and expanded(path) for path in (game, junit, witnesses, baseline))
@@ -99,7 +100,7 @@ def diff(
     found, says = find_logs(logs) if logs else [], load_game(game) if game else NO_GAME_FILE
 
     before, after = _projects(source, new, since)
-    story = after.story(rules or says.engine or None, committed_only=committed_only, history_store=says.history_store)
+    story = story_under(after, rules, committed_only, game)
     older_rules = story.rules if story.rules in before.rule_sets else None
     older = before.story(older_rules, committed_only=committed_only or drafts, history_store=says.history_store)
     terms = Terms(
@@ -133,6 +134,7 @@ def diff(
             text.print_review(told, unfolded=unfolded)
     if junit:
         output.write_report(junit, told)
+    write_reports(lambda: output.for_pull_request(told), new or source, markdown, sarif)
     raise typer.Exit(int(review.failed))
 
 

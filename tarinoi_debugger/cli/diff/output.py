@@ -10,9 +10,11 @@ from tarinoi_debugger.app.review.consequences import Line
 from tarinoi_debugger.app.review.review import Review
 from tarinoi_debugger.app.review.ways import Way, Ways
 from tarinoi_debugger.cli.check.output import finding_as_json, way_as_json
-from tarinoi_debugger.cli.diff.text import Told, line_in_words, named, problem
+from tarinoi_debugger.cli.ci.report import Entry, Report, card_in_words, finding_entry, finding_title, group_entry
+from tarinoi_debugger.cli.diff.text import Told, line_in_words, problem
 from tarinoi_debugger.cli.junit import JunitCase, write_junit
 from tarinoi_debugger.cli.streams import print_json
+from tarinoi_debugger.story.phrases import count
 
 
 def print_as_json(told: Told) -> None:
@@ -69,19 +71,47 @@ def write_report(path: Path, told: Told) -> None:
 
 
 def _cases(told: Told) -> Iterator[JunitCase]:
-    review, why = told.review, wording.why_lost(told.review)
-    old, fail_on = review.old.story, review.new.fail_on
-    for issue in wording.new_problems(review):
-        name, *details = problem(told.new, issue)
-        fails = review.new.fails(issue.first)
-        yield JunitCase(f"new {name}", "failure" if fails else "passed", issue.first.message, "\n".join(details))
-    for line, more in wording.stretches(review.cut_off):
-        details = [*line_in_words(old, line, more, told.to_lost.get(line.card), why.get(line.twin or ""), "Old way")]
-        yield JunitCase(f"lost: {named(old, line.card)}", "failure", "It can no longer be shown.", "\n".join(details))
-    for group in review.logs.groups if review.logs else ():
-        logs = "\n".join(each.log for each in group.logs)
-        yield JunitCase(f"logs: {group.title}", "failure" if "log" in fail_on else "passed", group.message, logs)
+    review, fail_on = told.review, told.review.new.fail_on
+    for entry, fails in _entries(told):
+        yield JunitCase(entry.title, "failure" if fails else "passed", entry.details[0], "\n".join(entry.details))
     if review.complete:
         yield JunitCase("the review is complete", details=wording.summary(review))
     else:
         yield JunitCase("the review is complete", "failure" if "unknown" in fail_on else "skipped", review.unsettled[0])
+
+
+def for_pull_request(told: Told) -> Report:
+    review = told.review
+    old, new, logs = review.old.story, review.new.story, review.logs
+    verdict = [wording.summary(review), *review.unsettled, *review.notes]
+    if logs:
+        verdict.append(f"It breaks {len(logs.broken):,} of {count(logs.total - len(logs.unusable), 'log')}.")
+    lists = {
+        "Fixed": [finding_title(old, issue.first) for issue in wording.fixed_problems(review)],
+        "Lines that can now be shown": [card_in_words(new, line.card) for line in review.gained],
+        "Cards": [
+            f"{card_in_words(old if each.removed else new, each.card)}: {each.in_words}" for each in review.cards
+        ],
+        "Declarations": [f"{name}: {what}" for name, what in wording.declarations(review.edits)],
+        "Logs that cannot be used": list(logs.unusable.values()) if logs else [],
+    }
+    return Report("diff", new, review.failed, verdict, [entry for entry, _ in _entries(told)], lists)
+
+
+def _entries(told: Told) -> Iterator[tuple[Entry, bool]]:
+    """What the change made worse, each with whether it fails the review."""
+    review, why = told.review, wording.why_lost(told.review)
+    old, new = review.old.story, review.new.story
+    for issue in wording.new_problems(review):
+        _, *details = problem(told.new, issue)
+        yield finding_entry(new, issue.first, details), review.new.fails(issue.first)
+    for line, more in wording.stretches(review.cut_off):
+        card = line.twin or line.card
+        reason = why.get(card, "It can no longer be shown.")
+        _, *details = line_in_words(old, line, more, told.to_lost.get(line.card), reason, "Old way")
+        details += [f"{count(more, 'more line')} behind it can no longer be shown either."] if more else []
+        yield Entry("lost_line", card, "error", f"Lost line: {card_in_words(new, card)}", details, card), True
+    fails = "log" in review.new.fail_on
+    for group in review.logs.groups if review.logs else ():
+        details = [group.message, f"In {count(len(group.logs), 'log')}:", *(each.log for each in group.logs)]
+        yield group_entry(group, "error" if fails else "warning", f"Broken logs: {group.title}", details), fails

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tarinoi_debugger.app.logs.results import ExplainedDifference, Failing, LogResult
 from tarinoi_debugger.app.logs.triage import Group
-from tarinoi_debugger.cli.ci.report import Entry, Report
+from tarinoi_debugger.cli.ci.report import Entry, Report, group_entry
 from tarinoi_debugger.cli.junit import JunitCase, write_junit
 from tarinoi_debugger.cli.streams import print_aside, print_json
 from tarinoi_debugger.session.playlog.incidents import IncidentKind
@@ -78,12 +78,6 @@ def for_pull_request(
     ]
     failed = any(each.error or each.fails(also) for each in results)
     return Report("replay", story, failed, [_totals(results)], entries)
-
-
-def group_entry(group: Group, level: str, title: str, details: Sequence[str]) -> Entry:
-    """If its card is gone, it is placed in the log."""
-    first, lasting = group.logs[0], f"{group.kind} {group.card} {group.cause}"
-    return Entry(group.kind, lasting, level, title, details, group.card, f"{first.log}, line {first.line or 1}")
 
 
 def write_report(

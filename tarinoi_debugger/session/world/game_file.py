@@ -10,8 +10,10 @@ from msgspec import Struct
 from tarinoi_debugger.base.errors import InputError, did_you_mean, file_errors
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.limits import EXPECTATIONS, GAME_FILE_BYTES
+from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.session.world.typed_json import JsonReader, read_json
 from tarinoi_debugger.story.phrases import shorten
+from tarinoi_debugger.story.story import Project, Story
 
 VERSION = 1
 ENGINES = ("godot", "unity", "unreal", "plugin", "guide")
@@ -172,3 +174,9 @@ class _Reader(JsonReader):
 
     def _words(self, data: object, place: str, wanted: str) -> str:
         return "" if data is None else self._text(data, place, wanted).strip()
+
+
+def story_under(project: Project, rules: str | None, committed_only: bool, game: Path | None) -> Story:
+    """The `game` file says whether there is a history store, and names the rules unless `rules` does."""
+    says = load_game(expanded(game)) if game else NO_GAME_FILE
+    return project.story(rules or says.engine or None, committed_only=committed_only, history_store=says.history_store)

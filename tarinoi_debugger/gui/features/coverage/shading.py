@@ -28,14 +28,18 @@ from tarinoi_debugger.story.story import Project, Story
 _CHOICES = {"off": "&Off", "run": "This &run", "logs": "A &folder of logs…"}
 _MOST_LISTED = 200
 
-_Measured = tuple[Counter[str], Coverage, int, list[str]]
+_Measured = tuple[Counter[str], Coverage, list[Path], list[str]]
 
 
 class CoverageView(QObject):
-    """`changed`: the legend says something new. `shown`: this `Coverage` is new or has grown, or None is shown."""
+    """`changed`: the legend says something new. `shown`: this `Coverage` is new or has grown, or None is shown.
+
+    `plan_requested`: the user asks what is left.
+    """
 
     changed = Signal()
     shown = Signal(object)
+    plan_requested = Signal()
 
     def __init__(self, opener: Opener, workspace: Workspace, board: BoardView) -> None:
         super().__init__(board)
@@ -46,7 +50,7 @@ class CoverageView(QObject):
         self._folder: Path | None = None
         self._source = opener.opened.source
         self._lines: Counter[str] = Counter()
-        self._logs = 0
+        self.logs: list[Path] = []
         self._troubles: list[str] = []
         self._listing = False
         self.legend = Banner("Coverage")
@@ -73,10 +77,18 @@ class CoverageView(QObject):
         if self._task:
             self._task.cancel()
         self.coverage = self._shading = self._task = None
+        self.logs = []
         self.legend.hide()
         self.shown.emit(None)
         self._tick_choice()
         self._board.update()
+
+    def browse(self) -> None:
+        ask_for_folder(self._board.window(), "Show the coverage of a folder of logs", self.show)
+
+    @property
+    def whose(self) -> str:
+        return f"{count(len(self.logs), 'log')} in “{shorten(self._folder.name)}”" if self._folder else "this run"
 
     @property
     def _wanted(self) -> bool:
@@ -85,7 +97,7 @@ class CoverageView(QObject):
     def _choose(self, choice: str) -> None:
         if choice == "logs":
             self._tick_choice()
-            ask_for_folder(self._board.window(), "Show the coverage of a folder of logs", self.show)
+            self.browse()
         elif choice == "run":
             self.show()
         else:
@@ -104,8 +116,8 @@ class CoverageView(QObject):
             self.hide()
 
     def _take(self, measured: _Measured) -> None:
-        self._lines, self.coverage, self._logs, self._troubles = measured
-        self._listing = not self._logs
+        self._lines, self.coverage, self.logs, self._troubles = measured
+        self._listing = not self.logs
         self._update()
 
     def _update(self) -> None:
@@ -123,16 +135,16 @@ class CoverageView(QObject):
 
     def _rows(self, coverage: Coverage) -> list[Row]:
         c, board = colors(), self._workspace.board or ""
-        whose = f"{count(self._logs, 'log')} in “{shorten(self._folder.name)}”" if self._folder else "this run"
         here = _share(coverage.lines[board], self._lines[board])
         shares = f"   Board: {here}  ·  Project: {_share(coverage.lines.total(), self._lines.total())}"
         key = [words("✓ played   ━ wire taken", c.good), words("   ▨ not played (faint from afar)   ", c.muted)]
+        key += [link("What is left?", self.plan_requested.emit), words("   ", c.muted)]
         if self._troubles:
             verb = "Hide" if self._listing else "List"
             key.append(link(f"{verb} {count(len(self._troubles), 'bad log')}", self._toggle_list))
-        heading = (words(f"Coverage of {whose}", c.text, bold=True), words(shares, c.text))
+        heading = (words(f"Coverage of {self.whose}", c.text, bold=True), words(shares, c.text))
         rows = [Row(runs=heading, aside=link("Close", self.hide)), Row(runs=tuple(key), space=2)]
-        if self._folder and not (self._logs or self._troubles):
+        if self._folder and not (self.logs or self._troubles):
             rows.append(note("There is no play log in this folder, or in those inside it."))
         if self._listing:
             listed = self._troubles[:_MOST_LISTED]
@@ -160,8 +172,8 @@ def _share(played: int, lines: int) -> str:
 def _measure(project: Project, story: Story, folder: Path | None, report: Progress) -> _Measured:
     lines = count_lines(story, report)
     if folder is None:
-        return lines, Coverage(story), 0, []
+        return lines, Coverage(story), [], []
     played = cover_logs(project, story, [folder], report)
     troubles = [f"Left out: {each}" for each in played.unusable if not each.startswith(f"{folder}: ")]
     troubles += [f"Counted in part: {each}" for each in played.in_part]
-    return lines, played.coverage, len(played.logs), [each.replace(f"{folder}{os.sep}", "") for each in troubles]
+    return lines, played.coverage, played.logs, [each.replace(f"{folder}{os.sep}", "") for each in troubles]

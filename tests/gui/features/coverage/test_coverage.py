@@ -52,3 +52,47 @@ def test_coverage_of_a_folder_lists_bad_logs(qtbot, window, tmp_path):
     click(qtbot, window.coverage.legend.control("List 2 bad logs"))
     for part in ("2 logs in “logs”", "3 of 5 lines", "Counted in part: old.playlog", "Left out: torn.playlog"):
         assert part in window.coverage.legend.text()
+
+
+def choose_file(window, path):
+    (dialog,) = (each for each in window.findChildren(QFileDialog) if each.isVisible())
+    dialog.findChild(QLineEdit).setText(str(path))
+    dialog.accept()
+
+
+def test_what_is_left_is_listed_and_planned_and_the_plan_leaves_nothing(qtbot, window, tmp_path):
+    page, folder = window.plan.page, tmp_path / "plan"
+    folder.mkdir()
+    pick(window, "Log", "What is left")
+    qtbot.waitUntil(lambda: "Lines: 0 of 4 played (0%), 4 left, 1 never" in page.text())
+    click(qtbot, page.control("4 left"))
+    click(qtbot, page.control(window.workspace.story["aboard"].text))
+    assert window.workspace.selected == "aboard"
+
+    click(qtbot, page.control("Save as CSV"))
+    with qtbot.waitSignal(window.workspace.notice):
+        choose_file(window, tmp_path / "lines.csv")
+    assert ",aboard,left," in (tmp_path / "lines.csv").read_text(encoding="utf-8-sig")
+
+    click(qtbot, page.control("Write a plan"))
+    choose_file(window, folder)
+    qtbot.waitUntil(lambda: "The plan shows 4 lines" in page.text())
+    click(qtbot, page.control("Open"))
+    qtbot.waitUntil(lambda: window.workspace.session.now.number > 2)
+
+    qtbot.waitUntil(lambda: "Count a folder" in page.text())
+    click(qtbot, page.control("Count a folder"))
+    choose_file(window, folder)
+    qtbot.waitUntil(lambda: "Lines: 4 of 4 played (100%)" in page.text())
+    assert "Write a plan" not in page.text()
+
+
+def test_what_is_left_shrinks_as_this_run_is_played(qtbot, window):
+    with qtbot.waitSignal(window.coverage.changed):
+        pick(window, "View", "Coverage", "This run")
+    click(qtbot, window.coverage.legend.control("What is left?"))
+    window.workspace.do(Start("s"))
+    window.workspace.do(Next())
+    qtbot.waitUntil(
+        lambda: "Lines: 2 of 4 played (50%), 2 left, 1 never shown Counting this run." in window.plan.page.text()
+    )
