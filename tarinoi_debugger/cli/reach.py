@@ -59,7 +59,7 @@ def reach(
     from tarinoi_debugger.session.run.script import format_command, script_for
     from tarinoi_debugger.session.run.session import Session
 
-    settings = search_settings(variables, visits, budget, time_limit)
+    settings = search_settings(variables, visits, budget, time_limit, game)
     when = when.strip()
     if bool(card) == bool(when):
         raise InputError("Give either a CARD to come to, or --when CONDITION.")
@@ -67,7 +67,7 @@ def reach(
         raise InputError("--when searches the whole game, and --visits each dialogue alone. Leave one out.")
     story = open_story(source, rules, committed_only, game)
     initial = open_world(world, story)
-    rules_of_game = game_for(game, story, settings)
+    rules_of_game = game_for(game, story)
     with progress_bar() as progress:
         found = find_route(story, initial, card, settings, start or (), progress, game=rules_of_game, when=when)
     script = script_for(story, initial, found.witness.commands) if found.witness else []

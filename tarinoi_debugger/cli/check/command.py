@@ -75,7 +75,7 @@ def check(
     from tarinoi_debugger.cli.check.progress_bar import progress_bar
     from tarinoi_debugger.cli.ci.writing import write_reports
 
-    settings = search_settings(variables, visits, budget, time_limit)
+    settings = search_settings(variables, visits, budget, time_limit, game)
     junit, witnesses, baseline = (path and expanded(path) for path in (junit, witnesses, baseline))
     if update_baseline and not baseline:
         raise InputError("--update-baseline needs --baseline FILE.")
@@ -96,7 +96,7 @@ def check(
         selection,
         accepted,
         frozenset(fail_on or ()),
-        game=game_for(game, story, settings),
+        game=game_for(game, story),
     )
     with progress_bar() as progress:
         report.run(progress, with_lint=not no_lint)

@@ -62,11 +62,15 @@ GamePath = Annotated[
 ]
 
 
-def search_settings(variables: VariableMode, visits: int | None, budget: float, time_limit: float | None) -> "Settings":
+def search_settings(
+    variables: VariableMode, visits: int | None, budget: float, time_limit: float | None, game: Path | None
+) -> "Settings":
     from tarinoi_debugger.analysis.search.goals import Settings
 
     if visits is not None and not 1 <= visits <= _MOST_VISITS:
         raise InputError(f"--visits takes a number from 1 to {_MOST_VISITS:,}.")
+    if game and visits:
+        raise InputError("--game describes the whole game, and --visits searches each dialogue alone. Leave one out.")
     for flag, seconds in (("--budget", budget), ("--time-limit", time_limit)):
         if seconds is not None and not 0 < seconds < math.inf:
             raise InputError(f"{flag} takes a number of seconds above 0.")
@@ -74,13 +78,11 @@ def search_settings(variables: VariableMode, visits: int | None, budget: float, 
     return Settings(variables=variables.value, visits=visits, budget=budget, time_limit=time_limit)
 
 
-def game_for(path: Path | None, story: "Story", settings: "Settings") -> "GameFile":
+def game_for(path: Path | None, story: "Story") -> "GameFile":
     from tarinoi_debugger.session.world.game_file import NO_GAME_FILE
 
     if path is None:
         return NO_GAME_FILE
-    if settings.visits:
-        raise InputError("--game describes the whole game, and --visits searches each dialogue alone. Leave one out.")
 
     from tarinoi_debugger.app.game import open_game
 

@@ -61,13 +61,13 @@ def cover(
     from tarinoi_debugger.session.world.game_file import story_under
     from tarinoi_debugger.sources import open_project
 
-    settings, least = search_settings(variables, visits, budget, time_limit), _percent(fail_under)
+    settings, least = search_settings(variables, visits, budget, time_limit, game), _percent(fail_under)
     if as_json and as_csv:
         raise InputError("Choose one of --json and --csv.")
     project, folder = open_project(source), plan and expanded(plan)
     story = story_under(project, rules and rules.value, committed_only, game)
     list_problems(story)
-    outset, game_file = open_world(world, story), game_for(game, story, settings)
+    outset, game_file = open_world(world, story), game_for(game, story)
     with progress_bar() as progress:
         played = cover_logs(project, story, logs or (), progress)
         if folder:

@@ -85,14 +85,12 @@ def diff(
     from tarinoi_debugger.session.playlog.finding import find_logs
     from tarinoi_debugger.session.world.game_file import NO_GAME_FILE, load_game, story_under
 
-    settings = search_settings(variables, visits, budget, time_limit)
+    settings = search_settings(variables, visits, budget, time_limit, game)
     game, junit, witnesses, baseline = (path and expanded(path) for path in (game, junit, witnesses, baseline))
     if (new is not None) + (since is not None) + drafts != 1:
         raise InputError("Say what to compare, in one way: diff OLD NEW, diff SOURCE --since REVISION, or --drafts.")
     if drafts and committed_only:
         raise InputError("--drafts reviews what --committed-only leaves out. Leave one out.")
-    if game and visits:
-        raise InputError("--game describes the whole game, and --visits searches each dialogue alone. Leave one out.")
     if FailOn.log in (fail_on or ()) and not logs:
         raise InputError("--fail-on log needs --logs DIR.")
     if witnesses and witnesses.is_file():

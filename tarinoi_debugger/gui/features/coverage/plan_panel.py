@@ -158,9 +158,9 @@ class PlanPanel(Panel):
 
     def _plan_rows(self, plan: _Written) -> Iterator[Row]:
         c, dot = colors(), words(" · ", colors().muted)
-        yield Row(runs=(words(f"{plan.summary}  ", c.text), link("Show the folder", _open, plan.folder)), space=6)
+        yield Row(runs=(words(f"{plan.summary}  ", c.text), link("Show the folder", self._show, plan.folder)), space=6)
         for number, (log, lines) in enumerate(list(plan.logs.items())[: self._listed], 1):
-            links = link("Open", self.log_requested.emit, log), dot, link("Steps", _open, log.with_suffix(".md"))
+            links = link("Open", self.log_requested.emit, log), dot, link("Steps", self._show, log.with_suffix(".md"))
             yield note(f"Playthrough {number}, with {count(lines, 'new line')}: ", *links, indent=_INDENT, space=0)
 
     def _board_rows(self, check: Check, board: str, lines: Lines, space: int) -> Iterator[Row]:
@@ -242,6 +242,6 @@ class PlanPanel(Panel):
         self.workspace.working.emit(self._start("plan", Task(work, self, take, failed)))
         self.refresh()
 
-
-def _open(path: Path) -> None:
-    QDesktopServices.openUrl(QUrl.fromLocalFile(path))
+    def _show(self, path: Path) -> None:
+        if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
+            self.workspace.notice.emit(f"No program on this computer offers to open {path}.")
