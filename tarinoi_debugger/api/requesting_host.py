@@ -1,7 +1,10 @@
-"""Turns a runner's calls on its host into requests. One that has no reply yet abandons the step: see `Replies`."""
+"""Turns a runner's calls on its host into requests. The step is suspended until each has its reply."""
 
+import threading
 from collections.abc import Callable, Sequence
-from typing import NoReturn, TypeVar
+from typing import Any, TypeVar
+
+from greenlet import getcurrent, greenlet
 
 from tarinoi_debugger.api.messages import Answered, Asking, Call, Done, Perform, Request, Resolve, Supply
 from tarinoi_debugger.session.world.fake_world import FakeWorld
@@ -17,24 +20,30 @@ from tarinoi_debugger.story.values import Argument, CardRef, EntityRef, Value, V
 T = TypeVar("T")
 
 
-class _Unanswered(Exception):
-    def __init__(self, request: Request) -> None:
-        self.request = request
-
-
-def _stop(request: Request) -> NoReturn:
-    raise _Unanswered(request)
+def _wait_for_reply(request: Request) -> Any:
+    asker = getcurrent().parent
+    assert asker is not None, "A host asks only inside `asking`."
+    return asker.switch(request)
 
 
 def asking(attempt: Callable[[Replies], T]) -> Asking[T]:
-    """Run `attempt`, whose hosts draw on the replies that it is given, until it lacks none."""
+    """Run `attempt`, and yield each request of its hosts. A greenlet keeps its place meanwhile, with no thread.
+
+    `attempt` must not refer to whatever holds this generator: a cycle through a waiting greenlet is never collected.
+    """
     replies: list[Answered] = []
     while True:
-        try:
-            return attempt(Replies(replies))
-        except _Unanswered as stop:
-            request = stop.request
-        replies.append((yield request))
+        step, home = greenlet(attempt), threading.current_thread()
+        outcome: Any = step.switch(Replies(replies))
+        while not step.dead:
+            replies.append((yield outcome))
+            if threading.current_thread() is not home:
+                break  # A greenlet cannot change threads, so a new one catches up on the replies so far.
+            step.parent = getcurrent()
+            outcome = step.switch(replies[-1])
+        else:
+            result: T = outcome
+            return result
 
 
 def variables_deciding(story: Story, card_id: str | None) -> tuple[str, ...]:
@@ -62,7 +71,7 @@ class AskingHost(FakeHost):
     ) -> None:
         super().__init__(story, world, rehearsing=rehearsing)
         self._replies = replies
-        self._together = together
+        self._together = dict.fromkeys(together)
         self._performs = performs
         self._snapshot: dict[str, Value] = {}
 
@@ -128,11 +137,13 @@ class AskingHost(FakeHost):
                 return arg
 
     def _resolve(self, request: Resolve) -> Supply:
-        return self._replies.to(_stop, request)
+        reply: Supply = self._replies.to(_wait_for_reply, request)
+        return reply
 
     def _perform(self, request: Perform) -> Done:
         self._snapshot.clear()
-        return self._replies.to(_stop, request)
+        reply: Done = self._replies.to(_wait_for_reply, request)
+        return reply
 
 
 def objection(request: Request, reply: Answered) -> str:

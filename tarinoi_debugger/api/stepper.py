@@ -144,10 +144,11 @@ class Stepper:
 
     def _step(self, move: Move) -> Asking[bool]:
         together = () if isinstance(move, Start | Choose) else variables_deciding(self.story, self.state.card)
+        story, old_state, old_world, performs = self.story, self.state, self.world, self._performs
 
         def attempt(replies: Replies) -> tuple[State, list[Event], FakeWorld]:
-            host = AskingHost(self.story, self.world, replies, together, performs=self._performs)
-            return *self.story.runner.step(self.state, move, host), host.world
+            host = AskingHost(story, old_world, replies, together, performs=performs)
+            return *story.runner.step(old_state, move, host), host.world
 
         before = self._asked, self._version, self._stale
         self._asked, self._version, self._stale = False, None, False
