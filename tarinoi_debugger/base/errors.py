@@ -1,6 +1,7 @@
 """Unusable input is an exception; an authoring mistake is a problem, an event or a finding."""
 
 import difflib
+import errno
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -32,7 +33,10 @@ def file_errors(path: Path, verb: str = "read") -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"{path}: cannot {verb} it: {error.strerror or error}.") from error
+        cause = error.strerror or error
+        if error.errno == errno.EINVAL and set(path.name) & set('<>"|?*'):
+            cause = "No such file" if verb == "read" else 'On Windows, a name cannot have any of < > " | ? *'
+        raise InputError(f"{path}: cannot {verb} it: {cause}.") from error
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from error

@@ -1,12 +1,17 @@
 """Where the product keeps things, and how it writes them."""
 
+import errno
 import os
-import tempfile
+import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 
 from tarinoi_debugger.base.errors import file_errors
+
+_PATIENCE_SECONDS = 2.0
 
 
 def resource(*parts: str) -> Path:
@@ -29,10 +34,32 @@ def write_atomically(path: Path, content: str | bytes, *, make_folder: bool = Fa
     with file_errors(path, "write"):
         if make_folder:
             path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".saving-") as scratch:
-            draft = Path(scratch, "draft")
-            with draft.open("wb") as file:
+        # Beside the file, and not by `tempfile`, so that it gets the rights of any new file in that folder.
+        draft = path.parent / f".saving-{os.urandom(6).hex()}"
+        try:
+            with draft.open("xb") as file:
                 file.write(content.encode() if isinstance(content, str) else content)
                 file.flush()
                 os.fsync(file.fileno())
+            move_into_place(draft, path)
+        except BaseException:
+            with suppress(OSError):
+                draft.unlink()
+            raise
+
+
+def move_into_place(draft: Path, path: Path) -> None:
+    """Windows refuses while another program has either one open, as virus scanners and indexers briefly do."""
+    give_up = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
             draft.replace(path)
+            return
+        except PermissionError as error:
+            if sys.platform != "win32":
+                raise
+            if path.is_dir():
+                raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR)) from error
+            if time.monotonic() > give_up:
+                raise PermissionError(error.errno, "it is read-only, or another program has it open") from error
+            time.sleep(0.05)

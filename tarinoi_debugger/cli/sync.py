@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tarinoi_debugger.cli.streams import print_aside
+from tarinoi_debugger.cli.streams import is_terminal, print_aside
 from tarinoi_debugger.story.phrases import count, harmless
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def sync(
     try:
         result = _sync(address)
     except TokenNeeded as error:
-        if not (sys.stdin and sys.stdin.isatty()):
+        if not is_terminal(sys.stdin):
             raise
         if not isinstance(error, NoToken):
             print_aside(str(error))
@@ -76,6 +76,7 @@ def _sync(address: str, token: str | None = None) -> "SyncResult":
     from tarinoi_debugger.sources.api import sync
 
     columns = SpinnerColumn(), TextColumn("Syncing: {task.completed:,} documents (Ctrl+C stops)")
-    with Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as display:
+    unseen = not is_terminal(sys.stderr)
+    with Progress(*columns, console=Console(stderr=True), transient=True, disable=unseen) as display:
         task = display.add_task("")
         return sync.sync(address, lambda doing="", done=0, total=0: display.update(task, completed=done), token=token)

@@ -1,11 +1,13 @@
 """An engine snapshot: the SQLite file that a game build ships."""
 
+import os
 import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
 import msgspec
 
@@ -51,12 +53,17 @@ def _untouched(path: Path) -> Iterator[sqlite3.Connection]:
     with tempfile.TemporaryDirectory() as scratch:
         if log.is_file() and limits.check_size(log, limits.SOURCE_BYTES):
             shutil.copyfile(log, Path(scratch, "copy.db-wal"))
-            address = shutil.copyfile(path, Path(scratch, "copy.db")).as_uri()
+            address = _address(shutil.copyfile(path, Path(scratch, "copy.db")))
         else:
-            address = f"{path.as_uri()}?immutable=1"
+            address = f"{_address(path)}?immutable=1"
         with closing(sqlite3.connect(address, uri=True)) as database:
             database.text_factory = lambda data: data.decode(errors="replace")
             yield database
+
+
+def _address(path: Path) -> str:
+    """Not `as_uri`, which names a network share's server as a host. SQLite refuses those."""
+    return f"file:{quote(os.fsencode(path), safe='')}"
 
 
 def _rows(database: sqlite3.Connection, table: str) -> Iterator[dict[str, object]]:

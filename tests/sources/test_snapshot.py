@@ -1,6 +1,9 @@
+import os
 import shutil
 import sqlite3
+import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -19,6 +22,19 @@ def path(tmp_path):
 
 def test_a_snapshot_plays_as_its_game_does(path):
     assert open_project(as_snapshot(path, [npc("a")])).story().rules == "plugin"
+
+
+def test_any_folder_may_hold_a_snapshot(tmp_path):
+    (folder := tmp_path / "100%25 #1 & Café").mkdir()
+    assert open_project(as_snapshot(folder / "game.db", [npc("a")])).story().card("a")
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="Only Windows has paths that name a server.")
+def test_a_snapshot_on_a_network_share(path):
+    shared = Path(rf"\\localhost\{path.drive[0]}$", *as_snapshot(path, [npc("a")]).parts[1:])
+    if not os.path.exists(shared):  # noqa: PTH110
+        pytest.skip("This machine does not share its drives.")
+    assert open_project(shared).story().card("a")
 
 
 def test_rows_still_in_the_log_are_read_and_nothing_is_touched(path, tmp_path):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tarinoi_debugger.base.progress import Progress, no_progress
+from tarinoi_debugger.cli.streams import is_terminal
 from tarinoi_debugger.story.phrases import harmless
 
 _REFRESHES_PER_SECOND = 4
@@ -13,7 +14,7 @@ _REFRESHES_PER_SECOND = 4
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    if not sys.stderr.isatty():
+    if not is_terminal(sys.stderr):
         yield no_progress
         return
 

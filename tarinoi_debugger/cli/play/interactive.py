@@ -8,7 +8,7 @@ from typing import TypeVar
 from tarinoi_debugger.app.lookup import cards_called, full_title
 from tarinoi_debugger.base.errors import InputError, did_you_mean
 from tarinoi_debugger.cli.narrator import Narrator, words
-from tarinoi_debugger.cli.streams import read_command
+from tarinoi_debugger.cli.streams import is_terminal, read_command
 from tarinoi_debugger.session.run.edits import SetVariable
 from tarinoi_debugger.session.run.script import (
     Order,
@@ -68,7 +68,7 @@ class TextPlay:
         if start is None and not self._story.starts:
             raise InputError(f"{self._story.title} has no start card. Name any card with --start CARD.")
         first = cards_called(self._story, start or "")
-        if sys.stdin.isatty():
+        if is_terminal(sys.stdin):
             # Importing it gives `input` line editing and history, on systems that have it.
             with suppress(ImportError):
                 import readline  # noqa: F401
@@ -87,7 +87,7 @@ class TextPlay:
 
     def _read(self) -> str:
         phase = Phase.IDLE if self._listed_starts else self._session.now.state.phase
-        if sys.stdin.isatty():
+        if is_terminal(sys.stdin):
             with suppress(EOFError):
                 return readable(input(f"[{_PROMPTS[phase]}] ")).strip()
         elif line := read_command():

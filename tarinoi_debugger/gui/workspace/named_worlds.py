@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.files import data_folder, write_atomically
+from tarinoi_debugger.base.paths import names_a_device
 from tarinoi_debugger.gui.shell.actions import ask_for_words, confirm, menu_text, show_error, ticked
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.shell.theme import plain_tooltip
@@ -184,6 +185,8 @@ class WorldsMenu(QMenu):
 def _file_name(name: str) -> str:
     """Escapes only what some file system forbids or hides, so that any name can be read back."""
     escaped = re.sub(r'[\x00-\x1f<>:"/\\|?*%]', lambda found: quote(found[0], safe=""), name.strip())
+    if names_a_device(escaped):
+        escaped = f"%{ord(escaped[0]):02X}{escaped[1:]}"
     return re.sub(r"^\.|\.$", "%2E", escaped)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from tarinoi_debugger.base.paths import expanded
+from tarinoi_debugger.base.paths import expanded, matching
 from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.session.playlog.reading import is_log
 
@@ -15,7 +15,7 @@ _PROJECT_SUFFIXES = (".json", ".jsonl", ".ndjson", ".db")
 def find_logs(paths: Iterable[Path], progress: Progress = no_progress) -> list[Path]:
     """Each log once. A folder with none is listed itself, so that a wrong path in a CI job cannot pass."""
     found: dict[Path, Path] = {}
-    for path in map(expanded, paths):
+    for path in (match for typed in paths for match in matching(expanded(typed))):
         inside = []
         for each in path.rglob("*") if path.is_dir() else ():
             progress()

@@ -7,7 +7,7 @@ from enum import Enum
 from pathlib import Path
 
 from tarinoi_debugger.base.errors import InputError, file_errors
-from tarinoi_debugger.base.files import data_folder
+from tarinoi_debugger.base.files import data_folder, move_into_place
 from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.sources.git.process import TRANSPORTS, GitFailed, run_git
@@ -96,7 +96,7 @@ def clone(address: str, branch: str, progress: Progress = no_progress) -> Path:
         options = "--progress", "--single-branch", "--origin=origin", "--config=core.symlinks=false"
         _git(address, progress, "clone", *options, f"--branch={branch}", "--", address, str(draft))
         folder.parent.mkdir(exist_ok=True)
-        draft.rename(folder)
+        move_into_place(draft, folder)
     return folder
 
 

@@ -39,7 +39,7 @@ def answer(label):
     return words
 
 
-@pytest.mark.parametrize("name", ["Broke at night", "../a/b: 100%?", ".hidden", "夜 v1.2"])
+@pytest.mark.parametrize("name", ["Broke at night", "../a/b: 100%?", ".hidden", "夜 v1.2", "Con", "aux.2", "LPT1"])
 def test_a_named_world_is_saved_in_our_folder_and_opens_again(menu, workspace, private_home, name):
     workspace.do(SetVariable("v.coins", 0), Start("s"))
     choose(menu, "Save world as", name)
