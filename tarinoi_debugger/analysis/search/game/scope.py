@@ -68,10 +68,10 @@ class GameScope(Scope):
 
     @cached_property
     def asks_by_card(self) -> bool:
-        """Whether some answer depends on which card is the current one."""
+        """Whether some answer or condition depends on which card is the current one."""
         for call in self._scanned:
             if CurrentCard() in call.args:
                 stub = self.world.stubs.get(call.function)
                 if (stub and stub.cases) or (self.is_open(call.function) and self.story.function(call.function).pure):
                     return True
-        return False
+        return self._tests_card

@@ -11,7 +11,18 @@ from tarinoi_debugger.analysis.search.tarinoi.known import OPERATIONS, knows_rul
 from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.story.events import Cause
-from tarinoi_debugger.story.expressions import And, Call, ListOption, Literal, Node, Not, Or, Variable, children
+from tarinoi_debugger.story.expressions import (
+    And,
+    Call,
+    CurrentCard,
+    ListOption,
+    Literal,
+    Node,
+    Not,
+    Or,
+    Variable,
+    children,
+)
 from tarinoi_debugger.story.operations import Operation
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import Value, is_value
@@ -56,6 +67,7 @@ class Scope:
         self.writes: defaultdict[str, dict[tuple[Operation, Node | None], None]] = defaultdict(dict)
         self.exposed: set[str] = set()
         self._scanned: set[Call] = set()
+        self._tests_card = False
         for card in self.cards.values():
             for role, expression in card.expressions():
                 if role in ("entry", "pin") and expression.tree:
@@ -129,6 +141,8 @@ class Scope:
         if isinstance(node, Not | And | Or):
             for child in children(node):
                 self._scan_condition(child)
+        elif isinstance(node, CurrentCard):
+            self._tests_card = True
         elif subject := subject_of(node):
             self.uses[subject].tested = True
             if isinstance(node, Call):

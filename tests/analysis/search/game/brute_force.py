@@ -125,7 +125,7 @@ class Values:
         declared, constants = self._story.variables.get(name), sorted(self._compared[name])
         kind = kind or (declared.type if declared else "boolean")
         if kind != "number":
-            return [True, False] if kind == "boolean" else [*constants, "none of them"]
+            return [True, False] if kind == "boolean" else [*constants, "none of them", *[""] * (name == "v.mood")]
         between = [(a + b) / 2 for a, b in pairwise(constants)] if any(each % 1 for each in constants) else []
         return sorted({each + step for each in constants for step in (-1, 0, 1)}.union(between))
 
