@@ -40,6 +40,7 @@ def with_quirks(documents, seed):
         function("Odd", returns="number", effect="side-effect"),
         function("Sum", returns="number"),
         document("entity", "e-ghost", "c-cast", "ghost", label="Ghost", is_player_character=None),
+        document("entity", "e-twin", "c-cast", "twin", label="Twin", is_player_character=dice.choice([1, "true"])),
     ]
 
 
@@ -61,4 +62,4 @@ def _alter(dice, payload):
     if dice.random() < 0.04:
         wires.insert(dice.randrange(len(wires) + 1), None)
     if is_line and dice.random() < 0.1:
-        payload |= dice.choice([{"entity_ref": "ghost"}, {"data": None}])
+        payload |= dice.choice([{"entity_ref": "ghost"}, {"entity_ref": "twin"}, {"data": None}])

@@ -1,5 +1,7 @@
 """What a story declares besides cards: speakers, variables and functions."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from tarinoi_debugger.story.operations import Operation
@@ -10,7 +12,7 @@ DRAW = "random-choice"
 
 
 class Speaker(Struct, frozen=True):
-    """`side_is_null`: the project says null, and not true or false, of whether this is the player."""
+    """`odd_side`: what the project says in place of true or false, of whether this is the player."""
 
     name: str
     label: str
@@ -18,7 +20,7 @@ class Speaker(Struct, frozen=True):
     can_speak: bool = True
     known: bool = True
     avatars: tuple[str, ...] = ()
-    side_is_null: bool = False
+    odd_side: Literal["", "null", "a number", "text"] = ""
 
 
 class VariableDeclaration(Struct, frozen=True):

@@ -87,9 +87,8 @@ class Evaluator:
             return Trace(node, False, origin="unbound")
         parts = [self.evaluate(arg, card, context, ()) for arg in node.args]
         if self._story.miscounted(node):
-            message = (
-                f"{leaf(node.function)} has the wrong number of arguments, so {self._story.engine} does not call it."
-            )
+            engine = self._story.engine or "the plugin"
+            message = f"{leaf(node.function)} has the wrong number of arguments, so {engine} does not call it."
             self._events.append(Warned(card, message))
             return Trace(node, None, tuple(parts), MISCOUNTED)
         args = tuple([VariableRef(part.node.name) if type(part.node) is Variable else part.value for part in parts])

@@ -1,7 +1,7 @@
 """What a script error inside Godot's plugin means to a writer."""
 
-_NULL_SPEAKER = (
-    "A line’s speaker has null for is_player_character. If play was entering that line, the dialogue hangs. "
+_ODD_SPEAKER = (
+    "A line’s speaker has null or text for is_player_character. If play was entering that line, the dialogue hangs. "
     "Set that field of the speaker, or give the line a mode of its own."
 )
 _NO_TRUTH = (
@@ -23,6 +23,6 @@ def script_error_meaning(message: str, place: str) -> str:
         return ""
     if "'bool' constructor" in message:
         return _NO_TRUTH
-    if "'Nil' to a variable of type 'bool'" in message:
-        return _NULL_SPEAKER
+    if any(f"'{kind}' to a variable of type 'bool'" in message for kind in ("Nil", "String")):
+        return _ODD_SPEAKER
     return _NULL_FIELD if "Nil" in message else ""

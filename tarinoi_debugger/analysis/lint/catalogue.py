@@ -40,7 +40,7 @@ CODES = {
     "menu_may_be_skipped": "note",
     **dict.fromkeys(WORDINGS, "warning"),
     "godot_hangs": "error",
-    "godot_list_default": "warning",
+    "engine_list_default": "warning",
     "godot_system_line": "warning",
 }
 

@@ -90,10 +90,14 @@ class _Readings:
             yield Difference("plugin_undeletes", "this card’s copy on another board", card.id)
         if card.speaker and card.speaker != as_plugin.speaker:
             yield Difference("plugin_undeletes", f"the speaker {card.speaker.name}", card.speaker.name)
+        elif card.speaker and card.speaker.odd_side and card.role != as_plugin.role and not as_plugin.hangs_on_entry:
+            yield Difference("engine_not_player", shorten(card.speaker.label), card.speaker.name)
         if card.kind == "start" and as_plugin.condition and _can_fail(as_plugin.condition):
             yield Difference("plugin_start_condition", self._quote(as_plugin.condition))
         if card.once and card.kind != "line":
             yield Difference("plugin_once_ignored")
+        if card.once and not as_plugin.once and card.board == as_plugin.board:
+            yield Difference("engine_never_spent")
         if is_godot(self._plugin):
             yield from read_differently(self._plugin, as_plugin, card)
         in_plugin = {(role, each.source): each for role, each in as_plugin.expressions()}

@@ -175,7 +175,7 @@ WORDINGS = {
     ),
     "godot_hangs": Wording(
         "the game hangs at this card ({it})",
-        "a null there is a script error, after which the game is told nothing",
+        "such a value is a script error, after which the game is told nothing",
         "play goes on",
         "Set that field again in Tarinoi, or mend the tool that wrote it",
     ),
@@ -191,7 +191,13 @@ WORDINGS = {
         "they run the other way round",
         "Add the fields to the template, or put the calls on two cards",
     ),
-    "godot_never_spent": Wording(
+    "engine_not_player": Wording(
+        "this is an NPC line",
+        "is_player_character counts only if it is stored as true, and not as 1 or text",
+        "it is the player’s",
+        "Mark {it} as the player again in Tarinoi",
+    ),
+    "engine_never_spent": Wording(
         "this card is never spent",
         "“shown once” counts only if it is stored as true, and not as 1 or text",
         "it is shown once",

@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.findings import Finding
 from tarinoi_debugger.analysis.lint.catalogue import finding
-from tarinoi_debugger.analysis.lint.godot import is_godot
 from tarinoi_debugger.analysis.lint.spelling import Speller
 from tarinoi_debugger.story.declarations import Function
 from tarinoi_debugger.story.expressions import Call, Entity, Expression, ListOption, Literal, Node, Variable, walk
@@ -79,8 +78,8 @@ class ExpressionRules:
 
     def _unknown(self, kind: str, prefix: str, name: str) -> Finding:
         cure = self._spellers[kind].hint(name, prefix) or "Correct the name, or create it in Tarinoi."
-        if kind == "variable" and is_godot(self._story):
-            cure = f"In Godot the generated variables lack it, so it stays unset, whatever a card writes. {cure}"
+        if kind == "variable" and (engine := self._story.engine):
+            cure = f"In {engine} the generated variables lack it, so it stays unset, whatever a card writes. {cure}"
         return finding(f"unknown_{kind}", "", f"The project has no {kind} {prefix}{shorten(name, 120)}. {cure}", name)
 
     def _arguments(self, call: Call, function: Function) -> Iterator[Finding]:
@@ -92,7 +91,7 @@ class ExpressionRules:
             listed = f" ({shorten(', '.join(each.name for each in parameters), 120)})" if parameters else ""
             cure = "Fill in what is missing." if len(call.args) < len(parameters) else "Remove what is left over."
             if self._story.counts_arguments:
-                cure = f"In {self._story.engine} it is then not called. {cure}"
+                cure = f"In {self._story.engine or 'the official plugins'} it is then not called. {cure}"
             message = (
                 f"{name} takes {count(len(parameters), 'argument')}{listed}, but is given {len(call.args)}. {cure}"
             )

@@ -1,4 +1,4 @@
-"""What Godot's plugin alone does to a project, because of its script errors, its importer and its generated code."""
+"""What Godot's plugin alone does to a project, because of its script errors and its importer."""
 
 import re
 from collections.abc import Iterator
@@ -28,8 +28,7 @@ from tarinoi_debugger.story.graph import DEFAULT_PIN, END, Card
 from tarinoi_debugger.story.operations import ADD
 from tarinoi_debugger.story.phrases import leaf, phrase_node, shorten
 from tarinoi_debugger.story.story import Story
-from tarinoi_debugger.story.usage import Usage
-from tarinoi_debugger.story.values import PLAIN_TYPES, show
+from tarinoi_debugger.story.values import PLAIN_TYPES
 
 WHOLE_NUMBER = re.compile(r"-?[0-9]+")
 _MOST_PAIRS = 200
@@ -43,8 +42,6 @@ def read_differently(story: Story, card: Card, by_guide: Card) -> Iterator[Diffe
     """`card` is Godot's reading, and `by_guide` the guide's."""
     for why in filter(None, (card.hangs_on_entry, card.hangs_on_leaving)):
         yield Difference("godot_hangs", why, why)
-    if by_guide.once and not card.once:
-        yield Difference("godot_never_spent")
     for role, expression in card.expressions():
         for node in _truth_values(expression.tree) if role == "entry" else ():
             if _is_no_truth_value(story, node):
@@ -93,16 +90,6 @@ def _disturbs(story: Story, call: Call, other: Call) -> bool:
         return False
     changed = () if function.pure else call.args[:1] if function.builtin else call.args
     return any(isinstance(node, Variable) and node in changed for node in walk(other))
-
-
-def list_references(story: Story, usage: Usage) -> Iterator[Finding]:
-    for name, declared in story.variables.items():
-        if declared.type == "list-reference" and declared.default and name in usage.reads:
-            message = (
-                f"In Godot {name} starts unset, because the generated variables drop the default of a list reference. "
-                f"The debugger starts it as {shorten(show(declared.default))}. Have the game set it at the outset."
-            )
-            yield finding("godot_list_default", min(usage.reads[name]), message, name)
 
 
 def selectors_after_jumps(story: Story, played: dict[str, Card], paced: Paced) -> Iterator[Finding]:

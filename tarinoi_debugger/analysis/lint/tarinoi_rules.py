@@ -7,11 +7,11 @@ from tarinoi_debugger.analysis.lint.catalogue import finding
 from tarinoi_debugger.analysis.lint.differences import guide_and_engine, plugin_differences
 from tarinoi_debugger.analysis.lint.expressions import ExpressionRules
 from tarinoi_debugger.analysis.lint.flow import silent_loops
-from tarinoi_debugger.analysis.lint.godot import is_godot, list_references, selectors_after_jumps
+from tarinoi_debugger.analysis.lint.godot import is_godot, selectors_after_jumps
 from tarinoi_debugger.analysis.lint.ranking import ranking
 from tarinoi_debugger.analysis.lint.rules import LintRules
 from tarinoi_debugger.analysis.lint.spelling import Speller
-from tarinoi_debugger.analysis.lint.variables import one_sided_variables
+from tarinoi_debugger.analysis.lint.variables import list_references, one_sided_variables
 from tarinoi_debugger.analysis.lint.wiring import misleading_pins
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.formats.tarinoi.cards import TarinoiCard
@@ -42,8 +42,9 @@ class TarinoiRules(LintRules):
         # Not `story.usage`, which cannot be interrupted.
         usage = Usage(self.paced(played.values()), self.story.functions)
         yield from one_sided_variables(self.story, usage)
-        if is_godot(self.story):
+        if self.story.engine:
             yield from list_references(self.story, usage)
+        if is_godot(self.story):
             yield from selectors_after_jumps(self.story, played, self.paced)
         yield from self._uncommitted_deletions()
 

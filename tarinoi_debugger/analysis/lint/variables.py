@@ -46,6 +46,18 @@ def one_sided_variables(story: Story, usage: Usage) -> Iterator[Finding]:
             yield finding("never_read", min(usage.writes[name]), message, name)
 
 
+def list_references(story: Story, usage: Usage) -> Iterator[Finding]:
+    """Those that are read, and whose default the engine's generated variables drop."""
+    for name, declared in story.variables.items():
+        if declared.type == "list-reference" and declared.default and name in usage.reads:
+            message = (
+                f"In {story.engine} {name} starts unset, because the generated variables drop the default of a list "
+                f"reference. The debugger starts it as {shorten(show(declared.default))}. "
+                "Have the game set it at the outset."
+            )
+            yield finding("engine_list_default", min(usage.reads[name]), message, name)
+
+
 def _twins(story: Story, only_read: list[str], only_set: list[str]) -> dict[str, str]:
     """For each variable that is only read, one of the same type that is only set and has nearly its name."""
     leaves = Counter(map(leaf, story.variables))

@@ -8,7 +8,8 @@ from typing import Any, cast
 import msgspec
 from msgspec.structs import replace
 
-from tarinoi_debugger.formats.tarinoi.differences import SORTED_EFFECTS, STRICT_FIELDS, Differences
+from tarinoi_debugger.formats.tarinoi import differences as d
+from tarinoi_debugger.formats.tarinoi.differences import Differences
 from tarinoi_debugger.formats.tarinoi.documents import UNCOMMITTED, Document, flag
 from tarinoi_debugger.formats.tarinoi.fields import items, mapping, number, records, text
 from tarinoi_debugger.formats.tarinoi.parser import parse_call, parse_condition
@@ -60,7 +61,7 @@ def read_card(document: Document, speakers: Mapping[str, Speaker], differences: 
     selector = text(payload.get("output_selector"))
     jump = (text(data.get("target")) or text(data.get("target_card_id"))) if kind == "jump" else ""
     calls = [value for value in data.values() if isinstance(value, str) and value.startswith("Fn.")]
-    calls_sorted, sorts = calls, SORTED_EFFECTS in differences
+    calls_sorted, sorts = calls, d.SORTED_EFFECTS in differences
     if len(calls) > 1:
         calls, calls_sorted = _calls(_properties(payload)), _calls(_properties(payload, by_name=True))
     card = TarinoiCard(
@@ -87,9 +88,10 @@ def read_card(document: Document, speakers: Mapping[str, Speaker], differences: 
         oddities=_oddities(payload),
         repeated_pins=tuple(repeated_pins),
     )
-    errors = _script_errors(card, payload)
-    if errors or calls != calls_sorted or not all(_reads_alike(each) for _, each in card.expressions()):
-        return replace(card, reads_alike=False, **(errors if STRICT_FIELDS in differences else {}))
+    strictly = _strict_readings(card, payload)
+    if strictly or calls != calls_sorted or not all(_reads_alike(each) for _, each in card.expressions()):
+        changes = {field: value for name in differences & strictly.keys() for field, value in strictly[name].items()}
+        return replace(card, reads_alike=False, **changes)
     return card
 
 
@@ -108,11 +110,25 @@ def _reads_alike(expression: Expression) -> bool:
     return expression.flaw is None and _suits_every_parser(expression.source)
 
 
+def _strict_readings(card: Card, payload: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """For each difference that bears on this card, the fields that it changes."""
+    readings: dict[str, dict[str, Any]] = {}
+    if card.once and payload["shown_once"] is not True:
+        readings[d.STRICT_ONCE] = {"once": False}
+    if card.role == "player" and _odd_side(card, payload):
+        readings[d.STRICT_PLAYER] = {"role": "npc"}
+    if errors := _script_errors(card, payload):
+        readings[d.STRICT_FIELDS] = errors
+    return readings
+
+
+def _odd_side(card: Card, payload: dict[str, Any]) -> str:
+    return card.speaker.odd_side if card.speaker and payload.get("line_mode") not in ("pc", "npc") else ""
+
+
 def _script_errors(card: Card, payload: dict[str, Any]) -> dict[str, Any]:
     """The fields that change where a value of the wrong type is a script error, as it is in Godot."""
     changes: dict[str, Any] = {}
-    if card.once and payload["shown_once"] is not True:
-        changes["once"] = False
     for wire in items(payload.get("connections")):
         if not isinstance(wire, str):
             changes["hangs_on_leaving"] = "one of its wires is " + ("null" if wire is None else "not text")
@@ -120,8 +136,9 @@ def _script_errors(card: Card, payload: dict[str, Any]) -> dict[str, Any]:
             break
     if card.kind != "line":
         return changes
-    if card.speaker and card.speaker.side_is_null and payload.get("line_mode") not in ("pc", "npc"):
-        changes["hangs_on_entry"] = f"is_player_character is null for its speaker, {card.speaker.label}"
+    if card.speaker and (side := _odd_side(card, payload)) in ("null", "text"):
+        changes["hangs_on_entry"] = f"is_player_character is {side} for its speaker, {card.speaker.label}"
+        changes["role"] = "npc"
     elif card.role == "player":
         if payload.get("data", {}) is None:
             changes["hangs_on_entry"] = "it is the player's only line, and its data is null"

@@ -119,11 +119,18 @@ def _speaker(name: str, payload: dict[str, Any]) -> Speaker:
     avatars = sorted(
         records(payload.get("avatar_refs")), key=lambda each: text(each.get("variant")).lower() != "default"
     )
+    side = payload.get("is_player_character", False)
     return Speaker(
         name,
         text(payload.get("label")) or name,
-        is_player=flag(payload.get("is_player_character")),
-        side_is_null=payload.get("is_player_character", False) is None,
+        is_player=flag(side),
+        odd_side=""
+        if isinstance(side, bool)
+        else "null"
+        if side is None
+        else "a number"
+        if is_number(side)
+        else "text",
         can_speak=payload.get("dialog_capable") is None or flag(payload["dialog_capable"]),
         avatars=tuple(filter(None, (text(avatar.get("link")) for avatar in avatars))),
     )

@@ -80,7 +80,8 @@ class _Parser:
         self.unportable: Flaw | None = None
         self._differences = differences
         self._any_case = d.ANY_CASE in differences
-        matches = (_ASCII_TOKEN if d.ASCII_ONLY in differences else _TOKEN).finditer(source)
+        span = (len(source) - len(source.lstrip()), len(source.rstrip())) if d.TRIMS_ANY_SPACE in differences else ()
+        matches = (_ASCII_TOKEN if d.ASCII_ONLY in differences else _TOKEN).finditer(source, *span)
         self._tokens = [(match.lastgroup or "", match[0], match.start()) for match in matches]
         # The plugins cut the whole text into tokens first, so a stray sign spoils even the part that they ignore.
         for kind, text, position in self._tokens:

@@ -85,7 +85,7 @@ class Reasons:
             if failed := self._failed_call(part):
                 return f"{self._name(failed)} failed"
             if part.no_truth or part.origin == MISCOUNTED:
-                return "script error"
+                return "script error" if part.no_truth else "not called"
             if comparison := self._comparison(part):
                 subject, sign, other = comparison
                 needs.append(f"{self._name(subject)} {sign} {self._name(other)}")
@@ -101,7 +101,7 @@ class Reasons:
     def _clause(self, part: Trace) -> Spans:
         if failed := self._failed_call(part):
             return [Span(f"{self._name(failed)} failed, and so gave no answer ({failed.failure})")]
-        engine = self._story.engine
+        engine = self._story.engine or "the plugin"
         if part.no_truth:
             return [Span(f"{self._name(part)} is {show(part.value)}, which in {engine} is a script error, and false")]
         if part.origin == MISCOUNTED:

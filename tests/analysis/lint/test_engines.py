@@ -42,9 +42,12 @@ def test_effects_whose_order_cannot_matter_are_not_reported():
     assert {each.code for each in lint(story(*cards, rules="godot"))} == {"never_read"}
 
 
-def test_godot_loses_a_write_to_an_undeclared_variable():
-    (found,) = lint(story(start("s", END, do="Fn.tarinoi.SetFlag(Var.v.typo)"), rules="godot"))
-    assert "In Godot the generated variables lack it, so it stays unset" in found.message
+@pytest.mark.parametrize("engine", ["Godot", "Unity", "Unreal"])
+def test_generated_variables_lose_an_undeclared_write_and_the_default_of_a_list_reference(engine):
+    cards = variable("mood", "calm", "list-reference"), start("s", END, do="Fn.tarinoi.SetText(Var.v.typo, Var.v.mood)")
+    found = {each.code: each.message for each in lint(story(*cards, rules=engine))}
+    assert f"In {engine} the generated variables lack it, so it stays unset" in found["unknown_variable"]
+    assert f"In {engine} v.mood starts unset" in found["engine_list_default"]
 
 
 @pytest.mark.parametrize(

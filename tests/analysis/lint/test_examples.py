@@ -31,6 +31,7 @@ DECLARATIONS = [
     function("Log", "void", "side-effect", ["what"]),
     options("prices", ferry=5, refund=-1),
     document("entity", "e-door", "c-cast", "door", label="Door", dialog_capable=False),
+    document("entity", "e-twin", "c-cast", "twin", label="Twin", is_player_character=1),
 ]
 
 
@@ -81,7 +82,7 @@ def test_every_code_is_documented_with_its_severity():
 @pytest.mark.parametrize("rules", ["guide", "plugin"])
 @pytest.mark.parametrize(("code", "severity", "example"), EXAMPLES, ids=[code for code, *_ in EXAMPLES])
 def test_example(code, severity, example, rules):
-    rules = "godot" if code.startswith("godot_") else rules
+    rules = {"godot": "godot", "engine": "unreal"}.get(code.partition("_")[0], rules)
     found = {(finding.code, finding.severity) for finding in lint(read_example(example, "-", rules))}
     assert (code, severity.lower()) in found
     # An example of a call is too short to read what it sets.

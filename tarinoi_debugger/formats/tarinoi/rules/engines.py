@@ -31,8 +31,6 @@ def _engine(name: str, traversal: type[PluginWalk], *differences: str) -> RuleSe
     )
 
 
-GODOT = _engine(
-    "Godot", GodotWalk, d.NO_BARE_VALUES, d.SORTED_EFFECTS, d.STRICT_FIELDS, d.TEXT_IS_FALSE, d.COUNTS_ARGUMENTS
-)
-UNITY = _engine("Unity", UnityWalk, d.NO_BARE_VALUES)
-UNREAL = _engine("Unreal", PluginWalk, d.BARE_VALUES, d.NOTHING_AFTER_CALL, d.ANY_CASE, d.COUNTS_ARGUMENTS)
+GODOT = _engine("Godot", GodotWalk, d.NO_BARE_VALUES, d.SORTED_EFFECTS, d.STRICT_FIELDS, d.STRICT_ONCE, d.TEXT_IS_FALSE)
+UNITY = _engine("Unity", UnityWalk, d.NO_BARE_VALUES, d.TRIMS_ANY_SPACE, d.STRICT_PLAYER)
+UNREAL = _engine("Unreal", PluginWalk, d.BARE_VALUES, d.NOTHING_AFTER_CALL, d.ANY_CASE, d.STRICT_ONCE, d.STRICT_PLAYER)

@@ -1,7 +1,7 @@
 """The `plugin` rules: what the official Godot, Unity and Unreal plugins do, quirks included."""
 
+from tarinoi_debugger.formats.tarinoi import differences as d
 from tarinoi_debugger.formats.tarinoi.cards import TarinoiCard
-from tarinoi_debugger.formats.tarinoi.differences import ASCII_ONLY, EMPTY_NAMES, NO_DRAFT_DELETIONS, NO_NEGATIVES
 from tarinoi_debugger.formats.tarinoi.rules.rule_set import RuleSet
 from tarinoi_debugger.formats.tarinoi.rules.traversal import (
     Enter,
@@ -179,5 +179,5 @@ PLUGIN = RuleSet(
     title="Plugin: as the official plugins play, whichever the engine",
     played_by="In Godot, Unity and Unreal",
     traversal=PluginWalk,
-    differences=frozenset({NO_NEGATIVES, ASCII_ONLY, EMPTY_NAMES, NO_DRAFT_DELETIONS}),
+    differences=frozenset({d.NO_NEGATIVES, d.ASCII_ONLY, d.EMPTY_NAMES, d.NO_DRAFT_DELETIONS, d.COUNTS_ARGUMENTS}),
 )

@@ -43,9 +43,10 @@ def altered(made, **payload):
         ("Var.v.ARMED", "no no yes"),
         ("Var.V.armed", "no no no"),
         ("FALSE", "yes yes no"),
-        ("Fn.tarinoi.FlagIsSet(Var.v.armed, 1)", "no yes no"),
+        ("Fn.tarinoi.FlagIsSet(Var.v.armed, 1)", "no no no"),
         ("Var.v.é", "yes yes yes"),
         ("false\u00a0&& false", "yes yes yes"),
+        ("\u00a0false\u3000", "yes no yes"),
         ("Var.v.", "no no no"),
     ],
 )
@@ -58,7 +59,7 @@ def test_conditions(condition, lines):
     [
         ({"z": "Fn.tarinoi.SetFlag(Var.v.met)", "a": "Fn.tarinoi.ClearFlag(Var.v.met)"}, "yes no no"),
         ({"a": "Fn.tarinoi.SetFlag(Var.v.met) now"}, "yes yes no"),
-        ({"a": "Fn.tarinoi.SetFlag(Var.v.met, true)"}, "no yes no"),
+        ({"a": "Fn.tarinoi.SetFlag(Var.v.met, true)"}, "no no no"),
     ],
 )
 def test_effects(data, lines):
@@ -96,10 +97,30 @@ def test_nulls(cards, godot, others):
     assert played(*cards) == [godot, others, others]
 
 
+@pytest.mark.parametrize(
+    ("side", "alone", "beside_an_option"),
+    [
+        (True, ["menu(a)"] * 3, ["menu(a,b)"] * 3),
+        (1, ["menu(a)", "a", "a"], ["menu(a,b)", "menu(b)", "menu(b)"]),
+        ("true", ["stalled(hang@a)", "a", "a"], ["menu(b)"] * 3),
+    ],
+)
+def test_a_speaker_who_is_marked_as_the_player(side, alone, beside_an_option):
+    cards = document("entity", "e-twin", "c-cast", "twin", is_player_character=side), npc("a", END, who="twin")
+    assert played(start("s", "a"), *cards) == alone
+    assert played(start("s", "a", "b"), *cards, player("b", END, y=10)) == beside_an_option
+
+
+def test_no_plugin_makes_a_call_with_the_wrong_number_of_arguments():
+    session = session_of(*DECLARED, *gate("Fn.tarinoi.FlagIsSet(Var.v.armed, 1)"), rules="plugin")
+    assert outline(send(session, "start s")) == "no"
+    assert explain(session)[0].ways[0].sentence.endswith("arguments, so the plugin does not call it.")
+
+
 def test_rule_sets_that_share_a_project_each_read_a_card_their_own_way():
     shared = project(start("s", "a"), npc("a", END, once=1))
     godot = shared.story("godot")
-    stories = godot, godot.counterpart, godot.counterpart.counterpart, shared.story("unity"), godot
+    stories = godot, godot.counterpart, godot.counterpart.counterpart, shared.story("unity"), shared.story("unreal")
     assert [each["a"].once for each in stories] == [False, True, True, True, False]
 
 
