@@ -150,7 +150,10 @@ class Story(ABC):
     def miscounted(self, call: Call) -> bool:
         """Whether the game refuses this call for its number of arguments."""
         parameters = self.function(call.function).parameters if self.counts_arguments else None
-        return parameters is not None and len(parameters) != len(call.args)
+        # The engines do not agree on a function that takes none: Unity's generated bindings call it all the same.
+        if parameters is None or not (parameters or self.engine):
+            return False
+        return len(parameters) != len(call.args)
 
     def default(self, variable: str) -> Value:
         declared = self.variables.get(variable)

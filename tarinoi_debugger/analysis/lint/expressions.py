@@ -90,7 +90,7 @@ class ExpressionRules:
         if len(call.args) != len(parameters):
             listed = f" ({shorten(', '.join(each.name for each in parameters), 120)})" if parameters else ""
             cure = "Fill in what is missing." if len(call.args) < len(parameters) else "Remove what is left over."
-            if self._story.counts_arguments:
+            if self._story.miscounted(call):
                 cure = f"In {self._story.engine or 'the official plugins'} it is then not called. {cure}"
             message = (
                 f"{name} takes {count(len(parameters), 'argument')}{listed}, but is given {len(call.args)}. {cure}"

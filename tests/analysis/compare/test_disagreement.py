@@ -19,12 +19,7 @@ from tests.playing import RULES, send, session_of
 END = "flow:end"
 A, B, MET = npc("a", END), npc("b", END, y=1), variable("met", False)
 ROLL = {"output_selector": "Fn.game.Roll()"}
-DECLARED = (
-    MET,
-    function("Roll", "any", "side-effect"),
-    function("Lucky", effect="side-effect"),
-    function("Tell", "void", "side-effect", ["what"]),
-)
+DECLARED = (MET, function("Roll", "any", "side-effect"), function("Lucky", effect="side-effect"))
 CARRIED = {"plugin_context_card", "plugin_negative_number", "plugin_undeletes", "plugin_once_ignored"}
 
 # By code: the cards, what Roll answers, and how the sentence under the guide's rules goes on.
@@ -49,9 +44,9 @@ EXAMPLES = {
     "unknown_speaker": ([start("s", "a", "b"), npc("a", END, who=None), B], None, "leads to “Line a.”"),
     "tests_twice": ([start("s", "a", "b"), npc("a", END, when="Fn.game.Roll()"), B], True, "calls Roll() again"),
     "context_card": (
-        [start("s", "a"), npc("a", END, do="Fn.game.Tell(Card.CurrentContextCard)")],
+        [start("s", "a"), npc("a", END, do="Fn.game.Roll(Card.CurrentContextCard)")],
         None,
-        "calls Tell(",
+        "calls Roll(",
     ),
     "negative_number": ([start("s", "a"), npc("a", END, do="Fn.game.Roll(-1)")], None, "does not call Roll(-1)"),
     "old_jump": ([start("s", "j"), card("j", kind="jump", data={"target_card_id": "a"}), A], None, "stalls the game"),

@@ -117,6 +117,12 @@ def test_no_plugin_makes_a_call_with_the_wrong_number_of_arguments():
     assert explain(session)[0].ways[0].sentence.endswith("arguments, so the plugin does not call it.")
 
 
+@pytest.mark.parametrize(("rules", "played"), [("plugin", "Pick() yes"), *((engine, "no") for engine in ENGINES)])
+def test_arguments_for_a_function_that_takes_none(rules, played):
+    session = session_of(*DECLARED, *gate("Fn.game.Pick(1)"), rules=rules, stubs={"game.Pick": {"returns": 1}})
+    assert outline(send(session, "start s")).endswith(played)
+
+
 def test_rule_sets_that_share_a_project_each_read_a_card_their_own_way():
     shared = project(start("s", "a"), npc("a", END, once=1))
     godot = shared.story("godot")
