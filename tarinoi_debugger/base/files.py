@@ -9,7 +9,7 @@ from pathlib import Path
 
 import platformdirs
 
-from tarinoi_debugger.base.errors import file_errors
+from tarinoi_debugger.base.errors import InputError, file_errors
 
 _PATIENCE_SECONDS = 2.0
 
@@ -22,10 +22,17 @@ def resource(*parts: str) -> Path:
 
 
 def data_folder(*parts: str) -> Path:
-    """A folder for settings, logs and local copies, created on demand."""
+    """A folder for settings, logs and local copies, created on demand. Raises `InputError`."""
     home = os.environ.get("TARINOI_DEBUGGER_HOME") or platformdirs.user_data_dir("tarinoi-debugger", appauthor=False)
     folder = Path(home, *parts)
-    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        cause = "A file of that name is in the way" if isinstance(error, FileExistsError) else error.strerror or error
+        raise InputError(
+            f"{folder}: the debugger keeps its data here, and cannot make the folder: {cause}. "
+            "Mend that, or name another folder in the environment variable TARINOI_DEBUGGER_HOME."
+        ) from error
     return folder
 
 

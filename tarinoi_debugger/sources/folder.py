@@ -12,6 +12,7 @@ from pathlib import Path
 import msgspec
 
 from tarinoi_debugger.base import limits
+from tarinoi_debugger.base.conflicts import CONFLICT, CURE, conflict_line, one_side
 from tarinoi_debugger.base.errors import InputError, file_errors
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.formats.tarinoi.documents import MANIFEST, Documents, place
@@ -120,6 +121,7 @@ def read_files(
 
 
 def _read_collection(content: bytes, path: Path, documents: Documents) -> None:
+    content = _past_conflict(content, str(path), documents) or content
     if document := documents.decode(content, str(path), _syntax_error_line(content) or 1):
         document.document_id = document.document_id or path.parent.name
         document.document_type = MANIFEST
@@ -131,9 +133,14 @@ def _read_bucket(content: bytes, path: Path, documents: Documents) -> None:
     try:
         members = {key: bytes(raw) for key, raw in _decode_bucket(content).items()}
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        members = dict(_salvage(content))
-        message = f"{_damage(content, error)}, and {count(len(members), 'document')} could be read from it."
-        documents.report(message, place(name, _syntax_error_line(content) or 1))
+        if later := _past_conflict(content, name, documents):
+            earlier, content = one_side(content, later=False), later
+            members = dict(_salvage(later))
+            members |= {key: raw for key, raw in _salvage(earlier) if key not in members}
+        else:
+            members = dict(_salvage(content))
+            message = f"{_damage(content, error)}, and {count(len(members), 'document')} could be read from it."
+            documents.report(message, place(name, _syntax_error_line(content) or 1))
     position, line = 0, 1
     for key, raw in members.items():
         start = max(position, content.find(raw, position))
@@ -144,9 +151,15 @@ def _read_bucket(content: bytes, path: Path, documents: Documents) -> None:
             documents.add(document)
 
 
+def _past_conflict(content: bytes, name: str, documents: Documents) -> bytes | None:
+    """Report a conflict, and give its later side: a card left out for it would set off false alarms all around."""
+    if (line := conflict_line(content)) is None:
+        return None
+    documents.report(f"This file has {CONFLICT}. {CURE}", place(name, line))
+    return one_side(content, later=True)
+
+
 def _damage(content: bytes, error: Exception) -> str:
-    if re.search(rb"^<<<<<<< ", content, re.MULTILINE):
-        return "This file has an unresolved Git merge conflict"
     if b"\0" in content or isinstance(error, UnicodeDecodeError):
         return "This file is not UTF-8 text"
     if isinstance(error, RecursionError):
@@ -157,7 +170,7 @@ def _damage(content: bytes, error: Exception) -> str:
 
 
 def _salvage(content: bytes) -> Iterator[tuple[str, bytes]]:
-    """The documents that are whole in a bucket that is not, as after a merge conflict."""
+    """The documents that are whole in a bucket that is not."""
     text = content.decode(errors="surrogateescape")
     decoder, position, failures = json.JSONDecoder(), 0, 0
     while failures < _MOST_SALVAGE_FAILURES and (member := _MEMBER.search(text, position)):

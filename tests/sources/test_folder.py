@@ -122,3 +122,17 @@ def test_a_later_bucket_wins_and_a_hidden_folder_is_not_read(tmp_path, board):
     (board / ".backup").mkdir()
     (board / ".backup" / "b-000.json").write_text(json.dumps({"a": npc("a", text="Backup")}))
     assert open_project(tmp_path).story()["a"].text == "Later"
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_conflict_inside_a_document_costs_no_document(tmp_path, board, newline):
+    front, back = B.split('"payload"')
+    sides = ["<<<<<<< HEAD", '"payload"' + back.replace("Line", "Ours"), "=======", '"payload"' + back, ">>>>>>> x"]
+    (board / "b-000.json").write_bytes(newline.join(["{", A + ",", front, *sides, "," + C, "}"]).encode())
+    labels = ["<<<<<<< HEAD", '"label": "Ours"', "=======", '"label": "Theirs"', ">>>>>>> x"]
+    manifest = ['{"payload": {"collection_type": "card-collection",', *labels, "}}"]
+    (board / "collection.json").write_bytes(newline.join(manifest).encode())
+    story = open_project(tmp_path).story()
+    assert (ids(story), story["b"].text, story.boards["board"].label) == ("abc", "Line b.", "Theirs")
+    assert [problem.place.rpartition(", ")[2] for problem in story.problems] == ["line 4", "line 2"]
+    assert all("merge conflict" in problem.message for problem in story.problems)

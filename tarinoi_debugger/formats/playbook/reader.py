@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tarinoi_debugger.base import limits
+from tarinoi_debugger.base.conflicts import refuse_conflict
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.formats.playbook import document as doc
 
@@ -41,6 +42,7 @@ def read_playbook(content: bytes, name: str) -> doc.Playbook:
     except msgspec.ValidationError as error:
         raise InputError(f"{name}: this is not a valid playbook: {error}. Compile it again.") from error
     except msgspec.DecodeError as error:
+        refuse_conflict(name, content)
         raise InputError(f"{name}{_line_of(error, content)}: this is not valid JSON ({error}).") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{name}: this is not UTF-8 text. Save the file as UTF-8.") from error

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from tarinoi_debugger.base import limits
+from tarinoi_debugger.base.conflicts import refuse_conflict
 from tarinoi_debugger.base.errors import CR_ENDINGS, InputError, did_you_mean, file_errors
 from tarinoi_debugger.session.playlog import records
 from tarinoi_debugger.session.playlog.recording import Recording, recording_of, rules_of
@@ -145,6 +146,7 @@ class _Lines:
                 except (ValueError, RecursionError) as error:
                     if not line.strip():
                         continue
+                    refuse_conflict(self._path, line, number)
                     if b"}\r{" in line:
                         raise InputError(f"{self._path}, line {number}: {CR_ENDINGS}.") from error
                     if self._begun and _is_unfinished(line) and not file.read().strip(b"\0 \t\r\n"):

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 from rpds import HashTrieMap
 
+from tarinoi_debugger.base.conflicts import refuse_conflict
 from tarinoi_debugger.base.errors import InputError, file_errors
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.limits import SAVE_BYTES, check_size
@@ -88,6 +89,7 @@ def read_save(path: Path, story: Story) -> Session:
     try:
         data = msgspec.json.decode(text)
     except (ValueError, RecursionError) as error:
+        refuse_conflict(path, text.encode())
         data = None
         if is_save(path):
             byte = re.search(r"\(byte (\d+)\)", str(error))

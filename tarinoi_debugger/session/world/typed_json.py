@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from tarinoi_debugger.base.conflicts import refuse_conflict
 from tarinoi_debugger.base.errors import InputError, did_you_mean, file_errors
 from tarinoi_debugger.base.limits import check_size
 from tarinoi_debugger.story.phrases import shorten
@@ -36,6 +37,7 @@ def parse_file(path: Path, limit: int, *, if_blank: object, spell: Callable[[str
     try:
         return json.loads(text, object_pairs_hook=without_repeats) if text.strip() else if_blank
     except json.JSONDecodeError as error:
+        refuse_conflict(path, text.encode())
         raise InputError(
             f"{path}, line {error.lineno}, column {error.colno}: this is not valid JSON ({error.msg}). "
             "JSON takes straight double quotes, no comments, and no comma after the last item."

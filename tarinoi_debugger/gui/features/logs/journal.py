@@ -48,7 +48,7 @@ class Journal(QObject):
 
     def take_crashed(self) -> Path | None:
         """The open project's latest run that was not closed properly. It is returned only once."""
-        with suppress(OSError):
+        with suppress(OSError, InputError):
             locked = [lock.with_suffix("") for lock in self.folder().glob("*.playlog.lock")]
             crashed = [log for log in locked if _is_abandoned(log) and log.is_file() and log.stat().st_size]
             return max(crashed, key=lambda log: log.stat().st_mtime_ns, default=None)
