@@ -134,9 +134,8 @@ def _read_bucket(content: bytes, path: Path, documents: Documents) -> None:
         members = {key: bytes(raw) for key, raw in _decode_bucket(content).items()}
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         if later := _past_conflict(content, name, documents):
-            earlier, content = one_side(content, later=False), later
-            members = dict(_salvage(later))
-            members |= {key: raw for key, raw in _salvage(earlier) if key not in members}
+            members = dict(_salvage(one_side(content, later=False))) | dict(_salvage(later))
+            content = later
         else:
             members = dict(_salvage(content))
             message = f"{_damage(content, error)}, and {count(len(members), 'document')} could be read from it."

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Raw
 
 from tarinoi_debugger.base import limits
+from tarinoi_debugger.base.conflicts import one_side
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.formats.playbook.reader import read_playbook
 from tarinoi_debugger.formats.playbook.story import PlaybookProject
@@ -25,7 +26,7 @@ def refuse_script(path: Path) -> None:
 def is_playbook(path: Path) -> bool:
     """True for a broken one too, where that can be told, so that the reader gets to say what is wrong with it."""
     with path.open("rb") as file:
-        if _FIRST_KEY.search(file.read(4096).removeprefix(BOM_UTF8)):
+        if _FIRST_KEY.search(one_side(file.read(4096).removeprefix(BOM_UTF8), later=False)):
             return True
         if path.name.casefold().endswith(".playbook.json"):
             return True
