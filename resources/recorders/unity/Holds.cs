@@ -46,11 +46,11 @@ namespace Tarinoi.PlayLogs
 
         public void Release() => End()?.SetResult(true);
 
-        /// <summary>Completes when play may load the card.</summary>
-        public async Task Pass(string card)
+        /// <summary>Completes when play may load the card. A jump may look for its target before it counts as entered.</summary>
+        public async Task Pass(string card, bool byJump)
         {
             if (!_recorder.Walking) return;
-            var entering = _runtime.Entered().Contains(card) && _entered.Add(card);
+            var entering = (byJump || _runtime.Entered().Contains(card)) && _entered.Add(card);
             // The runtime awaits nothing between a choice and its effects, so this is the first chance to hold.
             var chosen = _chosen;
             _chosen = null;
@@ -137,7 +137,7 @@ namespace Tarinoi.PlayLogs
 
         async Task<T> Load<T>(string card, MethodInfo method, object[] args)
         {
-            await _holds.Pass(card);
+            await _holds.Pass(card, byJump: method.Name == "LocateCardAsync");
             return await (Task<T>)method.Invoke(_game, args);
         }
     }

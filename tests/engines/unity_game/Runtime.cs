@@ -212,9 +212,9 @@ namespace Tarinoi
 
         async Task Enter(string id, bool byJump = false)
         {
+            var located = byJump ? await DocumentStore.LocateCardAsync(id) : null;
             JObject card = null;
-            if (_visited.Add(id))
-                card = byJump ? (await DocumentStore.LocateCardAsync(id))?.Item1 : await DocumentStore.LoadCardAsync("", id);
+            if (_visited.Add(id)) card = byJump ? located?.Item1 : await DocumentStore.LoadCardAsync("", id);
             if (card == null)
             {
                 DialogueError?.Invoke($"Cannot enter {id}.");
