@@ -20,6 +20,10 @@ import psutil
 from PIL import Image, ImageGrab
 
 ROOT = Path(__file__).resolve().parents[1]
+sys.path.insert(0, str(ROOT))
+from tests.api_server import ApiServer  # noqa: E402
+from tests.builders import npc, start, write_feed  # noqa: E402
+
 PICTURES = ROOT / "build" / "smoke"
 BUILT = {
     "darwin": "Tarinoi Debugger.app/Contents/MacOS/tarinoi-debugger",
@@ -33,6 +37,7 @@ BINDINGS = """
 import csv, json, pathlib, random, sqlite3, statistics, subprocess, xml.etree.ElementTree
 from importlib.metadata import entry_points
 
+import certifi
 from generated.functions import GameFunctions
 from tarinoi_debugger.sources.api.certificates import tls_context
 
@@ -42,7 +47,7 @@ class Game(GameFunctions):
 
 pathlib.Path("inside.json").write_text(json.dumps({
     "keyrings": [backend.load().__name__ for backend in entry_points(group="keyring.backends")],
-    "authorities": tls_context(None).cert_store_stats()["x509_ca"],
+    "authorities": tls_context(None) and pathlib.Path(certifi.where()).read_text().count("BEGIN CERTIFICATE"),
 }))
 """
 RUN_GIT = """
@@ -93,7 +98,16 @@ def screenshots(program: Program) -> str:
         program.run(*source, "--screenshot", PICTURES / f"{name}.png")
         with Image.open(PICTURES / f"{name}.png") as picture:
             assert len(picture.getcolors(1 << 24)) > 200, f"{name}.png is all but blank"
-    return "both samples are drawn"
+    for command, option in (("open", "--screenshot"), ("export", "--out")):
+        pictures = set()
+        for line in ("Mind the step", "Ring the bell"):  # With no fonts, both would be the same row of boxes.
+            feed = write_feed(program.scratch / "tale.ndjson", start("s", "a"), npc("a", "flow:end", x=300, text=line))
+            program.run(command, feed, option, "letters.png")
+            pictures.add((program.scratch / "letters.png").read_bytes())
+        assert len(pictures) == 2, f"{command} {option} draws no letters"
+    program.run("export", feed, "--out", "letters.svg")
+    assert line in program.read("letters.svg"), "the SVG has lost words"
+    return "both samples are drawn, and pictures have letters"
 
 
 def play(program: Program) -> str:
@@ -134,10 +148,6 @@ def export(program: Program) -> str:
 
 
 def sync(program: Program) -> str:
-    sys.path.insert(0, str(ROOT))
-    from tests.api_server import ApiServer
-    from tests.builders import npc, start
-
     with ApiServer([start("s", "a"), npc("a", "flow:end", text="Over the wire")]) as server:
         program.run("sync", server.address, TARINOI_API_TOKEN=server.token)
         assert "Over the wire" in program.run("play", server.address, "--start", "s", TARINOI_API_TOKEN=server.token)

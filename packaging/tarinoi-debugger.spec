@@ -12,7 +12,8 @@ ICONS = ROOT / "build" / "icons"
 sys.path.insert(0, str(ROOT))
 from tarinoi_debugger import __version__
 
-UNUSED_STANDARD = {
+# Only what this Python has. From 3.12, distutils is an alias that PyInstaller adds, and it fails if that is excluded.
+UNUSED_STANDARD = sys.stdlib_module_names & {
     *"antigravity curses distutils ensurepip idlelib lib2to3 pydoc_data readline".split(),
     *"test this tkinter turtle turtledemo venv".split(),
 }
@@ -55,6 +56,10 @@ def program(name, *, console):
     return EXE(code, found.scripts, exclude_binaries=True, name=name, console=console, icon=icon, upx=False)
 
 
+def opens(name, rank, **which):
+    return {"CFBundleTypeName": name, "CFBundleTypeRole": "Viewer", "LSHandlerRank": rank, **which}
+
+
 # Only on Windows does a program have to choose between a window and a terminal.
 programs = [program("tarinoi-debugger", console=sys.platform != "darwin")]
 if sys.platform == "win32":
@@ -70,5 +75,13 @@ if sys.platform == "darwin":
         icon=str(ICONS / "app.icns"),
         bundle_identifier="tarinoi-debugger",
         version=__version__,
-        info_plist={"NSHighResolutionCapable": True, "NSRequiresAquaSystemAppearance": False},
+        info_plist={
+            "NSHighResolutionCapable": True,
+            "NSRequiresAquaSystemAppearance": False,
+            "CFBundleDocumentTypes": [
+                opens("Play log", "Owner", CFBundleTypeExtensions=["playlog"]),
+                opens("Project", "Alternate", CFBundleTypeExtensions=["ndjson", "jsonl", "json", "db"]),
+                opens("Project folder", "Alternate", LSItemContentTypes=["public.folder"]),
+            ],
+        },
     )

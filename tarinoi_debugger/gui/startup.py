@@ -1,13 +1,12 @@
 """From the command line's arguments to the first window."""
 
 import signal
-import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import QBuffer, QEventLoop, QLibraryInfo, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QBuffer, QEventLoop, QLibraryInfo, Qt, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QProgressDialog
 
 from tarinoi_debugger.app.lookup import card_called
@@ -20,6 +19,7 @@ from tarinoi_debugger.gui.features.project.connect_dialog import ConnectDialog
 from tarinoi_debugger.gui.features.view.actions import remembered_text_size, remembered_theme
 from tarinoi_debugger.gui.responsiveness import Pauses
 from tarinoi_debugger.gui.shell.actions import icon
+from tarinoi_debugger.gui.shell.application import Application, show_unseen
 from tarinoi_debugger.gui.shell.error_dialog import failure_text
 from tarinoi_debugger.gui.shell.tasks import Task, show_progress
 from tarinoi_debugger.gui.shell.text_size import apply_text_size
@@ -45,7 +45,7 @@ def create_application(*, offscreen: bool, on_failure: Callable[[Path], None]) -
     if not isinstance(application, QApplication):
         plugins = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath))
         qInstallMessageHandler(lambda kind, *_: on_failure(plugins) if kind == QtMsgType.QtFatalMsg else None)
-        application = QApplication([sys.argv[0], *(["-platform", "offscreen"] if offscreen else [])])
+        application = Application(offscreen=offscreen)
         qInstallMessageHandler(None)
         # Python's own handler would not run until Qt next called into Python, and then only print a traceback.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -71,13 +71,14 @@ def first_window(
 ) -> MainWindow | None:
     """None if the user declined to open the source. Only an interactive window asks or remembers anything."""
 
+    wait_for = partial(_wait_for, shown=interactive)
     # A picture cannot wait for the background sync, and a card or a log may be newer than the copy.
     sync_first = bool(start or replay or not interactive)
 
     def read(path: str | Path) -> OpenProject | None:
         try:
             work = partial(load, path, rules, committed_only or None, sync_first=sync_first)
-            return _wait_for("Opening the project…", work)
+            return wait_for("Opening the project…", work)
         except TokenNeeded as refusal:
             if not interactive:
                 raise
@@ -112,9 +113,9 @@ def first_window(
         says = load_game(game_file)
         opened = opened.under(rules or says.engine or opened.story.rules, opened.committed_only, says.history_store)
     start = start and card_called(opened.story, start, by_words=True)
-    replayed = _wait_for("Replaying the log…", partial(replay_file, replay, opened)) if replay else None
+    replayed = wait_for("Replaying the log…", partial(replay_file, replay, opened)) if replay else None
     goes_on = interactive and not (start or replay or world)
-    last = _wait_for("Returning to your run…", partial(last_run, opened)) if goes_on else None
+    last = wait_for("Returning to your run…", partial(last_run, opened)) if goes_on else None
     game = load_bindings(bindings) if bindings else None
     with unstyled():
         window = MainWindow(opened)
@@ -140,7 +141,7 @@ def first_window(
     return window
 
 
-def _wait_for(label: str, work: Callable[[Progress], _Result]) -> _Result | None:
+def _wait_for(label: str, work: Callable[[Progress], _Result], *, shown: bool) -> _Result | None:
     """Do work before there is a window. A dialog shows progress if that takes long; None if cancelled there."""
     loop = QEventLoop()
     outcome: list[_Result | Exception] = []
@@ -150,6 +151,7 @@ def _wait_for(label: str, work: Callable[[Progress], _Result]) -> _Result | None
         dialog = QProgressDialog(label, "Cancel", 0, 0, autoReset=False)
         task.progressed.connect(lambda _label, done, total: show_progress(dialog, done, total))
         dialog.canceled.connect(task.cancel)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen, not shown)
         dialog.show()
         loop.exec()
         dialog.reset()
@@ -166,6 +168,8 @@ def show_and_check(window: MainWindow) -> None:
     window.engine.offer()
     Pauses(window.opener)
     window.show()
+    if isinstance(application := QApplication.instance(), Application):
+        application.open_files_with(window.opener.open)
     begin = window.problems.checking.begin
     QTimer.singleShot(_SETTLE_MILLISECONDS, window, lambda: Task(_load_search, window, begin))
 
@@ -180,7 +184,7 @@ def _load_search(_report: Progress) -> int:
 
 def save_screenshot(window: MainWindow, path: Path) -> None:
     qInstallMessageHandler(lambda *_: None)  # The offscreen platform complains that it has no window manager.
-    window.show()
+    show_unseen(window)
     checking, loop = window.problems.checking, QEventLoop()
     checking.begin(None)
     QTimer.singleShot(_SETTLE_MILLISECONDS, loop.quit)

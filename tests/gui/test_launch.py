@@ -13,7 +13,7 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="other systems a
 
 
 def run(*arguments, before="", **variables):
-    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM", "XDG_SESSION_TYPE")
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM", "QT_QPA_FONTDIR", "XDG_SESSION_TYPE")
     environment = {name: value for name, value in os.environ.items() if name not in hidden} | variables
     program = f"{before}\nfrom tarinoi_debugger.cli.main import main\nmain()"
     command = [sys.executable, "-c", program, *map(str, arguments)]
@@ -63,3 +63,35 @@ def test_every_path_may_begin_with_the_home_folder(tmp_path):
     result = run("~/tale.ndjson", "--world=~/world.json", "--screenshot=~/window.png", **home)
     assert (result.returncode, result.stderr) == (0, "")
     assert (tmp_path / "window.png").is_file()
+
+
+@pytest.mark.parametrize("drawn", [("open", "--start=s", "--screenshot"), ("export", "--out")])
+def test_pictures_have_letters_and_not_boxes(tmp_path, drawn):
+    """With no fonts, two lines of the same length would look the same."""
+    pictures = []
+    for line in ("Mind the step", "Ring the bell"):
+        feed = write_feed(tmp_path / "tale.ndjson", start("s", "a"), npc("a", "flow:end", x=300, text=line))
+        result = run(drawn[0], feed, *drawn[1:], tmp_path / "picture.png")
+        assert result.returncode == 0, result.stderr
+        pictures.append(QImage(str(tmp_path / "picture.png")))
+    assert pictures[0] != pictures[1]
+
+
+def test_a_file_from_finder_opens_even_if_it_comes_before_the_window(tmp_path):
+    first, second = (write_feed(tmp_path / f"{name}.ndjson", start("s", "a"), npc("a")) for name in ("early", "late"))
+    finder = f"""
+from PySide6.QtGui import QFileOpenEvent
+from tarinoi_debugger.gui import startup
+application = startup.create_application(offscreen=False, on_failure=print)
+waiting = [{str(second)!r}]
+application.sendEvent(application, QFileOpenEvent({str(first)!r}))
+window = startup.first_window(None, None, None, False, None, interactive=True)
+def arrived():
+    print(window.windowTitle())
+    application.sendEvent(application, QFileOpenEvent(waiting.pop())) if waiting else application.quit()
+window.opener.arrived.connect(arrived)
+startup.show_and_check(window)
+raise SystemExit(application.exec())
+"""
+    result = run(before=finder, QT_QPA_PLATFORM="offscreen")
+    assert result.stdout.split() == ["early", "late"], result.stderr

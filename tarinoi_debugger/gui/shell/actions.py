@@ -1,5 +1,6 @@
 """Actions, menus and toolbar buttons, made in one line each."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
@@ -77,6 +78,12 @@ def named(widget: _Widget, name: str) -> _Widget:
 def set_tip(target: QAction, tip: str) -> None:
     key = target.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
     target.setToolTip(plain_tooltip(f"{tip}  ({key})" if key else tip))
+
+
+def with_native_keys(sentence: str) -> str:
+    """Our own words, with each key as the menus spell it: Ctrl+K is ⌘K on a Mac."""
+    native = QKeySequence.SequenceFormat.NativeText
+    return re.sub(r"\b((Ctrl|Alt|Shift)\+)+\w+", lambda key: QKeySequence(key[0]).toString(native) or key[0], sentence)
 
 
 def menu_text(text: str) -> str:

@@ -16,7 +16,7 @@ from tarinoi_debugger.app.opening import SAMPLE, SAMPLE_PLAYBOOK, SAMPLES, LeftA
 from tarinoi_debugger.app.replay import Carried
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress
-from tarinoi_debugger.gui.shell.actions import MenuEntry, action, menu_text
+from tarinoi_debugger.gui.shell.actions import MenuEntry, action, menu_text, with_native_keys
 from tarinoi_debugger.gui.shell.error_dialog import failure_text, show_failure
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.workspace import projects
@@ -143,7 +143,7 @@ class Opener(QObject):
         def read(report: Progress) -> OpenProject:
             fresh = now.read_again(report)
             if damage := new_damage(now, fresh):
-                raise InputError(f"Ctrl+R loads it anyway. {damage}")
+                raise InputError(f"{with_native_keys('Ctrl+R')} loads it anyway. {damage}")
             return fresh
 
         self._follow("The project changed on disk", read)

@@ -1,6 +1,7 @@
 """A project's documents address, as users paste it."""
 
 import ipaddress
+import os
 import re
 from urllib.parse import unquote, urlsplit
 
@@ -8,14 +9,17 @@ from tarinoi_debugger.base.errors import InputError
 
 _WRAPPING = " \t\r\n\u00a0\u200b\ufeff\"'<>“”"
 _ADDRESS = re.compile(r"https?://", re.IGNORECASE)
-_WITHOUT_SCHEME = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?/api/v\d+/[^/]+/[^/]+/documents/?(\?|$)", re.IGNORECASE)
+_WITHOUT_SCHEME = re.compile(
+    r"([\w-]+(\.[\w-]+)+|localhost|[\w-]+(?=:))(:\d+)?(/[\w-]+)*/api/v\d+/[^/]+/[^/]+(/documents)?/?([?#]|$)",
+    re.IGNORECASE,
+)
 _PATH = re.compile(r"(.*/api/v\d+/[^/]+/[^/]+?)(?:/documents)?|(.*/[^/]+)/documents", re.IGNORECASE)
 _SHAPE = "It looks like https://HOST/api/v1/GROUP/PROJECT/documents."
 
 
 def is_address(source: object) -> bool:
     text = source.strip(_WRAPPING) if isinstance(source, str) else ""
-    return bool(_ADDRESS.match(text) or _WITHOUT_SCHEME.match(text))
+    return bool(_ADDRESS.match(text) or (_WITHOUT_SCHEME.match(text) and not os.path.lexists(text)))
 
 
 def clean_address(pasted: str) -> str:

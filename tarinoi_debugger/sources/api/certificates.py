@@ -1,5 +1,6 @@
 """The certificate authority (CA) file that a user chose for an address."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -41,12 +42,16 @@ def set_ca_file(address: str, file: Path | None) -> None:
 
 
 def tls_context(file: Path | None) -> "ssl.SSLContext":
+    """The system's authorities, among which a studio puts its proxy's, and the public ones for a system with none."""
     import ssl
 
-    import httpx
+    import certifi
+    import truststore
 
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     try:
-        context = httpx.create_ssl_context()
+        bundle, folder = os.environ.get("SSL_CERT_FILE") or certifi.where(), os.environ.get("SSL_CERT_DIR") or None
+        context.load_verify_locations(bundle, folder)
     except OSError as error:
         raise InputError(f"The certificates that SSL_CERT_FILE names cannot be read: {error.strerror}.") from error
     if file:

@@ -162,8 +162,9 @@ class Client:
         while cause and not isinstance(cause, ssl.SSLCertVerificationError):
             cause = cause.__cause__ or cause.__context__
         if isinstance(cause, ssl.SSLCertVerificationError):
+            reason = getattr(cause, "verify_message", "none was sent")
             return InputError(
-                f"{self._address}: the server's certificate is not trusted ({cause.verify_message}). If your studio "
+                f"{self._address}: the server's certificate is not trusted ({reason}). If your studio "
                 "has its own certificate authority, choose its CA file (sync --ca-file FILE)."
             )
         if isinstance(error, httpx.TimeoutException):

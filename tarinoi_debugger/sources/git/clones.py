@@ -19,6 +19,7 @@ _HEADS = "refs/heads/"
 _SIGN_IN = re.compile(r"(https?://)[^/]*@|(\w+://[^/:@]*):[^/]*(?=@)", re.IGNORECASE)
 _URL = re.compile(rf"({'|'.join(TRANSPORTS)})://(?!-)(\w[^/@]*@)?(\w[\w.-]*|\[[\w:]+\])?(:\d+)?/.+")
 _SSH_SHORTHAND = re.compile(r"(\w[\w.+-]*@)?\w[\w.-]+:(?![-:]|//)[^@]+")
+_WITHOUT_SCHEME = re.compile(r"\w[\w-]*(\.[\w-]+)+/.+")
 _CAUSES = {
     "host key verification": "SSH does not know this server yet. Connect to it once in a terminal, to accept its key.",
     "could not read (username|password)|authentication failed|permission denied|error: 40[13]": (
@@ -52,8 +53,10 @@ def without_password(text: str) -> str:
 def accept_address(typed: str) -> str:
     """The address as it may be shown and stored. A password in it is kept in memory, for git alone."""
     typed = re.sub(r"^\w+://", lambda scheme: scheme[0].lower(), typed.strip().strip('"'))
+    if _WITHOUT_SCHEME.fullmatch(typed):
+        typed = f"https://{typed}"
     address = without_password(typed)
-    if address.startswith("~/"):
+    if Path(address).parts[:1] == ("~",):
         return str(expanded(Path(address)))
     is_known = _URL.fullmatch(address) or _SSH_SHORTHAND.fullmatch(address) or Path(address).is_absolute()
     if not (is_known and address.isprintable()):

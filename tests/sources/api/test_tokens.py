@@ -2,8 +2,10 @@
 
 import ipaddress
 import ssl
+import sys
 import traceback
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 from cryptography import x509
@@ -50,6 +52,7 @@ def our_bytes(home):
         ADDRESS.removesuffix("/documents"),
         ADDRESS.replace("documents", "Documents"),
         ADDRESS.removeprefix("https://"),
+        ADDRESS.removeprefix("https://").removesuffix("/documents"),
     ],
 )
 def test_an_address_as_it_is_pasted(pasted):
@@ -194,6 +197,26 @@ def test_a_custom_ca_file(secure, tmp_path, save):
     with pytest.raises(InputError, match="certificate is not trusted"):
         sync.sync(secure.address, token=TOKEN)
     assert secure.requests == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere, a test cannot add to the system's store.")
+def test_the_systems_authorities_are_trusted(secure, tmp_path, monkeypatch):
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setattr(ssl.SSLContext, "set_default_verify_paths", lambda tls: tls.load_verify_locations(system))
+    system = tmp_path / "ca.pem"
+    monkeypatch.setattr(ssl, "get_default_verify_paths", lambda: SimpleNamespace(cafile=system))
+    assert sync.sync(secure.address.removeprefix("https://"), token=TOKEN).documents
+
+
+def test_the_authorities_that_the_environment_names_are_trusted(secure, tmp_path, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    assert sync.sync(secure.address, token=TOKEN).documents
+
+
+def test_a_folder_named_like_an_address_is_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "old.game/api/v1/studio/ferry").mkdir(parents=True)
+    assert not is_address("old.game/api/v1/studio/ferry")
 
 
 def test_a_redirect_to_plain_http_is_refused(secure, tmp_path):

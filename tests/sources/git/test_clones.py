@@ -146,3 +146,8 @@ def test_a_silent_server_can_be_cancelled_and_is_given_up_on(host, private_home,
     with pytest.raises(InputError, match="said nothing"):
         git.clone(f"http://{host}/silent", "main")
     assert not list(private_home.glob("*/*"))
+
+
+def test_an_address_may_lack_its_scheme():
+    assert git.accept_address(" git.invalid/team/story.git") == "https://git.invalid/team/story.git"
+    assert git.accept_address("git.invalid:team/story.git") == "git.invalid:team/story.git"

@@ -9,6 +9,7 @@ from shiboken6 import isValid
 
 from tarinoi_debugger.analysis.find.index import FindIndex, Hit, words
 from tarinoi_debugger.gui.features.find.results import FindResults
+from tarinoi_debugger.gui.shell.actions import with_native_keys
 from tarinoi_debugger.gui.shell.keys import ENTER, keeps_key
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.workspace.workspace import Workspace
@@ -41,7 +42,7 @@ class FindBox(QLineEdit):
         self._came_from: QWidget | None = None
         self._searched: str | None = None
         self._is_interrupted = False
-        self.setPlaceholderText("Find a line, id or name   Ctrl+K")
+        self.setPlaceholderText(with_native_keys("Find a line, id or name   Ctrl+K"))
         self.setAccessibleName("Find in the project")
         self.setClearButtonEnabled(True)
         self.textEdited.connect(self._open)

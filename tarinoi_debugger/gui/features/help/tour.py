@@ -8,7 +8,7 @@ from PySide6.QtGui import QPaintEvent, QPen
 from PySide6.QtWidgets import QMainWindow, QToolButton, QWidget
 
 from tarinoi_debugger.app.opening import SAMPLE
-from tarinoi_debugger.gui.shell.actions import action
+from tarinoi_debugger.gui.shell.actions import action, with_native_keys
 from tarinoi_debugger.gui.shell.docks import Dock
 from tarinoi_debugger.gui.shell.drawing import smooth_painter
 from tarinoi_debugger.gui.shell.settings import settings
@@ -202,7 +202,7 @@ class Tour(QObject):
         else:
             progress = words(f"   {number + 1} of {last}   ", c.muted)
             heading = self._heading((title, progress, link("Skip", self._show, number + 1)), "Leave the tour")
-        return [heading, Row(runs=(words(stop.text, c.text),), space=2)]
+        return [heading, Row(runs=(words(with_native_keys(stop.text), c.text),), space=2)]
 
 
 class _Ring(QWidget):

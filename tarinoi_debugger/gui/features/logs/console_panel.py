@@ -9,7 +9,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog
 
 from tarinoi_debugger.base.progress import Progress, stage
-from tarinoi_debugger.gui.shell.actions import MenuEntry, action
+from tarinoi_debugger.gui.shell.actions import MenuEntry, action, with_native_keys
 from tarinoi_debugger.gui.shell.error_dialog import show_failure
 from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.tasks import Task
@@ -107,7 +107,8 @@ class ConsolePanel(Panel):
 
     def refresh(self, in_view: ConsoleMessage | None = None) -> None:
         if not self._messages:
-            hint = "Copy the text of the game’s console and press Ctrl+V. The cards and errors it names appear here."
+            hint = with_native_keys("Copy the text of the game’s console and press Ctrl+V. ")
+            hint += "The cards and errors it names appear here."
             self.page.show_rows([note(hint), note("", link("Open a console log…", self._browse))])
             return
         listed, anchor = self._listed(), None
