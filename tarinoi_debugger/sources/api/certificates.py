@@ -46,15 +46,21 @@ def tls_context(file: Path | None) -> "ssl.SSLContext":
     import ssl
 
     import certifi
+    import httpx
     import truststore
 
-    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context: ssl.SSLContext
+    if not (file or os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR")):
+        context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.load_verify_locations(certifi.where())
+        return context
+    # What the user names is left to OpenSSL, since Windows and macOS would pass over a server's own certificate.
     try:
-        bundle, folder = os.environ.get("SSL_CERT_FILE") or certifi.where(), os.environ.get("SSL_CERT_DIR") or None
-        context.load_verify_locations(bundle, folder)
+        context = httpx.create_ssl_context()
     except OSError as error:
         raise InputError(f"The certificates that SSL_CERT_FILE names cannot be read: {error.strerror}.") from error
     if file:
+        context.load_default_certs()
         with file_errors(file):
             content = file.read_bytes()
         # A bundle's comments need not be ASCII, and Windows exports the binary form (DER).
