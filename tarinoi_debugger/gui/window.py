@@ -185,7 +185,7 @@ class MainWindow(QMainWindow):
             self.switches.rules,
             self.switches.drafts,
         )
-        self._add_menu("Pro&blems", *self.problems.panel.entries)
+        self._add_menu("Pro&blems", *self.problems.panel.entries, None, *self.changes.actions())
         left = action(self, "&What is left to test", self._plan.take_focus)
         self._add_menu("&Log", *self.logs.entries, left, None, *self.console.entries)
         self._add_menu("&Game", *self.game.entries)

@@ -1,4 +1,4 @@
-"""How a problem shows outside its panel: a badge on its card, and a count on its board."""
+"""How a problem shows outside its panel: a badge on its card, and a count on its board, beside that of changes."""
 
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPainter
@@ -44,7 +44,7 @@ class CountDelegate(QStyledItemDelegate):
         number, _, kind = (index.data(COUNT_ROLE) or "").partition(" ")
         wanted = [(number, kind_color(kind))] if number else []
         if changes := index.data(CHANGES_ROLE):
-            wanted.append((f"✎ {changes:,}", colors().player))
+            wanted.append((f"± {changes:,}", colors().player))
         narrower, pills = QStyleOptionViewItem(option), []
         for text, color in wanted:
             size, room = pill_size(option.fontMetrics, text), narrower.rect

@@ -9,6 +9,7 @@ from tarinoi_debugger.gui.board.view import BoardView
 from tarinoi_debugger.gui.features.changes.comparing import Comparing
 from tarinoi_debugger.gui.features.changes.panel import ChangesPanel
 from tarinoi_debugger.gui.shell import docks
+from tarinoi_debugger.gui.shell.actions import action
 from tarinoi_debugger.gui.shell.drawing import draw_pill, pill_size
 from tarinoi_debugger.gui.shell.theme import colors
 from tarinoi_debugger.gui.workspace.workspace import Workspace
@@ -19,6 +20,7 @@ def add_changes(comparing: Comparing, workspace: Workspace, board: BoardView, pl
     """The comparison goes on behind another tab, and stops when the panel is closed."""
     panel = ChangesPanel(workspace, comparing)
     dock = places.add("Changes", panel, docks.BOTTOM, open_by_default=False, key="Ctrl+Shift+D")
+    panel.addAction(action(panel, "What c&hanged", dock.take_focus))
     dock.visibilityChanged.connect(lambda seen: comparing.switch(seen or not dock.isHidden()))
     board.marks.append(partial(_mark_card, workspace))
     workspace.changes_marked.connect(board.update)
@@ -38,5 +40,5 @@ def _mark_card(workspace: Workspace, painter: QPainter, card: Card, rect: QRectF
         painter.setFont(font)
         for text, color in pills:
             size = pill_size(painter.fontMetrics(), text)
-            draw_pill(painter, QRectF(left, rect.bottom() - 5, size.width(), size.height()), text, color)
+            draw_pill(painter, QRectF(left, rect.bottom() - 2, size.width(), size.height()), text, color)
             left += size.width() + 4

@@ -20,7 +20,7 @@ def reviewed(qtbot, window, words):
 
 def showing_changes(qtbot, feed):
     window = open_window(qtbot, feed)
-    pick(window, "Window", "Changes")
+    pick(window, "Problems", "What changed")
     return window
 
 
