@@ -1,4 +1,4 @@
-"""The search of a whole game of quests: its time, growth and exactness, a check after an edit, and random play."""
+"""The search of a whole game of quests: its time, growth and exactness, an edit's check and review, and random play."""
 
 import json
 import random
@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,12 @@ from benchmarks.measure import Figure, peak_memory, processor_seconds
 from tarinoi_debugger.analysis.search.game.conditions import card_condition
 from tarinoi_debugger.analysis.search.game.search import GameSearch
 from tarinoi_debugger.analysis.search.goals import Settings
+from tarinoi_debugger.app.check import Selection
+from tarinoi_debugger.app.check_report import CheckReport
+from tarinoi_debugger.app.review.review import Reviewer
+from tarinoi_debugger.app.review.terms import Terms
+from tarinoi_debugger.app.review.ways import Ways
+from tarinoi_debugger.base.progress import no_progress
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD
 from tarinoi_debugger.session.world.game_file import GameFile, load_game
@@ -75,6 +82,31 @@ def _play_at_random(story: Story, game: GameFile, seconds: float) -> tuple[int, 
     return len(dead_ends), len(lines.difference(story.starts))
 
 
+def _reviews(source: Path, game: GameFile, edits: list[dict[str, Any]]) -> Iterator[Figure]:
+    """A check and a review, each from opening the project, with lint. Then more edits, one after another."""
+    terms, reviewer = Terms(game=game, settings=Settings(variables="fixed")), Reviewer()
+    opened: list[Project] = []
+
+    def check() -> None:
+        story = open_project(source).story("guide")
+        report = CheckReport(story, EMPTY_WORLD, terms.settings, Selection(story.starts), {}, (), game=game)
+        report.run(no_progress, with_lint=True)
+
+    def review(card: dict[str, Any]) -> None:
+        opened[:] = opened or [open_project(source)]
+        new = opened[0].with_documents(json.dumps(card).encode()).story("guide")
+        found = reviewer.review(opened[0].story("guide"), new, terms)
+        assert found.complete and len(found.cards) == 1
+        for side in (found.old, found.new):
+            Ways(found, side).to_lines()
+
+    one = processor_seconds(check)
+    first, *later = (processor_seconds(partial(review, card)) for card in edits)
+    yield Figure("Review of one card, against a check", first / one, "×", 1.2, f"{first:.0f} s against {one:.0f} s")
+    detail = ", ".join(f"{each:.1f} s" for each in later)
+    yield Figure("With the old side known (median)", statistics.median(later) / one, "×", 0.2, detail)
+
+
 def main(scratch: Path) -> Iterator[Figure]:
     if not _MAKE_GAME.exists():
         print(f"  Skipped: it needs {_MAKE_GAME}")
@@ -100,3 +132,6 @@ def main(scratch: Path) -> Iterator[Figure]:
     dead_ends, lines = _play_at_random(story, game, whole)
     yield Figure("Dead ends that random play meets", dead_ends, "", detail=f"of {len(truth['dead_ends'])}")
     yield Figure("Lines that random play shows", lines, "", detail=f"of {len(truth['shown']):,}; it proves nothing")
+
+    del project, story, search
+    yield from _reviews(scratch / "whole" / "project.ndjson", game, truth["edits"])
