@@ -105,6 +105,11 @@ def test_a_deleted_line_is_lost_and_does_not_fail(diff, feeds):
     assert (status, report["lines"]["lost"], changes(report)["inside"]) == (0, ["inside"], ["removed"])
 
 
+def test_a_cut_wire_is_told_once(run, feeds):
+    finished = run("diff", *feeds(player("unlock", "flow:end", when="Var.v.key", board="house")))
+    assert finished.status == 1 and finished.out.endswith("1 card changed: 1 line can no longer be shown.\n")
+
+
 def test_a_broken_expectation_is_new(diff, feeds, tmp_path):
     game = tmp_path / "game.json"
     game.write_text(json.dumps({"version": 1, "expect": [{"name": "In", "kind": "reachable", "cards": ["inside"]}]}))

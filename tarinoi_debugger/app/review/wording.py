@@ -10,12 +10,14 @@ from tarinoi_debugger.app.review.consequences import Line
 from tarinoi_debugger.app.review.review import Review
 from tarinoi_debugger.story.phrases import count
 
+_OF_A_LINE = (NEVER_SHOWN, "unreachable")
+
 
 def problems(findings: Iterable[Finding], lines: Iterable[str | None]) -> list[Issue]:
     """One for each cause, the gravest first. That one of the `lines` is never shown is told with the lines."""
     told = set(lines)
     return sorted(
-        issues(each for each in findings if not (each.code == NEVER_SHOWN and each.card in told)),
+        issues(each for each in findings if not (each.code in _OF_A_LINE and each.card in told)),
         key=lambda issue: issue.first.severity != "error",
     )
 
@@ -41,7 +43,7 @@ def why_lost(review: Review) -> dict[str, str]:
     """By a line's id in the new version: what its check says of it."""
     lost = {line.twin for line in review.lost}
     findings = sorted(review.new_findings, key=lambda each: each.code == NEVER_SHOWN)
-    return {e.card: e.message for e in findings if e.card and e.card in lost and e.code in (NEVER_SHOWN, "unreachable")}
+    return {e.card: e.message for e in findings if e.card and e.card in lost and e.code in _OF_A_LINE}
 
 
 def declarations(edits: Edits) -> Iterator[tuple[str, str]]:
