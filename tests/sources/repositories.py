@@ -1,12 +1,17 @@
 """A Git remote on disk."""
 
+import shutil
 import subprocess
+
+import pytest
 
 from tests.builders import complete, npc, start
 from tests.sources.writers import as_folder
 
 
 def git(folder, *arguments):
+    if not shutil.which("git"):
+        pytest.skip("needs Git")
     who = "-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"
     return subprocess.run(["git", "-C", folder, *who, *arguments], check=True, capture_output=True, text=True).stdout
 

@@ -163,8 +163,10 @@ def test_loopback_never_goes_through_a_proxy(server, monkeypatch):
 
 
 @pytest.fixture
-def secure(tmp_path):
+def secure(tmp_path, monkeypatch):
     """A server whose certificate, in ca.pem, nobody has heard of."""
+    for name in ("SSL_CERT_FILE", "SSL_CERT_DIR"):
+        monkeypatch.delenv(name, raising=False)
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
     name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "Test studio")])
     certificate = (
@@ -201,7 +203,6 @@ def test_a_custom_ca_file(secure, tmp_path, save):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere, a test cannot add to the system's store.")
 def test_the_systems_authorities_are_trusted(secure, tmp_path, monkeypatch):
-    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
     monkeypatch.setattr(ssl.SSLContext, "set_default_verify_paths", lambda tls: tls.load_verify_locations(system))
     system = tmp_path / "ca.pem"
     monkeypatch.setattr(ssl, "get_default_verify_paths", lambda: SimpleNamespace(cafile=system))
