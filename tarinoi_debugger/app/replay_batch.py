@@ -165,3 +165,16 @@ def triage_logs(project: Project, paths: Collection[Path], progress: Progress = 
         tick()
         results.append(batch.run(path, progress=tick))
     return Summary(results, batch.triage.groups())
+
+
+def accept_group(project: Project, group: Group, progress: Progress = no_progress) -> list[str]:
+    """Take the changes at the group's card, in its logs. Returns what there is to tell, each sentence once."""
+    paths = [Path(each.log) for each in group.logs]
+    batch, allowed = Batch(project, paths), Acceptance(frozenset([group.card or ""]))
+    told: dict[str, list[str]] = {}
+    for done, path in enumerate(paths):
+        progress("Accepting the change", done, len(paths))
+        before, result = batch.run(path).notes, batch.run(path, accepting=allowed)
+        for sentence in [result.error] if result.error else result.notes[len(before) :]:
+            told.setdefault(sentence, []).append(path.name)
+    return [f"{names[0] if len(names) == 1 else phrases.count(len(names), 'log')}: {it}" for it, names in told.items()]

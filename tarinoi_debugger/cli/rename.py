@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.cli.options import Source
 from tarinoi_debugger.cli.streams import print_aside
 
@@ -19,21 +18,16 @@ def rename(
     ],
 ) -> None:
     """Rewrite your logs, worlds and game files for a variable that was renamed. The project is not touched."""
-    from tarinoi_debugger.app.logs.renaming import rename_in_file, spellings
+    from tarinoi_debugger.app.logs.renaming import carry_over
     from tarinoi_debugger.session.playlog.finding import find_logs
     from tarinoi_debugger.sources import open_project
     from tarinoi_debugger.story.phrases import count, harmless
 
-    renames, rewritten, failed = spellings(open_project(source).story(), old, new), 0, False
-    for path in (found := find_logs(files)):
-        try:
-            if path.is_dir():
-                raise InputError(f"{path}: there is no play log in this folder. Name a world or a game file itself.")
-            if rename_in_file(path, renames):
-                rewritten += 1
-                print(harmless(f"Rewrote {path}"))
-        except InputError as error:
-            failed = True
-            print_aside(str(error))
-    print(harmless(f"{rewritten:,} of {count(len(found), 'file')} named {old}."))
-    raise typer.Exit(2 if failed else 0)
+    found = find_logs(files)
+    rewritten, errors = carry_over(open_project(source).story(), old, new, found)
+    for path in rewritten:
+        print(harmless(f"Rewrote {path}"))
+    for error in errors:
+        print_aside(error)
+    print(harmless(f"{len(rewritten):,} of {count(len(found), 'file')} named {old}."))
+    raise typer.Exit(2 if errors else 0)

@@ -90,7 +90,7 @@ def _has_new_dead_end(run: Session, outcome: Replay, allowed: Acceptance, result
 
 
 def _dead_end_refusal(named: str, why: str) -> str:
-    return f"Not accepted: play now comes to a new dead end at {named}. {why} To take it, add --accept-dead-ends."
+    return f"Not accepted: play now comes to a new dead end at {named}. {why} Only --accept-dead-ends takes it."
 
 
 def _keep_original(path: Path, result: LogResult) -> None:

@@ -104,7 +104,21 @@ def spellings(story: Story, old: str, new: str) -> dict[str, str]:
     return {old.casefold(): new} | ({} if leaf(old).casefold() in taken else {leaf(old).casefold(): new})
 
 
-def rename_in_file(path: Path, renames: Mapping[str, str]) -> bool:
+def carry_over(story: Story, old: str, new: str, paths: Iterable[Path]) -> tuple[list[Path], list[str]]:
+    """The files that were rewritten, and what was wrong with each that could not be."""
+    renames, rewritten, errors = spellings(story, old, new), [], []
+    for path in paths:
+        try:
+            if path.is_dir():
+                raise InputError(f"{path}: there is no play log in this folder. Name a world or a game file itself.")
+            if _rename_in_file(path, renames):
+                rewritten.append(path)
+        except InputError as error:
+            errors.append(str(error))
+    return rewritten, errors
+
+
+def _rename_in_file(path: Path, renames: Mapping[str, str]) -> bool:
     """A log, a save, a world or a game file. False if it does not name the variable, and was left alone."""
     if not is_log(path):
         data = read_json(path, limits.LOG_BYTES, "log, world or game file")

@@ -1,20 +1,23 @@
 """The Logs panel: a folder of logs, summed up by what went wrong in them and what has changed."""
 
 from collections import Counter
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog
 
+from tarinoi_debugger.app.logs.renaming import carry_over
 from tarinoi_debugger.app.logs.triage import Group
-from tarinoi_debugger.app.replay_batch import Batch, Summary, triage_logs
+from tarinoi_debugger.app.replay_batch import Batch, Summary, accept_group, triage_logs
 from tarinoi_debugger.base.progress import Progress, stage
+from tarinoi_debugger.gui.shell.actions import confirm
 from tarinoi_debugger.gui.shell.error_dialog import show_failure
 from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.shell.theme import colors
+from tarinoi_debugger.gui.widgets.file_dialogs import ask_for_folder, ask_to_open
 from tarinoi_debugger.gui.widgets.page import Page
 from tarinoi_debugger.gui.widgets.panel import Panel
 from tarinoi_debugger.gui.widgets.rows import Deed, Lead, Row, link, note, words
@@ -46,20 +49,22 @@ class TriagePanel(Panel):
         self._summary: Summary | None = None
         self._replayed_on: Project | None = None
         self._listed = _AT_ONCE
+        self._told: list[str] = []
         self._current = self._logs_listed = 0
         opener.changed.connect(self.request_refresh)
         opener.arrived.connect(self._forget)
 
     def browse(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self.window(), "Open a folder of logs"):
-            self.open(Path(folder))
+        ask_for_folder(self.window(), "Open a folder of logs", self.open)
 
-    def open(self, folder: Path) -> None:
+    def open(self, folder: Path, told: list[str] | None = None) -> None:
+        """`told` is what came of rewriting its logs."""
         project = self._opener.opened.project
 
         def show(summary: Summary) -> None:
             self._folder, self._summary, self._replayed_on = folder, summary, project
             self._listed, self._current, self._logs_listed = _AT_ONCE, 0, 0
+            self._told = told or []
             self.filled.emit()
             self.request_refresh()
             self.page.scroll_to_top()
@@ -96,12 +101,14 @@ class TriagePanel(Panel):
         heading = words(f"{count(len(logs), 'log')} in {shorten(self._folder.name)}", c.text, bold=True)
         again = link("replay again", self.open, self._folder)
         rows = [Row(runs=(words(facts, c.warning if stale else c.muted, small=True),), heading=heading, aside=again)]
+        rows += [note(sentence) for sentence in self._told[: self._listed]]
+        rows += self._rename_rows(self._summary)
         for number, group in enumerate(groups[: self._listed]):
             rows += self._group_rows(number, group, len(logs))
         for error in errors[: self._listed]:
             mark, text = words("unusable", c.muted, bold=True, small=True), error.replace(str(self._folder), "…")
             rows.append(Row(runs=(words(text, c.muted),), mark=mark, lead=Lead.PILL, space=8))
-        if max(len(groups), len(errors)) > self._listed:
+        if max(len(groups), len(errors), len(self._told)) > self._listed:
             rows.append(note("", link("Show more", self._list_more), space=8))
         self.page.show_rows(rows)
 
@@ -121,6 +128,8 @@ class TriagePanel(Panel):
             return [title]
         links = [link("Copy ticket", self._write_up, number, False), dot]
         links += [link("Save short log…", self._write_up, number, True), dot] if group.is_incident else []
+        if not group.is_incident and group.card and self._replayed_on is self._opener.opened.project:
+            links += [link("Accept…", self._accept, number), dot]
         listed = self._logs_listed
         links += [link("Hide logs" if listed else "List logs", self._list_logs, 0 if listed else _AT_ONCE)]
         rows = [title, note("", *links, indent=_INDENT, space=0)]
@@ -132,6 +141,54 @@ class TriagePanel(Panel):
             more = link(count(len(group.logs) - listed, "more log"), self._list_logs, listed + _AT_ONCE)
             rows.append(note("", more, indent=2 * _INDENT, space=0))
         return rows
+
+    def _rename_rows(self, summary: Summary) -> list[Row]:
+        c, rows = colors(), []
+        sure: dict[tuple[str, str], bool] = {}
+        for each in (rename for log in summary.logs for rename in log.renames):
+            if each.new:
+                sure[each.old, each.new] = each.certain or sure.get((each.old, each.new), False)
+        for (old, new), certain in list(sure.items())[: self._listed]:
+            text = words(f"{old} {'is now' if certain else 'is gone, and may now be'} {new}", c.text)
+            rows.append(Row(runs=(text,), mark=words("variable", c.warning, bold=True, small=True), lead=Lead.PILL))
+            logs = link("Carry the logs over…", self._carry_logs, old, new)
+            other = link("Carry a world or game file over…", self._carry_file, old, new)
+            rows.append(note("", logs, words(" · ", c.muted), other, indent=_INDENT, space=0))
+        return rows
+
+    def _carry_logs(self, old: str, new: str) -> None:
+        paths = [Path(each.log) for each in self._summary.logs if not each.error] if self._summary else []
+        question = f"Rewrite the logs in {self._folder.name}, with {new} in place of {old}? This cannot be undone."
+        confirm(self.window(), "Carry the logs over", question, "Rewrite", partial(self._carry, old, new, paths))
+
+    def _carry_file(self, old: str, new: str) -> None:
+        title, kinds = f"Rewrite a file for {new}", "Worlds, game files and saves (*.json *.playsave)"
+        ask_to_open(self.window(), title, kinds, lambda path: self._carry(old, new, [path]))
+
+    def _carry(self, old: str, new: str, paths: list[Path]) -> None:
+        story = self.workspace.story
+
+        def work(report: Progress) -> list[str]:
+            report("Rewriting")
+            rewritten, errors = carry_over(story, old, new, paths)
+            return [f"Rewrote {count(len(rewritten), 'file')} that named {old}.", *errors]
+
+        self._rewrite(work)
+
+    def _accept(self, number: int) -> None:
+        if self._summary and self._replayed_on:
+            group = self._summary.groups[number]
+            logs = count(len(group.logs), "log")
+            question = f"{group.message}\n\nRewrite {logs} as this card plays now? This cannot be undone."
+            work = partial(accept_group, self._replayed_on, group)
+            confirm(self.window(), "Accept the change", question, "Accept", partial(self._rewrite, work))
+
+    def _rewrite(self, work: Callable[[Progress], list[str]]) -> None:
+        if self._task:
+            self._task.cancel()
+        failed = partial(show_failure, self.window(), "The files were not rewritten")
+        self._task = Task(work, self, partial(self.open, self._folder), failed)
+        self.workspace.working.emit(self._task)
 
     def _choose(self, number: int, index: int) -> None:
         if self._summary:

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from PySide6.QtWidgets import QApplication, QInputDialog
+from PySide6.QtWidgets import QApplication, QInputDialog, QMessageBox
 
 from tarinoi_debugger.session.playlog import write_log
 from tarinoi_debugger.session.run.session import Session
@@ -101,3 +101,35 @@ def test_a_run_is_shortened_to_a_condition(qtbot, window, tmp_path):
     with qtbot.waitSignal(window.workspace.story_changed):
         dialog.accept()
     assert (window.workspace.session.now.number, window.workspace.session.value("v.coins")) == (7, 2)
+
+
+def agree(qtbot, window, link, verb):
+    click(qtbot, window.triage.page.control(link))
+    with qtbot.waitSignal(window.triage.filled):
+        click(qtbot, next(each for each in window.findChildren(QMessageBox)[-1].buttons() if each.text() == verb))
+    qtbot.wait(1)
+    return window.triage.page.text()
+
+
+def test_one_change_is_accepted_in_a_folder_but_no_new_dead_end(qtbot, window, tmp_path):
+    folder, longer = tmp_path / "logs", (player("chat", "tale"), npc("tale", "hub"))
+    for name in "ab":
+        record(folder / f"{name}.playlog", *BEGIN, *CHAT, Next(), *BYE, cards=longer)
+    stuck = record(folder / "c.playlog", *BEGIN, Choose("trap"), cards=[player("trap", "wave", y=1)])
+    before = stuck.read_bytes()
+    with qtbot.waitSignal(window.triage.filled):
+        drop(window, folder)
+    assert "2 fine" in agree(qtbot, window, "Accept…", "Accept")
+    assert "c.playlog: Not accepted" in agree(qtbot, window, "Accept…", "Accept")
+    assert stuck.read_bytes() == before
+
+
+def test_a_folder_is_carried_over_to_a_variables_new_name(qtbot, window, tmp_path):
+    pence = variable("coins", 0) | {"identifier": "pence"}
+    chat = player("chat", "hub", do="Fn.tarinoi.IncrementCounter(Var.v.pence, 1)")
+    log = record(tmp_path / "logs" / "run.playlog", *BEGIN, *CHAT, cards=[pence, chat])
+    with qtbot.waitSignal(window.triage.filled):
+        drop(window, log.parent)
+    assert "v.pence is now v.coins" in window.triage.page.text()
+    assert "is now" not in agree(qtbot, window, "Carry the logs over…", "Rewrite")
+    assert ("v.coins" in log.read_text(), "v.pence" in log.read_text()) == (True, False)
