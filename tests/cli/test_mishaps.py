@@ -1,4 +1,4 @@
-"""What goes wrong around a command: its output, its data folder, and merges that were not finished."""
+"""Mishaps as a command meets them: lost output, no data folder, an unfinished merge, a mistyped value."""
 
 import errno
 import io
@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from tarinoi_debugger.base.files import resource
+from tests.builders import npc, start, variable, write_feed
 
 CONFLICT = "unresolved Git merge conflict"
 
@@ -92,3 +93,18 @@ def test_a_conflict_in_a_feed_is_one_finding_more(run, ferry, newline):
     ferry.write_bytes(in_conflict(ferry.read_text(encoding="utf-8"), 1, newline))
     conflict, *others = findings()
     assert CONFLICT in conflict and others == before
+
+
+@pytest.mark.parametrize(
+    ("when", "said"),
+    [
+        ("Fn.tarinoi.NumberAtLeast(Var.v.level, 9)", "which is text and counts as 0, but must be at least 9"),
+        ("Fn.tarinoi.FlagIsSet(Var.v.flag)", "which is text and counts as false, but must be true"),
+        ("!Var.v.flag", "which is text and counts as true, but must be false"),
+    ],
+)
+def test_why_says_what_a_value_of_another_type_counts_as(run, tmp_path, when, said):
+    declared = variable("level", "10", "number"), variable("flag", "false", "boolean")
+    cards = start("s", "a"), npc("a", "b"), npc("b", "flow:end", when=when)
+    feed = write_feed(tmp_path / "guard.ndjson", *declared, *cards)
+    assert said in " ".join(run("play", feed, "--start", "s", typed="why\n").out.split())

@@ -30,6 +30,8 @@ CODES = {
     "wrong_argument_count": "error",
     "wrong_argument_type": "error",
     "effect_in_condition": "warning",
+    "call_as_text": "warning",
+    "default_of_wrong_type": "warning",
     "never_written": "note",
     "never_read": "note",
     "twin_variables": "warning",

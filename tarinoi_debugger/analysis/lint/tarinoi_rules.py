@@ -11,7 +11,7 @@ from tarinoi_debugger.analysis.lint.godot import is_godot, selectors_after_jumps
 from tarinoi_debugger.analysis.lint.ranking import ranking
 from tarinoi_debugger.analysis.lint.rules import LintRules
 from tarinoi_debugger.analysis.lint.spelling import Speller
-from tarinoi_debugger.analysis.lint.variables import list_references, one_sided_variables
+from tarinoi_debugger.analysis.lint.variables import list_references, one_sided_variables, wrong_defaults
 from tarinoi_debugger.analysis.lint.wiring import misleading_pins
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.formats.tarinoi.cards import TarinoiCard
@@ -42,6 +42,7 @@ class TarinoiRules(LintRules):
         # Not `story.usage`, which cannot be interrupted.
         usage = Usage(self.paced(played.values()), self.story.functions)
         yield from one_sided_variables(self.story, usage)
+        yield from wrong_defaults(self.story, usage)
         if self.story.engine:
             yield from list_references(self.story, usage)
         if is_godot(self.story):
@@ -87,6 +88,16 @@ def _ignored(card: Card) -> Iterator[Finding]:
         field = oddity.split()[1]  # Each begins “Its <field>”.
         message = f"{oddity} Set it again in Tarinoi, or mend the tool that wrote this card."
         yield finding("ignored_field", card.id, message, field)
+    for name, source in card.idle_calls:
+        start = source[0]
+        flaw = "Begin it with exactly “Fn.”, as in Fn.group.Name(…)"
+        if start.isspace() or not start.isprintable():
+            flaw = f"Delete the {'space' if start == ' ' else f'invisible character U+{ord(start):04X}'} at its start"
+        message = (
+            f"The property {shorten(name)} looks like a call, “{shorten(source.strip(), 120)}”, but never runs: "
+            f"what does not begin with “Fn.” is only text. {flaw}."
+        )
+        yield finding("call_as_text", card.id, message, name)
     for pin in card.repeated_pins:
         message = (
             f"Two pins are named “{shorten(pin)}” and have different conditions. Only the first condition counts, "

@@ -9,7 +9,7 @@ from tarinoi_debugger.analysis.lint.catalogue import finding
 from tarinoi_debugger.story.phrases import count, leaf, shorten
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.usage import Usage
-from tarinoi_debugger.story.values import show
+from tarinoi_debugger.story.values import TYPE_NAMES, ZEROS, show, type_of
 
 _WORD = re.compile(r"\d+|[A-Z]+(?![^\W\d_A-Z])|[A-Z]?[^\W\d_A-Z]+")
 _LONGEST_NAME = 100
@@ -56,6 +56,19 @@ def list_references(story: Story, usage: Usage) -> Iterator[Finding]:
                 "Have the game set it at the outset."
             )
             yield finding("engine_list_default", min(usage.reads[name]), message, name)
+
+
+def wrong_defaults(story: Story, usage: Usage) -> Iterator[Finding]:
+    """Of the variables that cards use. A list's values may be of any type, so a reference to one is left alone."""
+    for name, declared in story.variables.items():
+        cards, given = usage.reads.get(name) or usage.writes.get(name), type_of(declared.default)
+        if cards and declared.type in TYPE_NAMES and given not in (declared.type, "any"):
+            message = (
+                f"{name} holds {TYPE_NAMES[declared.type]}, but its default, {shorten(show(declared.default))}, is "
+                f"{TYPE_NAMES[given]}, which the core functions count as {show(ZEROS[declared.type])}. "
+                "Set the default again in Tarinoi."
+            )
+            yield finding("default_of_wrong_type", min(cards), message, name)
 
 
 def _twins(story: Story, only_read: list[str], only_set: list[str]) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """A card document as a `Card`, and as the Card panel shows it."""
 
 import json
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, cast
@@ -26,6 +27,9 @@ _SHAPES = {
     "output_pins": (list, "a list"),
     "output_selector": (str, "text"),
 }
+_LIKE_A_CALL = re.compile(
+    r"[\s\u200b-\u200f\u2060\ufeff]*(fn\s*\.\s*\w+\s*\.\s*\w+\s*\(|[\w.]+\(\s*Var\.)", re.IGNORECASE
+)
 _TITLE_KEYS = ("label", "text", "title", "name", "note")
 
 
@@ -33,12 +37,14 @@ class TarinoiCard(Card, frozen=True, gc=False, kw_only=True):
     """`old_jump`: the target is named only in the guide's spelling. `oddities`: the fields that were ignored.
 
     `repeated_pins`: the pins that are declared again with another condition, which is ignored.
+    `idle_calls`: the properties, with their text, that look like calls and are none.
     `reads_alike`: no rule set reads it differently, unless for the letter case of a name.
     """
 
     old_jump: bool = False
     oddities: tuple[str, ...] = ()
     repeated_pins: tuple[str, ...] = ()
+    idle_calls: tuple[tuple[str, str], ...] = ()
     reads_alike: bool = True
 
 
@@ -87,12 +93,17 @@ def read_card(document: Document, speakers: Mapping[str, Speaker], differences: 
         draft=document.layer_id == UNCOMMITTED,
         oddities=_oddities(payload),
         repeated_pins=tuple(repeated_pins),
+        idle_calls=tuple([(name, value) for name, value in data.items() if name != "line" and _is_idle_call(value)]),
     )
     strictly = _strict_readings(card, payload)
     if strictly or calls != calls_sorted or not all(_reads_alike(each) for _, each in card.expressions()):
         changes = {field: value for name in differences & strictly.keys() for field, value in strictly[name].items()}
         return replace(card, reads_alike=False, **changes)
     return card
+
+
+def _is_idle_call(value: object) -> bool:
+    return isinstance(value, str) and not value.startswith("Fn.") and bool(_LIKE_A_CALL.match(value))
 
 
 def _calls(properties: list[tuple[str, Any]]) -> list[str]:

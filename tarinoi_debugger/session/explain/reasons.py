@@ -22,7 +22,7 @@ from tarinoi_debugger.story.expressions import (
 from tarinoi_debugger.story.operations import IS_SET
 from tarinoi_debugger.story.phrases import phrase_node, quote_card
 from tarinoi_debugger.story.story import Story
-from tarinoi_debugger.story.values import show
+from tarinoi_debugger.story.values import TYPE_NAMES, ZEROS, show, type_of
 
 _BOUNDS = {"≥": "at least ", ">": "more than ", "≤": "at most ", "<": "less than ", "=": "", "≠": "anything but "}
 _OPPOSITE = {"≥": "<", ">": "≤", "≤": ">", "<": "≥", "=": "≠"}
@@ -107,13 +107,24 @@ class Reasons:
         if part.origin == MISCOUNTED:
             return [Span(f"{self._name(part)} has the wrong number of arguments, so {engine} does not call it")]
         if comparison := self._comparison(part):
-            return self._is(comparison[0])
+            return [*self._is(comparison[0]), *self._counts_as(part, comparison[0])]
         subject = self._flag(part)
         if subject.origin == "unbound":
             return [Span(f"the game has not bound {self._name(subject)}, so it counts as false")]
         if not _varies(subject):
             return [Span(f"the condition says {self._constant(subject)}, whatever happens")]
-        return self._is(subject)
+        return [*self._is(subject), *self._counts_as(part, subject)]
+
+    def _counts_as(self, part: Trace, subject: Trace) -> Spans:
+        """For a value that is not of the type that `part` takes it for."""
+        given = type_of(subject.value)
+        builtin = self._story.function(part.builtin).builtin if part.builtin and subject is not part else None
+        if builtin and given not in (builtin.types[0], "any"):
+            return [Span(f", which is {TYPE_NAMES[given]} and counts as {show(ZEROS[builtin.types[0]])}")]
+        declared = self._story.variables.get(subject.node.name) if isinstance(subject.node, Variable) else None
+        if subject is part and declared and declared.type == "boolean" and given not in ("boolean", "any"):
+            return [Span(f", which is {TYPE_NAMES[given]} and counts as {show(is_true(subject.value))}")]
+        return []
 
     def _need(self, part: Trace) -> tuple[str, str] | None:
         """The name of what decided, and what would reverse the outcome, if anything could."""
@@ -127,7 +138,8 @@ class Reasons:
         if subject.origin == "unbound" or not _varies(subject):
             return None
         wanted = "false" if is_true(part.value) else "true"
-        if subject is part and isinstance(part.value, int | float | str) and not isinstance(part.value, bool):
+        is_flag = isinstance(part.value, bool) or self._counts_as(part, subject)
+        if subject is part and isinstance(part.value, int | float | str) and not is_flag:
             zero = show(type(part.value)())
             wanted = zero if is_true(part.value) else f"anything but {zero}"
         return self._name(subject), wanted

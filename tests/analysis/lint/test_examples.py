@@ -23,6 +23,7 @@ DECLARATIONS = [
     variable("job_done", False),
     variable("done_job", False),
     variable("coins", 0),
+    variable("rank", "10", "number"),
     variable("mood", "calm", "list-reference"),
     function("Dice", "number", "side-effect"),
     function("IsNight"),
