@@ -40,7 +40,8 @@ def parse_file(path: Path, limit: int, *, if_blank: object, spell: Callable[[str
         refuse_conflict(path, text.encode())
         raise InputError(
             f"{path}, line {error.lineno}, column {error.colno}: this is not valid JSON ({error.msg}). "
-            "JSON takes straight double quotes, no comments, and no comma after the last item."
+            "JSON takes straight double quotes, no comments, no comma after the last item, and nothing outside "
+            "the outer braces."
         ) from error
 
 
