@@ -1,5 +1,6 @@
 """`bindings`, and the `--bindings` option of the commands that play."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -38,12 +39,12 @@ def bindings(
         raise typer.Exit(1)
 
 
-def bound(session: "Session", path: Path) -> "Session":
+def bound(session: "Session", path: Path, *, stoppable: bool) -> "Session":
     """A run that begins with the file's variables in its world, so that Back cannot undo them."""
     from tarinoi_debugger.session.run.session import Session
-    from tarinoi_debugger.session.world.bound_game import load_bindings
+    from tarinoi_debugger.session.world.bound_game import load_bindings, stopped_by_interrupt
 
-    game = load_bindings(expanded(path))
+    game = load_bindings(expanded(path), stopped_by_interrupt if stoppable else nullcontext)
     for warning in game.warnings(session.story):
         print_aside(f"warning: {path}: {warning}")
     session.do(*game.starting_values(session.story, session.now.world))

@@ -2,6 +2,7 @@
 
 import signal
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -16,6 +17,7 @@ from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.features.project.connect_dialog import ConnectDialog
+from tarinoi_debugger.gui.features.project.slow_call import SlowCallGuard
 from tarinoi_debugger.gui.features.view.actions import remembered_text_size, remembered_theme
 from tarinoi_debugger.gui.responsiveness import Pauses
 from tarinoi_debugger.gui.shell.actions import icon
@@ -116,7 +118,7 @@ def first_window(
     replayed = wait_for("Replaying the log…", partial(replay_file, replay, opened)) if replay else None
     goes_on = interactive and not (start or replay or world)
     last = wait_for("Returning to your run…", partial(last_run, opened)) if goes_on else None
-    game = load_bindings(bindings) if bindings else None
+    game = load_bindings(bindings, SlowCallGuard() if interactive else nullcontext) if bindings else None
     with unstyled():
         window = MainWindow(opened)
     window.logs.journal.enabled = interactive

@@ -48,3 +48,14 @@ def test_check_has_a_status_and_writes_nothing(run, example, ferry, tmp_path):
     assert run("bindings", SAMPLE, "--out", tmp_path / "none", "--check").status == 1
     assert not (tmp_path / "none").exists()
     assert run("bindings", SAMPLE, "--out", example).status == 2
+
+
+def test_ctrl_c_stops_a_call_and_play_goes_on(run, example):
+    stuck = "\nimport signal\ndef stuck(*_):\n    while True: signal.raise_signal(signal.SIGINT)\n"
+    code = example.read_text(encoding="utf-8-sig")
+    own = re.search(r"class (\w+)\(GameFunctions", code)[1]
+    example.write_text(f"{code}{stuck}{own}.CheckSkill = stuck\n", encoding="utf-8")
+    arguments = "play", SAMPLE, "--bindings", example, "--start", CHECK
+    status, out, _ = run(*arguments, typed="help\n")
+    assert status == 0 and "You stopped it (my_game.py, line" in " ".join(out.split()) and "Leave." in out
+    assert run(*arguments, "--json").status == 130

@@ -54,7 +54,7 @@ def play(
     opened = open_world(world, story)
     session = Session(story, opened if seed is None else seeded(opened, seed))
     if bindings:
-        session = bound(session, bindings)
+        session = bound(session, bindings, stoppable=not as_json)
     with _player(session, record and expanded(record)) as player:
         if as_json:
             from tarinoi_debugger.cli.play.json_lines import play_json

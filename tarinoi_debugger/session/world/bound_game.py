@@ -5,7 +5,7 @@ import inspect
 import sys
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -24,12 +24,29 @@ from tarinoi_debugger.story.values import Argument, Value, same
 _MODULE = "__tarinoi_bindings__"
 _LONGEST_FAILURE = 400
 
+Guard = Callable[[str], AbstractContextManager[object]]
+"""Surrounds each run of the user's code, and is given its name. It may raise `Stopped` there."""
+
+
+class Stopped(BaseException):
+    """The user would wait no longer. Their own `except Exception` does not catch it."""
+
+
+@contextmanager
+def stopped_by_interrupt(_name: str) -> Iterator[None]:
+    """A `Guard`: Ctrl+C ends the call, and not the program."""
+    try:
+        yield
+    except KeyboardInterrupt as interrupt:
+        raise Stopped("You stopped it").with_traceback(interrupt.__traceback__) from None
+
 
 class BoundGame:
     """A `Game`. `functions` holds the methods that the user overrode, by the function's full name."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, guard: Guard = nullcontext) -> None:
         self.path = path
+        self._guard = guard
         self.functions: dict[str, Callable[..., object]] = {}
         self._store = Store()
         self._starting: dict[str, Value] = {}
@@ -50,7 +67,7 @@ class BoundGame:
             return None
         store.host, store.pure, store.writes = host, declared.pure, {}
         try:
-            with redirect_stdout(sys.stderr):  # Standard output may be a protocol.
+            with redirect_stdout(sys.stderr), self._guard(function):  # Standard output may be a protocol.
                 returned = method(*(handed(arg, host.story, store) for arg in args))
                 if inspect.iscoroutine(returned):
                     returned.close()
@@ -105,14 +122,14 @@ class BoundGame:
                 self._misspelt.append(f"{own.__name__}.{member} overrides nothing.{hint}")
 
 
-def load_bindings(path: Path) -> BoundGame:
+def load_bindings(path: Path, guard: Guard = nullcontext) -> BoundGame:
     """Run the file, and bind its classes that derive from generated ones. Raises `InputError` with file and line."""
     with file_errors(path):
         source = path.read_text(encoding="utf-8-sig")
     path = path.resolve()
-    game = BoundGame(path)
+    game = BoundGame(path, guard)
     try:
-        with _importing_beside(path) as module, redirect_stdout(sys.stderr):
+        with _importing_beside(path) as module, redirect_stdout(sys.stderr), guard(path.name):
             exec(compile(source, path, "exec", dont_inherit=True), vars(module))
             classes = _derived_classes(module)
             for base, own in classes.items():
@@ -189,5 +206,6 @@ def _trouble(error: BaseException, path: Path) -> str:
     if isinstance(error, SyntaxError) and error.filename:
         places.append((str(error.filename), error.lineno))
     said = next(line for line in traceback.format_exception_only(error) if not line.startswith(" "))
+    said = str(error) if isinstance(error, Stopped) else said
     where = f" ({Path(places[-1][0]).name}, line {places[-1][1]})" if places else ""
     return (shorten(said, _LONGEST_FAILURE) + where).encode(errors="replace").decode()

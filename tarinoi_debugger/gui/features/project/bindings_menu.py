@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.export.bindings.folder import write_bindings
+from tarinoi_debugger.gui.features.project.slow_call import SlowCallGuard
 from tarinoi_debugger.gui.shell.actions import action, fill, show_error
 from tarinoi_debugger.gui.workspace.opening import Opener
 from tarinoi_debugger.gui.workspace.workspace import Workspace
@@ -63,7 +64,7 @@ class BindingsMenu(QMenu):
 
     def _load(self, path: Path) -> None:
         try:
-            self.use(load_bindings(path))
+            self.use(load_bindings(path, SlowCallGuard()))
         except InputError as error:
             show_error(self._window, "The bindings could not be loaded", str(error))
 

@@ -1,12 +1,15 @@
 import threading
 
 import pytest
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from tarinoi_debugger.export.bug_report import bug_report
 from tarinoi_debugger.gui import startup
+from tarinoi_debugger.gui.features.project import slow_call
 from tarinoi_debugger.gui.features.world.stubs_panel import StubsPanel
 from tarinoi_debugger.story.commands import Answer, Start
+from tarinoi_debugger.story.events import Called
 from tests.builders import card, function, npc, start, write_feed
 from tests.gui.windows import open_window, pick, place, show
 
@@ -100,3 +103,55 @@ def test_a_bug_report_runs_none_of_the_users_code_on_its_thread(qtbot, tmp_path,
     pick(window, "Log", "Copy bug report")
     qtbot.waitUntil(lambda: QApplication.clipboard().text() == expected)
     assert set(threads) == {threading.main_thread()}
+
+
+class Answering(QObject):
+    """Clicks these buttons, one in each box that opens."""
+
+    def __init__(self, qtbot, *labels):
+        super().__init__()
+        self.qtbot, self.labels, self.asked = qtbot, list(labels), []
+
+    def eventFilter(self, box, event):
+        if isinstance(box, QMessageBox) and event.type() == QEvent.Type.Show and self.labels:
+            label = self.labels.pop(0)
+            button = next(each for each in box.buttons() if label in each.text())
+            self.asked.append(box.text())
+            timer = QTimer(box, singleShot=True)
+            timer.timeout.connect(lambda: self.qtbot.mouseClick(button, Qt.MouseButton.LeftButton))
+            timer.start(30)
+        return False
+
+
+@pytest.fixture
+def answering(qtbot, qapp, monkeypatch):
+    monkeypatch.setattr(slow_call, "PATIENCE_SECONDS", 0.2)
+    answering = Answering(qtbot)
+    qapp.installEventFilter(answering)
+    yield answering
+    qapp.removeEventFilter(answering)
+
+
+@pytest.mark.parametrize("forever", ["next(n for n in iter(int, 1) if n)", "__import__('time').sleep(600)"])
+def test_a_function_that_never_returns_can_be_stopped(qtbot, window, tmp_path, answering, forever):
+    (tmp_path / "mine.py").write_text(CODE.format(forever))
+    pick(window, "File", "Bindings", "Load again")
+    answering.labels, fired = ["waiting", "Stop"], []
+    QTimer.singleShot(1, lambda: fired.append(True))
+    for _ in range(2):  # The second time, it is not called.
+        window.workspace.restart("s")
+        (failure,) = {event.failure for event in window.workspace.session.now.events if isinstance(event, Called)}
+        assert failure.startswith("You stopped it.") and not fired
+    assert answering.asked == ["game.Roll has not returned yet."] * 2
+    qtbot.waitUntil(lambda: bool(fired))
+    (tmp_path / "mine.py").write_text(CODE.format("'pass'"))
+    pick(window, "File", "Bindings", "Load again")
+    window.workspace.restart("s")
+    assert place(window) == "won"
+
+
+def test_a_file_that_never_finishes_loading_can_be_stopped(window, tmp_path, answering):
+    (tmp_path / "mine.py").write_text("import time\ntime.sleep(600)\n")
+    answering.labels = ["Stop"]
+    pick(window, "File", "Bindings", "Load again")
+    assert "(mine.py, line 2)" in window.findChildren(QMessageBox)[-1].text()
