@@ -84,13 +84,14 @@ class _TimersHeld(QObject):
 def _wants_to_stop(name: str) -> bool:
     windows = (each for each in QApplication.topLevelWidgets() if isinstance(each, QMainWindow) and each.isVisible())
     box = QMessageBox(next(windows, None))
-    box.setWindowTitle("Your Python is still running")
+    box.setWindowTitle("Bindings")
     box.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(f"{name} has not returned yet.")
     box.setInformativeText("If you stop it, it counts as having failed, and your run is kept.")
     stop = box.addButton("&Stop it", QMessageBox.ButtonRole.DestructiveRole)
-    box.setEscapeButton(box.addButton("Keep &waiting", QMessageBox.ButtonRole.RejectRole))
+    # The default, so that a Space meant for Play stops nothing.
+    box.setDefaultButton(box.addButton("Keep &waiting", QMessageBox.ButtonRole.RejectRole))
     held, application = _TimersHeld(), QApplication.instance()
     assert application
     application.installEventFilter(held)
