@@ -172,6 +172,8 @@ class EveryPlaythrough:
         self.story, self.rules, self.values = story, game, Values(story, world, game, mode)
         self.places, self._numbers, self._following, self._watches = [], {}, {}, {}
         self._once = HashTrieSet(card.id for card in story.cards() if card.once)
+        # The plugins' current card outlasts a visit, which only the next start card can tell.
+        self._keeps_context = any("Card." in each.source for s in story.starts for _, each in story[s].expressions())
         self._most_states = most_states
         self.number(Place(story.runner.initial, world))
 
@@ -276,7 +278,8 @@ class EveryPlaythrough:
 
     def _after(self, state, world, started):
         if state.phase is Phase.ENDED:
-            yield Place(self.story.runner.initial, replace(world, answers=HashTrieMap()), started)
+            resting = replace(self.story.runner.initial, context=state.context if self._keeps_context else None)
+            yield Place(resting, replace(world, answers=HashTrieMap()), started)
         elif state.in_visit:
             for move in self._moves(state):
                 yield from self._outcomes(state, world, started, move)

@@ -79,3 +79,9 @@ def test_a_note_on_a_number_that_nothing_tests_goes_when_its_default_is_raised()
         search.run()
         codes.append([finding.code for finding in search.result().findings])
     assert codes == [["below_zero"], []]
+
+
+def test_the_current_card_as_a_condition_holds_only_once_the_plugin_has_followed_a_wire():
+    first = start("s", "again", "hello", when="Card.CurrentContextCard", do="Fn.tarinoi.SetFlag(Var.v.met)")
+    cards = variable("met", False), first, npc("again", END, when="Var.v.met"), npc("hello", END, y=10)
+    assert checked(*cards, rules="unity").shown == {"again", "hello"}
