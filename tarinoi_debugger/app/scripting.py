@@ -208,7 +208,7 @@ def _settings(variables: str, time_limit: float) -> Settings:
 
 
 def _several(given: _One | Iterable[_One]) -> list[_One]:
-    return [given] if isinstance(given, str | Path) else list(given)  # type: ignore[list-item]
+    return [given] if isinstance(given, str | Path) else list(given)
 
 
 def _path(file: File) -> Path:

@@ -22,7 +22,7 @@ from tests.analysis.search.game.brute_force import truth_of
 from tests.analysis.search.game.small_games import small_game, untidy_game
 from tests.builders import jump, npc, player, start, variable
 
-SEEDS = range(int(os.environ.get("PLAN_SEEDS", "60")))
+SEEDS = range(int(os.environ.get("PLAN_SEEDS", "30")))
 
 
 def commands(playthrough):

@@ -19,23 +19,25 @@ from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.story.commands import Start
 
+_MOST_MISSES, _FEWEST_MISSES = 1000, 4
+
 
 def tours(answers: Answers, lines: Iterable[str], seconds: float, progress: Progress) -> Iterator[Witness]:
     """`lines` come in the order of play. After `seconds`, what is left gets the ways that the search found."""
     wanted = dict.fromkeys(line for line in lines if line in answers.play.shown)
     total, play = len(wanted), answers.play
-    clock = Clock(seconds, lambda *_, **__: progress("Planning", total - len(wanted), total))
+    effort = _Effort(seconds, lambda *_, **__: progress("Planning", total - len(wanted), total))
     dialogues = _Dialogues(answers, wanted)
     from_the_top = True
     while wanted:
         progress("Planning", total - len(wanted), total)
-        tour, before = _Tour(answers, dialogues, wanted, clock), len(wanted)
+        tour, before = _Tour(answers, dialogues, wanted, effort), len(wanted)
         if not from_the_top:
             line = next(reversed(wanted))
             way = play.shown[line]
             with suppress(GaveUp):
-                clock.check()
-                way = way_to(answers, showing([line]), way, clock)
+                effort.far.check()
+                way = way_to(answers, showing([line]), way, effort.far)
             tour.go_to(way)
             wanted.pop(line, None)
         with suppress(GaveUp):
@@ -44,6 +46,21 @@ def tours(answers: Answers, lines: Iterable[str], seconds: float, progress: Prog
         if len(wanted) < before:
             with suppress(GaveUp):
                 yield replayed(play, tour.last_gain, whole=True)
+
+
+class _Effort:
+    """Taking what is `near` is cheap and does most of the work, so it goes on when the time for what is `far` is up.
+
+    In a story that is played once through, nothing lies further off. So `misses`, the number of lines in a row that
+    the planner may fail to reach, falls while it finds none.
+    """
+
+    def __init__(self, seconds: float, progress: Progress) -> None:
+        self.near, self.far = Clock(seconds, progress), Clock(seconds / 2, progress)
+        self.misses = _MOST_MISSES
+
+    def note(self, *, paid: bool) -> None:
+        self.misses = _MOST_MISSES if paid else max(self.misses // 4, _FEWEST_MISSES)
 
 
 class _Dialogues:
@@ -65,17 +82,19 @@ class _Dialogues:
 class _Tour:
     """One playthrough. It strikes the lines that it shows from `wanted`."""
 
-    def __init__(self, answers: Answers, dialogues: _Dialogues, wanted: dict[str, None], clock: Clock) -> None:
-        self._answers, self._dialogues, self._wanted, self._clock = answers, dialogues, wanted, clock
+    def __init__(self, answers: Answers, dialogues: _Dialogues, wanted: dict[str, None], effort: _Effort) -> None:
+        self._answers, self._dialogues, self._wanted = answers, dialogues, wanted
+        self._effort, self._clock = effort, effort.near
         self._steering = answers.steering
         self._now = self.last_gain = answers.play.root
         self._worth_a_look = dict.fromkeys(dialogues.lines)
 
     def play(self) -> None:
         self._take_what_is_near()
-        before = None
+        near, before = len(self._wanted), None
         while before != (before := len(self._wanted)):
             self._go_further()
+        self._effort.note(paid=len(self._wanted) < near)
 
     def go_to(self, node: Reached, since: Reached | None = None) -> None:
         """`since` is where the way left this tour, if that was before where it stands."""
@@ -91,17 +110,22 @@ class _Tour:
 
     def _go_further(self) -> None:
         sources, missed = self._answers.scope.story.usage.sources, set[str]()
+        clock, misses = self._effort.far, 0
         for line in list(self._wanted):
             if line not in self._wanted:
                 continue
-            self._clock.check()
+            clock.check()
             since = at_rest(self._now)
-            is_behind = bool(above := sources.get(line, ())) and missed.issuperset(above)
-            if not is_behind and (found := self._answers.find(showing([line]), self._clock, since)):
+            if (above := sources.get(line, ())) and missed.issuperset(above):
+                missed.add(line)
+            elif found := self._answers.find(showing([line]), clock, since):
                 self.go_to(found, since)
                 self._take_what_is_near()
-            else:
+                misses = 0
+            elif (misses := misses + 1) < self._effort.misses:
                 missed.add(line)
+            else:
+                return
 
     def _take_what_is_near(self) -> None:
         harmful: dict[str, int] = {}
