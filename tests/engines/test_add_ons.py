@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import pytest
 
+from tarinoi_debugger import cover
 from tarinoi_debugger.gui.features.game.menu import PORT_SETTING
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.session.debug.breakpoints import On
@@ -191,6 +192,17 @@ def test_drive_plays_a_log_in_the_game(launch, feed, tmp_path):
         game = launch(port=int(driving.stderr.readline().rpartition(":")[2]))
         assert driving.wait(PATIENCE) == 0
     assert game.do()["shown"] == [each for each in expected if each != "called Has"]
+
+
+def test_drive_plays_a_plan_in_the_game(launch, feed, engine, tmp_path):
+    sound = {"rules": engine, "starts": ["s", "door", "dice"]}  # The others call what the test game lacks.
+    planned = cover(feed, **sound, plan=tmp_path / "plan")
+    drive = [sys.executable, "-m", "tarinoi_debugger", "drive", feed, tmp_path / "plan", "--port", "0"]
+    with subprocess.Popen([*drive, "--wait", str(PATIENCE)], stderr=subprocess.PIPE, text=True) as driving:
+        game = launch(port=int(driving.stderr.readline().rpartition(":")[2]))
+        assert driving.wait(PATIENCE) == 0
+    game.do()
+    assert planned.left and cover(feed, game.log, **sound).played == planned.left
 
 
 def test_the_window_follows_holds_and_steers_the_game(qtbot, launch, feed, engine):
