@@ -10,7 +10,7 @@ from benchmarks.bench_headless import write_hub
 from benchmarks.measure import Figure
 from tests.engines import godot
 
-_ROUNDS = 5
+_ROUNDS = 3
 _PATIENCE = 60
 
 

@@ -1,8 +1,8 @@
 ## Plays lines in the Godot test game, a few each frame, and prints the microseconds for each.
 extends "res://game.gd"
 
-const FRAMES := 500
-const LINES_IN_A_FRAME := 4
+const FRAMES := 600
+const LINES_IN_A_FRAME := 2
 
 var _lines := 0
 
@@ -20,14 +20,18 @@ func begin() -> void:
 
 
 # Whole frames are timed, since the add-on sends and checks for a hang between them.
+# The median leaves out those in which another program had the processor.
 func _frames(count: int, lines: int) -> float:
-	var began := Time.get_ticks_usec()
+	var times := []
 	for frame in count:
+		var began := Time.get_ticks_usec()
 		var until := _lines + lines
 		while _lines < until:
 			_move()
 		await get_tree().process_frame
-	return float(Time.get_ticks_usec() - began) / count
+		times.append(Time.get_ticks_usec() - began)
+	times.sort()
+	return times[count >> 1]
 
 
 func _move() -> void:

@@ -72,5 +72,6 @@ func _offer(text: String, move: Callable) -> void:
 	var button := Button.new()
 	button.text = text
 	button.alignment = HORIZONTAL_ALIGNMENT_LEFT
+	button.autowrap_mode = TextServer.AUTOWRAP_WORD_SMART
 	button.pressed.connect(move)
 	_rows.add_child(button)
