@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from tarinoi_debugger.analysis.findings import Finding
 from tarinoi_debugger.analysis.lint.catalogue import finding
@@ -11,9 +11,13 @@ from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.phrases import count
 from tarinoi_debugger.story.story import Story
 
-Paced = Callable[[Iterable[str]], Iterator[str]]
 Successors = dict[str, list[str]]
 _T = TypeVar("_T", bound=Hashable)
+_Item = TypeVar("_Item")
+
+
+class Paced(Protocol):
+    def __call__(self, items: Iterable[_Item], /) -> Iterator[_Item]: ...
 
 
 def unreachable(
