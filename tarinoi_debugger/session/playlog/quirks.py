@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from tarinoi_debugger.session.playlog import records
 from tarinoi_debugger.session.playlog.turns import Turn
 from tarinoi_debugger.session.run.edits import SetVariable
+from tarinoi_debugger.story.events import Cause, Ended, Event
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import show
 
@@ -13,7 +14,11 @@ _WHOLE_FLOAT = re.compile(r"selector returned '(-?\d{1,20})\.0'")
 _NOT_FOUND = re.compile(r"Card not found: (\S+) in (\S+)")
 
 
-def godot_quirks(story: Story, turn: Turn) -> Iterator[str]:
+def godot_quirks(story: Story, turn: Turn, expected: Event | None) -> Iterator[str]:
+    """`expected` is what the rules gave in this turn, if the game has just parted from them."""
+    hangs = isinstance(expected, Ended) and expected.cause is Cause.HANG
+    if hangs and isinstance(turn.stop, records.Said | records.Asked) and not turn.system_line:
+        yield "A release build of Godot can play on where a debug build hangs."
     for read in turn.first_reads:
         declared = story.variables.get(read.name)
         if read.value is None and declared and declared.type == "list-reference" and declared.default is not None:

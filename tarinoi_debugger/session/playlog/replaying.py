@@ -142,7 +142,8 @@ class Replayer:
         except _Diverged as error:
             divergence = error.args
         steps = _since(began, self.session.now)
-        quirks = list(godot_quirks(self._story, turn)) if self._engine == "godot" else []
+        expected = self.session.now.state.prompt if divergence and not self._astray else None
+        quirks = list(godot_quirks(self._story, turn, expected)) if self._engine == "godot" else []
         for quirk in quirks:
             self.note(quirk)
         if divergence and not self._astray:

@@ -66,6 +66,11 @@ def test_a_hang_is_recorded_or_inferred_from_the_engines_rules(replayed, path, a
     assert met(replay(result.session.story, read_log(path))) == met(result)
 
 
+def test_playing_on_where_godot_hangs_is_put_down_to_a_release_build(replayed):
+    result = replayed(START, said("a"), NEXT, said("b"), cards=NULL_SPEAKER)
+    assert result.difference.cause == "A release build of Godot can play on where a debug build hangs."
+
+
 def test_a_hang_that_no_rule_foresees_is_a_difference_with_the_games_error(replayed):
     thrown = {"kind": "exception", "message": "Invalid index", "where": "res://store.gd:7", "t": 61.5}
     result = replayed(START, said("a"), NEXT, thrown)
