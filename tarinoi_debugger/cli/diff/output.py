@@ -113,5 +113,5 @@ def _entries(told: Told) -> Iterator[tuple[Entry, bool]]:
         yield Entry("lost_line", card, "error", f"Lost line: {card_in_words(new, card)}", details, card), True
     fails = "log" in review.new.fail_on
     for group in review.logs.groups if review.logs else ():
-        details = [group.message, f"In {count(len(group.logs), 'log')}:", *(each.log for each in group.logs)]
+        details = [group.message, f"In {count(len(group.logs), 'log')}: {', '.join(each.log for each in group.logs)}"]
         yield group_entry(group, "error" if fails else "warning", f"Broken logs: {group.title}", details), fails
