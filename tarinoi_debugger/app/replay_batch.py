@@ -156,7 +156,8 @@ class Batch:
 def triage_logs(project: Project, paths: Collection[Path], progress: Progress = no_progress) -> Summary:
     """Each log of these files and folders under its own rules. Nothing is written."""
     found = find_logs(paths, stage(progress, "Looking for logs"))
-    batch, results = Batch(project, found), []
+    batch = Batch(project, found)
+    results: list[LogResult] = []
 
     def tick(doing: str = "", done: int = 0, total: int = 0) -> None:
         progress("Replaying logs", len(results), len(found))

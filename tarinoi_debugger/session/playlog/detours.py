@@ -34,4 +34,4 @@ def met_again(turns: Sequence[Turn], steps: Sequence[Step]) -> Iterator[tuple[Tu
 def _key(stop: records.Stop | None) -> Hashable:
     if isinstance(stop, records.Asked):
         return frozenset(offered(stop))
-    return stop.card if isinstance(stop, records.Said) else type(stop)
+    return stop.card if isinstance(stop, records.Said) else (type(stop).__name__,)

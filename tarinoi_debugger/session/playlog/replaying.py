@@ -147,7 +147,8 @@ class Replayer:
         for quirk in quirks:
             self.note(quirk)
         if divergence and not self._astray:
-            self._differ(turn, steps, *divergence, cause=" ".join(quirks))
+            recorded, actual = divergence
+            self._differ(turn, steps, recorded, actual, cause=" ".join(quirks))
             self._astray, self._detour = True, (began, [])
         if self._detour and turn.stop:
             self._detour[1].append(turn)

@@ -23,11 +23,13 @@ def replay(story: Story, log: PlayLog, progress: Progress = no_progress) -> Repl
     whole = replayer_for(story, log)
     if log.cut_off:
         whole.note(f"The log is cut off in line {log.cut_off}, as by a crash. It plays as far as it goes.")
-    if log.fingerprint and log.fingerprint != story.fingerprint:
+    if edited := log.fingerprint and log.fingerprint != story.fingerprint:
         whole.note("The project has changed since this log was recorded.")
     _play(whole, log, progress, until=lambda: False)
     whole.catch_up()
     session, first = whole.session, next(iter(whole.differences), None)
+    if edited and not log.has_writes and any(isinstance(s.command, Move) and any(s.writes()) for s in session.steps):
+        whole.note("This log does not hold what the dialogue wrote, so a changed value cannot show. Record it anew.")
     last = log.entries[-1] if log.entries else Turn()
     hung = any(at is session.now and incident.stops_play for incident, at in whole.incidents.items())
     if first:

@@ -96,6 +96,14 @@ def test_a_changed_effect_is_named_with_its_values_and_blamed_on_its_own_card(ru
     assert result(run, source, log)["effects"] == []
 
 
+def test_a_log_without_writes_says_that_it_cannot_show_a_changed_value(run, edit, record):
+    log, source = record("reward", BEGIN + CHAT + BYE), edit(npc("tale", "tip", do=REWARD.format(5000)))
+    assert "cannot show" not in run("replay", source, log).out
+    lines = log.read_text(encoding="utf-8").replace('"has_writes":true', '"has_writes":null').splitlines(keepends=True)
+    log.write_text("".join(line for line in lines if '"wrote"' not in line), encoding="utf-8")
+    assert "a changed value cannot show" in run("replay", source, log).out
+
+
 @pytest.mark.parametrize("card", [npc("tale", "tip"), npc("wave", "last", do=REWARD.format(1))])
 def test_a_dropped_or_added_effect_is_a_change(run, edit, record, card):
     log = record("reward", BEGIN + CHAT + BYE)

@@ -54,6 +54,9 @@ class LogReview:
         if first:
             self._go_to(opened, places, first, more)
             return
+        if not opened.log.holds_play:
+            self._strip.tell(f"{name_of(opened.log.path)} holds no play", "No dialogue was recorded in it.")
+            return
         end, steps = (result.session, result.session.now), count(result.session.now.number, "step")
         buttons = dict(self._writing_up(end, "", [opened.log.recording.in_words()]))
         if places:

@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtWidgets import QApplication, QInputDialog, QMessageBox
 
 from tarinoi_debugger.session.playlog import write_log
+from tarinoi_debugger.session.run.edits import SetVariable
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.commands import Choose, Next, Start
 from tests.builders import npc, player, start, story, variable, write_feed
@@ -133,3 +134,8 @@ def test_a_folder_is_carried_over_to_a_variables_new_name(qtbot, window, tmp_pat
     assert "v.pence is now v.coins" in window.triage.page.text()
     assert "is now" not in agree(qtbot, window, "Carry the logs over…", "Rewrite")
     assert ("v.coins" in log.read_text(), "v.pence" in log.read_text()) == (True, False)
+
+
+def test_a_log_of_edits_alone_is_no_pass(qtbot, window, tmp_path):
+    strip = opened(qtbot, window, record(tmp_path / "run.playlog", SetVariable("v.coins", 2)))
+    assert (strip.headline.text(), window.workspace.session.value("v.coins")) == ("run.playlog holds no play", 2)
