@@ -8,7 +8,7 @@ from contextlib import suppress
 from types import TracebackType
 
 from PySide6.QtCore import QObject, Qt, Signal, qVersion
-from PySide6.QtWidgets import QApplication, QDialogButtonBox, QWidget
+from PySide6.QtWidgets import QApplication, QDialogButtonBox, QMainWindow, QWidget
 
 from tarinoi_debugger import __version__
 from tarinoi_debugger.base.errors import InputError
@@ -52,6 +52,7 @@ class FaultCatcher(QObject):
     """
 
     _happened = Signal(str)
+    _refused = Signal(str)
 
     def __init__(self, application: QApplication) -> None:
         super().__init__(application)
@@ -59,6 +60,7 @@ class FaultCatcher(QObject):
         self._told: set[object] = set()
         # Queued, since no window may open from another thread or in the middle of a paint.
         self._happened.connect(self.show, Qt.ConnectionType.QueuedConnection)
+        self._refused.connect(self._show_refusal, Qt.ConnectionType.QueuedConnection)
         sys.excepthook = self._catch
         threading.excepthook = lambda caught: self.tell(caught.exc_value) if caught.exc_value else None
 
@@ -68,6 +70,9 @@ class FaultCatcher(QObject):
         if kind in self._told or len(self._told) >= MOST_KINDS:
             return
         self._told.add(kind)
+        if isinstance(error, InputError):  # Such as a data folder that cannot be made: no fault of ours.
+            self._refused.emit(str(error))
+            return
         details = without_tokens("".join(traceback.format_exception(error, limit=-_MOST_FRAMES)))
         details = "\n".join(line[:_LONGEST_LINE] for line in details.splitlines())
         details = details.encode(errors="backslashreplace").decode()
@@ -79,6 +84,13 @@ class FaultCatcher(QObject):
         self.tell(error)
         # Python keeps the last traceback. A painter in one of its frames would stay open, and Qt would crash on that.
         traceback.clear_frames(frames)
+
+    def _show_refusal(self, reason: str) -> None:
+        windows = (each for each in QApplication.topLevelWidgets() if isinstance(each, QMainWindow))
+        if window := next((each for each in windows if each.isVisible()), None):
+            show_error(window, "That could not be done", reason)
+        else:
+            print(reason, file=sys.stderr)
 
     def show(self, details: str) -> None:
         self.dialog = self.dialog or FaultDialog()

@@ -7,6 +7,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 from shiboken6 import delete
 
+from tarinoi_debugger.base.files import data_folder
 from tarinoi_debugger.gui.shell.error_dialog import FaultCatcher
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.workspace import projects
@@ -91,3 +92,11 @@ def test_unusable_input_is_no_fault(qtbot, catcher, window, tmp_path):
     window.opener.open(str(tmp_path / "absent.ndjson"))
     qtbot.waitUntil(lambda: bool(window.findChildren(QMessageBox)))
     assert catcher.dialog is None
+
+
+def test_a_data_folder_that_cannot_be_made_is_a_sentence_and_no_fault(qtbot, catcher, window, capsys):
+    (data_folder() / "in the way").touch()
+    QTimer.singleShot(0, lambda: data_folder("in the way", "below"))
+    qtbot.waitUntil(lambda: window.findChild(QMessageBox) is not None)
+    assert "cannot make the folder" in window.findChild(QMessageBox).text()
+    assert catcher.dialog is None and not capsys.readouterr().err
