@@ -4,8 +4,8 @@ import random
 import pytest
 
 from tarinoi_debugger.analysis.baseline import entry_for, read_baseline, write_baseline
-from tarinoi_debugger.analysis.coverage import cover_logs
 from tarinoi_debugger.analysis.lint import lint
+from tarinoi_debugger.app.cover.logs import cover_logs
 from tarinoi_debugger.base.progress import no_progress
 from tarinoi_debugger.export.bug_report import bug_report
 from tarinoi_debugger.session.debug.shorten import shorten
@@ -197,8 +197,9 @@ def test_a_baseline_survives_a_compile(tmp_path):
 
 
 def test_coverage_counts_an_old_log_under_the_new_numbers(log):
-    today, ids = edited({})
-    coverage, used, troubles = cover_logs(today, log.path.parent, lambda _log: today, no_progress)
-    assert (used, troubles) == (1, [])
+    document, ids = renumbered(SCRIPT)
+    today = project_of(document)
+    coverage, used, unusable, in_part = cover_logs(today, today.story(), [log.path.parent], no_progress)
+    assert (used, unusable, in_part) == ([log.path], [], [])
     assert coverage.cards == [ids[f"n{number}"] for number in range(7)]
     assert (ids["n1"], ids["n2"]) in coverage.wires
