@@ -19,6 +19,8 @@ def cards_called(story: Story, name: str, *, by_words: bool = True) -> list[str]
         return [named]
     wanted, starts = name.strip().casefold(), story.starts
     found = [card for card in starts if wanted and story[card].text.strip().casefold() == wanted]
+    if wanted and not found:  # A label pasted from a document may have no-break spaces.
+        found = [card for card in starts if story[card].text.casefold().split() == wanted.split()]
     if by_words and not found:
         found = [card for card in starts if wanted in full_title(story, card).casefold()]
     if not found:

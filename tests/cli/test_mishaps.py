@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from tarinoi_debugger.base.files import resource
+from tarinoi_debugger.session.world.game_file import game_from_json
 from tests.builders import npc, start, variable, write_feed
 
 CONFLICT = "unresolved Git merge conflict"
@@ -108,3 +109,20 @@ def test_why_says_what_a_value_of_another_type_counts_as(run, tmp_path, when, sa
     cards = start("s", "a"), npc("a", "b"), npc("b", "flow:end", when=when)
     feed = write_feed(tmp_path / "guard.ndjson", *declared, *cards)
     assert said in " ".join(run("play", feed, "--start", "s", typed="why\n").out.split())
+
+
+def test_no_break_spaces_in_a_game_file_are_spaces_except_in_quoted_text(run, ferry, tmp_path):
+    expect = [
+        {"name": "a", "kind": "stays reachable", "cards": ["leave"]},
+        {"name": "b", "kind": "always", "holds": "coins >= 4"},
+    ]
+    plain = json.dumps(
+        {"starts": {"The jetty": {"when": "coins < 9 and coins > 0"}}, "expect": expect}, separators=",:"
+    )
+    results = []
+    for text in (plain, plain.replace(" ", "\xa0")):
+        (tmp_path / "game.json").write_text(text, encoding="utf-8")
+        results.append(run("check", ferry, "--game", tmp_path / "game.json"))
+    assert results[0] == results[1] and results[0].status == 1
+    quoted = {"starts": {"s": {"when": 'name\xa0== "A\xa0B"'}}}
+    assert game_from_json(quoted, "").starts["s"].when == 'name == "A\xa0B"'

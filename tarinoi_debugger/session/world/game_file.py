@@ -1,6 +1,7 @@
 """The game file: what Tarinoi does not know about a game, and what its designers expect of it."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any, Literal
 
@@ -27,6 +28,7 @@ KEYS_OF_KIND: dict[ExpectationKind, tuple[str, ...]] = {
     "always": ("holds",),
     "stays_reachable": ("cards",),
 }
+_QUOTED_OR_ODD_SPACE = re.compile(r"""("[^"]*"|“[^”]*”|'[^']*')|[^\S \t\r\n]""")
 _KEYS_IN_WORDS = {"cards": "a list of cards", "first": "the cards that come first", "holds": "a condition"}
 
 
@@ -156,7 +158,7 @@ class _Reader(JsonReader):
 
     def _kind(self, data: object, place: str) -> ExpectationKind:
         typed = self._words(data, f"{place} › kind", "a kind in quotes")
-        spelt = typed.casefold().replace(" ", "_").replace("-", "_")
+        spelt = "_".join(typed.casefold().replace("-", " ").split())
         for kind in KEYS_OF_KIND:
             if kind == spelt:
                 return kind
@@ -165,7 +167,8 @@ class _Reader(JsonReader):
         raise self._error(place, flaw + hint)
 
     def _condition(self, data: object, place: str) -> str:
-        return json.dumps(data) if isinstance(data, bool) else self._words(data, place, "a condition in quotes")
+        typed = json.dumps(data) if isinstance(data, bool) else self._words(data, place, "a condition in quotes")
+        return _QUOTED_OR_ODD_SPACE.sub(lambda found: found[1] or " ", typed)
 
     def _names(self, data: object, place: str, wanted: str) -> tuple[str, ...]:
         """A lone name needs no brackets."""
