@@ -20,8 +20,8 @@ class EngineQuestion(QObject):
         self._may_ask = self._asked_for = False
         self._followed = self._settings()
         self.banner = Banner("Which engine")
-        self.again = action(self, "&Which engine…", self._ask_again)
-        self.store = ticked(action(self, "The game has a &history store", self._toggle_store))
+        self.again = action(self, "Which en&gine…", self._ask_again)
+        self.store = ticked(action(self, "The game has a h&istory store", self._toggle_store))
         self.entries = [self.again, self.store]
         opener.changed.connect(self._show)
         opener.started.connect(lambda task: task.finished.connect(self._show))
