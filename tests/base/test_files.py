@@ -24,7 +24,7 @@ def test_a_write_waits_for_a_program_that_has_the_file_open(tmp_path):
     with path.open() as scanner:
         threading.Timer(0.2, scanner.close).start()
         write_atomically(path, "new")
-    assert path.read_text() == "new"
+    assert path.read_text("utf-8") == "new"
 
 
 @pytest.mark.skipif(sys.platform != "win32", reason="Elsewhere, an open file can be replaced.")
@@ -33,7 +33,7 @@ def test_a_file_that_stays_open_is_kept_and_the_cause_is_named(tmp_path, monkeyp
     (path := tmp_path / "world.json").write_text("old")
     with path.open(), pytest.raises(InputError, match="another program has it open"):
         write_atomically(path, "new")
-    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+    assert [each.read_text("utf-8") for each in tmp_path.iterdir()] == ["old"]
 
 
 def test_a_failed_write_leaves_no_draft(tmp_path):

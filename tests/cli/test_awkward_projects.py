@@ -60,7 +60,7 @@ def test_lone_carriage_returns_are_named(run, ferry, tmp_path):
         log.write_bytes(whole.replace(b"\n", b"\r").replace(b"\r", b"\n", kept))
         status, out, err = run("replay", ferry, log)
         assert (status, "carriage return" in out + err) == (2, True)
-    ferry.write_bytes(ferry.read_bytes().replace(b"\n", b"\r"))
+    ferry.write_bytes(b"\r".join(ferry.read_bytes().splitlines()))
     assert "carriage return" in run("play", ferry).err
 
 
@@ -70,7 +70,7 @@ def test_a_draw_written_as_text(run, tmp_path, typed, status, said):
     nodes = arms, playbooks.line("One", to=3), playbooks.line("Two", to=3), playbooks.end()
     book, log = playbooks.write_playbook(tmp_path, playbooks.playbook(*nodes)), tmp_path / "run.playlog"
     run("play", book, "--json", "--record", log, typed="start n0\nanswer 1\nnext\n")
-    assert '"result":1' in log.read_text()
-    log.write_text(log.read_text().replace('"result":1', f'"result":"{typed}"'))
+    assert '"result":1' in log.read_text("utf-8")
+    log.write_text(log.read_text("utf-8").replace('"result":1', f'"result":"{typed}"'), "utf-8")
     replayed = run("replay", book, log)
     assert (replayed.status, said in replayed.out + replayed.err) == (status, True)

@@ -8,7 +8,7 @@ from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.commands import Choose, Next, Start
 from tests import playbooks
 from tests.builders import card, complete, draft, npc, player, start, story, variable, write_feed
-from tests.sources.repositories import git
+from tests.sources.repositories import git, needs_git
 from tests.sources.writers import as_folder
 
 FIND = "Fn.tarinoi.SetFlag(Var.v.key)"
@@ -203,7 +203,7 @@ def test_a_playbook_line_is_followed_though_its_number_changes(diff, tmp_path):
         (("--drafts", "--since", "HEAD"), "Say what to compare"),
         (("--drafts", "--committed-only"), "Leave one out"),
         (("--drafts", "--fail-on", "log"), "needs --logs"),
-        (("--since", "HEAD"), "not in a Git checkout"),
+        pytest.param(("--since", "HEAD"), "not in a Git checkout", marks=needs_git),
     ],
 )
 def test_what_cannot_be_compared(run, ferry, more, said):

@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
@@ -21,7 +22,7 @@ def boards(tmp_path):
 @pytest.mark.parametrize("name", ["b1", "quay", "The Quay", " the quay "])
 def test_a_board_goes_by_id_name_or_label(run, boards, tmp_path, name):
     assert run("export", boards, "--board", name, "--out", tmp_path / "b.DOT").status == 0
-    assert "Line in-b1." in (tmp_path / "b.DOT").read_text()
+    assert "Line in-b1." in (tmp_path / "b.DOT").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -44,9 +45,11 @@ def test_what_cannot_be_done_is_refused_with_its_cause(run, boards, tmp_path, mo
 
 def test_nothing_is_written_into_the_project_or_over_it(run, ferry, tmp_path):
     project = shutil.copytree(resource("sample"), tmp_path / "game")
-    (tmp_path / "link").symlink_to(project / "boards")
+    with suppress(OSError):  # Windows lets few users make links, and Wine only pretends to.
+        (tmp_path / "link").symlink_to(project / "boards")
+    linked = tmp_path / "link" if (tmp_path / "link").is_dir() else project / "boards"
     feed = ferry.rename(tmp_path / "feed.yarn")
-    for source, out in ((project, project / "b.dot"), (project, tmp_path / "link" / "b.dot"), (feed, feed)):
+    for source, out in ((project, project / "b.dot"), (project, linked / "b.dot"), (feed, feed)):
         status, _, message = run("export", source, "--out", out)
         assert (status, "never writes to a project" in message) == (2, True)
     assert not list(project.rglob("*.dot"))

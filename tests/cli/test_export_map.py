@@ -13,7 +13,7 @@ def town(tmp_path):
 
 
 def links(dot):
-    text = dot.read_text()
+    text = dot.read_text("utf-8")
     names = dict(re.findall(r'(d\d+) \[shape.*label="(.*?)"', text))
     return {(names[a], names[b], label) for a, b, label in re.findall(r'(d\d+) -> (d\d+) \[label="(.*?)"', text)}
 
@@ -53,7 +53,7 @@ def test_the_other_formats(qapp, run, town, tmp_path):
     for suffix in ("svg", "mmd", "png"):
         assert run("export", town, "--map", "--out", tmp_path / f"map.{suffix}").status == 0
     for suffix in ("svg", "mmd"):
-        assert all(word in (tmp_path / f"map.{suffix}").read_text() for word in ("Inn", "Cell", "debt", "jump"))
+        assert all(word in (tmp_path / f"map.{suffix}").read_text("utf-8") for word in ("Inn", "Cell", "debt", "jump"))
     assert QImage(str(tmp_path / "map.png")).width() > 600
 
 

@@ -8,8 +8,8 @@ import sys
 import pytest
 
 
-def spawn(*arguments, python_flags=(), **environment):
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+def spawn(*arguments, python_flags=(), stderr=subprocess.PIPE, **environment):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": stderr}
     command = [sys.executable, *python_flags, "-m", "tarinoi_debugger", *arguments]
     return subprocess.Popen(command, env={**os.environ, **environment}, **pipes)
 
@@ -52,7 +52,7 @@ def test_unusable_input_is_one_message_and_status_2(run, ferry, tmp_path):
 
 
 def test_what_was_left_out_is_listed_on_standard_error(run, ferry, tmp_path):
-    ferry.write_text("{broken\n" + ferry.read_text())
+    ferry.write_text("{broken\n" + ferry.read_text("utf-8"), "utf-8")
     world = tmp_path / "world.json"
     world.write_text('{"variables": {"v.cions": 1}}')
     status, out, err = run("play", ferry, "--json", "--start", "s", "--world", world)
@@ -61,12 +61,18 @@ def test_what_was_left_out_is_listed_on_standard_error(run, ferry, tmp_path):
     assert "Did you mean v.coins?" in err
 
 
-def test_play_answers_at_once_in_utf8_and_never_loads_qt(ferry):
-    with spawn("play", ferry, "--json", python_flags=["-X", "importtime"], PYTHONIOENCODING="ascii") as process:
+def test_play_answers_at_once_in_utf8_and_never_loads_qt(ferry, tmp_path):
+    with (
+        (tmp_path / "imports").open("wb") as listing,  # More than a pipe holds on Windows.
+        spawn(
+            "play", ferry, "--json", python_flags=["-X", "importtime"], stderr=listing, PYTHONIOENCODING="ascii"
+        ) as process,
+    ):
         process.stdin.write(b"start s\n")
         process.stdin.flush()
         assert "Où vas-tu" in process.stdout.readline().decode()
-        _, imports = process.communicate()
+        process.communicate()
+    imports = (tmp_path / "imports").read_bytes()
     assert process.returncode == 0
     assert b"typer" in imports
     assert b"PySide6" not in imports

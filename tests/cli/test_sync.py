@@ -50,7 +50,7 @@ def test_every_command_takes_an_address_and_tells_the_age_offline(server, comman
     log = tmp_path / "run.jsonl"
     play = [sys.executable, "-m", "tarinoi_debugger", "play", server.address, "--json", "--record", log]
     assert b"Welcome aboard." in subprocess.run(play, input=b"start s\n", capture_output=True, check=True).stdout
-    assert TOKEN not in log.read_text()
+    assert TOKEN not in log.read_text("utf-8")
     server.stop()
     for name, *more in (["replay", log], ["reach", "a"], ["check"], ["check", "--no-lint"]):
         status, output = command(name, server.address, *more)

@@ -51,7 +51,7 @@ def test_what_a_handler_does_is_the_games_doing(launch):
 def test_a_log_that_cannot_be_made_leaves_the_game_running(launch, tmp_path):
     (tmp_path / "game.playlog").write_text("precious")
     assert launch().do(*WALK)["shown"][-1] == "ended"
-    assert (tmp_path / "game.playlog").read_text() == "precious"
+    assert (tmp_path / "game.playlog").read_text("utf-8") == "precious"
 
 
 def test_a_late_debugger_gets_the_whole_run_and_then_follows_even_a_paused_game(launch, debugger):

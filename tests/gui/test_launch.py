@@ -53,7 +53,7 @@ def test_a_screenshot_needs_no_display_and_remembers_nothing(tmp_path, private_h
     result = run(feed, "--start=s", "--screenshot", tmp_path / "window.png")
     assert (result.returncode, result.stderr) == (0, "")
     assert QImage(str(tmp_path / "window.png")).size().toTuple() == (1600, 940)
-    assert not any("tale" in file.read_text() for file in private_home.glob("*.ini"))
+    assert not any("tale" in file.read_text("utf-8") for file in private_home.glob("*.ini"))
 
 
 def test_every_path_may_begin_with_the_home_folder(tmp_path):

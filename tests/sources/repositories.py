@@ -8,6 +8,8 @@ import pytest
 from tests.builders import complete, npc, start
 from tests.sources.writers import as_folder
 
+needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs Git")
+
 
 def git(folder, *arguments):
     if not shutil.which("git"):

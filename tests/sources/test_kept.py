@@ -10,7 +10,7 @@ from tests.builders import draft, npc, start, write_feed
 
 def untidy(folder):
     feed = write_feed(folder / "a.ndjson", start("s", "a"), npc("a"), draft(npc("a"), is_tombstone=True))
-    feed.write_text(feed.read_text() + "{broken\n")
+    feed.write_text(feed.read_text("utf-8") + "{broken\n", "utf-8")
     return feed
 
 

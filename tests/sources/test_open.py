@@ -1,6 +1,7 @@
 """What holds for every kind of source."""
 
 import json
+import sys
 
 import pytest
 
@@ -68,7 +69,8 @@ def test_reading_changes_nothing_and_leaves_nothing(tmp_path, write):
     def listing():
         return {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
 
-    source = write(tmp_path / "My #1 100% gäme?", complete(npc("a")))
+    name = "My #1 100% gäme" + ("" if sys.platform == "win32" else "?")
+    source = write(tmp_path / name, complete(npc("a")))
     before = listing()
     assert open_project(source).story()["a"].text == "Line a."
     assert listing() == before

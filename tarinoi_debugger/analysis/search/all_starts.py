@@ -11,7 +11,7 @@ from rpds import HashTrieMap
 
 from tarinoi_debugger.analysis.findings import DEAD_END, NEVER_SHOWN, Finding
 from tarinoi_debugger.analysis.search.game.wording import assuming
-from tarinoi_debugger.analysis.search.goals import Settings
+from tarinoi_debugger.analysis.search.goals import NO_TIME, Settings
 from tarinoi_debugger.analysis.search.playbook.one_start import search_playbook
 from tarinoi_debugger.analysis.search.tarinoi.one_start import DeadEnd, StartResult, search
 from tarinoi_debugger.analysis.search.workers import Failure, Pool, cores
@@ -112,7 +112,7 @@ class Checker:
                     job = replace(job, settings=replace(settings, budget=left))
                 if kept and key == job.key:
                     yield kept
-                elif left <= 0:
+                elif left < NO_TIME:
                     yield keep(job, Failure("the time limit ran out"))
                 elif workers:
                     pool.submit(job)

@@ -44,6 +44,10 @@ class GaveUp(Exception):
         self.curable = curable
 
 
+# Less than this has run out already. Windows counts processor time in steps of 16 ms, and would not notice it pass.
+NO_TIME = 1e-6
+
+
 class Clock:
     """Counts this thread's processor time, so that a busy machine gives the same verdict.
 
@@ -66,6 +70,6 @@ class Clock:
         self._progress()
         # Asking for processor time is slow, and a thread's cannot pass faster than the wall clock.
         if (now := time.perf_counter()) >= self._safe_until:
-            if (left := self.left) < 0:
+            if (left := self.left) < NO_TIME:
                 raise GaveUp("the time budget ran out")
             self._safe_until = now + left

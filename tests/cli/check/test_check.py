@@ -142,7 +142,7 @@ def test_unusable_flags(run, feed, flags, words):
 
 def test_a_broken_document_is_a_finding(check, feed):
     path = feed(*CARDS[4:])
-    path.write_text(path.read_text() + "{oops\n")
+    path.write_text(path.read_text("utf-8") + "{oops\n", "utf-8")
     status, report = check(path)
     assert (status, found(report)) == (1, [("load_problem", None)])
     assert "line" in report["findings"][0]["place"]
@@ -219,7 +219,7 @@ def test_an_unusable_baseline_is_refused_and_kept(run, feed, tmp_path, text, wor
     path = tmp_path / "b.json"
     path.write_text(text)
     status, _, err = run("check", feed(*CARDS), "--baseline", path, "--update-baseline")
-    assert (status, path.read_text()) == (2, text)
+    assert (status, path.read_text("utf-8")) == (2, text)
     assert words in err
 
 

@@ -37,7 +37,7 @@ def log(run, edit, tmp_path):
 
 
 def records(log, kind):
-    return [each.get("card") for each in map(json.loads, log.read_text().splitlines()) if each["kind"] == kind]
+    return [each.get("card") for each in map(json.loads, log.read_text("utf-8").splitlines()) if each["kind"] == kind]
 
 
 def test_a_recorded_run_holds_and_rewording_is_only_noted(run, edit, log):

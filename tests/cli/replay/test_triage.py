@@ -165,8 +165,8 @@ def test_a_renaming_is_suggested_and_files_are_carried_over(run, edit, tmp_path)
     assert run("rename", source, "v.xp", "v.coins", log).status == 2
     assert run("rename", source, "v.pence", "v.coins", source).status == 2
     assert run("rename", source, "v.pence", "v.coins", log, world, game).status == 0
-    assert (run("replay", source, log).status, '"mine": 1' in log.read_text()) == (0, True)
-    assert json.loads(world.read_text()) == {"variables": {"Var.v.coins": 2, "v.xp": 1}}
+    assert (run("replay", source, log).status, '"mine": 1' in log.read_text("utf-8")) == (0, True)
+    assert json.loads(world.read_text("utf-8")) == {"variables": {"Var.v.coins": 2, "v.xp": 1}}
     assert json.loads(game.read_text(encoding="utf-8")) == {
         "game_sets": "v.coins",
         "starts": {"s": {"when": 'v.coins ≥ 1 or v.pence2 = "pence"'}},

@@ -106,7 +106,7 @@ def test_a_checkout_with_two_branches_asks_which(qtbot, window, tmp_path):
 def test_a_broken_document_is_listed_with_its_file_and_line(qtbot, window, other):
     problems = dock(window, "Problems")
     assert not problems.panel.isVisible()
-    other.write_text("{broken\n" + other.read_text())
+    other.write_text("{broken\n" + other.read_text("utf-8"), "utf-8")
     with qtbot.waitSignal(window.opener.changed):
         window.opener.open(other)
     qtbot.waitUntil(problems.panel.isVisible)

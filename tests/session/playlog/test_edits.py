@@ -113,7 +113,7 @@ def test_step_and_next_write_the_same_log(tmp_path):
     write_log(tmp_path / "next", played("start s", "next", "answer true", "answer true", "choose b"))
     stepped = played("step start s", "step", "step", "step", "answer true", "answer true", "step choose b", "step")
     write_log(tmp_path / "step", stepped)
-    assert (tmp_path / "step").read_text() == (tmp_path / "next").read_text()
+    assert (tmp_path / "step").read_text("utf-8") == (tmp_path / "next").read_text("utf-8")
 
 
 def test_an_edit_between_cards_is_made_at_the_same_card(after):

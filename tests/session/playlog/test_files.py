@@ -128,25 +128,25 @@ def test_a_saves_transcript_is_bounded(tmp_path):
     session = session_of(start("s", "a"), npc("a", "a"))
     send(session, "start s", *["next"] * 400)
     write_save(tmp_path / "save", session)
-    assert len(json.loads((tmp_path / "save").read_text())["transcript"]) == 250
+    assert len(json.loads((tmp_path / "save").read_text("utf-8"))["transcript"]) == 250
 
 
 def test_a_recorder_only_appends_and_moving_about_costs_a_line(tmp_path):
     session, path = session_of(start("s", "a"), npc("a", "a")), tmp_path / "log"
     send(session, "start s", *["next"] * 50)
     recorder = Recorder(path, session)
-    before = path.read_text()
+    before = path.read_text("utf-8")
     for step in (0, 52):
         session.go_to(step)
         recorder.sync()
-    assert path.read_text() == before + '{"kind":"go_to","command":0}\n{"kind":"go_to","command":51}\n'
+    assert path.read_text("utf-8") == before + '{"kind":"go_to","command":0}\n{"kind":"go_to","command":51}\n'
     recorder.close()
 
 
 def test_a_large_projects_fingerprint_follows_the_header(tmp_path):
     session = session_of(*(npc(f"c{index}") for index in range(2001)))
     Recorder(tmp_path / "log", session).close()
-    assert "fingerprint" not in (tmp_path / "log").read_text().splitlines()[0]
+    assert "fingerprint" not in (tmp_path / "log").read_text("utf-8").splitlines()[0]
     assert read_log(tmp_path / "log").fingerprint == session.story.fingerprint
 
 

@@ -18,7 +18,7 @@ from tests.generated import any_command, generate, sensible_move
 from tests.playing import RULES
 
 SEEDS = range(int(os.environ.get("PLAY_LOG_SEEDS", "20")))
-SCHEMA = json.loads(resource("schemas", "play-log.schema.json").read_text())
+SCHEMA = json.loads(resource("schemas", "play-log.schema.json").read_text("utf-8"))
 
 pytestmark = pytest.mark.parametrize("rules", RULES)
 
@@ -142,6 +142,6 @@ def test_every_written_line_is_valid(tmp_path, rules):
         for _ in wander(seed, session):
             recorder.sync()
         recorder.close()
-        lines.update((tmp_path / "run.playlog").read_text().splitlines())
+        lines.update((tmp_path / "run.playlog").read_text("utf-8").splitlines())
     assert [line for line in lines if not validator.is_valid(json.loads(line))] == []
     assert not validator.is_valid({"kind": "choose"})

@@ -190,7 +190,7 @@ def secure(tmp_path, monkeypatch):
 )
 def test_a_custom_ca_file(secure, tmp_path, save):
     file = tmp_path / "studio.cer"
-    file.write_bytes(save((tmp_path / "ca.pem").read_text()))
+    file.write_bytes(save((tmp_path / "ca.pem").read_text("utf-8")))
     set_ca_file(secure.address, file)
     assert ca_file(secure.address) == file
     assert sync.sync(secure.address, token=TOKEN).documents

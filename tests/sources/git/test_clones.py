@@ -10,7 +10,7 @@ from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.sources.git import clones as git
 from tarinoi_debugger.sources.git import process as git_process
 from tests.sources import repositories
-from tests.sources.repositories import commit, make_remote
+from tests.sources.repositories import commit, make_remote, needs_git
 
 
 @pytest.fixture(autouse=True)
@@ -83,7 +83,7 @@ def test_a_pull_never_overwrites_an_edit_or_touches_a_checkout_of_the_users(remo
     commit(remote, "Second.")
     with pytest.raises(InputError, match="edited here"):
         git.pull(clone)
-    assert edited.read_text() == "mine"
+    assert edited.read_text("utf-8") == "mine"
     with pytest.raises(InputError, match="did not clone"):
         git.pull(remote)
 
@@ -119,6 +119,7 @@ def test_a_bad_branch_leaves_nothing_behind(remote, private_home, branch, cause)
     assert not list(private_home.glob("*/*"))
 
 
+@needs_git
 def test_a_missing_repository_and_a_missing_git_are_named(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="no repository there"):
         git.branches(str(tmp_path / "nothing"))

@@ -156,7 +156,7 @@ def test_a_log_plays_under_its_own_rules_and_as_far_as_it_goes(qtbot, window, tm
 )
 def test_an_unusable_log_gets_a_message_and_leaves_the_run_alone(qtbot, window, tmp_path, spoil, where):
     log = record(tmp_path / "bad.playlog", "plugin")
-    log.write_text("\n".join(spoil(log.read_text().splitlines())) + "\n")
+    log.write_text("\n".join(spoil(log.read_text("utf-8").splitlines())) + "\n", "utf-8")
     press(qtbot, "F5")
     session = window.workspace.session
     drop(window, log)
@@ -269,7 +269,7 @@ def test_bug_report_and_transcript(qtbot, window, log, tmp_path):
     for name, line in (("told.txt", "Keeper: Hello."), ("told.md", "**Keeper:** Hello")):
         pick(window, "Log", "Export transcript")
         type_path(qtbot, window, tmp_path / name, window.workspace.notice)
-        assert line in (tmp_path / name).read_text()
+        assert line in (tmp_path / name).read_text("utf-8")
 
 
 @pytest.mark.parametrize(("engine", "name"), [("Godot", "tarinoi_play_log.gd"), ("Unity", "TarinoiPlayLog.cs")])

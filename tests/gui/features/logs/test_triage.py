@@ -133,7 +133,7 @@ def test_a_folder_is_carried_over_to_a_variables_new_name(qtbot, window, tmp_pat
         drop(window, log.parent)
     assert "v.pence is now v.coins" in window.triage.page.text()
     assert "is now" not in agree(qtbot, window, "Carry the logs over…", "Rewrite")
-    assert ("v.coins" in log.read_text(), "v.pence" in log.read_text()) == (True, False)
+    assert ("v.coins" in log.read_text("utf-8"), "v.pence" in log.read_text("utf-8")) == (True, False)
 
 
 def test_a_log_of_edits_alone_is_no_pass(qtbot, window, tmp_path):

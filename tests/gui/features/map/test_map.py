@@ -139,4 +139,4 @@ def test_the_view_is_exported(qtbot, town, tmp_path):
     dialog.fileSelected.emit(str(out))
     dialog.close()
     qtbot.waitUntil(out.exists)
-    assert all(word in out.read_text() for word in ("Inn", "Gate", "debt"))
+    assert all(word in out.read_text("utf-8") for word in ("Inn", "Gate", "debt"))

@@ -154,7 +154,10 @@ def test_a_saved_game_file_serves_check_and_the_game_option(qtbot, mill, tmp_pat
 def test_an_expectation_outlives_its_card(qtbot, mill):
     expect(qtbot, mill, "mended", "Must be reachable")
     feed = Path(mill.opener.opened.source)
-    for text, verdict in ((MILL.read_text().replace('"mended"', '"fixed"'), "left out"), (MILL.read_text(), "met")):
+    for text, verdict in (
+        (MILL.read_text("utf-8").replace('"mended"', '"fixed"'), "left out"),
+        (MILL.read_text("utf-8"), "met"),
+    ):
         feed.write_text(text)
         with qtbot.waitSignal(mill.workspace.story_changed):
             pick(mill, "File", "Reload")

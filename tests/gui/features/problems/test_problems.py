@@ -77,7 +77,7 @@ def test_a_dead_end_plays_with_why_open_and_saves_as_a_log(qtbot, checked, tmp_p
     click(qtbot, panel.save_button)
     with qtbot.waitSignal(window.workspace.notice):
         answer(qtbot, window, QFileDialog, tmp_path / "dry.playlog")
-    assert "spent" in (tmp_path / "dry.playlog").read_text()
+    assert "spent" in (tmp_path / "dry.playlog").read_text("utf-8")
     assert not app(["replay", str(tmp_path / "story.ndjson"), str(tmp_path / "dry.playlog")], standalone_mode=False)
 
 
@@ -171,7 +171,7 @@ def test_accepting_needs_a_reason_and_is_remembered(qtbot, checked, tmp_path):
     assert dialog.isVisible()
     answer(qtbot, window, QInputDialog, "She slams the door")
     answer(qtbot, window, QFileDialog, tmp_path / "known.json")
-    assert json.loads((tmp_path / "known.json").read_text())["accepted"][0]["reason"] == "She slams the door"
+    assert json.loads((tmp_path / "known.json").read_text("utf-8"))["accepted"][0]["reason"] == "She slams the door"
     window, panel = checked(*DRY_HUB)
     assert cards(panel) == []
     assert "1 accepted problem" in panel.page.text()
@@ -199,7 +199,7 @@ def test_a_dead_end_that_two_starts_reach_is_listed_and_accepted_once(qtbot, che
     answer(qtbot, window, QInputDialog, "She slams the door")
     answer(qtbot, window, QFileDialog, tmp_path / "known.json")
     assert cards(panel) == []
-    assert len(json.loads((tmp_path / "known.json").read_text())["accepted"]) == 2
+    assert len(json.loads((tmp_path / "known.json").read_text("utf-8"))["accepted"]) == 2
 
 
 def test_a_folder_counts_the_problems_of_its_boards(qtbot):

@@ -62,7 +62,7 @@ def test_a_moved_wire_is_marked_and_moving_it_back_restores_the_run(qtbot, windo
 def test_a_broken_source_is_left_until_it_is_whole(qtbot, window, feed, damage):
     session = window.workspace.session
     with qtbot.waitSignal(window.workspace.notice) as told:
-        feed.write_text(damage(feed.read_text())) if damage else feed.unlink()
+        feed.write_text(damage(feed.read_text("utf-8"))) if damage else feed.unlink()
     assert "was not reloaded" in told.args[0]
     assert window.workspace.session is session
     with qtbot.waitSignal(window.opener.changed):

@@ -36,7 +36,7 @@ def test_it_asks_once_and_the_game_file_keeps_the_answers(qtbot, feed, tmp_path)
     pick(window, "Play", "The game has a history store")
     assert settings(qtbot, window) == ("godot", False, False)
     window.workspace.kept_game.save(file := tmp_path / "game.json")
-    assert json.loads(file.read_text()) == {"version": 1, "engine": "godot", "history_store": False}
+    assert json.loads(file.read_text("utf-8")) == {"version": 1, "engine": "godot", "history_store": False}
     window.close()
     window = opened(qtbot, feed)
     assert settings(qtbot, window) == ("godot", False, False)
