@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from sys import intern
 from typing import Any, cast
 
 import msgspec
@@ -16,7 +17,7 @@ from tarinoi_debugger.formats.tarinoi.fields import items, mapping, number, reco
 from tarinoi_debugger.formats.tarinoi.parser import parse_call, parse_condition
 from tarinoi_debugger.story.declarations import Speaker
 from tarinoi_debugger.story.expressions import Expression
-from tarinoi_debugger.story.graph import END, Card, CardDetails, TarinoiKind, Wire
+from tarinoi_debugger.story.graph import DEFAULT_PIN, END, Card, CardDetails, TarinoiKind, Wire
 from tarinoi_debugger.story.values import is_number
 
 _SHAPES = {
@@ -31,6 +32,8 @@ _LIKE_A_CALL = re.compile(
     r"[\s\u200b-\u200f\u2060\ufeff]*(fn\s*\.\s*\w+\s*\.\s*\w+\s*\(|[\w.]+\(\s*Var\.)", re.IGNORECASE
 )
 _TITLE_KEYS = ("label", "text", "title", "name", "note")
+_ONE_WAY_OUT: dict[str, Expression | None] = {DEFAULT_PIN: None}
+"""The pins of most cards, which share this to save memory."""
 
 
 class TarinoiCard(Card, frozen=True, gc=False, kw_only=True):
@@ -50,10 +53,10 @@ class TarinoiCard(Card, frozen=True, gc=False, kw_only=True):
 
 def read_card(document: Document, speakers: Mapping[str, Speaker], differences: Differences) -> TarinoiCard:
     payload = document.fields()
-    kind = cast(TarinoiKind, text(payload.get("base_ref")) or "unknown")
+    kind = cast(TarinoiKind, intern(text(payload.get("base_ref"))) or "unknown")
     data, geo = mapping(payload.get("data")), mapping(payload.get("geo"))
     connections = [text(connection).split(">>") for connection in items(payload.get("connections"))]
-    wires = tuple(dict.fromkeys([Wire(parts[0], parts[1]) for parts in connections if len(parts) > 1]))
+    wires = tuple(dict.fromkeys([Wire(intern(parts[0]), parts[1]) for parts in connections if len(parts) > 1]))
     pins: dict[str, Expression | None] = {}
     repeated_pins = []
     for pin in records(payload.get("output_pins")):
@@ -83,7 +86,7 @@ def read_card(document: Document, speakers: Mapping[str, Speaker], differences: 
         height=number(geo.get("height"), geo.get("h")),
         wires=wires,
         broken_wires=tuple([parts[0] for parts in connections if len(parts) == 1]),
-        pins=pins,
+        pins=_ONE_WAY_OUT if pins == _ONE_WAY_OUT else pins,
         once=flag(payload.get("shown_once")),
         condition=_condition(mapping(payload.get("input_pin")), differences),
         selector=parse_call(selector, differences) if selector.strip() else None,
@@ -114,7 +117,7 @@ def _calls(properties: list[tuple[str, Any]]) -> list[str]:
 def _suits_every_parser(source: str) -> bool:
     if "-" in source or not (source.isascii() and source.isprintable()):
         return False
-    return parse_condition(source).flaw is None
+    return parse_condition.__wrapped__(source).flaw is None  # Keeping its tree would double their memory.
 
 
 def _reads_alike(expression: Expression) -> bool:

@@ -104,6 +104,7 @@ class Documents:
         self._layers[UNCOMMITTED] = self.uncommitted
         self._versions_seen = {"None", ""}
         self._unlisted = 0
+        self._names: dict[str | None, str | None] = {}
 
     def decode(self, raw: bytes, file: str, line: int = 0) -> Document | None:
         """One envelope, or None and a listed problem."""
@@ -132,6 +133,11 @@ class Documents:
                 reason = CR_ENDINGS
         else:
             document.raw, document.file, document.line = raw, file, line
+            # A project repeats these in every document, and one copy of each will do.
+            one = self._names.setdefault
+            document.collection_id = one(document.collection_id, document.collection_id)
+            document.document_type = one(document.document_type, document.document_type)
+            document.layer_id = one(document.layer_id, document.layer_id)
             return document
         self.report(f"This document was left out: {reason}.", place(file, line))
         return None
