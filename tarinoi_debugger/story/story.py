@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Protocol
 
 from tarinoi_debugger.base.errors import Problem
+from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.story.declarations import Function, Speaker, VariableDeclaration
 from tarinoi_debugger.story.expressions import Call, Expression
 from tarinoi_debugger.story.format import Format
@@ -124,6 +125,10 @@ class Story(ABC):
     def cards(self, board: str | None = None) -> Iterator[Card]:
         for each in self.boards.values() if board is None else [self.boards[board]]:
             yield from map(self.__getitem__, each.cards)
+
+    def likely_to_hold(self, words: Sequence[str], progress: Progress) -> Iterator[Card]:
+        """A quick guess at the cards with all these lower-case words, or with speakers so called. It may miss some."""
+        return self.cards()
 
     @property
     def card_count(self) -> int:

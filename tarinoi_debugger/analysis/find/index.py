@@ -18,6 +18,7 @@ from tarinoi_debugger.story.expressions import Call, Variable, walk
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.phrases import card_title, count, phrase
 from tarinoi_debugger.story.story import Story
+from tarinoi_debugger.story.usage import Usage
 
 # Latin, Greek and Cyrillic accents, and Hebrew and Arabic vowel points. Other scripts' marks change the word.
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
@@ -26,7 +27,9 @@ _WORD = re.compile(r'"([^"]+)"?|([^\s"]+)')
 _ID = re.compile(r"[\w-]+")
 _NAMESPACE = re.compile(r"^(var|fn)\.")
 _SHORTEST_ID_PREFIX = 4
+_UNCOUNTED = "uses not counted yet"
 _MOST_WORDS = 16
+_MOST_FIRST_CARDS = 50
 
 
 class Hit(Struct, frozen=True):
@@ -83,14 +86,17 @@ class _Picked(Sequence[str]):
 
 
 class FindIndex:
-    """Building one decodes every card. `progress` hears of cards done and in all, and cancels by raising."""
+    """Building one decodes every card. `progress` hears of cards done and in all, and cancels by raising.
 
-    def __init__(self, story: Story, progress: Progress = no_progress) -> None:
-        self.story = story
+    An index of `only` some cards does not say how often a name is used, since it cannot know.
+    """
+
+    def __init__(self, story: Story, progress: Progress = no_progress, only: Sequence[Card] | None = None) -> None:
+        self.story, self._is_whole = story, only is None
         self._ids: list[str] = []
         self._said, self._beside = Texts(), Texts()
         total = story.card_count
-        for done, card in enumerate(story.cards()):
+        for done, card in enumerate(story.cards() if only is None else only):
             if done % 500 == 0:
                 progress(done=done, total=total)
             self._add(card)
@@ -98,21 +104,16 @@ class FindIndex:
         # A key changes only one word of a query, so only that word is looked for anew.
         self._saying = lru_cache(2 * _MOST_WORDS)(self._said.holding)
         self._having = lru_cache(2 * _MOST_WORDS)(self._beside.holding)
-        self._usage = usage = story.usage
+        self._usage = usage = story.usage if only is None else Usage(only, story.functions)
         self._boards = {board.id: fold(f"{board.label}\n{board.name}") for board in story.boards.values()}
         self._variables = {name: fold(f"var.{name}") for name in (*story.variables, *usage.reads, *usage.writes)}
         self._functions = {name: fold(f"fn.{name}") for name in (*story.functions, *usage.calls)}
 
     def _add(self, card: Card) -> None:
-        said = fold(" ".join((card.text or " ".join(card.labels.values())).split()))
-        speaker = (card.speaker.label, card.speaker.name) if card.speaker else ()
-        anchor = [card.scene] if card.opens else []
-        rest = "\n".join(
-            [*speaker, *anchor, *card.queries, *(expression.source for _, expression in card.expressions())]
-        )
+        said, beside = _texts(card)
         self._ids.append(card.id)
         self._said.add(said)
-        self._beside.add(fold(rest))
+        self._beside.add(beside)
 
     def search(self, query: str) -> list[Group]:
         """The groups that hold any match, best first. A variable's or function's full name gives its uses."""
@@ -167,11 +168,11 @@ class FindIndex:
 
     def _variable_hit(self, name: str) -> Hit:
         written, read = self._usage.writes.get(name, ()), self._usage.reads.get(name, ())
-        detail = f"{_used('written', written)}, {_used('read', read)}"
+        detail = f"{_used('written', written)}, {_used('read', read)}" if self._is_whole else _UNCOUNTED
         return Hit("variable", name, name, detail if name in self.story.variables else f"{detail}; not declared")
 
     def _function_hit(self, name: str) -> Hit:
-        detail = _used("called", self._usage.calls.get(name, ()))
+        detail = _used("called", self._usage.calls.get(name, ())) if self._is_whole else _UNCOUNTED
         return Hit("function", name, name, detail if name in self.story.functions else f"{detail}; not declared")
 
     def _board_hit(self, board_id: str) -> Hit:
@@ -206,6 +207,29 @@ class FindIndex:
         who = card.speaker.label if card.speaker else card.kind.title()
         detail = " · ".join([who, self.story.boards[card.board].label, *reasons])
         return Hit("card", card.id, card_title(self.story, card.id), detail)
+
+
+def first_matches(story: Story, query: str, progress: Progress = no_progress) -> list[Group]:
+    """Some of what the index will find, long before there is one. Only the cards that are likely to match are read."""
+    wanted, cards = words(query), []
+    prefix = wanted[0] if len(wanted) == 1 and len(wanted[0]) >= _SHORTEST_ID_PREFIX else ""
+    for card in story.likely_to_hold(_ID.findall(query.lower()), progress):
+        progress()
+        text = "\n".join(_texts(card))
+        if all(word in text for word in wanted) or (prefix and card.id.lower().startswith(prefix)):
+            cards.append(card)
+            if len(cards) == _MOST_FIRST_CARDS:
+                break
+    return FindIndex(story, only=cards).search(query)
+
+
+def _texts(card: Card) -> tuple[str, str]:
+    """What a card says, and all else that it is found by."""
+    said = " ".join((card.text or " ".join(card.labels.values())).split())
+    speaker = (card.speaker.label, card.speaker.name) if card.speaker else ()
+    anchor = [card.scene] if card.opens else []
+    sources = (expression.source for _, expression in card.expressions())
+    return fold(said), fold("\n".join([*speaker, *anchor, *card.queries, *sources]))
 
 
 def _named(names: dict[str, str], wanted: list[str]) -> list[str]:

@@ -1,8 +1,10 @@
 """A Tarinoi project's documents, as a story under any rule set."""
 
 import hashlib
+import json
+import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from operator import attrgetter
 from weakref import proxy, ref
@@ -11,6 +13,7 @@ from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from tarinoi_debugger.base.errors import InputError, Problem
+from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.base.sorting import reading_key
 from tarinoi_debugger.formats.tarinoi import differences as d
 from tarinoi_debugger.formats.tarinoi.cards import TarinoiCard, read_card, read_details
@@ -131,6 +134,23 @@ class TarinoiStory(Story):
                 card = self._respeller.card(card)
             self._cards[card_id] = card
         return card
+
+    def likely_to_hold(self, words: Sequence[str], progress: Progress) -> Iterator[Card]:
+        """Sifts the documents as they are stored, which takes a twentieth of the time that decoding them does."""
+        patterns = [self._as_stored(word) for word in words]
+        for board in self.boards.values():
+            progress()
+            texts = [(card, self._documents[card].raw.decode().lower()) for card in board.cards]
+            for word in patterns:
+                texts = [each for each in texts if word.search(each[1])]
+            yield from (self[card] for card, _ in texts)
+
+    def _as_stored(self, word: str) -> re.Pattern[str]:
+        """JSON may escape all but ASCII. A card names its speaker, but not by the label that people know."""
+        spellings = {word, *(json.dumps(each)[1:-1].lower() for each in (word, word.capitalize()))}
+        speakers = (name.lower() for name, speaker in self._catalog.speakers.items() if word in speaker.label.lower())
+        spellings.update(name for name in speakers if word not in name)
+        return re.compile("|".join(map(re.escape, spellings)))
 
     def share_cards(self, older: Story) -> None:
         assert isinstance(older, TarinoiStory)

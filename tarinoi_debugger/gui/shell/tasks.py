@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from queue import SimpleQueue
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QProgressDialog
@@ -30,6 +30,7 @@ class Task(QObject):
 
     At most one of `succeeded(result)` and `failed(exception)` is sent, and neither after `cancel`; `finished` always
     comes last. The thread never touches a Qt object, so the owner may be destroyed at any time: that cancels the work.
+    The others stand aside for an `urgent` one, which must be brief and wait for none of them.
     """
 
     progressed = Signal(str, object, object)  # Not `int`: a count of bytes can overflow 32 bits.
@@ -43,13 +44,15 @@ class Task(QObject):
         owner: QObject,
         then: Callable[[_Result], object] | None = None,
         failed: Callable[[Exception], object] | None = None,
+        *,
+        urgent: bool = False,
     ) -> None:
         super().__init__(owner)
         for signal, slot in ((self.succeeded, then), (self.failed, failed)):
             if slot:
                 signal.connect(slot)
         self.running = True
-        self._job = job = _Job(work)
+        self._job = job = _Job(work, urgent)
         self.destroyed.connect(lambda: job.cancelled.set())
         self._timer = QTimer(self, interval=_POLL_MILLISECONDS)
         self._timer.timeout.connect(self._poll)
@@ -95,8 +98,12 @@ class Task(QObject):
 class _Job:
     """All that the two threads share."""
 
-    def __init__(self, work: Callable[[Progress], object]) -> None:
+    _urgent: ClassVar[set["_Job"]] = set()
+
+    def __init__(self, work: Callable[[Progress], object], urgent: bool) -> None:
         self._work = work
+        if urgent:
+            self._urgent.add(self)
         self.cancelled = threading.Event()
         self.polled = time.monotonic()
         self.progress: tuple[str, int, int] | None = None
@@ -109,15 +116,24 @@ class _Job:
             pass
         except Exception as error:
             self.outcome.put((None, error))
+        finally:
+            self._urgent.discard(self)
 
     def _report(self, doing: str = "", done: int = 0, total: int = 0) -> None:
-        # Python runs one thread at a time, so stand aside while the window's is too busy to poll.
-        # Past a second it may be waiting for this very work.
-        while _LATE_SECONDS < time.monotonic() - self.polled < _STUCK_SECONDS and not self.cancelled.is_set():
+        while self._is_in_the_way() and not self.cancelled.is_set():
             time.sleep(_LATE_SECONDS / 4)
         if self.cancelled.is_set():
             raise Cancelled
         self.progress = doing, done, total
+
+    def _is_in_the_way(self) -> bool:
+        """Python runs one thread at a time, so work stands aside while the window's is too busy to poll.
+
+        Past a second, the window may be waiting for this very work.
+        """
+        if self._urgent and self not in self._urgent:
+            return True
+        return _LATE_SECONDS < time.monotonic() - self.polled < _STUCK_SECONDS
 
 
 def show_progress(bar: QProgressBar | QProgressDialog, done: int, total: int) -> None:

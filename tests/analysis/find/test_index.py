@@ -1,6 +1,6 @@
 import pytest
 
-from tarinoi_debugger.analysis.find.index import FindIndex, matched_spans, words
+from tarinoi_debugger.analysis.find.index import FindIndex, first_matches, matched_spans, words
 from tests.builders import card, function, npc, player, start, story, variable
 
 PAY = "Fn.tarinoi.NumberAtLeast(Var.v.coins, 5)"
@@ -109,3 +109,14 @@ def test_progress_cancels_by_raising():
 
     with pytest.raises(TimeoutError, match="2"):
         FindIndex(story(npc("a"), npc("b")), cancel)
+
+
+@pytest.mark.parametrize("query", ["red coat", "Café", "川を渡る", "-xy_9", "earn", "v.typo", "keeper: river"])
+def test_the_first_matches_of_a_small_project_are_all_there_are(index, query):
+    first = {group.heading: set(group.keys) for group in first_matches(index.story, query)}
+    assert first and first == {heading: set(keys) for heading, keys in found(index, query).items()}
+
+
+def test_the_first_matches_never_call_a_variable_unused(index):
+    (variables,) = first_matches(index.story, "unused")
+    assert variables.describe("v.unused").detail == "uses not counted yet"

@@ -7,7 +7,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 from shiboken6 import isValid
 
-from tarinoi_debugger.analysis.find.index import FindIndex, Hit, words
+from tarinoi_debugger.analysis.find.index import FindIndex, Group, Hit, first_matches, words
 from tarinoi_debugger.gui.features.find.results import FindResults
 from tarinoi_debugger.gui.shell.actions import with_native_keys
 from tarinoi_debugger.gui.shell.keys import ENTER, keeps_key
@@ -23,10 +23,15 @@ _INVITATION = (
     "Pick a variable or function to see where it is read, written or called."
 )
 _KEYS = "↑ ↓ move  ·  Enter shows  ·  Esc closes"
+_READING = "Reading the project"
+_PARTIAL = "These are only the first matches. Still reading the project"
+_MOST_CARDS_AWAITED = 2000
 
 
 class FindBox(QLineEdit):
     """The index is built in the background, on `prepare` or when Find is first used on a story.
+
+    Until a large project has one, each query gets its first matches.
 
     `left`: Find is done with the keyboard, and has nothing to give it back to.
     """
@@ -39,6 +44,7 @@ class FindBox(QLineEdit):
         self.results = FindResults(self)
         self._index: FindIndex | None = None
         self._task: Task | None = None
+        self._glance: Task | None = None
         self._came_from: QWidget | None = None
         self._searched: str | None = None
         self._is_interrupted = False
@@ -82,16 +88,24 @@ class FindBox(QLineEdit):
         self.results.raise_()
 
     def _search(self) -> None:
-        query = self.text()
+        query, story = self.text(), self.workspace.story
+        self._cancel_glance()
         if not words(query):
             self.results.present(_INVITATION)
         elif self._index is None:
-            self.results.present("Reading the project…")
+            self.results.present(f"{_READING}…")
+            if story.card_count > _MOST_CARDS_AWAITED:
+                self._glance = Task(partial(first_matches, story, query), self, self._show_first, urgent=True)
         elif groups := self._index.search(query):
             self.results.present(_KEYS, groups, words(query))
         else:
             self.results.present(f"Nothing in this project matches “{shorten(query)}”.")
         self._searched = query
+
+    def _show_first(self, groups: list[Group]) -> None:
+        if groups:
+            self.results.present(f"{_PARTIAL}…", groups, words(self.text()), is_partial=True)
+            self._place()
 
     def _place(self) -> None:
         window = self.window()
@@ -102,21 +116,32 @@ class FindBox(QLineEdit):
 
     def _show_progress(self, _label: str, done: int, total: int) -> None:
         if words(self.text()):
-            self.results.note.setText(f"Reading the project: {done:,} of {total:,} cards. Esc cancels.")
+            doing = _PARTIAL if self.results.list.count() else _READING
+            self.results.note.setText(f"{doing}: {done:,} of {total:,} cards. Esc cancels.")
 
     def _show_failure(self, error: Exception) -> None:
+        self._cancel_glance()
         self._task = self._searched = None
         self.results.present(f"The project cannot be searched: {error}")
 
     def _use_index(self, index: FindIndex) -> None:
         self._index, self._task, self._searched = index, None, None
+        self._cancel_glance()
         if self.results.isVisible():
+            picked = self.results.picked
             self._open()
+            self.results.return_to(picked)
+
+    def _cancel_glance(self) -> None:
+        if self._glance:
+            self._glance.cancel()
+            self._glance = None
 
     def _cancel_indexing(self) -> None:
+        self._cancel_glance()
         if self._task:
             self._task.cancel()
-            self._task = None
+            self._task = self._searched = None
 
     def _forget_story(self) -> None:
         if self._index is None or self._index.story is not self.workspace.story:

@@ -49,6 +49,7 @@ class FindResults(QFrame):
         super().__init__(parent)
         self._groups: Sequence[Group] = ()
         self._shown: list[int] = []
+        self._is_partial = False
         self.list = named(QListWidget(), "Find results")
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -64,8 +65,10 @@ class FindResults(QFrame):
         stacked((self.list, 1), self.note, on=self, margins=(4, 4, 4, 0), spacing=0)
         self.hide()
 
-    def present(self, note: str, groups: Sequence[Group] = (), wanted: Sequence[str] = ()) -> None:
-        self._groups, self._painter.wanted = groups, wanted
+    def present(
+        self, note: str, groups: Sequence[Group] = (), wanted: Sequence[str] = (), *, is_partial: bool = False
+    ) -> None:
+        self._groups, self._painter.wanted, self._is_partial = groups, wanted, is_partial
         # Only the last group starts long, so that the others don't push it out of sight.
         self._shown = [_PAGE if group is groups[-1] else _NAMES_AT_FIRST for group in groups]
         self.note.setText(note)
@@ -77,7 +80,7 @@ class FindResults(QFrame):
     def _fill(self) -> None:
         self.list.clear()
         for number, (group, shown) in enumerate(zip(self._groups, self._shown, strict=True)):
-            self.list.addItem(_Row(f"{group.heading} ({len(group.keys):,})"))
+            self.list.addItem(_Row(f"{group.heading} ({len(group.keys):,}{' so far' * self._is_partial})"))
             for hit in map(group.describe, group.keys[:shown]):
                 self.list.addItem(_Row(f"{shorten(hit.title, 200)}\n{shorten(hit.detail, 200)}", hit))
             if len(group.keys) > shown:
@@ -94,6 +97,19 @@ class FindResults(QFrame):
             self.list.setCurrentRow(choices[position])
             if position == 0:
                 self.list.scrollToTop()
+
+    @property
+    def picked(self) -> Hit | None:
+        """The hit that the user has moved the cursor to."""
+        row = self.list.currentItem()
+        return row.hit if isinstance(row, _Row) and self.list.currentRow() > 1 else None
+
+    def return_to(self, hit: Hit | None) -> None:
+        """Put the cursor on this hit, if it is listed."""
+        for row in map(self.list.item, range(self.list.count())):
+            if hit and isinstance(row, _Row) and row.hit and (row.hit.kind, row.hit.key) == (hit.kind, hit.key):
+                self.list.setCurrentItem(row)
+                return
 
     def choose_current(self) -> None:
         if isinstance(row := self.list.currentItem(), _Row):

@@ -1,3 +1,5 @@
+from threading import Event
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShortcut
@@ -120,3 +122,23 @@ def test_a_new_story_is_searched_anew(qtbot, box):
     box.workspace.use(Session(story(npc("new", text="Another cafe")), EMPTY_WORLD))
     assert box.results.isVisible()
     qtbot.waitUntil(lambda: rows(box) == ["Cards (1)", "Another cafe"])
+
+
+def test_a_large_project_gives_first_matches_that_say_so_and_the_rest_keep_the_cursor(qtbot, box, monkeypatch):
+    large, may_finish = story(*(npc(f"n{number:04}", text=f"Goat {number}") for number in range(2100))), Event()
+
+    def slow_cards(cards=large.cards):
+        may_finish.wait(10)
+        return cards()
+
+    monkeypatch.setattr(large, "cards", slow_cards)
+    box.workspace.use(Session(large, EMPTY_WORLD))
+    search(qtbot, box, "goat")
+    assert rows(box)[:2] == ["Cards (50 so far)", "Goat 0"]
+    assert box.results.note.text().startswith("These are only the first matches.")
+    qtbot.keyClick(box, Key.Key_Down)
+    may_finish.set()
+    qtbot.waitUntil(lambda: rows(box)[0] == "Cards (2,100)")
+    assert "first" not in box.results.note.text()
+    qtbot.keyClick(box, Key.Key_Return)
+    assert box.workspace.selected == "n0001"
