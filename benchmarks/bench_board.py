@@ -1,8 +1,10 @@
 """Panning, zooming and hit-testing on a board of 50,000 cards against one of 500."""
 
 import random
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import mean, quantiles
 
@@ -30,7 +32,7 @@ Costs = dict[str, list[float]]
 
 def main(_: Path) -> Iterator[Figure]:
     create_application(offscreen=True, on_failure=print)
-    small, large = _measure(SMALL), _measure(LARGE)
+    small, large = _measure(SMALL, LARGE)
     for name, costs in large.items():
         yield ratio(name, mean(costs), mean(small[name]), bound=2)
         slow, worst = quantiles(costs, n=20)[-1] * 1000, max(costs) * 1000
@@ -39,17 +41,23 @@ def main(_: Path) -> Iterator[Figure]:
     yield Figure("A frame with coverage, 500 cards", _frame_with_coverage() * 1000, "ms", _TWO_FRAMES)
 
 
-def _measure(cards: int) -> Costs:
-    view, costs = show_whole(board_of(cards)), {}
-    view.workspace.do(Start(f"hub{cards // 20}"))
+def _measure(*sizes: int) -> list[Costs]:
+    """The boards take turns at each frame of a pan, so that other work on the machine slows them alike."""
+    boards: list[tuple[BoardView, Costs]] = [(show_whole(board_of(cards)), defaultdict(list)) for cards in sizes]
+    for (view, _), cards in zip(boards, sizes, strict=True):
+        view.workspace.do(Start(f"hub{cards // 20}"))
     for zoom in _ZOOMS:
-        _look(view, zoom)
-        name = f"at {zoom:.0%}" if zoom else "with the whole board in view"
-        costs[f"Pan {name}"] = [frame(partial(view.pan, QPointF(step, step / 2))) for step in to_and_fro(60, 20)]
-        costs.setdefault("Hit test", []).extend(_hit_tests(view))
-    costs.update(_zoom(view))
-    view.close()
-    return costs
+        name = f"Pan at {zoom:.0%}" if zoom else "Pan with the whole board in view"
+        for view, _ in boards:
+            _look(view, zoom)
+        for step, (view, costs) in product(to_and_fro(60, 20), boards):
+            costs[name].append(frame(partial(view.pan, QPointF(step, step / 2))))
+        for view, costs in boards:
+            costs["Hit test"] += _hit_tests(view)
+    for view, costs in boards:
+        costs.update(_zoom(view))
+        view.close()
+    return [costs for _, costs in boards]
 
 
 def _look(view: BoardView, zoom: float | None) -> None:

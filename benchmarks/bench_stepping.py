@@ -1,8 +1,15 @@
-"""A step with Why and every panel updated, at 120,000 cards and 11,000 variables against the sample."""
+"""A step with Why and every panel updated, against the first release, and at 120,000 cards against the sample."""
 
+import io
+import json
+import os
 import random
+import subprocess
+import sys
+import tarfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from statistics import mean
@@ -27,20 +34,77 @@ from tarinoi_debugger.story.runner import State
 _STEPS = 100
 _STARTS = 12
 _ROUTE = 10_000
+_TODAY = Path(__file__).parents[1]
+_FIRST_RELEASE = "76bc415"
+# Each version runs its own copy of this module, which makes the same moves.
+_MEASURE_IN_TURNS = """
+import itertools, json, os, pathlib, sys
+from benchmarks import bench_stepping as bench
+moves, cost = itertools.count(), bench._cost
+def cost_in_turn(move):
+    if next(moves) % 10 == 0:
+        print(flush=True)
+        input()
+    return cost(move)
+bench._cost = cost_in_turn
+bench.create_application(offscreen=True, on_failure=print)
+bench.qInstallMessageHandler(lambda *_: None)
+print(json.dumps(dict(bench.measure(bench.open_window(pathlib.Path(sys.argv[1]))))), flush=True)
+os._exit(0)
+"""
+
+Costs = dict[str, float]
 
 
 def main(scratch: Path) -> Iterator[Figure]:
     large = write_project(scratch / "game.ndjson", cards=120_000).path
+    runs = [(version, source) for version in (_TODAY, _unpack_release(scratch)) for source in (SAMPLE, large)]
+    small_now, large_now, small_then, large_then = measure_in_turns(runs, scratch)
+    for name in small_now:
+        is_step = name.startswith("Step")
+        yield ratio(name, small_now[name], small_then[name], bound=0.5 if is_step else None)
+        yield ratio("  at 120,000 cards", large_now[name], large_then[name], bound=0.5 if is_step else None)
+        yield ratio("  there, against the sample", large_now[name], small_now[name], bound=1.25 if is_step else None)
     create_application(offscreen=True, on_failure=print)
     qInstallMessageHandler(lambda *_: None)  # Offscreen, Qt remarks on each resize.
-    window = open_window(SAMPLE)
-    baselines = dict(measure(window))
-    window.close()
     window = open_window(large)
-    for name, cost in measure(window):
-        yield ratio(name, cost, baselines[name], bound=1.5 if name.startswith("Step") else None)
     yield _long_route(window.workspace)
     window.close()
+
+
+def _unpack_release(scratch: Path) -> Path:
+    archive = subprocess.run(["git", "archive", _FIRST_RELEASE], cwd=_TODAY, stdout=subprocess.PIPE, check=True)
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(scratch / _FIRST_RELEASE, filter="data")
+    return scratch / _FIRST_RELEASE
+
+
+def measure_in_turns(runs: list[tuple[Path, Path]], scratch: Path) -> list[Costs]:
+    """A process for each checkout and project. They take turns of ten moves, so the machine slows them alike."""
+    costs: dict[int, Costs] = {}
+    with ExitStack() as stack:
+        windows = [stack.enter_context(_start(*run, scratch / f"home{number}")) for number, run in enumerate(runs)]
+        said = [_hear(window) for window in windows]
+        while len(costs) < len(runs):
+            for number, window in enumerate(windows):
+                if said[number]:
+                    costs[number] = json.loads(said[number])
+                else:
+                    print(file=window.stdin, flush=True)
+                    said[number] = _hear(window)
+    return [costs[number] for number in range(len(runs))]
+
+
+def _start(checkout: Path, source: Path, home: Path) -> subprocess.Popen[str]:
+    environment = os.environ | {"PYTHONPATH": str(checkout), "TARINOI_DEBUGGER_HOME": str(home)}
+    command, pipe = [sys.executable, "-c", _MEASURE_IN_TURNS, str(source)], subprocess.PIPE
+    return subprocess.Popen(command, cwd=checkout, env=environment, stdin=pipe, stdout=pipe, text=True)
+
+
+def _hear(window: subprocess.Popen[str]) -> str:
+    if not (window.stdout and (line := window.stdout.readline())):
+        raise RuntimeError("A window stopped before it was measured.")
+    return line.strip()
 
 
 def open_window(source: Path) -> MainWindow:

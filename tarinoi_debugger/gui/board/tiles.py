@@ -29,7 +29,8 @@ class Tiles:
 
     def __init__(self, scene: Drawing) -> None:
         self._scene = scene
-        self._tiles: OrderedDict[TileKey, QPixmap] = OrderedDict()
+        # Following play, the zoom goes to and fro between a hub and its lines.
+        self._tiles: OrderedDict[tuple[float, TileKey], QPixmap] = OrderedDict()
         self._zoom = 0.0
         self._look: tuple[float, int] | None = None
         self._last_sharp: tuple[float, dict[TileKey, QPixmap]] = 1, {}
@@ -38,10 +39,10 @@ class Tiles:
     def paint(self, painter: QPainter, camera: Camera, ratio: float, *, sharpen: bool) -> None:
         """A rough view gains a few tiles each time that `sharpen` allows, until it has them all."""
         look = ratio, colors().canvas.rgb()
-        if (camera.zoom, look) != (self._zoom, self._look):
-            self.rough &= look == self._look
-            self._zoom, self._look = camera.zoom, look
+        if look != self._look:
+            self.rough, self._look = False, look
             self._tiles.clear()
+        self._zoom = zoom = camera.zoom
         left, top = round(camera.offset.x() * ratio), round(camera.offset.y() * ratio)
         columns = range(left // TILE, ceil((left + camera.size.width() * ratio) / TILE))
         rows = range(top // TILE, ceil((top + camera.size.height() * ratio) / TILE))
@@ -50,22 +51,25 @@ class Tiles:
             self._render_all(columns, rows, ratio)
         elif sharpen:
             self._render_some(columns, rows, ratio)
-        shown = {place: self._tiles[place] for place in places if place in self._tiles}
+        shown = {place: self._tiles[zoom, place] for place in places if not self._lacks(place)}
         self.rough = len(shown) < len(places)
         if self.rough:
             self._paint_stand_in(painter, camera, ratio)
         else:
             self._last_sharp = camera.zoom, shown
         for (column, row), tile in shown.items():
-            self._tiles.move_to_end((column, row))
+            self._tiles.move_to_end((zoom, (column, row)))
             painter.drawPixmap(QPointF(column * TILE - left, row * TILE - top) / ratio, tile)
         while len(self._tiles) > _SCREENS_KEPT * len(places):
             self._tiles.popitem(last=False)
 
+    def _lacks(self, place: TileKey) -> bool:
+        return (self._zoom, place) not in self._tiles
+
     def _render_all(self, columns: range, rows: range, ratio: float) -> None:
-        missing = [place for place in product(columns, rows) if place not in self._tiles]
+        missing = [place for place in product(columns, rows) if self._lacks(place)]
         # Tiles are painted in blocks, since a card that lies across several is then drawn once.
-        whole = {column for column in columns if all((column, row) not in self._tiles for row in rows)}
+        whole = {column for column in columns if all(self._lacks((column, row)) for row in rows)}
         for block in ([p for p in missing if p[0] in whole], [p for p in missing if p[0] not in whole]):
             if block:
                 self._render(block, self._zoom, ratio)
@@ -74,7 +78,7 @@ class Tiles:
         """A column at a time, from the middle outward."""
         deadline = perf_counter() + _SHARPENING_SECONDS
         for column in sorted(columns, key=lambda column: abs(2 * column - columns[0] - columns[-1])):
-            if block := [(column, row) for row in rows if (column, row) not in self._tiles]:
+            if block := [(column, row) for row in rows if self._lacks((column, row))]:
                 self._render(block, self._zoom, ratio)
                 if perf_counter() > deadline:
                     return
@@ -112,7 +116,7 @@ class Tiles:
                 _paint_dots(painter, area, ratio)
             self._scene.paint(painter, area, zoom)
         for column, row in places:
-            tile = self._tiles[column, row] = sheet.copy(column * TILE - left, row * TILE - top, TILE, TILE)
+            tile = self._tiles[zoom, (column, row)] = sheet.copy(column * TILE - left, row * TILE - top, TILE, TILE)
             tile.setDevicePixelRatio(ratio)
 
 

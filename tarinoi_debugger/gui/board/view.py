@@ -25,7 +25,7 @@ from tarinoi_debugger.story.graph import DECORATIONS, Card, Wire
 from tarinoi_debugger.story.phrases import card_title, shorten
 
 Mark = Callable[[QPainter, Card, QRectF], None]
-"""Paints on one card, given its rectangle in the painter's units."""
+"""Paints on one card, given its rectangle in the painter's units. The painter is restored only after the last card."""
 Ground = Callable[[QPainter, QRectF, float], None]
 """Paints over the board and beneath play, given the area in view and the zoom."""
 
@@ -301,12 +301,12 @@ class BoardView(Canvas[Scene]):
         if self._selected is not None:
             outline(painter, scene, self._selected, stroke(colors().text, 1.5, zoom), 5)
         if self.marks and scene.shows_cards(zoom):
-            for number in scene.layout.cards_in(box_of(area, 20)).tolist():
-                card, rect = scene.layout.cards[number], scene.rect(number)
-                for mark in self.marks:
-                    painter.save()
+            in_view = scene.cards_in(area.adjusted(-20, -20, 20, 20))
+            for mark in self.marks:
+                painter.save()
+                for card, rect in in_view:
                     mark(painter, card, rect)
-                    painter.restore()
+                painter.restore()
 
     def _paint_words(self, painter: QPainter) -> None:
         centred, metrics = Qt.AlignmentFlag.AlignCenter, self.fontMetrics()

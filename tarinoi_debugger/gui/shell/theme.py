@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
+from functools import lru_cache
 from unicodedata import bidirectional
 
 from PySide6.QtCore import Qt
@@ -64,11 +65,12 @@ _LIGHT_AND_DARK = {
     "warning": ("#946200", "#f0b452"),
 }
 LIGHT, DARK = (Colors(**{name: QColor(pair[side]) for name, pair in _LIGHT_AND_DARK.items()}) for side in (0, 1))
+_in_use = LIGHT
 
 
 def colors() -> Colors:
     """The set that goes with the application's palette. Ask at each paint, since it changes with the theme."""
-    return DARK if QGuiApplication.palette().window().color().lightness() < 128 else LIGHT
+    return _in_use
 
 
 def faded(color: QColor, opacity: float) -> QColor:
@@ -77,8 +79,13 @@ def faded(color: QColor, opacity: float) -> QColor:
 
 def mix(base: QColor, other: QColor, share: float) -> QColor:
     """`base` with a share of `other` stirred in."""
-    pairs = (base.red(), other.red()), (base.green(), other.green()), (base.blue(), other.blue())
-    return QColor(*(round(a + (b - a) * share) for a, b in pairs))
+    return QColor(_mixed(base.rgb(), other.rgb(), share))
+
+
+@lru_cache(maxsize=1024)
+def _mixed(base: int, other: int, share: float) -> int:
+    pairs = zip(base.to_bytes(4), other.to_bytes(4), strict=True)
+    return int.from_bytes(round(a + (b - a) * share) for a, b in pairs)
 
 
 def verdict_color(verdict: Verdict) -> QColor:
@@ -137,6 +144,7 @@ def isolate_quotes(sentence: str) -> str:
 
 def apply_theme(app: QApplication, mode: str) -> None:
     """`mode` is one of `MODES`. Widgets learn of a change by `QEvent.PaletteChange` and `QEvent.StyleChange`."""
+    global _in_use
     hints = app.styleHints()
     if app.property("theme_mode") is None:
         app.setStyle("Fusion")
@@ -145,9 +153,9 @@ def apply_theme(app: QApplication, mode: str) -> None:
     dark = hints.colorScheme() == Qt.ColorScheme.Dark if mode == "system" else mode == "dark"
     if app.property("theme_dark") != dark:
         app.setProperty("theme_dark", dark)
-        chosen = DARK if dark else LIGHT
-        app.setPalette(_palette(chosen))
-        app.setStyleSheet(_STYLE_SHEET % _style_values(chosen))
+        _in_use = DARK if dark else LIGHT
+        app.setPalette(_palette(_in_use))
+        app.setStyleSheet(_STYLE_SHEET % _style_values(_in_use))
 
 
 @contextmanager

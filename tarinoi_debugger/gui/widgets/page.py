@@ -36,10 +36,18 @@ class PageControl(QAbstractButton):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.deed: Deed | None = None
+        self._tip = ""
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.clicked.connect(self._act)
+
+    def stand_for(self, name: str, deed: Deed, tip: str) -> None:
+        self.deed = deed
+        self.setAccessibleName(name)
+        if tip != self._tip:
+            self._tip = tip
+            self.setToolTip(plain_tooltip(tip))
 
     def _act(self) -> None:
         if self.deed:
@@ -62,7 +70,7 @@ class PageControl(QAbstractButton):
 
     def event(self, event: QEvent) -> bool:
         # The window has shortcuts for these keys, but a control in focus comes first.
-        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event.key() in PRESSING:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and event.key() in PRESSING:
             event.setAccepted(not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier)
             return True
         return super().event(event)
@@ -95,6 +103,8 @@ class Page(QAbstractScrollArea):
         self._controls: dict[int, PageControl] = {}
         self._spare: list[PageControl] = []
         self._anchor: tuple[int, int] | None = None
+        self._arranged_for: object = None
+        self._arranging = False
 
     def text(self) -> str:
         """Everything on the page, a row to a line."""
@@ -104,14 +114,16 @@ class Page(QAbstractScrollArea):
         """The last control whose name holds these words, scrolled into view."""
         return self._bring_up(max(index for index, spot in enumerate(self._spots) if words in spot.name))
 
-    def show_rows(self, rows: Sequence[Row], keep_in_view: tuple[int, int] | None = None) -> None:
+    def show_rows(
+        self, rows: Sequence[Row], keep_in_view: tuple[int, int] | None = None, *, from_top: bool = False
+    ) -> None:
         """`keep_in_view` is the first and last index of the rows that matter. If they do not fit, the first wins."""
         focused = self._focused()
         deed = None if focused is None else self._spots[focused].deed
         if focused is not None:
             self.setFocus()
         self._rows, self._anchor = rows, keep_in_view
-        self._arrange()
+        self._arrange(from_top=from_top)
         self.setAccessibleDescription(self.text())
         again = next((index for index, spot in enumerate(self._spots) if spot.deed == deed), None) if deed else None
         if again is not None and again in self._controls:
@@ -120,7 +132,7 @@ class Page(QAbstractScrollArea):
     def scroll_to_top(self) -> None:
         self.verticalScrollBar().setValue(0)
 
-    def _arrange(self) -> None:
+    def _arrange(self, *, from_top: bool = False) -> None:
         # Room is always left for the scroll bar, so that its coming and going never wraps the text again.
         bar = self.verticalScrollBar()
         width = self.width() - MARGIN - max(MARGIN, bar.sizeHint().width() + 1)
@@ -157,15 +169,19 @@ class Page(QAbstractScrollArea):
                 self._boxes.append((QRect(MARGIN, top, width, y - top), tint))
         for row in list(self._shapes)[: -len(self._rows) - _SPARE_SHAPES]:
             del self._shapes[row]
-        anchor, view = self._anchor, self.viewport().height()
+        view = self.viewport().height()
+        self._arranged_for = self.width(), view, font
         head = self._placed[0][0] + self._placed[0][1].height if self._headed and self._placed else 0
         self._head = head if head < view / 3 else 0
+        scrolled = 0 if from_top else bar.value()
+        if self._anchor and self._placed:
+            (first, _), (final, shape) = (self._placed[index] for index in self._anchor)
+            scrolled = min(max(scrolled, final + shape.height + 2 * MARGIN - view), first - MARGIN - self._head)
+        self._arranging = True
         bar.setRange(0, max(0, y + MARGIN - view))
         bar.setPageStep(view - self._head)
-        if anchor and self._placed:
-            (first, _), (final, shape) = (self._placed[index] for index in anchor)
-            bar.setValue(min(max(bar.value(), final + shape.height + 2 * MARGIN - view), first - MARGIN - self._head))
-        self._anchor = anchor  # Only the user's own scrolling lets go of it.
+        bar.setValue(scrolled)
+        self._arranging = False
         self._place_controls()
         self.arranged.emit(y + MARGIN)
 
@@ -188,9 +204,7 @@ class Page(QAbstractScrollArea):
             control = self._controls[index] = found.get(index) or (pool.pop() if pool else PageControl(self.viewport()))
             if index not in found:  # A link must lie over its row, whatever each control was before.
                 (control.raise_ if is_link else control.lower)()
-            control.deed = deed
-            control.setAccessibleName(name)
-            control.setToolTip(plain_tooltip(tip))
+            control.stand_for(name, deed, tip)
             if not self._stays(rect):
                 rect = rect.translated(0, -scrolled)
                 rect.setTop(max(rect.top(), self._head))
@@ -215,11 +229,13 @@ class Page(QAbstractScrollArea):
         return self._controls[index]
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
-        self._anchor = None
-        self._place_controls()
+        if not self._arranging:  # Only the user's own scrolling lets go of the rows that matter.
+            self._anchor = None
+            self._place_controls()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._arrange()
+        if self._arranged_for != (self.width(), self.viewport().height(), self.font()):
+            self._arrange()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         if self._controls and event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):

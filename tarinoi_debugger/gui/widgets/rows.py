@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Hashable
 from enum import Enum, auto
+from functools import cache, lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QTextCharFormat, QTextLayout, QTextOption
 
@@ -67,7 +69,7 @@ class Lead(Enum):
     AVATAR = auto()
 
 
-class Row(Struct, frozen=True, kw_only=True):
+class Row(Struct, frozen=True, kw_only=True, cache_hash=True):
     """`heading` stands above the text and `aside` to its right. `space` is left free above the row.
 
     Neighbours with the same `tint` share one box. `authored` text runs in its own direction, and ours left to right.
@@ -215,26 +217,19 @@ class _Text:
         # A link is kept on one line, so that it has one rectangle to click.
         pieces = [run.text.replace(" ", "\u00a0") if run.link else run.text.replace("\n", "\u2028") for run in runs]
         pieces = pieces if authored else [isolate_quotes(piece) for piece in pieces]
-        self.layout = QTextLayout("".join(pieces), _font(runs[0], font) if len(runs) == 1 else font)
+        styles = [_style(run, font) for run in runs]
+        self.layout = QTextLayout("".join(pieces), styles[0].font() if len(runs) == 1 else font)
         self._links: list[tuple[int, int, str, Deed]] = []
         formats, start = [], 0
-        for run, piece in zip(runs, pieces, strict=True):
-            span, style = QTextLayout.FormatRange(), QTextCharFormat()
-            style.setFont(_font(run, font))
-            style.setForeground(QColor(run.color))
-            if run.shaded:
-                style.setBackground(faded(colors().warning, 0.2))
+        for run, piece, style in zip(runs, pieces, styles, strict=True):
+            span = QTextLayout.FormatRange()
             span.start, span.length, span.format = start, qt_length(piece), style
             formats.append(span)
             if run.link:
                 self._links.append((start, start + span.length, run.text, run.link))
             start += span.length
         backward = authored and runs_right_to_left(self.layout.text())
-        side = Qt.AlignmentFlag.AlignRight if right or backward else Qt.AlignmentFlag.AlignLeft
-        option = QTextOption(side | Qt.AlignmentFlag.AlignAbsolute)
-        option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-        option.setTextDirection(Qt.LayoutDirection.RightToLeft if backward else Qt.LayoutDirection.LeftToRight)
-        self.layout.setTextOption(option)
+        self.layout.setTextOption(_wrapping(right=right or backward, backward=backward))
         self.layout.setFormats(formats)
         self.layout.setCacheEnabled(True)
         self.layout.beginLayout()
@@ -255,6 +250,29 @@ class _Text:
                 area = QRectF(left, line.y(), right - left, line.height()).adjusted(-4, -1, 4, 2)
                 found.append((area.toRect(), text, deed))
         return found
+
+
+@cache
+def _wrapping(*, right: bool, backward: bool) -> QTextOption:
+    side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
+    option = QTextOption(side | Qt.AlignmentFlag.AlignAbsolute)
+    option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+    option.setTextDirection(Qt.LayoutDirection.RightToLeft if backward else Qt.LayoutDirection.LeftToRight)
+    return option
+
+
+def _style(run: TextSpan, base: QFont) -> QTextCharFormat:
+    return _style_of(replace(run, text="", link=None), base, colors().warning.rgb())
+
+
+@lru_cache(maxsize=256)
+def _style_of(run: TextSpan, base: QFont, shade: int) -> QTextCharFormat:
+    style = QTextCharFormat()
+    style.setFont(_font(run, base))
+    style.setForeground(QColor(run.color))
+    if run.shaded:
+        style.setBackground(faded(QColor(shade), 0.2))
+    return style
 
 
 def _font(run: TextSpan, base: QFont) -> QFont:

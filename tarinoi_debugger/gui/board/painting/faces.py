@@ -231,14 +231,25 @@ def _pin(painter: QPainter, row: QRectF, color: QColor) -> None:
 def _write(
     painter: QPainter, row: QRectF, text: str, font: QFont, color: QColor, align: Qt.AlignmentFlag = _LEFT
 ) -> None:
-    option = QTextOption(align | Qt.AlignmentFlag.AlignVCenter)
+    painter.setPen(color)
+    _line(text[:400], font, row.width(), align).draw(painter, row.topLeft())
+
+
+@lru_cache(maxsize=1024)
+def _line(text: str, font: QFont, width: float, align: Qt.AlignmentFlag) -> QTextLayout:
+    """Shaping costs more than drawing, and holds at every zoom."""
+    fitted = QFontMetricsF(font).elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, width + 1)
+    layout, option = QTextLayout(fitted, font), QTextOption(align)
     option.setWrapMode(QTextOption.WrapMode.NoWrap)
     option.setTextDirection(Qt.LayoutDirection.LayoutDirectionAuto)
-    painter.setFont(font)
-    painter.setPen(color)
-    text = QFontMetricsF(font).elidedText(" ".join(text[:400].split()), Qt.TextElideMode.ElideRight, row.width() + 1)
-    # The row is grown because Qt clips to it, and some scripts are taller than Latin.
-    painter.drawText(row.adjusted(0, -6, 0, 6), text, option)
+    layout.setTextOption(option)
+    layout.setCacheEnabled(True)
+    layout.beginLayout()
+    line = layout.createLine()
+    line.setLineWidth(width)
+    line.setPosition(QPointF(0, (ROW - line.height()) / 2))
+    layout.endLayout()
+    return layout
 
 
 def _write_last(painter: QPainter, row: QRectF, text: str, font: QFont, color: QColor) -> None:

@@ -12,6 +12,7 @@ from tarinoi_debugger.gui.board.geometry.shapes import WIDTH
 from tarinoi_debugger.gui.board.painting.faces import WORDS_ZOOM, Faces, Fonts
 from tarinoi_debugger.gui.board.painting.wires import Wires, wire_color
 from tarinoi_debugger.gui.shell.theme import colors, mix
+from tarinoi_debugger.story.graph import Card
 
 _BLOCKS_ZOOM, _SPECKS_ZOOM = 0.3, 0.1
 _SMALL_BOARD = 500
@@ -45,6 +46,11 @@ class Scene:
 
     def rect(self, card: int) -> QRectF:
         return rect_of(self.layout.boxes[card].tolist())
+
+    def cards_in(self, area: QRectF) -> list[tuple[Card, QRectF]]:
+        numbers = self.layout.cards_in(box_of(area))
+        boxes = zip(numbers.tolist(), self.layout.boxes[numbers].tolist(), strict=True)
+        return [(self.layout.cards[number], rect_of(box)) for number, box in boxes]
 
     def shows_cards(self, zoom: float) -> bool:
         """Whether cards are drawn one by one at this zoom, and not as a crowd."""

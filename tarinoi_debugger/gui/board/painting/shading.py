@@ -73,9 +73,10 @@ class Shading:
         kind = played, round(rect.width()), round(rect.height()), corner_radius(card, rect)
         if kind not in self._stamps:
             self._stamps[kind] = self._stamp(*kind)
-        corner = painter.transform().map(rect.topLeft())
+        transform = painter.transform()
         painter.resetTransform()
-        painter.drawPixmap(corner, self._stamps[kind])
+        painter.drawPixmap(transform.map(rect.topLeft()), self._stamps[kind])
+        painter.setTransform(transform)
 
     def _stamp(self, played: bool, width: int, height: int, radius: float) -> QPixmap:
         """Cards come in few sizes, and copying a mark costs far less than painting it."""

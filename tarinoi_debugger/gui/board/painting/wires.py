@@ -32,6 +32,7 @@ class Wires:
     def __init__(self, layout: Layout, fonts: Fonts) -> None:
         self._layout, self._fonts = layout, fonts
         self._paths: dict[int, QPainterPath] = {}
+        self._label_points: dict[int, QPointF] = {}
 
     def path(self, link: int) -> QPainterPath:
         if link not in self._paths:
@@ -55,6 +56,11 @@ class Wires:
 
     def label_point(self, link: int) -> QPointF:
         """Where a verdict goes: near the card it is about, where the wires of a fan have parted."""
+        if link not in self._label_points:
+            self._label_points[link] = self._find_label_point(link)
+        return self._label_points[link]
+
+    def _find_label_point(self, link: int) -> QPointF:
         x1, y1, x2, y2 = self._layout.ends[link].tolist()
         path = self.path(link)
         if len(route := self._layout.routes.get(link, [])) > 2:

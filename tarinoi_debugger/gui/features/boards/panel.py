@@ -44,6 +44,7 @@ class BoardsPanel(Panel):
         self._boards: dict[str, _Row] = {}
         self._starts: dict[str, _Row] = {}
         self._playing: _Row | None = None
+        self._marked: object = None
         self._counted: object = None
         self._followed: str | None = None
         self._unlisted: list[Board] = []
@@ -81,7 +82,7 @@ class BoardsPanel(Panel):
         self._unfolded = {row.key: is_open for row, is_open in zip(self._rows, unfolded, strict=False)}
         key, followed = current.key if isinstance(current, _Row) else None, self._followed
         self._rows, self._folders, self._boards, self._starts = [], {}, {}, {}
-        self._playing = self._counted = self._followed = self._unfolded_before_filter = None
+        self._playing = self._marked = self._counted = self._followed = self._unfolded_before_filter = None
         self.tree.clear()
         self._unlisted = list(story.boards.values())
         self._list(_BOARDS_AT_ONCE)
@@ -131,7 +132,9 @@ class BoardsPanel(Panel):
             self._folder_color = colors().muted
             for row in self._folders.values():
                 row.setForeground(0, self._folder_color)
-        self._mark_playing()
+        if self._marked != (marked := (id(self._start_played()), self.tree.font(), colors().accent)):
+            self._marked = marked
+            self._mark_playing()
         if self._counted != (counted := (self.workspace.problems, self.workspace.changes)):
             self._counted = counted
             self._count()
@@ -161,12 +164,15 @@ class BoardsPanel(Panel):
                 row.setData(0, COUNT_ROLE, counted)
                 row.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, ", ".join(said) or None)
 
+    def _start_played(self) -> _Row | None:
+        return self._starts.get(self.workspace.session.now.state.start or "")
+
     def _mark_playing(self) -> None:
         if previous := self._playing:
             previous.setText(0, f"▷ {previous.label}")
             for role in (Qt.ItemDataRole.FontRole, Qt.ItemDataRole.ForegroundRole, Qt.ItemDataRole.AccessibleTextRole):
                 previous.setData(0, role, None)
-        row = self._playing = self._starts.get(self.workspace.session.now.state.start or "")
+        row = self._playing = self._start_played()
         if row:
             font = self.tree.font()
             font.setBold(True)

@@ -4,13 +4,13 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QRect, Qt
-from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt
+from PySide6.QtGui import QFont, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from tarinoi_debugger.gui.shell.drawing import draw_box
+from tarinoi_debugger.gui.features.timeline.step_picture import StepRow, picture_of
 from tarinoi_debugger.gui.shell.text_size import RowHeight
-from tarinoi_debugger.gui.shell.theme import colors, isolate_quotes, isolated, mix, mono_font, plain_tooltip, small_font
+from tarinoi_debugger.gui.shell.theme import colors, isolate_quotes, isolated, plain_tooltip
 from tarinoi_debugger.gui.widgets.lazy_list import BareTable, ModelIndex
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.history import Summary, summarize, write_text
@@ -21,20 +21,7 @@ from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.story import Story
 
 _ROOT = QModelIndex()
-_GAP = 12
 _LONGEST = 300
-_KIND_COLORS = {
-    "set": "warning",
-    "game": "warning",
-    "edit": "warning",
-    "asks": "warning",
-    "chose": "accent",
-    "menu": "good",
-    "start": "good",
-    "end": "good",
-    "dead end": "bad",
-    "halted": "bad",
-}
 
 
 def step_summary(story: Story, step: Step) -> Summary:
@@ -123,42 +110,22 @@ class _StepDelegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         if (step := self._model.step_at(index.row())) is None:
             return
-        workspace, theme, summary = self._model.workspace, colors(), self._model.summary(step)
-        session, line = workspace.session, option.rect.adjusted(_GAP + 10, 0, -_GAP, 0)
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if step == session.now.number:
-            edge = theme.accent if option.widget.hasFocus() else theme.selection
-            draw_box(painter, option.rect.adjusted(5, 1, -5, -1), 5, theme.selection, edge)
-        marks = self._model.marks(step)
-        if marks and step != session.now.number:
-            draw_box(painter, option.rect.adjusted(5, 1, -5, -1), 5, mix(theme.panel, theme.warning, 0.12))
-        if workspace.breakpoints.hit(session, session.steps[step]):
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(theme.bad)
-            painter.drawEllipse(line.left() - 12, line.center().y() - 3, 8, 8)
-
-        def write(text: str, font: QFont, color: QColor, room: int, *, column: bool = False) -> None:
-            painter.setFont(font)
-            painter.setPen(mix(color, theme.panel, 0.45) if step > session.now.number else color)
-            fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
-            painter.drawText(QRect(line.left(), line.top(), room, line.height()), Qt.AlignmentFlag.AlignVCenter, fitted)
-            line.setLeft(line.left() + (room if column else painter.fontMetrics().horizontalAdvance(fitted)) + _GAP)
-
-        metrics, bold, changes = option.fontMetrics, small_font(option.font), ",  ".join(summary.changes[:20])
-        bold.setBold(True)
-        digits = metrics.horizontalAdvance("0") * (len(str(len(session.steps))) + 1)
-        write(str(step), small_font(option.font), theme.muted, digits, column=True)
-        kind_color = getattr(theme, _KIND_COLORS.get(summary.kind, "muted"))
-        write(summary.kind, bold, kind_color, metrics.horizontalAdvance("dead end") + 6, column=True)
-        if marks:
-            write("  ".join(marks), bold, theme.warning, line.width() * 3 // 5)
-        painter.setFont(mono_font())
-        kept = min(painter.fontMetrics().horizontalAdvance(changes) + 2 * _GAP, line.width() * 3 // 5) if changes else 0
-        if summary.text:
-            write(summary.text, option.font, theme.text, line.width() - kept)
-        write(changes, mono_font(), theme.accent, line.width())
-        painter.restore()
+        workspace, rect = self._model.workspace, option.rect
+        session = workspace.session
+        row = StepRow(
+            number=step,
+            digits=len(str(len(session.steps))),
+            summary=self._model.summary(step),
+            marks=tuple(self._model.marks(step)),
+            current=step == session.now.number,
+            ahead=step > session.now.number,
+            focused=option.widget.hasFocus(),
+            stops=bool(workspace.breakpoints.hit(session, session.steps[step])),
+        )
+        ratio = painter.device().devicePixelRatioF()
+        painter.drawPixmap(
+            rect.topLeft(), picture_of(row, rect.size(), ratio, QFont(option.font), colors().panel.rgb())
+        )
 
 
 class StepList(BareTable):

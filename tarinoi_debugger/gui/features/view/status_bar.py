@@ -1,6 +1,8 @@
 """The status bar: what play waits for, passing notices, and the progress of long work."""
 
-from PySide6.QtCore import Qt, QTimer
+import re
+
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar
 
@@ -16,6 +18,7 @@ from tarinoi_debugger.story.story import Story
 
 _NOTICE_MILLISECONDS = 12_000
 _INDENT = 8
+_CHOICE = "Waiting for your choice"
 
 
 class _Notice(QLabel):
@@ -28,13 +31,36 @@ class _Notice(QLabel):
             painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, fitted)
 
 
+class _Place(QLabel):
+    """A label that may change its size has the whole window laid out for each new text, so this one seldom does."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, indent=_INDENT)
+        self._texts = "", ""
+
+    def show_place(self, waiting: str, place: str) -> None:
+        self._texts = waiting + place, _CHOICE + place
+        self._fit()
+        self.setText(waiting + place)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._fit()
+
+    def _fit(self) -> None:
+        metrics = self.fontMetrics()
+        width = max(metrics.horizontalAdvance(re.sub(r"\d", "0", text)) for text in self._texts)
+        self.setFixedSize(_INDENT + width + 1, metrics.height())
+
+
 class StatusBar(QStatusBar):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(sizeGripEnabled=False)
         self._workspace = workspace
         self._task: Task | None = None
         self._remarked_on: Step | None = None
-        self.waiting, self._work = (QLabel(textFormat=Qt.TextFormat.PlainText, indent=_INDENT) for _ in range(2))
+        self.waiting, self._work = _Place(), QLabel(textFormat=Qt.TextFormat.PlainText, indent=_INDENT)
         self.notice = _Notice(textFormat=Qt.TextFormat.PlainText)
         self.waiting.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         self.notice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -87,7 +113,7 @@ class StatusBar(QStatusBar):
         if self._remarked_on and self._remarked_on is not now:
             self._show_notice("")
         place = f"  ·  visit {now.visit}  ·  step {now.number:,}" if now.visit else ""
-        self.waiting.setText(_waiting_for(self._workspace.story, now.state) + place)
+        self.waiting.show_place(_waiting_for(self._workspace.story, now.state), place)
 
 
 def _waiting_for(story: Story, state: State) -> str:
@@ -97,7 +123,7 @@ def _waiting_for(story: Story, state: State) -> str:
         case Said():
             return "Waiting for Next"
         case Asked():
-            return "Waiting for your choice"
+            return _CHOICE
         case PinNeeded():
             return "Waiting for you to pick a pin"
         case Halted():

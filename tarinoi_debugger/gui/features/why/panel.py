@@ -81,7 +81,6 @@ class WhyPanel(Panel):
             self._opened = self._most_telling()
             found = ((each, sentence) for each in explanations if (sentence := disagreement(session, each)))
             self._disagreements = list(islice(found, DISAGREEMENTS_AT_ONCE))
-            self.page.scroll_to_top()
         # A selection left from earlier counts only where it has something to tell.
         wanted = (
             self._way_to(selected, closed_only=selected == self._selected)
@@ -95,7 +94,7 @@ class WhyPanel(Panel):
             self._unfolded.add(self._opened[0])
         at_hand = moved and self._opened is not None and self._opened[0] == len(explanations) - 1
         # A disagreement stands at the top, and must not be scrolled away as it appears.
-        self._show(follow=(bool(wanted) or at_hand) and not (moved and self._disagreements))
+        self._show(follow=(bool(wanted) or at_hand) and not (moved and self._disagreements), from_top=moved)
 
     def _rulings(self) -> Iterator[tuple[tuple[int, int], str, Verdict, bool]]:
         """Each way's place, target, verdict and whether it had a condition; the latest decision first."""
@@ -118,7 +117,7 @@ class WhyPanel(Panel):
         ways = (way for way in self._rulings() if way[1] == card and not (closed_only and way[2] in OPEN_VERDICTS))
         return next((way[0] for way in ways), None)
 
-    def _show(self, *, follow: bool = False) -> None:
+    def _show(self, *, follow: bool = False, from_top: bool = False) -> None:
         """With `follow`, the open way is scrolled into view."""
         explanations = self.workspace.explanations
         if not explanations:
@@ -149,7 +148,7 @@ class WhyPanel(Panel):
             earliest = self._step_link(explanations[0].step)
             rows.append(note(f"Only the last {MOST_SILENT_STEPS} steps are listed. For those before, go to ", earliest))
         boxed = [index for index, row in enumerate(rows) if row.tint is not None and index >= ways_from]
-        self.page.show_rows(rows, (boxed[0], boxed[-1]) if follow and boxed else None)
+        self.page.show_rows(rows, (boxed[0], boxed[-1]) if follow and boxed else None, from_top=from_top)
 
     def _nothing_to_explain(self) -> str:
         if self.workspace.session.now.state.phase is Phase.IDLE:
