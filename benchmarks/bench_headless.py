@@ -71,7 +71,7 @@ def main(scratch: Path) -> Iterator[Figure]:
     project, ink = open_project(write_hub(scratch / "hub.ndjson")), write_ink(scratch / "hub.ink")
     node = shutil.which("node")
     has_inkjs = node and subprocess.run([node, "-e", "require('inkjs/full')"], capture_output=True).returncode == 0
-    seconds: dict[str, list[float]] = {"guide": [], "plugin": [], "inkjs": []}
+    seconds: dict[str, list[float]] = {name: [] for name in (*project.rule_sets, "inkjs")}
     heard = []
     for _ in range(_ROUNDS):
         for rules in project.rule_sets:
