@@ -20,7 +20,7 @@ from tarinoi_debugger.story.expressions import (
 from tarinoi_debugger.story.phrases import leaf, phrase_node
 from tarinoi_debugger.story.runner import Choices, Host
 from tarinoi_debugger.story.story import Story
-from tarinoi_debugger.story.values import CardRef, EntityRef, Value, VariableRef
+from tarinoi_debugger.story.values import Argument, CardRef, EntityRef, Value, VariableRef
 
 YES_OR_NO: tuple[Value, ...] = (True, False)
 
@@ -85,13 +85,21 @@ class Evaluator:
             outcome = "is skipped" if choices is None else "counts as false"
             self._events.append(Warned(card, f"The game has not bound {node.function}, so the call {outcome}."))
             return Trace(node, False, origin="unbound")
-        parts = [self.evaluate(arg, card, context, ()) for arg in node.args]
+        parts: list[Trace] = []
+        passed: list[Argument] = []
+        for arg in node.args:
+            if type(arg) is Variable:
+                parts.append(Trace(arg, self._host.read(arg.name)))
+                passed.append(VariableRef(arg.name))
+            else:
+                parts.append(Trace(arg, arg.value) if type(arg) is Literal else self.evaluate(arg, card, context, ()))
+                passed.append(parts[-1].value)
         if self._story.miscounted(node):
             engine = self._story.engine or "the plugin"
             message = f"{leaf(node.function)} has the wrong number of arguments, so {engine} does not call it."
             self._events.append(Warned(card, message))
             return Trace(node, None, tuple(parts), MISCOUNTED)
-        args = tuple([VariableRef(part.node.name) if type(part.node) is Variable else part.value for part in parts])
+        args = tuple(passed)
         called = self._host.call(node.function, args, card, choices)
         if called is None:
             if not choices and self._story.function(node.function).returns == "boolean":

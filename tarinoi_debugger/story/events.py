@@ -183,4 +183,4 @@ Event = Prompt | Decision | Write | Called | Chosen | Invalidated | Warned | Ref
 
 def refusal_in(events: Sequence[object]) -> str:
     """Why the command that gave these events was refused, or nothing."""
-    return events[-1].reason if events and isinstance(events[-1], Refused) else ""
+    return events[-1].reason if events and type(events[-1]) is Refused else ""

@@ -118,12 +118,12 @@ class Check(Struct, frozen=True, gc=False):
 
 def is_true(value: Argument) -> bool:
     """Null, false, 0, "" and the absent card are false."""
-    return bool(getattr(value, "card", value))
+    return bool(value.card if type(value) is CardRef else value)
 
 
 def is_no_truth_value(value: object) -> bool:
     """What is false in a story whose `text_is_false`."""
-    return isinstance(value, str | EntityRef | CardRef)
+    return isinstance(value, (str, EntityRef, CardRef))
 
 
 def children(node: Node) -> tuple[Node, ...]:

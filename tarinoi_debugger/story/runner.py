@@ -35,6 +35,9 @@ class Phase(StrEnum):
     ENDED = "ended"
 
 
+_BETWEEN_VISITS = Phase.IDLE, Phase.ENDED
+
+
 class Pending(Struct, frozen=True):
     """A step that stopped to ask. It resumes by running again from `before`, with the host's replies so far."""
 
@@ -62,12 +65,13 @@ class State(Struct, frozen=True, gc=False, kw_only=True):
 
     @property
     def in_visit(self) -> bool:
-        return self.phase not in (Phase.IDLE, Phase.ENDED)
+        return self.phase not in _BETWEEN_VISITS
 
     @property
     def open_options(self) -> tuple[str, ...]:
-        options = self.prompt.options if isinstance(self.prompt, Asked) else ()
-        return tuple([option.card for option in options if option.available])
+        if type(self.prompt) is not Asked:
+            return ()
+        return tuple([option.card for option in self.prompt.options if option.available])
 
     def after_write(self) -> "State":
         """The state once a variable has been set from outside the dialogue."""

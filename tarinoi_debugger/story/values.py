@@ -42,20 +42,20 @@ def is_value(thing: object) -> TypeGuard[Value]:
 
 def is_number(thing: object) -> TypeGuard[int | float]:
     """True for what a game's double can hold."""
-    return isinstance(thing, int | float) and not isinstance(thing, bool) and abs(thing) < 1.7e308
+    return isinstance(thing, (int, float)) and not isinstance(thing, bool) and abs(thing) < 1.7e308
 
 
 def type_of(value: object) -> str:
     if isinstance(value, bool):
         return "boolean"
-    if isinstance(value, int | float):
+    if isinstance(value, (int, float)):
         return "number"
     return "string" if isinstance(value, str) else "any"
 
 
 def read_as(expected: str, value: object) -> Value:
     """How a core function reads an argument: what is unset or of another type is that type's zero."""
-    return value if isinstance(value, int | float | str) and type_of(value) == expected else ZEROS[expected]
+    return value if isinstance(value, (int, float, str)) and type_of(value) == expected else ZEROS[expected]
 
 
 def same(a: object, b: object) -> bool:

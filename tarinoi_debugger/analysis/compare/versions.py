@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from tarinoi_debugger.base.progress import Progress, no_progress
-from tarinoi_debugger.formats.tarinoi.rules.traversal import display_order
+from tarinoi_debugger.formats.tarinoi.rules.exits import display_order
 from tarinoi_debugger.story.story import Story
 
 

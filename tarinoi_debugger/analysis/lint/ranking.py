@@ -5,8 +5,8 @@ from itertools import groupby, pairwise
 
 from tarinoi_debugger.analysis.findings import Finding
 from tarinoi_debugger.analysis.lint.catalogue import finding
+from tarinoi_debugger.formats.tarinoi.rules.exits import display_order
 from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
-from tarinoi_debugger.formats.tarinoi.rules.traversal import display_order
 from tarinoi_debugger.story.expressions import And, Call, CurrentCard, Expression, Literal, Node, Not, walk
 from tarinoi_debugger.story.graph import DECORATIONS, DEFAULT_PIN, Card, Wire
 from tarinoi_debugger.story.phrases import quote_card

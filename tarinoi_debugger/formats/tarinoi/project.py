@@ -23,8 +23,8 @@ from tarinoi_debugger.formats.tarinoi.documents import Document, Documents
 from tarinoi_debugger.formats.tarinoi.drafts import changes
 from tarinoi_debugger.formats.tarinoi.parser import parse_condition
 from tarinoi_debugger.formats.tarinoi.respelling import Respeller
+from tarinoi_debugger.formats.tarinoi.rules.exits import display_order
 from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
-from tarinoi_debugger.formats.tarinoi.rules.traversal import display_order
 from tarinoi_debugger.formats.tarinoi.runner import TarinoiRunner
 from tarinoi_debugger.story.declarations import Function, Speaker, VariableDeclaration
 from tarinoi_debugger.story.expressions import Call, Entity, Expression, ListOption, Variable, walk

@@ -79,33 +79,33 @@ class TarinoiRunner(Runner):
         return replace(hopeful, rulings=rulings)
 
     def _make(self, move: Move, walk: Traversal) -> None:
-        if isinstance(move, Start):
+        if type(move) is Start:
             walk.begin(self._story[move.card], move.seen_as or self._story.nearest_start(move.card))
-        elif isinstance(move, Choose):
+        elif type(move) is Choose:
             walk.choose(self._story[move.card])
         else:
             self._prepare(move, walk)
             walk.leave()
 
     def _prepare(self, move: Move, walk: Traversal) -> None:
-        if isinstance(move, PickPin):
+        if type(move) is PickPin:
             walk.pin = move.pin
-        elif isinstance(move, Reconsider) and walk.phase is Phase.MENU:
+        elif type(move) is Reconsider and walk.phase is Phase.MENU:
             walk.keeps_menu = True
             walk.events.append(Invalidated())
 
     def _objection(self, state: State, move: Move) -> str:
-        if isinstance(move, Start):
+        if type(move) is Start:
             card = self._story.card(move.card)
             if card is None:
                 return f"There is no card {move.card}."
             if card.kind in DECORATIONS:
                 return f"Card {move.card} is a note or a backdrop, which is never played."
-        elif isinstance(move, Choose) and isinstance(state.prompt, Asked):
+        elif type(move) is Choose and isinstance(state.prompt, Asked):
             option = self._options(state.prompt).get(move.card)
             if option is None or not option.available:
                 return f"Card {move.card} is {'ruled out' if option else 'not among the options'}."
-        elif isinstance(move, PickPin) and isinstance(state.prompt, PinNeeded) and move.pin not in state.prompt.pins:
+        elif type(move) is PickPin and isinstance(state.prompt, PinNeeded) and move.pin not in state.prompt.pins:
             return f"There is no pin “{move.pin}”. Pick one of: {', '.join(state.prompt.pins)}."
         return ""
 

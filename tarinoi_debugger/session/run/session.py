@@ -87,7 +87,7 @@ class Session(Timeline):
         else:
             if commands and self.unsettles(commands[-1]):
                 events += self.step(Reconsider())
-            if not single and isinstance(self.now.command, Move):
+            if not single and self.now.state.phase is Phase.PAUSED and isinstance(self.now.command, Move):
                 events += self.run_on(until)
         for step in self.steps[began.number : self.now.number + 1]:
             step.rested = step is began or step is self.now
@@ -98,15 +98,14 @@ class Session(Timeline):
 
     def step(self, command: Command) -> Sequence[Event]:
         """Exactly one step. Repeating the command that was given here before follows it, and calls nothing twice."""
-        if isinstance(command, Start):
+        if type(command) is Start:
             command = replace(command, card=self.story.card_id(command.card))
-        now, following = self.now, None if self.following in self._outdated else self.following
-        # To Python, 1 equals true; their spellings differ.
-        if following and following.command == command and repr(following.command) == repr(command):
+        now, following = self.now, self.following
+        if following and following not in self._outdated and _is_repeat(command, following):
             self.now = following
             return following.events
         host = FakeHost(self.story, now.world, self.game)
-        if isinstance(command, Answer):
+        if type(command) is Answer:
             host.seed = command.seed
         if isinstance(command, Move):
             state, events = self.story.runner.step(now.state, command, host)
@@ -168,6 +167,11 @@ class Session(Timeline):
             case SetSeen(start) | ForgetSeen(start) if state.pending and start in (None, state.start):
                 return "Answer the open question before you change this visit's seen set."
         return ""
+
+
+def _is_repeat(command: Command, step: Step) -> bool:
+    """To Python, 1 equals true; their spellings differ."""
+    return step.command == command and repr(step.command) == repr(command)
 
 
 def _edit(edit: Edit, state: State, host: FakeHost) -> tuple[State, list[Event]]:

@@ -88,25 +88,27 @@ class Step(Struct, kw_only=True, eq=False):
     def then(self, story: Story, command: Command, state: State, world: FakeWorld, events: Sequence[Event]) -> Step:
         number, written, spent_at, warned = self.number + 1, self.written, self.spent_at, self.warned
         visit, visits, loaded, walked = self.visit, self.visits, self.loaded, self.walked
-        if isinstance(command, Start):
+        if type(command) is Start:
             dialogue = state.start or command.card
             visit, walked = visits.get(dialogue, 0) + 1, _NOWHERE
             visits = visits.insert(dialogue, visit)
-        elif isinstance(command, LoadWorld):
+        elif type(command) is LoadWorld:
             loaded, written, spent_at, visits = number, HashTrieMap(), HashTrieMap(), HashTrieMap()
-        elif isinstance(command, SetSeen):
+        elif type(command) is SetSeen:
             spent_at = spent_at.insert((command.start, command.card), number)
         elif (wire := self._wire_taken(command, state, events)) and wire not in walked:
             walked = walked.insert(wire)
         kept = []
         for event in events:
-            if isinstance(event, Said | Chosen):
+            if type(event) is Said or type(event) is Chosen:
                 if story[event.card].once:
                     spent_at = spent_at.insert((state.start or "", event.card), number)
-            elif isinstance(event, Called | Write):
-                for write in event.writes if isinstance(event, Called) else (event,):
+            elif type(event) is Called:
+                for write in event.writes:
                     written = written.insert(write.variable, number)
-            elif isinstance(event, Warned):
+            elif type(event) is Write:
+                written = written.insert(event.variable, number)
+            elif type(event) is Warned:
                 if event in warned:
                     continue
                 warned = warned.insert(event)
@@ -132,7 +134,9 @@ class Step(Struct, kw_only=True, eq=False):
         source, target = self.state.card or "", after.card or ""
         if self.state.phase is Phase.HALTED or (not events and after.phase is not Phase.PAUSED):
             return None
-        if isinstance(after.prompt, Ended):
+        if type(after.prompt) is Ended:
             return (target, END) if after.prompt.cause is Cause.FLOW_END else None
+        if source != target:
+            return source, target
         came_back = after.phase is Phase.LINE and not isinstance(command, Reconsider) and self.state.pending is None
-        return (source, target) if source != target or (came_back and isinstance(events[-1], Said)) else None
+        return (source, target) if came_back and isinstance(events[-1], Said) else None

@@ -48,7 +48,8 @@ class FakeWorld(Struct, frozen=True, gc=False, kw_only=True):
     answers: HashTrieMap[bytes, Value] = field(default_factory=HashTrieMap)
 
     def value(self, variable: str, story: Story) -> Value:
-        return self.variables[variable] if variable in self.variables else story.default(variable)
+        value = self.variables.get(variable, UNSET)
+        return story.default(variable) if value is UNSET else value
 
 
 EMPTY_WORLD = FakeWorld()

@@ -15,7 +15,17 @@ from tarinoi_debugger.story.operations import Operation
 from tarinoi_debugger.story.phrases import count, leaf
 from tarinoi_debugger.story.runner import NOTHING_SEEN, Choices, Seen
 from tarinoi_debugger.story.story import Story
-from tarinoi_debugger.story.values import TYPE_NAMES, Argument, Value, VariableRef, is_number, read_as, same, show
+from tarinoi_debugger.story.values import (
+    TYPE_NAMES,
+    Argument,
+    Value,
+    VariableRef,
+    is_number,
+    read_as,
+    same,
+    show,
+    type_of,
+)
 
 
 class Reply(Struct, frozen=True, gc=False):
@@ -52,7 +62,7 @@ class FakeHost:
         return self.world.value(variable, self.story)
 
     def values(self, args: tuple[Argument, ...]) -> tuple[Argument, ...]:
-        return tuple([self.read(arg.var) if isinstance(arg, VariableRef) else arg for arg in args])
+        return tuple([self.read(arg.var) if type(arg) is VariableRef else arg for arg in args])
 
     def write(self, variable: str, value: Value) -> Write:
         self._writes.append(Write(variable, self.read(variable), value))
@@ -143,15 +153,8 @@ class FakeHost:
     def _compute(
         self, name: str, builtin: Operation, args: tuple[Argument, ...], values: tuple[Argument, ...]
     ) -> Reply:
-        operands, warning = [], ""
-        if len(values) != len(builtin.types):
-            warning = f"{leaf(name)} takes {count(len(builtin.types), 'argument')}, but was given {len(values)}."
-        for position, expected in enumerate(builtin.types):
-            value = values[position] if position < len(values) else None
-            operands.append(read_as(expected, value))
-            if value is not None and operands[-1] is not value:
-                given = show(value) if value is args[position] else f"{show(args[position])}, {show(value)},"
-                warning = f"{leaf(name)} needs {TYPE_NAMES[expected]}, so {given} reads as {show(operands[-1])}."
+        fit = tuple(map(type_of, values)) == builtin.types
+        operands, warning = (values, "") if fit else _made_to_fit(name, builtin, args, values)
         result = builtin.compute(*operands)
         if not builtin.writes:
             return Reply(result, "builtin", name, warning)
@@ -175,3 +178,19 @@ class FakeHost:
         if answer:
             self.world = replace(self.world, answers=self.world.answers.insert(question, answer[0]))
         return Reply(self.world.answers[question], "asked") if question in self.world.answers else None
+
+
+def _made_to_fit(
+    name: str, builtin: Operation, args: tuple[Argument, ...], values: tuple[Argument, ...]
+) -> tuple[tuple[Argument, ...], str]:
+    """The operands of a core function that was given too few, too many or the wrong kind, and a warning."""
+    operands, warning = [], ""
+    if len(values) != len(builtin.types):
+        warning = f"{leaf(name)} takes {count(len(builtin.types), 'argument')}, but was given {len(values)}."
+    for position, expected in enumerate(builtin.types):
+        value = values[position] if position < len(values) else None
+        operands.append(read_as(expected, value))
+        if value is not None and operands[-1] is not value:
+            given = show(value) if value is args[position] else f"{show(args[position])}, {show(value)},"
+            warning = f"{leaf(name)} needs {TYPE_NAMES[expected]}, so {given} reads as {show(operands[-1])}."
+    return tuple(operands), warning

@@ -1,6 +1,6 @@
 """The `guide` rules: Tarinoi's published contract, completed where it is silent."""
 
-from tarinoi_debugger.formats.tarinoi.rules.exits import Exit
+from tarinoi_debugger.formats.tarinoi.rules.exits import Exit, display_order
 from tarinoi_debugger.formats.tarinoi.rules.rule_set import RuleSet
 from tarinoi_debugger.formats.tarinoi.rules.traversal import (
     Enter,
@@ -8,7 +8,6 @@ from tarinoi_debugger.formats.tarinoi.rules.traversal import (
     Outcome,
     Traversal,
     Verdicts,
-    display_order,
     nothing_survives,
     overrule,
 )

@@ -2,6 +2,7 @@
 
 from tarinoi_debugger.formats.tarinoi import differences as d
 from tarinoi_debugger.formats.tarinoi.cards import TarinoiCard
+from tarinoi_debugger.formats.tarinoi.rules.exits import display_order
 from tarinoi_debugger.formats.tarinoi.rules.rule_set import RuleSet
 from tarinoi_debugger.formats.tarinoi.rules.traversal import (
     Enter,
@@ -9,7 +10,6 @@ from tarinoi_debugger.formats.tarinoi.rules.traversal import (
     Outcome,
     Traversal,
     Verdicts,
-    display_order,
     nothing_survives,
     overrule,
 )
@@ -139,18 +139,21 @@ class PluginWalk(Traversal):
             if target is None or target.board != card.board:
                 rulings.append(Ruling(wire, Verdict.MISSING, note=self._say(_OTHER_BOARD) if target else ""))
                 continue
-            checks: list[Check] = []
             if target.kind != "line":
-                rulings.append(Ruling(wire, Verdict.DROPPED, note=self._say(_NO_LINE)))
+                ruling, is_open = Ruling(wire, Verdict.DROPPED, note=self._say(_NO_LINE)), False
             elif self.is_spent(target):
-                rulings.append(way.spent)
-            elif self.passes("entry", target.condition, target, checks):
-                survivors[len(rulings)] = target
-                rulings.append(Ruling(wire, Verdict.OFFERED, tuple(checks)) if checks else way.offered)
+                ruling, is_open = way.spent, False
+            elif target.condition is None:
+                ruling, is_open = way.offered, True
             else:
-                rulings.append(Ruling(wire, Verdict.CONDITION_FALSE, tuple(checks)))
-            if target.is_option:
-                options.append((target, rulings[-1].verdict is Verdict.OFFERED))
+                checks: list[Check] = []
+                is_open = self.passes("entry", target.condition, target, checks)
+                ruling = Ruling(wire, Verdict.OFFERED if is_open else Verdict.CONDITION_FALSE, tuple(checks))
+            if is_open:
+                survivors[len(rulings)] = target
+            if way.is_option:
+                options.append((target, is_open))
+            rulings.append(ruling)
         if not survivors:
             return rulings, nothing_survives(card, rulings, Cause.NO_TARGET)
         return rulings, self._settle(rulings, survivors, options)

@@ -3,7 +3,6 @@
 This is the part that all rule sets share. Each one's own file holds what differs.
 """
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 
@@ -76,10 +75,6 @@ class Finish(Struct, gc=False):
 
 Outcome = Enter | Finish | Asked | PinNeeded
 Verdicts = tuple[list[Ruling], Outcome]
-
-
-def display_order(card: Card) -> float:
-    return math.inf if card.y is None else card.y
 
 
 class Traversal(ABC):
@@ -176,14 +171,14 @@ class Traversal(ABC):
         return decision, outcome
 
     def act(self, outcome: Outcome) -> None:
-        if isinstance(outcome, Enter):
+        if type(outcome) is Enter:
             self.enter(outcome.card, skipped=outcome.skipped)
-        elif isinstance(outcome, Asked):
+        elif type(outcome) is Asked:
             self.trail = NOTHING_SEEN
             self.show(Phase.MENU, outcome)
-        elif isinstance(outcome, PinNeeded):
+        elif type(outcome) is PinNeeded:
             self.show(Phase.PIN, outcome)
-        else:
+        elif type(outcome) is Finish:
             self.finish(outcome)
 
     def enter(self, card: Card, *, skipped: bool) -> None:
@@ -245,8 +240,9 @@ class Traversal(ABC):
         if condition is None:
             return True
         self._warn_of_flaw(condition, card, "It counts as true.")
-        checks.append(Check(role, condition, self._evaluate(condition, card, None)))
-        return bool(self._assume) if condition.tree is not None and checks[-1].trace is None else checks[-1].passed
+        trace = self._evaluate(condition, card, None)
+        checks.append(Check(role, condition, trace))
+        return trace.holds if trace else condition.tree is None or bool(self._assume)
 
     def call_selector(self, card: Card, selector: Expression, pins: Sequence[str]) -> Check:
         """The check has no trace if the selector cannot be read, or if this is a forecast and it needs an answer.
@@ -289,7 +285,6 @@ class Traversal(ABC):
             available = {card.id for card, is_open in candidates if is_open}
             kept = {card.id: (card, is_open) for card, is_open in candidates if is_open == (card.id in available)}
             candidates = list(kept.values())
-        candidates.sort(key=lambda candidate: display_order(candidate[0]))
         return Asked(self.exits.options(candidates, self.seen))
 
     def _evaluate(self, expression: Expression, card: Card, choices: tuple[Value, ...] | None) -> Trace | None:

@@ -5,8 +5,8 @@ from tarinoi_debugger.analysis.search.game.explain.proofs import Proofs, departu
 from tarinoi_debugger.analysis.search.game.model.machine import gate
 from tarinoi_debugger.analysis.search.game.wording import any_of
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.traversal import Position
+from tarinoi_debugger.formats.tarinoi.rules.exits import display_order
 from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
-from tarinoi_debugger.formats.tarinoi.rules.traversal import display_order
 from tarinoi_debugger.session.world.host import FakeHost
 from tarinoi_debugger.story.events import Cause, Verdict
 from tarinoi_debugger.story.expressions import And, Literal, Node, is_true

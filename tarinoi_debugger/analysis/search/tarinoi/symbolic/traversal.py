@@ -21,10 +21,11 @@ from tarinoi_debugger.analysis.search.tarinoi.symbolic.space import Cases, Guard
 from tarinoi_debugger.analysis.search.tarinoi.values_to_try import ANY
 from tarinoi_debugger.formats.tarinoi.cards import TarinoiCard
 from tarinoi_debugger.formats.tarinoi.rules.engines import GodotWalk, UnityWalk
+from tarinoi_debugger.formats.tarinoi.rules.exits import display_order
 from tarinoi_debugger.formats.tarinoi.rules.guide import GuideWalk
 from tarinoi_debugger.formats.tarinoi.rules.plugin import PluginWalk
 from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
-from tarinoi_debugger.formats.tarinoi.rules.traversal import Traversal, display_order
+from tarinoi_debugger.formats.tarinoi.rules.traversal import Traversal
 from tarinoi_debugger.story.events import Cause
 from tarinoi_debugger.story.expressions import Call, Expression
 from tarinoi_debugger.story.graph import DECORATIONS, DEFAULT_PIN, END, JUMP_PIN, Card, Wire
