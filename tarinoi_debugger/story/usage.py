@@ -15,7 +15,8 @@ class Usage:
     """
 
     def __init__(self, cards: Iterable[Card], functions: Mapping[str, Function]) -> None:
-        sources: dict[str, list[str]] = {}
+        self.sources: dict[str, tuple[str, ...]] = {}
+        several: dict[str, list[str]] = {}
         self.reads: dict[str, list[str]] = {}
         self.writes: dict[str, list[str]] = {}
         self.calls: dict[str, list[str]] = {}
@@ -23,14 +24,17 @@ class Usage:
         self._functions = functions
         for card in cards:
             for target in card.targets():
-                _note(sources, target, card.id)
+                first = self.sources.setdefault(target, (card.id,))
+                if first[0] != card.id:
+                    _note(several, target, card.id)
             for variable in card.queries:
                 _note(self.reads, variable, card.id)
             for _, expression in card.expressions():
                 if expression.tree is not None:
                     self._visit(expression.tree, card.id)
         # The garbage collector would walk a list for every card, but it leaves tuples of text alone.
-        self.sources = {target: tuple(sources.pop(target)) for target in list(sources)}
+        for target, others in several.items():
+            self.sources[target] += tuple(others)
 
     def above(self, card: str) -> Iterator[str]:
         """The card and all that lead to it, nearest first."""

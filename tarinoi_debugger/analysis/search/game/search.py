@@ -6,7 +6,7 @@ rest, in rounds that each allow a question more time than the last.
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -31,6 +31,7 @@ from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.session.world.game_file import GameFile
 from tarinoi_debugger.story.commands import Start
+from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.story import Story
 
@@ -138,19 +139,19 @@ class GameSearch:
         for finding in never_shown(answers, self._never, clock.share(0.6, 2 * aside)):
             self._report(finding)
         doing = "Looking for numbers that run away", 0, 0
-        for finding in notes(answers, self.story.reached_from(self.starts), clock.share(1, aside)):
+        for finding in notes(answers, self._cards(answers), clock.share(1, aside)):
             self._report(finding)
 
     def result(self) -> GameResult:
         """What is settled so far."""
         story, tasks = self.story, self._open
-        lines = self._lines_from(self.starts)
+        lines = frozenset(card.id for card in self._cards(self.answers) if card.kind == "line")
         if self.answers is None:
             unknown = tuple(Judgement(each, "unknown", reason=self._failure) for each in self.game.expect)
             status = StartStatus(self._failure, self._failure)
-            return GameResult(dict.fromkeys(self.starts, status), (), unknown, frozenset(), frozenset(lines))
-        shown = frozenset(self.answers.play.shown.keys() & lines)
-        undecided = frozenset(lines) - shown - self._never
+            return GameResult(dict.fromkeys(self.starts, status), (), unknown, frozenset(), lines)
+        shown = lines.intersection(self.answers.play.shown)
+        undecided = lines - shown - self._never
         reasons = {task.payer: task.reason for task in reversed(tasks[_DEAD_ENDS].values())}
         starts = {}
         for start in self.starts:
@@ -171,11 +172,14 @@ class GameSearch:
                 if old.hopeless and old.payer not in edited and (task := self._open[kind].get(name)):
                     task.hopeless, task.reason = True, old.reason
 
-    def _lines_from(self, starts: Sequence[str]) -> list[str]:
-        return [card.id for card in self.story.reached_from(starts) if card.kind == "line"]
+    def _cards(self, answers: Answers | None) -> Iterable[Card]:
+        """Those that are reported on. If that is the whole game, its scope has found them already."""
+        if answers and answers.scope.starts == self.starts:
+            return answers.scope.cards.values()
+        return self.story.reached_from(self.starts)
 
     def _list_questions(self, answers: Answers, clock: Clock) -> None:
-        bounds = answers.bounds
+        bounds, shown = answers.bounds, answers.play.shown
         self._frontier = Frontier(bounds, answers.play)
         trapping = {start for place in may_trap(bounds, clock) for start in bounds.starts_at[place]}
         self._traps = dict.fromkeys(start for start in answers.scope.starts if start in trapping)
@@ -185,13 +189,13 @@ class GameSearch:
             for place, cost in bounds.region(start).items() if start in answers.scope.starts else ():
                 if place.stage == "end" and place.goal:
                     dead_ends[start, place] = _Task(start, partial(self._dead_end, answers, start, place))
-                elif place.stage in ("enter", "choose"):
+                elif place.stage in ("enter", "choose") and place.card not in shown:
                     costs[place.card] = min(costs.get(place.card, (cost, start)), (cost, start))
             if start in self._traps:
                 dead_ends[start] = _Task(start, partial(self._no_way_out, answers, start))
         for number in range(len(self.game.expect)):
             self._open[_EXPECTATIONS][number] = _Task(f"expectation {number}", partial(self._judge, answers, number))
-        lines = [line for line in self._lines_from(self.starts) if line not in answers.play.shown]
+        lines = [card.id for card in self._cards(answers) if card.kind == "line" and card.id not in shown]
         for line in sorted(lines, key=lambda line: costs.get(line, (0, ""))[0]):
             if any(place in bounds.facts for place in arrivals([line])):
                 payer = costs.get(line, (0, ""))[1]

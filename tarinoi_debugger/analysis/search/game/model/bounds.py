@@ -6,6 +6,7 @@ neither allows is never taken, and that settles most questions without any searc
 """
 
 from collections import defaultdict, deque
+from collections.abc import Sequence
 from functools import cached_property
 from heapq import heappop, heappush
 from itertools import islice
@@ -54,7 +55,7 @@ class Bounds:
         self.writers: dict[BitKey, list[Position]] = {}
         self.unsettled = set(machine.scope.starts)
         self._possible: dict[BitKey, int] = {}
-        self._readers: defaultdict[BitKey, dict[Position, None]] = defaultdict(dict)
+        self._readers: dict[BitKey, dict[Position, None]] = {}
         self._seen_before = {card for seen in machine.scope.world.seen.values() for card in seen}
         self._seen_before |= machine.scope.under_way.seen
         self._regions: dict[str, dict[Position, int]] = {}
@@ -81,7 +82,7 @@ class Bounds:
         self.leaving, self.entering = dict(old.leaving), dict(old.entering)
         self._possible = {key: mask for key, mask in old._possible.items() if key not in keys}
         self.first_wave = {cell: wave for cell, wave in old.first_wave.items() if cell[0] not in keys}
-        self._readers.update((key, dict(places)) for key, places in old._readers.items())
+        self._readers = old._readers
         places = {place for start in self.unsettled for place in old._regions.get(start, ())}
         dropped = {place for place in places if self.unsettled.issuperset(old.starts_at[place])}
         for place in places - dropped:
@@ -163,16 +164,20 @@ class Bounds:
         return []
 
     @cached_property
-    def starts_at(self) -> dict[Position, list[str]]:
+    def starts_at(self) -> dict[Position, Sequence[str]]:
         """For each place, the start cards from which a visit may come there, the nearest first."""
-        starts: dict[Position, list[str]] = {place: [] for place in self.facts}
+        starts: dict[Position, Sequence[str]] = dict.fromkeys(self.facts, ())
+        shared: dict[Position, list[str]] = {}
         for start in self.machine.scope.starts:
             self._clock.check()
+            alone = (start,)  # Most places have one start, and a list for each would keep the garbage collector busy.
             for place in self.region(start):
-                starts[place].append(start)
-        for place, several in starts.items():
-            if len(several) > 1:
-                several.sort(key=lambda start: self._regions[start][place])
+                if first := starts[place]:
+                    shared.setdefault(place, [*first]).append(start)
+                else:
+                    starts[place] = alone
+        for place, several in shared.items():
+            starts[place] = sorted(several, key=lambda start: self._regions[start][place])
         return starts
 
     @cached_property
@@ -192,7 +197,7 @@ class Bounds:
         transitions, facts = self.machine.transitions, self.facts
         places = list(transitions)
         ranks = {place: rank for rank, place in enumerate(places)}
-        readers = self._readers
+        earlier, readers = self._readers, defaultdict[BitKey, dict[Position, None]](dict)
         facts.update(dict.fromkeys(roots, NO_NEEDS))
         waiting, wave, turn = {ranks[place] for place in roots}, 0, 0
         while waiting:
@@ -221,7 +226,9 @@ class Bounds:
                 if fresh := mask & ~self.possible(key):
                     self._possible[key] |= fresh
                     self.first_wave.update({(key, cell): wave for cell in indices(fresh)})
-                    waiting.update(ranks[place] for place in readers[key] if place in facts)
+                    for reading in (earlier, readers):
+                        waiting.update(ranks[place] for place in reading.get(key, ()) if place in facts)
+        self._readers = earlier | {key: earlier.get(key, {}) | places for key, places in readers.items()}
 
     def _along(self, arc: Arc, transition: Transition, known: Needs, written: dict[BitKey, int]) -> Needs | None:
         """What is known after the arc, or None if it cannot be taken."""
