@@ -96,3 +96,8 @@ raise SystemExit(application.exec())
 """
     result = run(before=finder, QT_QPA_PLATFORM="offscreen")
     assert result.stdout.split() == ["early", "late"], result.stderr
+
+
+def test_the_window_opens_before_the_search_is_loaded():
+    code = "import sys, tarinoi_debugger.gui.startup; print({'numpy', 'oxidd', 'httpx'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "{'numpy'}"

@@ -8,7 +8,6 @@ from itertools import groupby
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tarinoi_debugger.analysis.search.all_starts import Checker
 from tarinoi_debugger.analysis.search.goals import Settings
 from tarinoi_debugger.app.check import Check, Selection, select
 from tarinoi_debugger.base.progress import Progress
@@ -71,6 +70,8 @@ def search_lines(
             above += fresh
         leading = (start for start in story.starts if start in known)
         selection = Selection(tuple(dict.fromkeys([*selection.starts, *leading])), selection.cards)
+    from tarinoi_debugger.analysis.search.all_starts import Checker  # The window opens without the search.
+
     check = Check(story, world, settings, selection, game=replace(game, expect=()) if game.expect else game)
     check.search(Checker(workers), progress)
     return check
