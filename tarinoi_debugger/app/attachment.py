@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from tarinoi_debugger.app.game_run import GameRun
 from tarinoi_debugger.app.opening import OpenProject
 from tarinoi_debugger.app.play import Play
@@ -21,6 +23,7 @@ from tarinoi_debugger.session.playlog import records
 from tarinoi_debugger.session.run.edits import Command
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.phrases import full_stop
+from tarinoi_debugger.story.values import same
 
 _READING_SECONDS = 0.01
 _DIGESTING_SECONDS = 0.06
@@ -55,6 +58,7 @@ class Attachment:
         self._holds_sent = messages.HoldAt([])
         self._judge = HoldJudge()
         self._looked_at_start = -1
+        self._users_sets: list[messages.Set] = []  # Sent, and not yet answered.
 
     @property
     def game(self) -> Game | None:
@@ -170,7 +174,9 @@ class Attachment:
             self._stepping = single
             self._steer()
             for order in orders:
-                game.order(order, self._answered)
+                if isinstance(order, messages.Set):
+                    self._users_sets.append(order)
+                game.order(order, partial(self._carried_out, order))
         return True
 
     def attached(self, game: Game) -> None:
@@ -183,6 +189,10 @@ class Attachment:
             return
         if not (self.run and self._begun):
             raise InputError("it does not begin with the header of a play log")
+        if isinstance(message, records.Set) and any(
+            each.variable == message.variable and same(each.value, message.value) for each in self._users_sets
+        ):
+            message = replace(message, by_user=True)
         self.run.tell(message)
         if isinstance(message, messages.CaughtUp):
             self._caught_up = self._changed = True
@@ -214,6 +224,10 @@ class Attachment:
             reason = reason if str(self.log.path) in reason else f"{self.log.path}: {reason}"
             self.stop()
             self.trouble = f"The log is no longer followed. {reason}"
+
+    def _carried_out(self, order: messages.Order, reply: Reply) -> None:
+        self._users_sets = [each for each in self._users_sets if each is not order]
+        self._answered(reply)
 
     def _answered(self, reply: Reply) -> None:
         if reply.refusal:

@@ -179,8 +179,8 @@ class _Writer:
                 return f"Choose {self._card(card, words)}"
             case PickPin(pin):
                 return f"Leave by the pin {escape(show(pin))}"
-            case SetVariable(name, value, by_game) if name in self._named or not by_game:
-                return f"{'The game sets' if by_game else 'Set'} {code(name)} to {escape(show(value))}"
+            case SetVariable(name, value) as edit if name in self._named or not edit.is_games_own:
+                return f"{'The game sets' if edit.is_games_own else 'Set'} {code(name)} to {escape(show(value))}"
             case SetSeen(_, card, seen):
                 return f"Mark {self._card(card)} as {'seen' if seen else 'not seen'}"
             case ForgetSeen(start):

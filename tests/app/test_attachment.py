@@ -124,3 +124,12 @@ def test_random_runs_with_edits_play_in_the_game_or_are_refused(attached):
         assert [each.difference.message for each in attachment.follower.partings] == []
         played += 1
     assert played > len(SEEDS) // 2
+
+
+def test_a_variable_that_the_user_sets_in_the_game_is_theirs(attached):
+    documents = generate(0).documents
+    play, attachment = attached(documents, game_of(documents, random.Random(0)))
+    play.do(SetVariable("v.met", not play.session.value("v.met")))
+    settle(attachment)
+    assert play.session.now.command.by_game
+    assert summarize(play.story, play.session.now).kind == "set"

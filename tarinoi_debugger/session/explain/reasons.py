@@ -181,7 +181,7 @@ class Reasons:
         if is_assumed(step.command) and isinstance(step.command, SetVariable):
             return [Span("assumed by a route at "), Span(f"step {number}", number)]
         if isinstance(step.command, SetVariable):
-            writer = "the game" if step.command.by_game else "you"
+            writer = "the game" if step.command.is_games_own else "you"
         else:
             writer = quote_card(self._story, step.writer(variable))
         return [Span("set at "), Span(f"step {number}", number), Span(f" by {writer}")]

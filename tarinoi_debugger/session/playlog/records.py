@@ -75,6 +75,7 @@ class Set(Line, tag="set"):
     by_game: bool | None = None
     assumed: bool | None = None
     document: str | None = None
+    by_user: bool | None = None
 
 
 class Stub(Line, tag="stub"):

@@ -137,10 +137,11 @@ class Turns:
             case records.Set(variable, value, by_game=True) if not turn.stop and (
                 turn.command or turn.calls or self._touched
             ):
-                self._game_set(variable, tidy_value(value))
+                self._game_set(variable, tidy_value(value), by_user=bool(record.by_user))
             case records.Set(variable, value, by_game, assumed):
                 self.known[variable] = value
-                self._edit(SetVariable(variable, tidy_value(value), bool(by_game), bool(assumed)), line)
+                edit = SetVariable(variable, tidy_value(value), bool(by_game), bool(assumed), bool(record.by_user))
+                self._edit(edit, line)
             case records.MarkSeen(start, card, seen) if turn.command and not turn.stop and self._shows_lines:
                 turn.after.append(Reaction(SetSeen(start, card, seen)))  # The game is held.
             case records.Start(card, seen, seen_as):
@@ -272,9 +273,9 @@ class Turns:
             self._game_set(variable, value)
         self.known[variable] = value
 
-    def _game_set(self, variable: str, value: Value) -> None:
+    def _game_set(self, variable: str, value: Value, *, by_user: bool = False) -> None:
         """Until the turn has used the variable, it makes no difference to change it ahead of the command."""
-        turn, edit = self._open, SetVariable(variable, value, by_game=True)
+        turn, edit = self._open, SetVariable(variable, value, by_game=True, by_user=by_user)
         if variable in self._touched and (turn.command or turn.calls):
             call = 0 if variable in self._written_since_call else len(turn.calls)
             turn.after.append(Reaction(edit, call, self._writes[variable]))

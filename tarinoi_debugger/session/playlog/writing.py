@@ -217,8 +217,8 @@ def _command(step: Step) -> records.Command:
             return records.Pin(pin, assumed or None)
         case Reconsider():
             return records.Reconsider()
-        case SetVariable(name, value, by_game, assumed):
-            return records.Set(name, value, by_game or None, assumed or None)
+        case SetVariable(name, value, by_game, assumed, by_user):
+            return records.Set(name, value, by_game or None, assumed or None, by_user=by_user or None)
         case SetStub(function, stub, assumed):
             return records.Stub(function, stub_to_json(stub) if stub else None, assumed or None)
         case SetSeen(start, card, seen):

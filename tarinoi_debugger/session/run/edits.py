@@ -9,12 +9,20 @@ from tarinoi_debugger.story.values import Value
 
 
 class SetVariable(Struct, frozen=True):
-    """`by_game` marks a write that a recorded game made. Such a write never withdraws a menu."""
+    """`by_game` marks a write that a recorded game made. Such a write never withdraws a menu.
+
+    It is also `by_user` if the game made it at the user's word.
+    """
 
     name: str
     value: Value
     by_game: bool = False
     assumed: bool = False
+    by_user: bool = False
+
+    @property
+    def is_games_own(self) -> bool:
+        return self.by_game and not self.by_user
 
 
 class SetStub(Struct, frozen=True):

@@ -92,7 +92,7 @@ def summarize(story: Story, step: Step) -> Summary:
     command = step.command
     if isinstance(command, SetVariable):
         return Summary(
-            "game" if command.by_game else "route" if command.assumed else "set",
+            "game" if command.is_games_own else "route" if command.assumed else "set",
             ", ".join(map(write_text, step.writes())),
         )
     if isinstance(command, SetStub | SetSeen | ForgetSeen | LoadWorld):

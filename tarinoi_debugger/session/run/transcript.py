@@ -105,7 +105,7 @@ def _entries(story: Story, step: Step, effects: bool) -> Iterator[TranscriptEntr
         elif isinstance(event, Called):
             yield from _call_entries(story, step, event, effects)
         elif isinstance(event, Write) and effects:
-            who = "The game" if getattr(command, "by_game", False) else _who(command)
+            who = "The game" if getattr(command, "is_games_own", False) else _who(command)
             yield TranscriptEntry(EntryKind.EDIT, f"{who} set {_write_text(story, event)}")
         elif isinstance(event, Warned):
             yield TranscriptEntry(EntryKind.WARNING, f"At {quote_card(story, event.card)}: {event.message}", event.card)

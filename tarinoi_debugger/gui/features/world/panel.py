@@ -154,7 +154,7 @@ class WorldPanel(NamesPanel):
 
 
 def _is_yours(step: Step) -> bool:
-    return isinstance(step.command, SetVariable) and not (step.command.by_game or step.command.assumed)
+    return isinstance(step.command, SetVariable) and not (step.command.is_games_own or step.command.assumed)
 
 
 class _ValueDelegate(RowDelegate):
