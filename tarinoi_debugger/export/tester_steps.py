@@ -1,6 +1,7 @@
 """A run as numbered steps, which a tester can follow in the game."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
 
 from tarinoi_debugger.export.markdown import code, escape
 from tarinoi_debugger.session.run.edits import SetStub, SetVariable
@@ -14,10 +15,24 @@ from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import show
 
 _LONGEST_QUOTE = 160
+_PART_STEPS = 50  # A part ends at the next start of a dialogue, where a game can be saved.
+_MOST_PART_STEPS = 200  # Or else at the next choice.
+_MOST_BOARDS = 3
 
 
-def tester_steps(run: Session, new_lines: Collection[str], title: str) -> str:
-    """Markdown. Each of the `new_lines` is marked where it is first shown."""
+@dataclass
+class _Part:
+    """One sitting. It has the tester's steps from `first` to `last`, and begins after the log's step `origin`."""
+
+    origin: Step
+    first: int
+    last: int = 0
+    boards: dict[str, None] = field(default_factory=dict)
+    text: list[str] = field(default_factory=list)
+
+
+def tester_steps(run: Session, new_lines: Collection[str], title: str, log: str) -> str:
+    """Markdown. Each of the `new_lines` is marked where it is first shown. `log` names the run's file."""
     story, world, unseen = run.story, run.steps[0].world, set(new_lines)
     text = [f"# {escape(title)}", ""]
     text += [
@@ -28,16 +43,45 @@ def tester_steps(run: Session, new_lines: Collection[str], title: str) -> str:
     if world.variables:
         values = (f"{code(name)} is {code(show(value))}" for name, value in sorted(world.variables.items()))
         text += [f"At the outset, {', '.join(values)}.", ""]
-    number = 0
+    parts = _parts(run, unseen)
+    text += _in_parts(parts, log) if parts[1:] else parts[0].text
+    return "\n".join(text) + "\n"
+
+
+def _in_parts(parts: list[_Part], log: str) -> Iterator[str]:
+    yield (
+        f"Its {parts[-1].last:,} steps are in {len(parts):,} parts. Save the game after each, under its number: "
+        f"you can then stop, or hand over. To come to a part without a save, open {code(log)} in the debugger, go in "
+        "**Timeline** to the step that the part names, and choose **Game › Play this in the game**."
+    )
+    for number, part in enumerate(parts, 1):
+        boards = ", ".join(map(escape, list(part.boards)[:_MOST_BOARDS]))
+        more = f" and {len(part.boards) - _MOST_BOARDS:,} more" if len(part.boards) > _MOST_BOARDS else ""
+        yield from ("", f"## Part {number:,} of {len(parts):,}: {boards}{more}", "")
+        span = f"Steps {part.first:,} to {part.last:,}."
+        if number > 1:
+            place = "in the same dialogue" if part.origin.state.in_visit else f"from the save of part {number - 1:,}"
+            span += f" Go on {place}, or from step {part.origin.number:,} in Timeline."
+        yield from (span, "", *part.text)
+
+
+def _parts(run: Session, unseen: set[str]) -> list[_Part]:
+    story, number, parts = run.story, 0, [_Part(run.steps[0], 1)]
     for step in run.steps[1 : run.now.number + 1]:
         if order := _order(story, step):
             number += 1
+            most = {Start: _PART_STEPS, Choose: _MOST_PART_STEPS}.get(type(step.command))
+            if most and step.parent and number - parts[-1].first >= most:
+                parts.append(_Part(step.parent, number))
+            parts[-1].last = number
+            if isinstance(step.command, Start | Choose):
+                parts[-1].boards[board_path(story, step.command.card)] = None
             if isinstance(step.command, Choose) and _is_new(step, step.command.card, unseen):
                 order += " (**new**)"
-            text.append(f"{number}. {order}")
+            parts[-1].text.append(f"{number}. {order}")
         indent = " " * len(f"{number}. ")
-        text += (f"{indent}- {sight}" for sight in _sights(story, step, unseen))
-    return "\n".join(text) + "\n"
+        parts[-1].text += (f"{indent}- {sight}" for sight in _sights(story, step, unseen))
+    return parts
 
 
 def _order(story: Story, step: Step) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 
 import pytest
 from msgspec.structs import replace
@@ -16,6 +17,7 @@ from tarinoi_debugger.session.live.orders import passages
 from tarinoi_debugger.session.run.edits import SetVariable
 from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD
 from tarinoi_debugger.session.world.game_file import NO_GAME_FILE
+from tarinoi_debugger.story.commands import Start
 from tests import builders
 from tests.analysis.search.game.agreement import replay
 from tests.analysis.search.game.brute_force import truth_of
@@ -95,6 +97,18 @@ def test_with_no_time_to_plan_every_line_still_gets_a_way():
     check.settings = replace(check.settings, time_limit=0)
     plan = make_plan(check, sort_lines(check, ()).left, no_progress)
     assert not plan.missed and sum(len(each.lines) for each in plan.playthroughs) == 24
+    assert "Time ran out" in plan.in_words() and "Time ran out" not in planned(quests(4)).in_words()
+
+
+def test_a_long_playthrough_is_in_parts_that_a_tester_can_take_up(tmp_path):
+    plan = planned(quests(20))
+    steps = write_plan(tmp_path, plan)[0].with_suffix(".md").read_text(encoding="utf-8")
+    numbers = [int(each) for each in re.findall(r"^(\d+)\. ", steps, re.MULTILINE)]
+    assert numbers == list(range(1, len(numbers) + 1))
+    resumed = re.findall(r"Steps (\d+) .* save .* step (\d+) in Timeline\.\n\n(\d+)\. \*\*Start", steps)
+    assert len(resumed) == steps.count("## Part") - 1 > 0
+    for first, origin, number in resumed:
+        assert first == number and isinstance(plan.playthroughs[0].run.steps[int(origin) + 1].command, Start)
 
 
 def test_only_a_variable_that_no_card_writes_is_set():

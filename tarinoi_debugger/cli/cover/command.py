@@ -81,7 +81,8 @@ def cover(
         print_aside(sentence)
     output.print_lines(story, lines, as_json=as_json, as_csv=as_csv, unfolded=unfolded)
     if folder and planned:
-        write_plan(folder, planned)
+        with progress_bar() as progress:
+            write_plan(folder, planned, progress)
         print_aside(f"Wrote {folder}. {planned.in_words()}")
     if too_little := lines.percent < least:
         print_aside(f"That is under {least:g}%: {lines.in_words()}.")

@@ -233,7 +233,8 @@ class PlanPanel(Panel):
             with turn:
                 plan = make_plan(found.check, found.lines.left, report)
                 sizes = [len(each.lines) for each in plan.playthroughs]
-                return _Written(folder, plan.in_words(), dict(zip(write_plan(folder, plan), sizes, strict=True)))
+                written = write_plan(folder, plan, report)
+                return _Written(folder, plan.in_words(), dict(zip(written, sizes, strict=True)))
 
         def take(written: _Written) -> None:
             self._written = written
