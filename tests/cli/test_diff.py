@@ -141,6 +141,13 @@ def test_a_renamed_variable_keeps_its_value_in_the_world(diff, feeds, tmp_path):
     assert report["lines"] == {"lost": [], "gained": []}
 
 
+def test_cards_that_only_take_up_a_new_name_are_listed_last(run, feeds):
+    renamed = variable("key", False) | {"identifier": "latchkey"}
+    users = (json.loads(json.dumps(each).replace("v.key", "v.latchkey")) for each in CARDS[1:])
+    out = run("diff", *feeds(renamed, *users, card("zzz", "flow:end"))).out
+    assert out.index("(zzz): added") < out.index("logic changed")
+
+
 def test_drafts_against_the_committed_layer(run, diff, tmp_path):
     feed = write_feed(tmp_path / "story.ndjson", *CARDS, draft(NO_KEY), draft(card("spare", "flow:end")))
     status, report = diff(feed, "--drafts")

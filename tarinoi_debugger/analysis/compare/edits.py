@@ -1,5 +1,6 @@
 """The difference between two versions, as a writer would list it: what was done to each card and each variable."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal
 
@@ -12,6 +13,7 @@ from tarinoi_debugger.story.graph import PLACE, Card, FieldChange
 from tarinoi_debugger.story.story import Story
 
 ChangeKind = Literal["added", "removed", "reworded", "rewired", "logic", "data"]
+_VARIABLE = re.compile(r"(?<=Var\.)\w+\.\w+")
 
 
 class CardChange(Struct, frozen=True):
@@ -68,6 +70,18 @@ def edits_between(old: Story, new: Story, progress: Progress = no_progress) -> E
             cards.append(CardChange(card, tuple(kinds), fields))
     others = [name for name in versions.declarations if name not in old.variables and name not in new.variables]
     return Edits(sorted(cards, key=lambda each: each.card), variable_changes(old, new), others, versions)
+
+
+def renamings_last(cards: list[CardChange], variables: VariableChanges) -> list[CardChange]:
+    """One renamed variable touches many cards, which must not crowd the other edits out of a list."""
+
+    def respelt(text: str) -> str:
+        return _VARIABLE.sub(lambda found: variables.renamed.get(found[0], found[0]), text)
+
+    def only_follows(card: CardChange) -> bool:
+        return bool(card.fields) and all(respelt(each.committed) == each.draft for each in card.fields)
+
+    return sorted(cards, key=only_follows) if variables.renamed else cards
 
 
 def variable_changes(old: Story, new: Story) -> VariableChanges:
