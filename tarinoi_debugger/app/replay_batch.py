@@ -1,7 +1,7 @@
 """Replaying many logs on one project. What goes wrong with one log is that log's result, and the rest go on."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from msgspec import Struct
 from tarinoi_debugger.app.logs.accepting import Acceptance, accept
 from tarinoi_debugger.app.logs.renaming import renames_in
 from tarinoi_debugger.app.logs.results import LogResult, take_in
-from tarinoi_debugger.app.logs.triage import Group, Triage
+from tarinoi_debugger.app.logs.triage import Group, Triage, sequels_in_words
 from tarinoi_debugger.app.replay import (
     NO_PLAY,
     is_foreign,
@@ -110,7 +110,9 @@ class Batch:
             self._opened = None
         return story
 
-    def ticket(self, group: Group, total: int, progress: Progress = no_progress) -> tuple[Session | None, str]:
+    def ticket(
+        self, group: Group, sequels: Sequence[Group], total: int, progress: Progress = no_progress
+    ) -> tuple[Session | None, str]:
         """A short run that comes to an incident, and a bug report. `total` counts all the logs."""
         first = group.logs[0]
         log = self.read(Path(first.log))
@@ -121,11 +123,11 @@ class Batch:
         names = [f"{Path(each.log).name} (step {each.step:,})" for each in group.logs[:_LOGS_IN_A_TICKET]]
         more = ", …" if group.logs[_LOGS_IN_A_TICKET:] else "."
         seen = f"In {len(group.logs):,} of {phrases.count(total, 'log')}: {', '.join(names)}{more}"
-        remarks = [group.message, seen, log.recording.in_words()]
+        remarks = [group.message, seen, *sequels_in_words(sequels), log.recording.in_words()]
         return short, bug_report(short or run, title=group.title, remarks=remarks)
 
-    def write_ticket(self, folder: Path, number: int, group: Group, total: int) -> None:
-        run, report = self.ticket(group, total)
+    def write_ticket(self, folder: Path, number: int, group: Group, sequels: Sequence[Group], total: int) -> None:
+        run, report = self.ticket(group, sequels, total)
         name = "-".join([f"{number:02}", *re.findall(r"[a-z0-9]+", group.title.casefold())])[:60].rstrip("-")
         write_atomically(self._output(folder, name, ".md", group), report)
         if run:
@@ -168,10 +170,10 @@ def triage_logs(project: Project, paths: Collection[Path], progress: Progress = 
     return Summary(results, batch.triage.groups())
 
 
-def accept_group(project: Project, group: Group, progress: Progress = no_progress) -> list[str]:
-    """Take the changes at the group's card, in its logs. Returns what there is to tell, each sentence once."""
-    paths = [Path(each.log) for each in group.logs]
-    batch, allowed = Batch(project, paths), Acceptance(frozenset([group.card or ""]))
+def accept_groups(project: Project, groups: Sequence[Group], progress: Progress = no_progress) -> list[str]:
+    """Take the changes at their cards, in the first one's logs. Returns what there is to tell, each sentence once."""
+    paths = [Path(each.log) for each in groups[0].logs]
+    batch, allowed = Batch(project, paths), Acceptance(frozenset(each.card or "" for each in groups))
     told: dict[str, list[str]] = {}
     for done, path in enumerate(paths):
         progress("Accepting the change", done, len(paths))

@@ -15,11 +15,15 @@ _NULL_FIELD = (
 _MISCOUNTED = "A card calls a function with the wrong number of arguments, so Godot did not call it."
 
 
+def is_in_plugin(place: str) -> bool:
+    return "addons/tarinoi/" in place or "TarinoiRuntime" in place
+
+
 def script_error_meaning(message: str, place: str) -> str:
     """`place` is the file, or the trace. An error in the game's own scripts means nothing that we know."""
     if "'callv'" in message and "argument(s)" in message:
         return _MISCOUNTED
-    if "addons/tarinoi/" not in place and "TarinoiRuntime" not in place:
+    if not is_in_plugin(place):
         return ""
     if "'bool' constructor" in message:
         return _NO_TRUTH

@@ -24,6 +24,7 @@ def test_exceptions_and_hangs_are_recorded(launch):
     assert "Game.cs:" in records[5]["where"]
     game.do(["start", "bet"], ["choose", "low"])
     assert brief(game.records())[-2:] == ["choose low", "hung low"]
+    assert game.difference() is None
 
 
 def test_a_function_or_a_whole_collection_that_is_not_bound_is_recorded(launch):

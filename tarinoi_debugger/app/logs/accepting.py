@@ -27,6 +27,14 @@ class Acceptance(Struct, frozen=True):
 def accept(log: PlayLog, outcome: Replay, allowed: Acceptance, result: LogResult) -> Session | None:
     """The run that the log now holds, if all of its changes were taken. `result` is told what was done."""
     changed = _changed_cards(outcome)
+    suspected = [each for each in result.renames if each.new and not each.certain]
+    if suspected and not allowed.cards:
+        result.notes += [
+            f"Not accepted: {each.old} may have been renamed to {each.new}, and the log would take the wrong way for "
+            "good. Carry it over first. If it is no renaming, accept each change with --accept-at."
+            for each in suspected
+        ]
+        return None
     if allowed.cards and not changed <= allowed.cards:
         if changed & allowed.cards:
             _accept_some(log, outcome, allowed, result)

@@ -1,14 +1,14 @@
 """Many logs summed up by cause: each dead end, hang, error and change once, with the logs that have it."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Literal
 
 from msgspec import Struct
 
 from tarinoi_debugger.app.logs.results import LogResult
 from tarinoi_debugger.session.playlog.incidents import IncidentKind, incident_title
-from tarinoi_debugger.story.phrases import leaf, quote_card
+from tarinoi_debugger.story.phrases import count, leaf, quote_card
 from tarinoi_debugger.story.story import Story
 
 GroupKind = Literal["hang", "dead_end", "engine_error", "difference", "effect"]
@@ -26,7 +26,10 @@ class Sighting(Struct):
 
 
 class Group(Struct):
-    """`logs` has the one that comes to it soonest first, and `message` is that one's."""
+    """`logs` has the one that comes to it soonest first, and `message` is that one's.
+
+    It `follows` from the change at that card, if it does so each time.
+    """
 
     kind: GroupKind
     card: str | None
@@ -36,6 +39,7 @@ class Group(Struct):
     message: str
     logs: list[Sighting] = []
     written: list[str] = []
+    follows: str | None = None
 
     @property
     def is_incident(self) -> bool:
@@ -63,6 +67,7 @@ class Triage:
             note(group, detail, each.step, each.line)
         for change in result.differences:
             group = Group("difference", change.card, "flow", None, f"Changed flow{at(change.card)}", change.message)
+            group.follows = change.follows
             note(group, "", change.step, change.line)
         for effect in result.effects:
             name = effect.variable or effect.function or ""
@@ -71,6 +76,7 @@ class Triage:
 
     def _note(self, key: Hashable, new: Group, sighting: Sighting) -> None:
         group = self._groups.setdefault(key, new)
+        group.follows = new.follows and group.follows
         if group.logs and group.logs[-1].log == sighting.log:
             group.logs[-1].times += 1
             return
@@ -83,3 +89,18 @@ class Triage:
         for group in self._groups.values():
             group.logs.sort(key=lambda sighting: sighting.step)
         return sorted(self._groups.values(), key=lambda each: (_GRAVEST_FIRST.index(each.kind), -len(each.logs)))
+
+
+def by_cause(groups: Sequence[Group]) -> list[tuple[Group, list[Group]]]:
+    """Each that stands by itself, with those that follow from it."""
+    heads = {each.card: each for each in reversed(groups) if each.card and not (each.is_incident or each.follows)}
+    under: dict[int, list[Group]] = {id(each): [] for each in groups if each.follows not in heads}
+    for each in groups:
+        if each.follows in heads:
+            under[id(heads[each.follows])].append(each)
+    return [(each, under[id(each)]) for each in groups if id(each) in under]
+
+
+def sequels_in_words(sequels: Sequence[Group], most: int = 10) -> list[str]:
+    named = [f"Later, through it: {each.title} ({each.card}), in {count(len(each.logs), 'log')}" for each in sequels]
+    return [*named[:most], f"And {count(len(named) - most, 'more such change')}."] if named[most:] else named

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tarinoi_debugger.analysis.compare.edits import CardChange
 from tarinoi_debugger.analysis.findings import Finding
+from tarinoi_debugger.app.logs.triage import by_cause, sequels_in_words
 from tarinoi_debugger.app.review import wording
 from tarinoi_debugger.app.review.consequences import Line
 from tarinoi_debugger.app.review.review import Review
@@ -21,7 +22,7 @@ def print_as_json(told: Told) -> None:
     review = told.review
     print_json(
         {
-            "cards": [_card(review, each) for each in review.cards],
+            "cards": [_card(review, each) for each in sorted(review.cards, key=lambda each: each.card)],
             "reordered": review.edits.versions.reordered,
             "variables": review.edits.variables,
             "declarations": review.edits.declarations,
@@ -112,6 +113,7 @@ def _entries(told: Told) -> Iterator[tuple[Entry, bool]]:
         details += [f"{count(more, 'more line')} behind it can no longer be shown either."] if more else []
         yield Entry("lost_line", card, "error", f"Lost line: {card_in_words(new, card)}", details, card), True
     fails = "log" in review.new.fail_on
-    for group in review.logs.groups if review.logs else ():
+    for group, sequels in by_cause(review.logs.groups) if review.logs else ():
         details = [group.message, f"In {count(len(group.logs), 'log')}: {', '.join(each.log for each in group.logs)}"]
+        details += sequels_in_words(sequels)
         yield group_entry(group, "error" if fails else "warning", f"Broken logs: {group.title}", details), fails

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tarinoi_debugger.analysis.compare.edits import CardChange
 from tarinoi_debugger.app.folding import Issue
+from tarinoi_debugger.app.logs.triage import by_cause, sequels_in_words
 from tarinoi_debugger.app.review import wording
 from tarinoi_debugger.app.review.broken_logs import BrokenLogs
 from tarinoi_debugger.app.review.consequences import Line
@@ -118,10 +119,11 @@ def _changed(story: Story, way: Way) -> Iterator[str]:
 
 
 def _causes(logs: BrokenLogs) -> Iterator[list[str]]:
-    for group in logs.groups:
+    for group, sequels in by_cause(logs.groups):
         first, card = group.logs[0], f" ({group.card})" if group.card else ""
         yield [
             f"{group.title}{card}, in {len(group.logs):,} of {count(logs.total, 'log')}",
             group.message,
             f"Soonest in {first.log}, at step {first.step:,}.",
+            *sequels_in_words(sequels),
         ]

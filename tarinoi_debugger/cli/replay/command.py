@@ -58,6 +58,7 @@ def replay(
     """
     from tarinoi_debugger.app.logs.accepting import Acceptance
     from tarinoi_debugger.app.logs.results import Failing
+    from tarinoi_debugger.app.logs.triage import by_cause
     from tarinoi_debugger.app.replay_batch import Batch
     from tarinoi_debugger.cli.ci.writing import write_reports
     from tarinoi_debugger.cli.replay import output
@@ -92,9 +93,9 @@ def replay(
     groups = batch.triage.groups()
     for card in sorted(accepting.cards - {group.card for group in groups}) if accepting else ():
         print_aside(f"warning: no log has a change at card {card}.")
-    for number, group in enumerate(groups, 1):
+    for number, (group, sequels) in enumerate(by_cause(groups), 1):
         if tickets:
-            batch.write_ticket(tickets, number, group, len(results))
+            batch.write_ticket(tickets, number, group, sequels, len(results))
     output.sum_up(results, groups, as_json=as_json)
     if junit:
         output.write_report(expanded(junit), results, also=also)

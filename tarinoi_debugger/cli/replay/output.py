@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from tarinoi_debugger.app.logs.results import ExplainedDifference, Failing, LogResult
-from tarinoi_debugger.app.logs.triage import Group
+from tarinoi_debugger.app.logs.triage import Group, by_cause, sequels_in_words
 from tarinoi_debugger.cli.ci.report import Entry, Report, group_entry
 from tarinoi_debugger.cli.junit import JunitCase, write_junit
 from tarinoi_debugger.cli.streams import print_aside, print_json
@@ -16,6 +16,7 @@ from tarinoi_debugger.story.story import Story
 
 MOST_LOGS_IN_FULL = 5
 _MOST_NOTES = 20
+_MOST_REASONS = 8
 _FAILS_ON = {
     "hang": Failing.DEAD_END,
     "dead_end": Failing.DEAD_END,
@@ -43,8 +44,8 @@ def sum_up(results: Sequence[LogResult], groups: Sequence[Group] = (), *, as_jso
         _print(*(f"  Wrote {path}" for group in groups for path in group.written))
         return
     by_log = {result.log: result for result in results}
-    for group in groups:
-        _print("", *_group_lines(group, by_log))
+    for group, sequels in by_cause(groups):
+        _print("", *_group_lines(group, sequels, by_log))
     _print(*[""] * bool(groups), _totals(results))
 
 
@@ -65,10 +66,10 @@ def for_pull_request(
         for each in results
         if each.error
     ]
-    for group in groups:
-        title, *details = _group_lines(group, by_log)
+    for group, sequels in by_cause(groups):
+        title, *details = _group_lines(group, sequels, by_log)
         is_open = group.is_incident or any(by_log[each.log].status != "accepted" for each in group.logs)
-        fails = group.kind == "difference" or _FAILS_ON[group.kind] in also
+        fails = bool(sequels) or group.kind == "difference" or _FAILS_ON[group.kind] in also
         entries.append(group_entry(group, "note" if not is_open else "error" if fails else "warning", title, details))
     grouped = {each.log for group in groups for each in group.logs}
     entries += [
@@ -101,7 +102,7 @@ def _print(*lines: str) -> None:
         print("\n".join(harmless(line).replace("\n", " ") for line in lines), flush=True)
 
 
-def _group_lines(group: Group, results: dict[str, LogResult]) -> Iterator[str]:
+def _group_lines(group: Group, sequels: Sequence[Group], results: dict[str, LogResult]) -> Iterator[str]:
     first, share = group.logs[0], f"in {len(group.logs):,} of {count(len(results), 'log')}"
     place = ", ".join(filter(None, (group.card and f"card {group.card}", group.board and f"board “{group.board}”")))
     yield f"{group.title}, {share}" + (f" ({place})" if place else "")
@@ -109,6 +110,7 @@ def _group_lines(group: Group, results: dict[str, LogResult]) -> Iterator[str]:
     change = next(changes, None) if group.kind == "difference" else None
     yield from (f"  {line}" for line in (_sides(change) if change else [group.message]))
     yield f"  Soonest in {first.log}, at step {first.step:,}."
+    yield from (f"  {line}" for line in sequels_in_words(sequels))
     yield from (f"  Wrote {path}" for path in group.written)
 
 
@@ -132,11 +134,19 @@ def _headline(result: LogResult) -> str:
 def _details(result: LogResult) -> Iterator[str]:
     if facts := result.recording.in_words():
         yield facts
+    sequels: Counter[tuple[str | None, str]] = Counter()
     for number, change in enumerate(result.differences):
+        if change.follows:
+            sequels[change.card, change.follows] += 1
+            if sequels[change.card, change.follows] > 1:
+                continue
         if number:
             verb = "accepted" if result.status == "accepted" else "changed"
             yield f"Also {verb} at step {change.step}, card {change.card} (line {change.line} of the log)"
         yield from _sides(change)
+    for (later, origin), times in sequels.items():
+        if times > 1:
+            yield f"Card {later} differs {count(times - 1, 'more time')} through the change at card {origin}."
     for each in result.incidents:
         card = f", card {each.card}" if each.card else ""
         time = f", at {clock(each.seconds)}" if each.seconds is not None else ""
@@ -148,10 +158,13 @@ def _details(result: LogResult) -> Iterator[str]:
 def _sides(change: ExplainedDifference) -> Iterator[str]:
     yield f"Recorded: {change.recorded}"
     yield f"Actual:   {change.actual}"
-    for way in change.why:
+    named = [way for way in change.why if f"card {way.target})" in change.recorded + change.actual]
+    for way in named if named and change.why[_MOST_REASONS:] else change.why:
         yield f"Why:      {VERDICT_LABELS[way.verdict]}: “{way.title}” ({way.target}). {way.why}"
     if change.cause:
         yield f"Cause:    {change.cause}"
+    if change.follows:
+        yield f"Follows from the change at card {change.follows}."
 
 
 def _notes(result: LogResult) -> Iterator[str]:

@@ -37,6 +37,8 @@ class Follower(Replayer):
     Give records within `at_tip`.
     """
 
+    stops_where_the_game_broke = False  # It shows the hang as the game's own step.
+
     def __init__(self, story: Story, world: FakeWorld, where: str, engine: str | None) -> None:
         super().__init__(story, world, where=where, engine=engine)
         self.tip = self.session.now
@@ -168,8 +170,7 @@ class Follower(Replayer):
                 self._part(Difference(session.now.number, turn.stop_line, expected.state.card, *sides, ""), expected)
 
     def _part(self, found: Difference, expected: Step, sentence: str = "") -> None:
-        sentence = (
-            f"In the game comes {found.recorded}, but the debugger expected {found.actual}. {found.cause}".strip()
-        )
+        sentence = sentence or f"In the game comes {found.recorded}, but the debugger expected {found.actual}."
+        sentence = f"{sentence} {found.cause}".strip()
         self.partings.append(Parting(replace(found, message=sentence), expected, self.session.now))
         self.session.changes.setdefault(self.session.now, []).append("The game went another way")

@@ -10,6 +10,7 @@ from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.values import show
 
 _QUOTED = 120
+_MOST_REPEATED = 4
 _CAUSES: dict[str, str] = {
     Cause.NO_CONNECTIONS: "no wires",
     Cause.NO_TARGET: "no card to go to",
@@ -122,6 +123,22 @@ def in_words(story: Story, stop: records.Stop) -> str:
         case records.AnswerNeeded(function):
             return f"a call of {leaf(function)} that waits for its answer"
     return f"a pause at {name_card(story, stop.card)}"
+
+
+def both_in_words(story: Story, recorded: records.Stop, actual: records.Stop) -> tuple[str, str]:
+    """Two long menus side by side would hide the option that matters, so what they share is only counted."""
+    if not (isinstance(recorded, records.Asked) and isinstance(actual, records.Asked)):
+        return in_words(story, recorded), in_words(story, actual)
+    shared = set(offered(recorded)).intersection(offered(actual))
+
+    def side(menu: records.Asked) -> str:
+        if len(shared) <= _MOST_REPEATED or _by_pin(menu):
+            return in_words(story, menu)
+        own = records.Asked(options=[each for each in _available(menu) if each.card not in shared])
+        rest = f"{len(shared):,} unchanged options"
+        return f"{in_words(story, own)} and {rest}" if own.options else f"a menu of just the {rest}"
+
+    return side(recorded), side(actual)
 
 
 def name_card(story: Story, card: str, text: str | None = None) -> str:

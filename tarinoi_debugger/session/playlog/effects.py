@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from rpds import HashTrieMap
 
 from tarinoi_debugger.session.playlog.comparing import name_card
+from tarinoi_debugger.session.playlog.lineage import Lineage
 from tarinoi_debugger.session.playlog.turns import Turn
 from tarinoi_debugger.session.run.edits import Edit, LoadWorld, SetVariable
 from tarinoi_debugger.session.run.session import Session
@@ -42,6 +43,7 @@ class Effects:
 
     def __init__(self, session: Session, *, complete: bool) -> None:
         self.apart: HashTrieMap[str, Value] = HashTrieMap()
+        self.lineage = Lineage(session.story)
         self._session, self._complete = session, complete
         self._changes: dict[tuple[str, str | None], ChangedEffect] = {}
 
@@ -68,6 +70,8 @@ class Effects:
             if as_good_as(recorded, now):
                 self.apart = self.apart.discard(variable)
                 continue
+            if variable not in self.apart:
+                self.lineage.set_apart(variable)
             self.apart = self.apart.insert(variable, recorded)
             # A sum that went wrong earlier stays wrong, through no fault of the cards that add to it later.
             if in_step and steps and (as_good_as(was, old) or _rises_differ(was, recorded, old, now)):
@@ -76,6 +80,7 @@ class Effects:
     def _blame(self, turn: Turn, writer: Step | None, last: Step, variable: str, recorded: Value, now: Value) -> None:
         step, card = (writer, writer.writer(variable)) if writer else (last, last.state.card)
         named = name_card(self._session.story, card or "")
+        self.lineage.set_apart(variable, card)
         if writer:
             message = f"At step {step.number:,}, {named} makes {variable} {_figure(now)}, not {_figure(recorded)}."
         else:

@@ -11,7 +11,7 @@ from tarinoi_debugger.session.run.history import calls_in
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.events import Cause, Ended
 from tarinoi_debugger.story.phrases import full_stop, leaf, one_line, quote_card, shorten
-from tarinoi_debugger.story.script_errors import script_error_meaning
+from tarinoi_debugger.story.script_errors import is_in_plugin, script_error_meaning
 from tarinoi_debugger.story.story import Story
 
 _QUOTED = 300
@@ -53,6 +53,15 @@ def dead_end_of(step: Step) -> Ended | None:
     ending = step.state.prompt
     is_new = isinstance(ending, Ended) and any(event is ending for event in step.events)
     return ending if is_new and isinstance(ending, Ended) and ending.cause is not Cause.FLOW_END else None
+
+
+def games_own_hang(turn: Turn, engine: str) -> records.Thrown | None:
+    """The exception that the turn hung at, if it came from the game's code. Godot plays on after a function's."""
+    thrown = next((each for _, each in reversed(turn.troubles) if isinstance(each, records.Thrown)), None)
+    if not (thrown and isinstance(turn.stop, records.Hung)):
+        return None
+    is_own = engine != "godot" if thrown.function else thrown.where and not is_in_plugin(thrown.where)
+    return thrown if is_own else None
 
 
 def incidents_in(

@@ -10,10 +10,18 @@ from msgspec.structs import replace
 
 from tarinoi_debugger.session.playlog import records
 from tarinoi_debugger.session.playlog.answers import RecordedAnswers
-from tarinoi_debugger.session.playlog.comparing import changes, in_words, name_card, offered, paired_options, same_flow
+from tarinoi_debugger.session.playlog.comparing import (
+    both_in_words,
+    changes,
+    in_words,
+    name_card,
+    offered,
+    paired_options,
+    same_flow,
+)
 from tarinoi_debugger.session.playlog.detours import met_again
 from tarinoi_debugger.session.playlog.effects import ChangedEffect, Effects
-from tarinoi_debugger.session.playlog.incidents import Incident, ending_incident, incidents_in
+from tarinoi_debugger.session.playlog.incidents import Incident, ending_incident, games_own_hang, incidents_in
 from tarinoi_debugger.session.playlog.quirks import godot_quirks
 from tarinoi_debugger.session.playlog.save import Resumed, resume
 from tarinoi_debugger.session.playlog.turns import Reaction, Turn, Turns
@@ -38,7 +46,8 @@ _MOST_NEW_LINES = 1000  # Lines can lead in a circle.
 class Difference(Struct, frozen=True):
     """`step` made the decision that went another way, at `card`. `line` is the log's, or 0 if there was no file.
 
-    `cause` is what the engine does differently there, if that is known.
+    `cause` is what the engine does differently there, if that is known. It `follows` from the change at another card
+    if it rests on a variable or a `shown_once` line which that change has left in another state.
     """
 
     step: int
@@ -48,6 +57,7 @@ class Difference(Struct, frozen=True):
     actual: str
     message: str
     cause: str = ""
+    follows: str | None = None
 
 
 class Replay(Struct, frozen=True):
@@ -78,6 +88,8 @@ class Replayer:
     back in step: when it shows what the log shows, or has made the log's next start, choice or pick.
     `left_out` holds each turn whose command could not be given, with the reason if it was an edit.
     """
+
+    stops_where_the_game_broke = True
 
     def __init__(
         self,
@@ -137,10 +149,15 @@ class Replayer:
 
     def _follow(self, turn: Turn) -> None:
         began, was_astray, divergence = self.session.now, self._astray and not turn.decides, None
+        began_astray = self._astray
         try:
             self._turn(turn)
         except _Diverged as error:
             divergence = error.args
+        broke = bool(divergence) and self._broke_in_the_game(turn, began)
+        if broke:
+            divergence, self._owed_answer = None, False
+            self._take_back(turn, began)
         steps = _since(began, self.session.now)
         expected = self.session.now.state.prompt if divergence and not self._astray else None
         quirks = list(godot_quirks(self._story, turn, expected)) if self._engine == "godot" else []
@@ -152,12 +169,20 @@ class Replayer:
             self._astray, self._detour = True, (began, [])
         if self._detour and turn.stop:
             self._detour[1].append(turn)
-        agreed = not (self._astray or was_astray)
-        self.effects.compare(turn, steps, in_step=agreed)
+        agreed = not (self._astray or was_astray or broke)
+        if began_astray and not agreed:
+            self.effects.lineage.miss(turn)
+        self.effects.compare(replace(turn, stop=None) if broke else turn, steps, in_step=agreed)
         if turn.troubles or isinstance(turn.stop, records.Hung) or self.session.now.state.phase is Phase.ENDED:
             self.incidents.update(incidents_in(turn, began, steps, agreed=agreed, quirk=" ".join(quirks)))
         if self._detour and not self._astray:
             self._end_detour()
+
+    def _broke_in_the_game(self, turn: Turn, began: Step) -> bool:
+        """The game's own code failed where the dialogue still leads. That play would go on is then no change."""
+        thrown = games_own_hang(turn, self._engine) if self.stops_where_the_game_broke else None
+        is_moved = any(isinstance(step.command, Move) for step in _since(began, self.session.now))
+        return thrown is not None and is_moved and not (thrown.function and self._answers.unused())
 
     def catch_up(self) -> bool:
         """Pass new lines, up to what the log showed last. False if play does not come to it."""
@@ -182,7 +207,7 @@ class Replayer:
         for turn, steps in met_again(turns, _since(began, self.session.now)):
             stop, actual = turn.stop, steps[-1].state.prompt
             if stop and actual and not same_flow(stop, actual):
-                self._differ(turn, steps, in_words(self._story, stop), in_words(self._story, shown(actual)))
+                self._differ(turn, steps, *both_in_words(self._story, stop, shown(actual)))
             elif stop:
                 for change in changes(stop, actual):
                     self.note(change)
@@ -237,10 +262,13 @@ class Replayer:
 
     def _take_back_unfinished(self, turn: Turn, began: Step) -> None:
         """The game left the visit before this turn had shown anything, so play must not get further than it did."""
-        session, state = self.session, self.session.now.state
+        state = self.session.now.state
         hangs = isinstance(state.prompt, Ended) and state.prompt.cause is Cause.HANG
-        if not (turn.system_line or state.pending or (turn.aborted and not hangs)):
-            return
+        if turn.system_line or state.pending or (turn.aborted and not hangs):
+            self._take_back(turn, began)
+
+    def _take_back(self, turn: Turn, began: Step) -> None:
+        session = self.session
         steps = [step for step in _since(began, session.now) if isinstance(step.command, Move)]
         if steps:
             first = steps[0]
@@ -353,7 +381,7 @@ class Replayer:
             for old, new in paired_options(stop, actual):
                 self._choices[self.session.now.state.card, Choose(old.card, old.pin or "")] = new.choice
         if not same_flow(stop, actual):
-            raise _Diverged(in_words(self._story, stop), in_words(self._story, shown(actual)))
+            raise _Diverged(*both_in_words(self._story, stop, shown(actual)))
         was_astray, self._astray = self._astray, False
         for change in changes(stop, actual):
             self.note(change)
@@ -377,7 +405,11 @@ class Replayer:
         place = f", at {name_card(self._story, card)}" if card else ""
         message = f"Step {number}{place}: the log has {recorded}, but now comes {actual}. {cause}".strip()
         line = turn.stop_line if steps and turn.stop else turn.line
-        self.differences.append(Difference(number, line, card, recorded, actual, message, cause))
+        lineage = self.effects.lineage
+        origin = lineage.origin(culprit, turn.stop, last.state.prompt, self.effects.apart)
+        lineage.astray_since = origin or card
+        follows = None if origin == card else origin
+        self.differences.append(Difference(number, line, card, recorded, actual, message, cause, follows))
         self.differed_at.append(last)
 
 

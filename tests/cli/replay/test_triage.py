@@ -171,3 +171,52 @@ def test_a_renaming_is_suggested_and_files_are_carried_over(run, edit, tmp_path)
         "game_sets": "v.coins",
         "starts": {"s": {"when": 'v.coins ≥ 1 or v.pence2 = "pence"'}},
     }
+
+
+def test_what_follows_from_a_change_is_listed_under_it(run, edit, record, tmp_path):
+    rich = npc("rich", "flow:end", when="Fn.tarinoi.NumberAtLeast(Var.v.xp, 50)", y=-1)
+    cards = player("bye", "rich", "wave", y=2), rich
+    folder = record("paid", BEGIN + CHAT + "choose bye\nnext\n", *cards).parent
+    record("unpaid", BEGIN + BYE, *cards)
+    poorer = edit(*cards, npc("tale", "tip", do=REWARD.format(5)))
+    status, out, _ = run("replay", poorer, folder, "--tickets", tmp_path / "out", "--markdown", tmp_path / "pr.md")
+    assert (status, "\nChanged flow" in out, "through it: Changed flow at “Line bye.”" in out) == (
+        1,
+        False,
+        True,
+    )
+    [ticket] = (tmp_path / "out").iterdir()
+    assert "Later, through it" in ticket.read_text(encoding="utf-8")
+    assert "Errors (1)" in (tmp_path / "pr.md").read_text(encoding="utf-8")
+
+    # Once a log differs there with no such excuse, the card is a cause of its own.
+    record("direct", BEGIN + "choose bye\nnext\n", player("bye", "last", y=2))
+    assert "\nChanged flow at “Line bye.”" in run("replay", edit(*cards, npc("tale", "tip")), folder).out
+
+
+def test_a_long_menu_is_told_by_the_option_that_a_detour_left_unspent(run, edit, record):
+    topics = [player(f"t{n}", "hub", y=n, once=True) for n in range(9)]
+    cards = npc("hub", *(f"t{n}" for n in range(9))), *topics
+    log = record("run", BEGIN + "choose t0\nnext\nchoose t1\nnext\n" + BEGIN, *cards)
+    source = edit(*cards, player("t0", "flow:end", once=True))
+    later = result(run, source, log)["differences"][-1]
+    assert (later["follows"], later["recorded"]) == ("t0", "a menu of just the 7 unchanged options")
+    assert later["actual"] == "a menu of “Line t1.” (card t1) and 7 unchanged options"
+    assert run("replay", source, log).out.count("Why: ") == 2
+
+
+def test_accept_waits_while_a_renaming_is_suspected(run, edit, tmp_path):
+    lines = [
+        {"kind": "play_log", "version": 1, "rules": "plugin", "engine": "unity"},
+        {"kind": "start", "card": "wave"},
+        {"kind": "said", "card": "wave"},
+        {"kind": "next"},
+        {"kind": "read", "variable": "v.points", "value": 9},
+        {"kind": "said", "card": "rich"},
+    ]
+    (log := tmp_path / "game.playlog").write_text(before := "".join(json.dumps(line) + "\n" for line in lines))
+    rich = npc("rich", "flow:end", when="Fn.tarinoi.NumberAtLeast(Var.v.xp, 5)", y=-1)
+    source = edit(npc("wave", "rich", "last"), rich)
+    status, out, _ = run("replay", source, log, "--accept")
+    assert (status, "Not accepted: v.points may have been renamed to v.xp" in out, log.read_text()) == (1, True, before)
+    assert run("replay", source, log, "--accept-at", "wave").status == 0

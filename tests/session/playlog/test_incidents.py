@@ -72,11 +72,30 @@ def test_playing_on_where_godot_hangs_is_put_down_to_a_release_build(replayed):
 
 
 def test_a_hang_that_no_rule_foresees_is_a_difference_with_the_games_error(replayed):
-    thrown = {"kind": "exception", "message": "Invalid index", "where": "res://store.gd:7", "t": 61.5}
+    thrown = {"kind": "exception", "message": "Invalid index", "where": "res://addons/tarinoi/store.gd:7", "t": 61.5}
     result = replayed(START, said("a"), NEXT, thrown)
     [hang] = result.incidents
     assert (result.difference.recorded, hang.kind, hang.seconds) == ("a hang", "hang", 61.5)
-    assert "in res://store.gd:7: Invalid index." in hang.message
+    assert "store.gd:7: Invalid index." in hang.message
+
+
+@pytest.mark.parametrize("engine, where", [("godot", "res://store.gd:7"), ("unity", "Assets/Menu.cs:7")])
+def test_a_hang_in_the_games_own_code_is_no_change(replayed, engine, where):
+    thrown = {"kind": "exception", "message": "Invalid index", "where": where}
+    cards = [variable("f", False), npc("b", "flow:end", do=SET_FLAG)]
+    result = replayed(START, said("a"), NEXT, thrown, START, said("a"), cards=cards, engine=engine)
+    assert (result.difference, result.effects, met(result)) == (None, [], [("hang", "a", "hang", 2)])
+    assert result.session.value("v.f") is False
+
+
+def test_a_hang_in_a_function_is_a_change_only_if_the_call_is_gone(replayed):
+    thrown = {"kind": "exception", "message": "no dice", "function": "game.Pick"}
+    lines = START, said("a"), NEXT, thrown, pick(None), {"kind": "hung", "card": "b"}
+    cards = [function("Pick", "boolean"), npc("a", "b", "c"), npc("b", when="Fn.game.Pick()"), npc("c", y=1)]
+    result = replayed(*lines, cards=cards, engine="unity")
+    assert (result.difference, met(result)) == (None, [("hang", "b", "hang", 2)])
+    assert "Pick failed: no dice." in next(iter(result.incidents)).message
+    assert replayed(*lines, cards=cards[:1], engine="unity").difference
 
 
 @pytest.mark.parametrize("rest", [[], [ABORT], [START, said("a")]])

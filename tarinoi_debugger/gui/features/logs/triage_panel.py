@@ -9,8 +9,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication
 
 from tarinoi_debugger.app.logs.renaming import carry_over
-from tarinoi_debugger.app.logs.triage import Group
-from tarinoi_debugger.app.replay_batch import Batch, Summary, accept_group, triage_logs
+from tarinoi_debugger.app.logs.triage import Group, by_cause
+from tarinoi_debugger.app.replay_batch import Batch, Summary, accept_groups, triage_logs
 from tarinoi_debugger.base.progress import Progress, stage
 from tarinoi_debugger.gui.shell.actions import confirm
 from tarinoi_debugger.gui.shell.error_dialog import show_failure
@@ -47,6 +47,7 @@ class TriagePanel(Panel):
         self._task: Task | None = None
         self._folder = Path()
         self._summary: Summary | None = None
+        self._causes: list[tuple[Group, list[Group]]] = []
         self._replayed_on: Project | None = None
         self._listed = _AT_ONCE
         self._told: list[str] = []
@@ -64,7 +65,7 @@ class TriagePanel(Panel):
         def show(summary: Summary) -> None:
             self._folder, self._summary, self._replayed_on = folder, summary, project
             self._listed, self._current, self._logs_listed = _AT_ONCE, 0, 0
-            self._told = told or []
+            self._told, self._causes = told or [], by_cause(summary.groups)
             self.filled.emit()
             self.request_refresh()
             self.page.scroll_to_top()
@@ -103,21 +104,22 @@ class TriagePanel(Panel):
         rows = [Row(runs=(words(facts, c.warning if stale else c.muted, small=True),), heading=heading, aside=again)]
         rows += [note(sentence) for sentence in self._told[: self._listed]]
         rows += self._rename_rows(self._summary)
-        for number, group in enumerate(groups[: self._listed]):
-            rows += self._group_rows(number, group, len(logs))
+        for number in range(min(len(self._causes), self._listed)):
+            rows += self._group_rows(number, len(logs))
         for error in errors[: self._listed]:
             mark, text = words("unusable", c.muted, bold=True, small=True), error.replace(str(self._folder), "…")
             rows.append(Row(runs=(words(text, c.muted),), mark=mark, lead=Lead.PILL, space=8))
-        if max(len(groups), len(errors), len(self._told)) > self._listed:
+        if max(len(self._causes), len(errors), len(self._told)) > self._listed:
             rows.append(note("", link("Show more", self._list_more), space=8))
         self.page.show_rows(rows)
 
-    def _group_rows(self, number: int, group: Group, total: int) -> list[Row]:
+    def _group_rows(self, number: int, total: int) -> list[Row]:
         """One line, but for the group that was last gone to."""
-        c, dot = colors(), words(" · ", colors().muted)
+        c, dot, (group, sequels) = colors(), words(" · ", colors().muted), self._causes[number]
+        later = [words(f"  and {count(len(sequels), 'later change')}", c.muted, small=True)] if sequels else []
         share, color = f"{len(group.logs):,} of {total:,}", c.bad if group.is_incident else c.warning
         title = Row(
-            runs=(words(group.title, c.text, bold=number == self._current),),
+            runs=(words(group.title, c.text, bold=number == self._current), *later),
             mark=words(share, color, bold=True, small=True),
             aside=words(shorten(group.board or "", 24), c.muted, small=True),
             lead=Lead.PILL,
@@ -140,6 +142,9 @@ class TriagePanel(Panel):
         if 0 < listed < len(group.logs):
             more = link(count(len(group.logs) - listed, "more log"), self._list_logs, listed + _AT_ONCE)
             rows.append(note("", more, indent=2 * _INDENT, space=0))
+        for sequel in sequels[:_AT_ONCE]:
+            name = link(sequel.title, self.chosen.emit, sequel, sequel.logs[0])
+            rows.append(note("Later, through it: ", name, indent=_INDENT, space=0))
         return rows
 
     def _rename_rows(self, summary: Summary) -> list[Row]:
@@ -177,10 +182,13 @@ class TriagePanel(Panel):
 
     def _accept(self, number: int) -> None:
         if self._summary and self._replayed_on:
-            group = self._summary.groups[number]
+            group, sequels = self._causes[number]
             logs = count(len(group.logs), "log")
-            question = f"{group.message}\n\nRewrite {logs} as this card plays now? This cannot be undone."
-            work = partial(accept_group, self._replayed_on, group)
+            later = f", with {count(len(sequels), 'later change')} that it leads to" if sequels else ""
+            question = f"{group.message}\n\nRewrite {logs} as this card plays now{later}? This cannot be undone."
+            if any(each.new and not each.certain for log in self._summary.logs for each in log.renames):
+                question += "\n\nA variable may have been renamed. If so, carry the logs over first."
+            work = partial(accept_groups, self._replayed_on, [group, *sequels])
             confirm(self.window(), "Accept the change", question, "Accept", partial(self._rewrite, work))
 
     def _rewrite(self, work: Callable[[Progress], list[str]]) -> None:
@@ -192,7 +200,7 @@ class TriagePanel(Panel):
 
     def _choose(self, number: int, index: int) -> None:
         if self._summary:
-            group = self._summary.groups[number]
+            group, _ = self._causes[number]
             self._current, self._logs_listed = number, self._logs_listed if number == self._current else 0
             self.refresh()
             self.chosen.emit(group, group.logs[index])
@@ -208,10 +216,10 @@ class TriagePanel(Panel):
     def _write_up(self, number: int, as_log: bool) -> None:
         if not (self._summary and self._replayed_on):
             return
-        batch, group, total = Batch(self._replayed_on, ()), self._summary.groups[number], len(self._summary.logs)
+        batch, (group, sequels), total = Batch(self._replayed_on, ()), self._causes[number], len(self._summary.logs)
 
         def work(report: Progress) -> tuple[Session | None, str]:
-            return batch.ticket(group, total, stage(report, "Shortening"))
+            return batch.ticket(group, sequels, total, stage(report, "Shortening"))
 
         def hand_over(ticket: tuple[Session | None, str]) -> None:
             if as_log:
