@@ -1,11 +1,14 @@
-"""The longest freeze of the window while 120,000 cards are opened, played, checked and indexed; then Find."""
+"""The window on 120,000 cards: its longest freeze from opening to freeing, how soon Find answers, and its memory."""
 
 import multiprocessing
 import subprocess
 import sys
 import time
+import weakref
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -16,9 +19,11 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.measure import Figure, peak_memory
 from tarinoi_debugger.app.opening import SAMPLE
 from tarinoi_debugger.gui import startup as app
+from tarinoi_debugger.gui.shell.freeing import Freer
 from tarinoi_debugger.gui.window import MainWindow
 
 _BOUND = 100
+_MEGABYTES = 400
 _QUERIES = ("lantern storm owes", "v.flag1", "scene12-hub1", "setflag e", '"the key"')
 
 
@@ -35,22 +40,23 @@ class _Heart:
     def _beat(self) -> None:
         self._beats.append((time.perf_counter(), time.process_time()))
 
-    def longest_gap(self, name: str, bound: float | None = _BOUND) -> Figure:
+    def longest_gap(self, name: str) -> Figure:
         """Since the last time that this was asked."""
         self._beat()
         gaps = [(after[0] - before[0], after[1] - before[1]) for before, after in pairwise(self._beats)]
         clock, processor = map(max, zip(*gaps, strict=True))
         detail = f"{processor * 1000:.0f} ms of processor time; in {self._beats[-1][0] - self._beats[0][0]:.1f} s"
         del self._beats[:-1]
-        return Figure(name, clock * 1000, "ms", bound, detail)
+        return Figure(name, clock * 1000, "ms", _BOUND, detail)
 
 
 def main(scratch: Path) -> Iterator[Figure]:
     feed = scratch / "game.ndjson"
     generator = [sys.executable, "-m", "benchmarks.generator", str(feed), "--cards", "120000"]
     subprocess.run(generator, check=True, capture_output=True)
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-        yield fresh.submit(_launch_on, feed).result()
+    for measure in (_launch_on, _index_alone):
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+            yield fresh.submit(measure, feed).result()
     window = _first_window(SAMPLE, None)
     app.show_and_check(window)
     checking = window.problems.checking
@@ -60,22 +66,54 @@ def main(scratch: Path) -> Iterator[Figure]:
     window.opener.open(feed)
     _wait(lambda: not window.opener.busy)
     yield heart.longest_gap("File › Open")
-    yield peak_memory(400)
+    yield peak_memory(_MEGABYTES)
+    yield from _first_results(window)
     window.workspace.restart("scene1-start")
     _wait(lambda: len(checking.check.statuses) > 0)
-    yield heart.longest_gap("The first line")
-    window.find_box.activate("lantern")
-    _wait(lambda: window.find_box.results.list.count() > 0)
-    yield heart.longest_gap("Indexing, lint and search together")
+    _index(window)
+    yield heart.longest_gap("Playing, indexing, lint and search")
     yield from _type_queries(window)
-    yield peak_memory()
-    checking.stop()
-    heart = _Heart()
+    yield replace(peak_memory(_MEGABYTES), name="Peak memory, indexed and searching")
+
+    heart, left = _Heart(), weakref.ref(window.workspace.story)
+    window.opener.reload()
+    _wait(partial(_is_freed, left, window))
+    yield heart.longest_gap("Reloading, until the old is freed")
+    left = weakref.ref(window.workspace.story)
     window.opener.open(SAMPLE)
-    left = time.monotonic()
-    _wait(lambda: time.monotonic() > left + 4)
-    yield heart.longest_gap("Leaving the project, which is freed", None)
+    _wait(partial(_is_freed, left, window))
+    yield heart.longest_gap("Leaving, until it is freed")
     window.close()
+
+
+def _is_freed(story: Callable[[], object], window: MainWindow) -> bool:
+    return story() is None and not any(each.busy for each in window.findChildren(Freer))
+
+
+def _first_results(window: MainWindow) -> Iterator[Figure]:
+    """Both come before the index. The second is the worst case: its one match is on the last board."""
+    story, box = window.workspace.story, window.find_box
+    last = max((card.text for card in story.cards(list(story.boards)[-1])), key=len)
+    for name, query in (("a common word", "lantern"), ("the last line", f'"{last}"')):
+        began, spent = time.perf_counter(), time.process_time()
+        box.activate(query)
+        _wait(lambda: box.results.list.count() > 0)
+        detail = f"{time.process_time() - spent:.2f} s of processor time"
+        yield Figure(f"First results for {name}", time.perf_counter() - began, "s", 1, detail)
+
+
+def _index(window: MainWindow) -> None:
+    results = window.find_box.results
+    window.find_box.activate("lantern")
+    _wait(lambda: results.list.count() > 0 and not results.is_partial)
+
+
+def _index_alone(feed: Path) -> Figure:
+    window = _first_window(feed, "scene1-start")
+    window.show()
+    _index(window)
+    window.close()
+    return replace(peak_memory(_MEGABYTES), name="Peak memory, indexed, with no check")
 
 
 def _first_window(source: str | Path, start: str | None) -> MainWindow:

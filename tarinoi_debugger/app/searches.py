@@ -21,6 +21,9 @@ class Searches:
     def run(self, check: Check, checker: "Checker", progress: Progress, found: Found) -> None:
         with self._turn:
             progress()
+            if self._last is None:  # The search would decode every card too, but with no chance to pause or cancel.
+                for _card in check.story.cards():
+                    progress()
             check.game_search = self._last
             try:
                 check.search(checker, progress, found)

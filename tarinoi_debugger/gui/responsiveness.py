@@ -8,25 +8,28 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
 
+from tarinoi_debugger.gui.shell.freeing import Freer
 from tarinoi_debugger.gui.workspace.opening import Opener
 
 # The window's thread gives up Python's lock at many calls into Qt, and each time waits this long to get it back.
 _SWITCH_SECONDS = 0.0002
 _LONG_COLLECTION_SECONDS = 0.01
 _MOST_CARDS_LEFT_BEHIND = 1000
-_LET_GO_MILLISECONDS = 3000
+_LET_GO_MILLISECONDS = 60_000
 
 
 class Pauses(QObject):
     """What survives a long collection is frozen, so that no later one walks it again.
 
-    A large story that outlives its replacement is held by frozen garbage, so a full collection is run for it.
+    A large project that is left goes to `freer`. If it lasts, frozen garbage holds it, so a full collection is run.
     """
 
     def __init__(self, opener: Opener) -> None:
         super().__init__(opener)
         self._opener, self._opened = opener, opener.opened
+        self.freer = Freer(self)
         opener.changed.connect(self._follow_project)
+        gc.freeze()  # Or the first full collection would walk every module.
         sys.setswitchinterval(_SWITCH_SECONDS)
         if _freeze_after_long_collection not in gc.callbacks:
             gc.callbacks.append(_freeze_after_long_collection)
@@ -34,6 +37,8 @@ class Pauses(QObject):
     def _follow_project(self) -> None:
         left, self._opened = self._opened, self._opener.opened
         if left.project is not self._opened.project and left.story.card_count > _MOST_CARDS_LEFT_BEHIND:
+            self.freer.hold(left.project)
+            self.freer.hold(left.story)
             QTimer.singleShot(_LET_GO_MILLISECONDS, self, partial(_collect_if_alive, weakref.ref(left.story)))
 
 

@@ -168,7 +168,7 @@ def show_and_check(window: MainWindow) -> None:
     """The first paint comes first. Even a small project gets workers, since one hard dialogue would slow play."""
     window.tour.offer()
     window.engine.offer()
-    Pauses(window.opener)
+    window.problems.checking.hand_over = Pauses(window.opener).freer.hold
     window.show()
     if isinstance(application := QApplication.instance(), Application):
         application.open_files_with(window.opener.open)

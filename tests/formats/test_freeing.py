@@ -10,7 +10,9 @@ from tarinoi_debugger.analysis.lint import lint
 from tarinoi_debugger.analysis.search.all_starts import Checker
 from tarinoi_debugger.analysis.search.goals import Settings
 from tarinoi_debugger.analysis.search.route import find_way
+from tarinoi_debugger.app.check import Check, Selection
 from tarinoi_debugger.base.files import resource
+from tarinoi_debugger.base.progress import no_progress
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD
 from tarinoi_debugger.sources import open_project
@@ -51,6 +53,16 @@ def test_a_used_project_is_freed_with_its_stories(kind, no_collector):
     left = list(map(weakref.ref, [opened, *stories]))
     del opened, stories
     assert [each() for each in left] == [None] * len(left)
+
+
+@pytest.mark.parametrize("seconds", [60, 1e-9])
+def test_a_search_of_the_whole_game_is_freed_with_its_story(seconds, no_collector):
+    sample = PROJECTS["sample"]().story()
+    check = Check(sample, EMPTY_WORLD, Settings(time_limit=seconds), Selection(sample.starts))
+    check.search(Checker(0), no_progress)
+    left = [weakref.ref(sample), weakref.ref(check.game_search)]
+    del sample, check
+    assert [each() for each in left] == [None, None]
 
 
 def test_a_story_that_outlives_its_counterpart_makes_another(no_collector):

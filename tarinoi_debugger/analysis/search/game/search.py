@@ -71,6 +71,10 @@ class _Task:
     hopeless: bool = False
 
 
+def _too_late(_clock: Clock, _may_prove: bool) -> bool:
+    raise GaveUp(_OUT_OF_TIME)
+
+
 class GameSearch:
     """`starts` choose what is reported. `method` forces one of `METHODS`. Raises `InputError` for a bad game file."""
 
@@ -101,7 +105,18 @@ class GameSearch:
         self._found: Callable[[Finding], object] = lambda _: None
 
     def run(self, progress: Progress = no_progress, found: Callable[[Finding], object] = lambda _: None) -> None:
-        self._found, self._progress, earlier = found, progress, self._earlier
+        """Afterwards it is in no reference cycle, so that freeing it needs no full garbage collection."""
+        self._found, self._progress = found, progress
+        try:
+            self._run(lambda *doing: progress(*doing))
+        finally:
+            self._found, self._progress = lambda _: None, no_progress
+            progress = no_progress  # The model's clocks keep the function above.
+            for task in (task for tasks in self._open.values() for task in tasks.values()):
+                task.settle = _too_late
+
+    def _run(self, progress: Callable[[str, int, int], None]) -> None:
+        earlier = self._earlier
         if earlier:
             self.story.share_cards(earlier.story)
         doing: tuple[str, int, int] = "Reading the game", 0, 0

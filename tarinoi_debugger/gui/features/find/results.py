@@ -49,7 +49,7 @@ class FindResults(QFrame):
         super().__init__(parent)
         self._groups: Sequence[Group] = ()
         self._shown: list[int] = []
-        self._is_partial = False
+        self.is_partial = False
         self.list = named(QListWidget(), "Find results")
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -68,7 +68,7 @@ class FindResults(QFrame):
     def present(
         self, note: str, groups: Sequence[Group] = (), wanted: Sequence[str] = (), *, is_partial: bool = False
     ) -> None:
-        self._groups, self._painter.wanted, self._is_partial = groups, wanted, is_partial
+        self._groups, self._painter.wanted, self.is_partial = groups, wanted, is_partial
         # Only the last group starts long, so that the others don't push it out of sight.
         self._shown = [_PAGE if group is groups[-1] else _NAMES_AT_FIRST for group in groups]
         self.note.setText(note)
@@ -80,7 +80,7 @@ class FindResults(QFrame):
     def _fill(self) -> None:
         self.list.clear()
         for number, (group, shown) in enumerate(zip(self._groups, self._shown, strict=True)):
-            self.list.addItem(_Row(f"{group.heading} ({len(group.keys):,}{' so far' * self._is_partial})"))
+            self.list.addItem(_Row(f"{group.heading} ({len(group.keys):,}{' so far' * self.is_partial})"))
             for hit in map(group.describe, group.keys[:shown]):
                 self.list.addItem(_Row(f"{shorten(hit.title, 200)}\n{shorten(hit.detail, 200)}", hit))
             if len(group.keys) > shown:

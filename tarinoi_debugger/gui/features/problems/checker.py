@@ -18,7 +18,7 @@ from tarinoi_debugger.app.problem_list import Listed, ProblemList, listed
 from tarinoi_debugger.app.searches import Searches
 from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.gui.shell.settings import settings
-from tarinoi_debugger.gui.shell.tasks import Task
+from tarinoi_debugger.gui.shell.tasks import Cancelled, Task
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.phrases import count
 from tarinoi_debugger.story.story import Story
@@ -39,6 +39,7 @@ class Checking(QObject):
     `check` is the latest, and lint is kept from one to the next.
     `finished`: nothing is running any more. `linted`: lint is done, so every card has been decoded.
     `doing` is the search's last word of progress, and `failure` says why it could not run.
+    `hand_over` is given what a search leaves behind, on its thread, so that it can be freed gently.
     """
 
     progressed = Signal()
@@ -53,6 +54,7 @@ class Checking(QObject):
         self.check = Check(workspace.story, workspace.session.steps[0].world, self.settings, Selection(()))
         self.accepted_count = 0
         self.doing, self.failure = _BEGINNING, ""
+        self.hand_over: Callable[[object], None] = lambda _search: None
         self._accepted: Container[Identity] = ()
         self._checker: Checker | None = None
         self._searches = Searches()
@@ -171,7 +173,8 @@ class Checking(QObject):
             if not self._lint_done and "lint" not in self._tasks:
                 self._linted = []
                 self._start("lint", partial(check.lint, found=into(self._linted))).succeeded.connect(self._note_linted)
-            search = self._start("search", partial(self._searches.run, check, self._checker, found=into(self._rows)))
+            run = partial(self._searches.run, check, self._checker, found=into(self._rows))
+            search = self._start("search", partial(_search, run, check, self.hand_over))
             search.progressed.connect(self._note_progress)
             search.succeeded.connect(self._take_last_words)
         self._gather()
@@ -229,6 +232,19 @@ class Checking(QObject):
     def _show(self, result: tuple[ProblemList, int]) -> None:
         problems, self.accepted_count = result
         self._workspace.show_problems(problems)
+
+
+def _search(
+    run: Callable[[Progress], None], check: Check, hand_over: Callable[[object], None], progress: Progress
+) -> None:
+    try:
+        run(progress)
+    except Cancelled as stop:
+        hand_over(stop)  # Its traceback holds whatever was half built.
+        raise
+    finally:
+        if check.game_search:
+            hand_over(check.game_search)
 
 
 def _sort(
