@@ -123,7 +123,7 @@ def check(program: Program) -> str:
     for _ in waiting("check to end"):
         if process.poll() is not None:
             break
-        with suppress(psutil.Error):
+        with suppress(psutil.Error, OSError):  # A worker may end while it is looked at.
             workers |= {child.pid for child in process.children() if "--multiprocessing-fork" in child.cmdline()}
     report = json.loads(program.read("out"))
     dead_ends = {finding["card"] for finding in report["findings"] if finding["code"] == "dead_end"}
