@@ -68,6 +68,7 @@ def main(scratch: Path) -> Iterator[Figure]:
     create_application(offscreen=True, on_failure=print)
     qInstallMessageHandler(lambda *_: None)  # Offscreen, Qt remarks on each resize.
     window = open_window(large)
+    bring_forward(window, TABS[-1])
     yield _long_route(window.workspace)
     window.close()
 
