@@ -69,10 +69,11 @@ def edits_between(old: Story, new: Story, progress: Progress = no_progress) -> E
         if kinds:
             cards.append(CardChange(card, tuple(kinds), fields))
     others = [name for name in versions.declarations if name not in old.variables and name not in new.variables]
-    return Edits(sorted(cards, key=lambda each: each.card), variable_changes(old, new), others, versions)
+    variables = variable_changes(old, new)
+    return Edits(_renamings_last(sorted(cards, key=lambda each: each.card), variables), variables, others, versions)
 
 
-def renamings_last(cards: list[CardChange], variables: VariableChanges) -> list[CardChange]:
+def _renamings_last(cards: list[CardChange], variables: VariableChanges) -> list[CardChange]:
     """One renamed variable touches many cards, which must not crowd the other edits out of a list."""
 
     def respelt(text: str) -> str:

@@ -4,7 +4,7 @@ import threading
 import time
 from dataclasses import dataclass, field
 
-from tarinoi_debugger.analysis.compare.edits import CardChange, Edits, edits_between, renamings_last
+from tarinoi_debugger.analysis.compare.edits import CardChange, Edits, edits_between
 from tarinoi_debugger.analysis.findings import Finding
 from tarinoi_debugger.app.beginning import same_world
 from tarinoi_debugger.app.check import Selection
@@ -148,7 +148,7 @@ def _unchecked(old: Story, new: Story, terms: Terms, chosen: Selection | None, e
     if old.card_count and len(edits.versions.removed) == old.card_count:
         notes.append("The two versions have no card in common. They may be different projects.")
     cards = [each for each in edits.cards if chosen is None or chosen.covers(each.card)]
-    return Review(before, after, edits, renamings_last(cards, edits.variables), notes=notes)
+    return Review(before, after, edits, cards, notes=notes)
 
 
 def _compare(review: Review, chosen: Selection | None) -> None:
