@@ -142,8 +142,8 @@ class TriagePanel(Panel):
         if 0 < listed < len(group.logs):
             more = link(count(len(group.logs) - listed, "more log"), self._list_logs, listed + _AT_ONCE)
             rows.append(note("", more, indent=2 * _INDENT, space=0))
-        for sequel in sequels[:_AT_ONCE]:
-            name = link(sequel.title, self.chosen.emit, sequel, sequel.logs[0])
+        for index, sequel in enumerate(sequels[:_AT_ONCE]):
+            name = link(sequel.title, self._choose_sequel, number, index)
             rows.append(note("Later, through it: ", name, indent=_INDENT, space=0))
         return rows
 
@@ -168,7 +168,21 @@ class TriagePanel(Panel):
 
     def _carry_file(self, old: str, new: str) -> None:
         title, kinds = f"Rewrite a file for {new}", "Worlds, game files and saves (*.json *.playsave)"
-        ask_to_open(self.window(), title, kinds, lambda path: self._carry(old, new, [path]))
+
+        def carry(path: Path) -> None:
+            story = self.workspace.story
+            failed = partial(show_failure, self.window(), "The file was not rewritten")
+            Task(lambda _: carry_over(story, old, new, [path]), self, partial(tell, path), failed)
+
+        def tell(path: Path, outcome: tuple[list[Path], list[str]]) -> None:
+            rewritten, errors = outcome
+            self._told = errors or [
+                f"{path.name} now names {new}." if rewritten else f"{path.name} does not name {old}."
+            ]
+            self.refresh()
+            self.page.scroll_to_top()
+
+        ask_to_open(self.window(), title, kinds, carry)
 
     def _carry(self, old: str, new: str, paths: list[Path]) -> None:
         story = self.workspace.story
@@ -204,6 +218,10 @@ class TriagePanel(Panel):
             self._current, self._logs_listed = number, self._logs_listed if number == self._current else 0
             self.refresh()
             self.chosen.emit(group, group.logs[index])
+
+    def _choose_sequel(self, number: int, index: int) -> None:
+        sequel = self._causes[number][1][index]
+        self.chosen.emit(sequel, sequel.logs[0])
 
     def _list_logs(self, listed: int) -> None:
         self._logs_listed = listed

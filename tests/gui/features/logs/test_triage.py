@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from PySide6.QtWidgets import QApplication, QInputDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox
 
 from tarinoi_debugger.session.playlog import write_log
 from tarinoi_debugger.session.run.edits import SetVariable
@@ -125,6 +125,18 @@ def test_one_change_is_accepted_in_a_folder_but_no_new_dead_end(qtbot, window, t
     assert stuck.read_bytes() == before
 
 
+def test_what_follows_from_a_change_is_opened_and_accepted_with_it(qtbot, window, tmp_path):
+    richer = player("chat", "hub", do="Fn.tarinoi.IncrementCounter(Var.v.coins, 5)")
+    log = record(tmp_path / "logs" / "run.playlog", *BEGIN, *CHAT, *BYE, cards=[richer])
+    with qtbot.waitSignal(window.triage.filled):
+        drop(window, log.parent)
+    assert "and 1 later change" in window.triage.page.text()
+    with qtbot.waitSignal(window.opener.changed):
+        click(qtbot, window.triage.page.control("Changed flow at"))
+    assert place(window) == "bye"
+    assert "1 fine" in agree(qtbot, window, "Accept…", "Accept")
+
+
 def test_a_folder_is_carried_over_to_a_variables_new_name(qtbot, window, tmp_path):
     pence = variable("coins", 0) | {"identifier": "pence"}
     chat = player("chat", "hub", do="Fn.tarinoi.IncrementCounter(Var.v.pence, 1)")
@@ -132,6 +144,16 @@ def test_a_folder_is_carried_over_to_a_variables_new_name(qtbot, window, tmp_pat
     with qtbot.waitSignal(window.triage.filled):
         drop(window, log.parent)
     assert "v.pence is now v.coins" in window.triage.page.text()
+    world = {"variables": {"v.pence": 3}}, {"variables": {"v.coins": 3}}, "now names v.coins"
+    game = *({"expect": [{"kind": "always", "holds": f"{name} < 9"}]} for name in ("pence", "v.coins")), "now names"
+    for number, (before, after, told) in enumerate([world, game, ({}, {}, "does not name"), ([], [], "")]):
+        (path := tmp_path / f"{number}.json").write_text(json.dumps(before))
+        click(qtbot, window.triage.page.control("Carry a world or game file over…"))
+        dialog = window.findChildren(QFileDialog)[-1]
+        dialog.selectFile(str(path))
+        dialog.accept()
+        qtbot.waitUntil(lambda: f"{path.name}{f' {told}' if told else ':'}" in window.triage.page.text())  # noqa: B023
+        assert json.loads(path.read_text()) == after
     assert "is now" not in agree(qtbot, window, "Carry the logs over…", "Rewrite")
     assert ("v.coins" in log.read_text("utf-8"), "v.pence" in log.read_text("utf-8")) == (True, False)
 
