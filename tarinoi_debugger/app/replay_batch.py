@@ -178,6 +178,7 @@ def accept_groups(project: Project, groups: Sequence[Group], progress: Progress 
     for done, path in enumerate(paths):
         progress("Accepting the change", done, len(paths))
         before, result = batch.run(path).notes, batch.run(path, accepting=allowed)
-        for sentence in [result.error] if result.error else result.notes[len(before) :]:
+        done_with = ["Accepted, and rewritten as it plays now."] if result.status == "accepted" else []
+        for sentence in [result.error] if result.error else [*done_with, *result.notes[len(before) :]]:
             told.setdefault(sentence, []).append(path.name)
     return [f"{names[0] if len(names) == 1 else phrases.count(len(names), 'log')}: {it}" for it, names in told.items()]

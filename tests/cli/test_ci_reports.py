@@ -37,7 +37,7 @@ AFTER = [
 COMMANDS = {
     "check": (["my dialogue"], {("dead_end", "leave", "error"), ("never_shown", "unlock", "warning")}),
     "diff": (["my dialogue", "--since", "HEAD"], {("dead_end", "leave", "error"), ("lost_line", "unlock", "error")}),
-    "replay": (["my dialogue", "routes"], {("difference", "hub", "error")}),
+    "replay": (["my dialogue", "routes"], {("effect", "find", "error")}),
 }
 
 

@@ -217,4 +217,5 @@ def _foreign(path: Path, line: int, *, empty: bool = False, utf16: bool = False)
         cause = "this is a save, not a play log. Open it in the window"
     else:
         cause = 'this is not a play log, which begins with {"kind":"play_log", …}'
+        cause += ". A game’s console text opens in the window, with Log › Open a console log"
     return InputError(f"{path}, line {line}: {cause}.")

@@ -94,7 +94,7 @@ def test_damage_in_a_log_is_named_with_its_line(file, line, message):
     ("content", "message"),
     [
         (b"", "is empty"),
-        (b"Dear diary\n", "not a play log"),
+        (b"Dear diary\n", "Open a console log"),
         (b'{"kind":"next"}\n', "not a play log"),
         (SAVE, "this is a save"),
         (LOG.decode().encode("utf-16"), "not UTF-8"),

@@ -51,6 +51,7 @@ class TriagePanel(Panel):
         self._replayed_on: Project | None = None
         self._listed = _AT_ONCE
         self._told: list[str] = []
+        self._carried: dict[str, str] = {}
         self._current = self._logs_listed = 0
         opener.changed.connect(self.request_refresh)
         opener.arrived.connect(self._forget)
@@ -80,6 +81,7 @@ class TriagePanel(Panel):
         if self._task:
             self._task.cancel()
         self._summary = self._replayed_on = None
+        self._carried = {}
         self.request_refresh()
 
     def refresh(self) -> None:
@@ -159,6 +161,9 @@ class TriagePanel(Panel):
             logs = link("Carry the logs over…", self._carry_logs, old, new)
             other = link("Carry a world or game file over…", self._carry_file, old, new)
             rows.append(note("", logs, words(" · ", c.muted), other, indent=_INDENT, space=0))
+        for old, new in self._carried.items():  # The logs no longer tell of these, but other files may still need it.
+            if (old, new) not in sure:
+                rows.append(note("", link(f"Carry a world or game file over to {new}…", self._carry_file, old, new)))
         return rows
 
     def _carry_logs(self, old: str, new: str) -> None:
@@ -185,7 +190,7 @@ class TriagePanel(Panel):
         ask_to_open(self.window(), title, kinds, carry)
 
     def _carry(self, old: str, new: str, paths: list[Path]) -> None:
-        story = self.workspace.story
+        story, self._carried[old] = self.workspace.story, new
 
         def work(report: Progress) -> list[str]:
             report("Rewriting")

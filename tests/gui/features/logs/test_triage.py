@@ -134,7 +134,8 @@ def test_what_follows_from_a_change_is_opened_and_accepted_with_it(qtbot, window
     with qtbot.waitSignal(window.opener.changed):
         click(qtbot, window.triage.page.control("Changed flow at"))
     assert place(window) == "bye"
-    assert "1 fine" in agree(qtbot, window, "Accept…", "Accept")
+    told = agree(qtbot, window, "Accept…", "Accept")
+    assert "1 fine" in told and "run.playlog: Accepted" in told
 
 
 def test_a_folder_is_carried_over_to_a_variables_new_name(qtbot, window, tmp_path):
@@ -155,6 +156,7 @@ def test_a_folder_is_carried_over_to_a_variables_new_name(qtbot, window, tmp_pat
         qtbot.waitUntil(lambda: f"{path.name}{f' {told}' if told else ':'}" in window.triage.page.text())  # noqa: B023
         assert json.loads(path.read_text()) == after
     assert "is now" not in agree(qtbot, window, "Carry the logs over…", "Rewrite")
+    assert window.triage.page.control("Carry a world or game file over to v.coins")
     assert ("v.coins" in log.read_text("utf-8"), "v.pence" in log.read_text("utf-8")) == (True, False)
 
 
