@@ -101,3 +101,23 @@ raise SystemExit(application.exec())
 def test_the_window_opens_before_the_search_is_loaded():
     code = "import sys, tarinoi_debugger.gui.startup; print({'numpy', 'oxidd', 'httpx'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "{'numpy'}"
+
+
+def test_the_text_size_changes_while_dropped_widgets_are_being_collected():
+    code = """
+import gc
+from PySide6.QtWidgets import QApplication, QTableView
+from tarinoi_debugger.gui.shell.text_size import apply_text_size
+application = QApplication(["test", "-platform", "offscreen"])
+for turn in range(1, 20):
+    gc.collect()
+    gc.disable()
+    for _ in range(20):
+        dropped = QTableView()
+        dropped.cycle = dropped
+    gc.set_threshold(gc.get_count()[0] + turn)
+    gc.enable()
+    apply_text_size(application, 100 + turn)
+print(application.property("text_size"))
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "119"

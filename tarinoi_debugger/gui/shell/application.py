@@ -1,5 +1,6 @@
 """The Qt application, and what differs in it from system to system."""
 
+import gc
 import sys
 from collections.abc import Callable
 
@@ -29,6 +30,15 @@ class Application(QApplication):
             self._open(event.file())
             return True
         return super().event(event)
+
+
+def all_widgets(*, top_level: bool = False) -> list[QWidget]:
+    """A garbage collection while PySide wraps Qt's list would delete widgets that are still on it, and crash."""
+    gc.disable()
+    try:
+        return QApplication.topLevelWidgets() if top_level else QApplication.allWidgets()
+    finally:
+        gc.enable()
 
 
 def show_unseen(widget: QWidget) -> None:
