@@ -89,6 +89,6 @@ def main(scratch: Path) -> Iterator[Figure]:
     for rules in project.rule_sets:
         if has_inkjs:
             detail = f"{speeds[rules]:,.0f} lines a second against {speeds['inkjs']:,.0f}"
-            yield Figure(f"Time for a line, {rules} rules", speeds["inkjs"] / speeds[rules], "×", 1, detail)
+            yield Figure(f"Time for a line, {rules} rules", speeds["inkjs"] / speeds[rules], "×", 1 / 3, detail)
         else:
             yield Figure(f"Time for a line, {rules} rules", 1e6 / speeds[rules], "µs", detail=f"inkjs {_INSTALL}")
