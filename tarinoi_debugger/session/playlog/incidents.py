@@ -55,13 +55,14 @@ def dead_end_of(step: Step) -> Ended | None:
     return ending if is_new and isinstance(ending, Ended) and ending.cause is not Cause.FLOW_END else None
 
 
-def games_own_hang(turn: Turn, engine: str) -> records.Thrown | None:
-    """The exception that the turn hung at, if it came from the game's code. Godot plays on after a function's."""
+def games_own_hang(turn: Turn, engine: str) -> bool:
+    """No card hangs Unity's plugin. Some hang Godot's, which plays on after an error in one of the game's functions."""
+    if not isinstance(turn.stop, records.Hung):
+        return False
     thrown = next((each for _, each in reversed(turn.troubles) if isinstance(each, records.Thrown)), None)
-    if not (thrown and isinstance(turn.stop, records.Hung)):
-        return None
-    is_own = engine != "godot" if thrown.function else thrown.where and not is_in_plugin(thrown.where)
-    return thrown if is_own else None
+    if thrown is None or engine == "unity":
+        return engine == "unity"
+    return engine != "godot" if thrown.function else bool(thrown.where and not is_in_plugin(thrown.where))
 
 
 def incidents_in(

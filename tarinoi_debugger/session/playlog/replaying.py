@@ -180,9 +180,10 @@ class Replayer:
 
     def _broke_in_the_game(self, turn: Turn, began: Step) -> bool:
         """The game's own code failed where the dialogue still leads. That play would go on is then no change."""
-        thrown = games_own_hang(turn, self._engine) if self.stops_where_the_game_broke else None
+        if not (self.stops_where_the_game_broke and games_own_hang(turn, self._engine)):
+            return False
         is_moved = any(isinstance(step.command, Move) for step in _since(began, self.session.now))
-        return thrown is not None and is_moved and not (thrown.function and self._answers.unused())
+        return is_moved and not self._answers.unused()
 
     def catch_up(self) -> bool:
         """Pass new lines, up to what the log showed last. False if play does not come to it."""

@@ -79,9 +79,11 @@ def test_a_hang_that_no_rule_foresees_is_a_difference_with_the_games_error(repla
     assert "store.gd:7: Invalid index." in hang.message
 
 
-@pytest.mark.parametrize("engine, where", [("godot", "res://store.gd:7"), ("unity", "Assets/Menu.cs:7")])
-def test_a_hang_in_the_games_own_code_is_no_change(replayed, engine, where):
-    thrown = {"kind": "exception", "message": "Invalid index", "where": where}
+@pytest.mark.parametrize(
+    "engine, thrown",
+    [("godot", {"kind": "exception", "message": "Oh", "where": "res://store.gd:7"}), ("unity", {"kind": "hung"})],
+)
+def test_a_hang_in_the_games_own_code_is_no_change(replayed, engine, thrown):
     cards = [variable("f", False), npc("b", "flow:end", do=SET_FLAG)]
     result = replayed(START, said("a"), NEXT, thrown, START, said("a"), cards=cards, engine=engine)
     assert (result.difference, result.effects, met(result)) == (None, [], [("hang", "a", "hang", 2)])
