@@ -85,24 +85,22 @@ def _variables(condition: Node) -> list[str]:
 
 def _holds_at(proofs: Proofs, condition: Node, value: Value) -> bool:
     """For a plain condition on one variable."""
+    result = _value_at(proofs, condition, value)
+    return is_true(result) and not (proofs.story.text_is_false and isinstance(result, str))
 
-    def holds(node: Node) -> bool:
-        result = computed(node)
-        return is_true(result) and not (proofs.story.text_is_false and isinstance(result, str))
 
-    def computed(node: Node) -> Value:
-        match node:
-            case Variable():
-                return value
-            case Not(operand):
-                return not holds(operand)
-            case And(parts) | Or(parts):
-                return (all if isinstance(node, And) else any)(map(holds, parts))
-            case Call(function, args) if builtin := proofs.story.function(function).builtin:
-                return builtin.compute(*map(read_as, builtin.types, [*map(computed, args), None, None]))
-        return proofs.scope.constant_or_unset(node)
-
-    return holds(condition)
+def _value_at(proofs: Proofs, node: Node, value: Value) -> Value:
+    match node:
+        case Variable():
+            return value
+        case Not(operand):
+            return not _holds_at(proofs, operand, value)
+        case And(parts) | Or(parts):
+            return (all if isinstance(node, And) else any)(_holds_at(proofs, part, value) for part in parts)
+        case Call(function, args) if builtin := proofs.story.function(function).builtin:
+            values = [_value_at(proofs, arg, value) for arg in args]
+            return builtin.compute(*map(read_as, builtin.types, [*values, None, None]))
+    return proofs.scope.constant_or_unset(node)
 
 
 def _whatever_is_played(proofs: Proofs, condition: Node) -> str:
