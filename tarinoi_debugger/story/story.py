@@ -126,8 +126,8 @@ class Story(ABC):
         for each in self.boards.values() if board is None else [self.boards[board]]:
             yield from map(self.__getitem__, each.cards)
 
-    def likely_to_hold(self, words: Sequence[str], progress: Progress) -> Iterator[Card]:
-        """A quick guess at the cards with all these lower-case words, or with speakers so called. It may miss some."""
+    def likely_to_hold(self, phrases: Sequence[str], progress: Progress) -> Iterator[Card]:
+        """A quick guess at the cards with all these lower-case phrases, or with speakers so called. It may miss some."""
         return self.cards()
 
     @property

@@ -25,6 +25,7 @@ _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 _PLAIN = str.maketrans("‘’ʼ“”„–—øłđı", "'''\"\"\"--oldi") | {ord("æ"): "ae", ord("œ"): "oe"}
 _WORD = re.compile(r'"([^"]+)"?|([^\s"]+)')
 _ID = re.compile(r"[\w-]+")
+_WITHOUT_SIGNS = re.compile(r"\w[\w -]*")
 _NAMESPACE = re.compile(r"^(var|fn)\.")
 _SHORTEST_ID_PREFIX = 4
 _UNCOUNTED = "uses not counted yet"
@@ -213,7 +214,8 @@ def first_matches(story: Story, query: str, progress: Progress = no_progress) ->
     """Some of what the index will find, long before there is one. Only the cards that are likely to match are read."""
     wanted, cards = words(query), []
     prefix = wanted[0] if len(wanted) == 1 and len(wanted[0]) >= _SHORTEST_ID_PREFIX else ""
-    for card in story.likely_to_hold(_ID.findall(query.lower()), progress):
+    typed = (quoted or bare for quoted, bare in _WORD.findall(query.lower()))
+    for card in story.likely_to_hold([run for each in typed for run in _WITHOUT_SIGNS.findall(each)], progress):
         progress()
         text = "\n".join(_texts(card))
         if all(word in text for word in wanted) or (prefix and card.id.lower().startswith(prefix)):

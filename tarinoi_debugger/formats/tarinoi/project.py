@@ -135,14 +135,14 @@ class TarinoiStory(Story):
             self._cards[card_id] = card
         return card
 
-    def likely_to_hold(self, words: Sequence[str], progress: Progress) -> Iterator[Card]:
-        """Sifts the documents as they are stored, which takes a twentieth of the time that decoding them does."""
-        patterns = [self._as_stored(word) for word in words]
+    def likely_to_hold(self, phrases: Sequence[str], progress: Progress) -> Iterator[Card]:
+        """Sifts the documents as they are stored, which takes far less time than decoding them."""
+        patterns = list(map(self._as_stored, phrases))
         for board in self.boards.values():
             progress()
             texts = [(card, self._documents[card].raw.decode().lower()) for card in board.cards]
-            for word in patterns:
-                texts = [each for each in texts if word.search(each[1])]
+            for pattern in patterns:
+                texts = [each for each in texts if pattern.search(each[1])]
             yield from (self[card] for card, _ in texts)
 
     def _as_stored(self, word: str) -> re.Pattern[str]:
