@@ -4,6 +4,7 @@ import gc
 import sys
 import time
 import weakref
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
@@ -22,11 +23,13 @@ class Pauses(QObject):
     """What survives a long collection is frozen, so that no later one walks it again.
 
     A large project that is left goes to `freer`. If it lasts, frozen garbage holds it, so a full collection is run.
+    That waits while `is_checking`, since a check builds on the last one, and so on the old story.
     """
 
-    def __init__(self, opener: Opener) -> None:
+    def __init__(self, opener: Opener, is_checking: Callable[[], bool] = lambda: False) -> None:
         super().__init__(opener)
         self._opener, self._opened = opener, opener.opened
+        self._is_checking = is_checking
         self.freer = Freer(self)
         opener.changed.connect(self._follow_project)
         gc.freeze()  # Or the first full collection would walk every module.
@@ -39,13 +42,19 @@ class Pauses(QObject):
         if left.project is not self._opened.project and left.story.card_count > _MOST_CARDS_LEFT_BEHIND:
             self.freer.hold(left.project)
             self.freer.hold(left.story)
-            QTimer.singleShot(_LET_GO_MILLISECONDS, self, partial(_collect_if_alive, weakref.ref(left.story)))
+            self._look_later(weakref.ref(left.story))
 
+    def _look_later(self, story: weakref.ref[object]) -> None:
+        QTimer.singleShot(_LET_GO_MILLISECONDS, self, partial(self._collect_if_alive, story))
 
-def _collect_if_alive(story: weakref.ref[object]) -> None:
-    if story() is not None:
-        gc.unfreeze()
-        gc.collect()
+    def _collect_if_alive(self, story: weakref.ref[object]) -> None:
+        if story() is None:
+            return
+        if self._is_checking() or self.freer.busy:
+            self._look_later(story)
+        else:
+            gc.unfreeze()
+            gc.collect()
 
 
 _began = 0.0

@@ -168,11 +168,12 @@ def show_and_check(window: MainWindow) -> None:
     """The first paint comes first. Even a small project gets workers, since one hard dialogue would slow play."""
     window.tour.offer()
     window.engine.offer()
-    window.problems.checking.hand_over = Pauses(window.opener).freer.hold
+    checking = window.problems.checking
+    checking.hand_over = Pauses(window.opener, lambda: checking.running).freer.hold
     window.show()
     if isinstance(application := QApplication.instance(), Application):
         application.open_files_with(window.opener.open)
-    begin = window.problems.checking.begin
+    begin = checking.begin
     QTimer.singleShot(_SETTLE_MILLISECONDS, window, lambda: Task(_load_search, window, begin))
 
 

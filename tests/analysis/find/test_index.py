@@ -111,7 +111,9 @@ def test_progress_cancels_by_raising():
         FindIndex(story(npc("a"), npc("b")), cancel)
 
 
-@pytest.mark.parametrize("query", ["red coat", '"take me across."', "Café", "川を渡る", "-xy_9", "earn", "v.typo", "keeper: river"])
+@pytest.mark.parametrize(
+    "query", ["red coat", '"take me across."', "Café", "川を渡る", "-xy_9", "earn", "v.typo", "keeper: river"]
+)
 def test_the_first_matches_of_a_small_project_are_all_there_are(index, query):
     first = {group.heading: set(group.keys) for group in first_matches(index.story, query)}
     assert first and first == {heading: set(keys) for heading, keys in found(index, query).items()}
