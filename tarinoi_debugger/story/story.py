@@ -127,7 +127,7 @@ class Story(ABC):
             yield from map(self.__getitem__, each.cards)
 
     def likely_to_hold(self, phrases: Sequence[str], progress: Progress) -> Iterator[Card]:
-        """A quick guess at the cards with all these lower-case phrases, or with speakers so called. It may miss some."""
+        """A quick guess at the cards that hold all these lower-case phrases, speakers included. It may miss some."""
         return self.cards()
 
     @property
