@@ -79,7 +79,9 @@ class Batch:
             outcome = replay(story := self.story(log), log, progress)
             session = take_in(result, log, outcome)
             result.renames = renames_in(story, log, outcome)
-            if not (outcome.difference and is_foreign(log, story)):
+            if outcome.difference and is_foreign(log, story):
+                result.notes.append("It names no card of this project, so it may be another project's.")
+            else:
                 self.triage.add(story, result)
             if accepting and (outcome.difference or outcome.effects):
                 refuse_foreign(log, story)

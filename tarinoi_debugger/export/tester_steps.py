@@ -70,8 +70,8 @@ def _parts(run: Session, unseen: set[str]) -> list[_Part]:
     for step in run.steps[1 : run.now.number + 1]:
         if order := _order(story, step):
             number += 1
-            most = {Start: _PART_STEPS, Choose: _MOST_PART_STEPS}.get(type(step.command))
-            if most and step.parent and number - parts[-1].first >= most:
+            most = _PART_STEPS if isinstance(step.command, Start) else _MOST_PART_STEPS
+            if isinstance(step.command, Start | Choose) and step.parent and number - parts[-1].first >= most:
                 parts.append(_Part(step.parent, number))
             parts[-1].last = number
             if isinstance(step.command, Start | Choose):

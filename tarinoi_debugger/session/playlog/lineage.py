@@ -7,8 +7,8 @@ from tarinoi_debugger.session.playlog.comparing import offered
 from tarinoi_debugger.session.playlog.turns import Turn
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.commands import Choose
-from tarinoi_debugger.story.events import OPEN_VERDICTS, Asked, Check, Prompt
-from tarinoi_debugger.story.expressions import Variable
+from tarinoi_debugger.story.events import OPEN_VERDICTS, Asked, Prompt
+from tarinoi_debugger.story.expressions import Check, Variable
 from tarinoi_debugger.story.story import Story
 
 

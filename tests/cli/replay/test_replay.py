@@ -201,4 +201,5 @@ def test_accept_refuses_another_projects_log_and_leaves_it_alone(run, log, tmp_p
     status, _, message = run("replay", other, log, "--accept")
     assert (status, "another project's" in message) == (2, True)
     assert (log.read_bytes(), list(log.parent.iterdir())) == (before, [log])
-    assert run("replay", other, log).status == 1
+    status, out, _ = run("replay", other, log)
+    assert (status, "may be another project" in out) == (1, True)
