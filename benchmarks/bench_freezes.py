@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -75,19 +75,19 @@ def main(scratch: Path) -> Iterator[Figure]:
     yield from _type_queries(window)
     yield replace(peak_memory(_MEGABYTES), name="Peak memory, indexed and searching")
 
-    heart, left = _Heart(), weakref.ref(window.workspace.story)
+    heart, left = _Heart(), [weakref.ref(window.workspace.story)]
     window.opener.reload()
-    _wait(partial(_is_freed, left, window))
-    yield heart.longest_gap("Reloading, until the old is freed")
-    left = weakref.ref(window.workspace.story)
+    _wait(lambda: not window.opener.busy and len(checking.check.statuses) > 0)
+    yield heart.longest_gap("Reloading, and searching again")
+    left.append(weakref.ref(window.workspace.story))
     window.opener.open(SAMPLE)
     _wait(partial(_is_freed, left, window))
-    yield heart.longest_gap("Leaving, until it is freed")
+    yield heart.longest_gap("Leaving, until both versions are freed")
     window.close()
 
 
-def _is_freed(story: Callable[[], object], window: MainWindow) -> bool:
-    return story() is None and not any(each.busy for each in window.findChildren(Freer))
+def _is_freed(stories: Sequence[Callable[[], object]], window: MainWindow) -> bool:
+    return not any(story() for story in stories) and not any(each.busy for each in window.findChildren(Freer))
 
 
 def _first_results(window: MainWindow) -> Iterator[Figure]:

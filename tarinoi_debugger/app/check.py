@@ -131,6 +131,7 @@ class Check:
 
         starts = None if self.selection.cards is None else self.selection.starts
         search = GameSearch(self.story, self.world, self.game, self.settings, starts, self.game_search)
+        self.game_search = None  # The last one can be freed as soon as this has built on it.
         places: dict[Identity, int] = {}
         next_look = 0.0
 

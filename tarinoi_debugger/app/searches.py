@@ -24,7 +24,7 @@ class Searches:
             if self._last is None:  # The search would decode every card too, but with no chance to pause or cancel.
                 for _card in check.story.cards():
                     progress()
-            check.game_search = self._last
+            check.game_search, self._last = self._last, None
             try:
                 check.search(checker, progress, found)
             finally:

@@ -132,6 +132,7 @@ class GameSearch:
         self.answers, self._earlier = answers, None
         if earlier and earlier.settings == self.settings:
             self._keep_giving_up(earlier, answers.bounds.unsettled)
+        del earlier  # Or its model and its story would last as long as this search.
         with suppress(GaveUp):
             for start in scope.starts if self._method is None else ():
                 answers.play.advance(answers.play.root, Start(start, start))
