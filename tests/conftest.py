@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 
 import pytest
@@ -10,6 +11,8 @@ if sys.platform == "win32":  # There, that platform finds no fonts by itself.
 # No test, and no process that one starts, touches the real keyring or the user's token.
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 os.environ.pop("TARINOI_API_TOKEN", None)
+# A shell starts a background job deaf to Ctrl+C, and some tests press it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("quick")

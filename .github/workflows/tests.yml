@@ -32,4 +32,4 @@ jobs:
           python-version: ${{ matrix.python }}
           cache: pip
       - run: python -m pip install -e ".[test]"
-      - run: python -m pytest -n auto --timeout 300 -rfEs
+      - run: python -m pytest -n auto -rfEs

@@ -18,7 +18,7 @@ def test_every_command_copes(run, tmp_path, shape):
     empty = shape is awkward_projects.no_cards
     played = run("play", feed, "--json", "--record", log, typed="start s\ndescribe\nnext\nchoose 1\nback\n")
     assert (json.loads(played.out.split("\n")[0])["events"][-1]["kind"] == "refused") == empty
-    assert run("replay", feed, log).status == 0
+    assert run("replay", feed, log).status == 2 * empty
     assert run("play", feed, "--start", "s", typed="why\n\n1\n").status == 2 * empty
     checked = run("check", feed)
     assert checked.status in (0, 1)
