@@ -103,21 +103,38 @@ def test_the_window_opens_before_the_search_is_loaded():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "{'numpy'}"
 
 
-def test_the_text_size_changes_while_dropped_widgets_are_being_collected():
-    code = """
+@pytest.mark.parametrize(
+    "restyle",
+    [
+        "apply_text_size(application, 100 + turn)",
+        "apply_theme(application, ('light', 'dark')[turn % 2])",
+        "with unstyled(): pass",
+    ],
+)
+def test_the_style_changes_while_dropped_widgets_are_being_collected(restyle):
+    code = f"""
 import gc
 from PySide6.QtWidgets import QApplication, QTableView
 from tarinoi_debugger.gui.shell.text_size import apply_text_size
-application = QApplication(["test", "-platform", "offscreen"])
+from tarinoi_debugger.gui.shell.theme import apply_theme, unstyled
+application, changes = QApplication(["test", "-platform", "offscreen"]), []
+apply_theme(application, "light")
+class Watchful(QTableView):
+    def changeEvent(self, event):
+        changes.append([[] for _ in range(100)])
+kept = Watchful()
+kept.show()
 for turn in range(1, 20):
     gc.collect()
     gc.disable()
     for _ in range(20):
         dropped = QTableView()
+        dropped.ensurePolished()
         dropped.cycle = dropped
-    gc.set_threshold(gc.get_count()[0] + turn)
+    del dropped
+    gc.set_threshold(gc.get_count()[0] + turn * 5)
     gc.enable()
-    apply_text_size(application, 100 + turn)
-print(application.property("text_size"))
+    {restyle}
+print(len(changes))
 """
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "119"
+    assert int(subprocess.check_output([sys.executable, "-c", code], text=True)) >= 19

@@ -2,7 +2,8 @@
 
 import gc
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QFileOpenEvent
@@ -32,13 +33,21 @@ class Application(QApplication):
         return super().event(event)
 
 
-def all_widgets(*, top_level: bool = False) -> list[QWidget]:
-    """A garbage collection while PySide wraps Qt's list would delete widgets that are still on it, and crash."""
+@contextmanager
+def widgets_kept() -> Iterator[None]:
+    """For a call in which Qt goes through its widgets. A garbage collection would delete some under it, and crash."""
+    was_enabled = gc.isenabled()
     gc.disable()
     try:
-        return QApplication.topLevelWidgets() if top_level else QApplication.allWidgets()
+        yield
     finally:
-        gc.enable()
+        if was_enabled:
+            gc.enable()
+
+
+@widgets_kept()
+def top_level_widgets() -> list[QWidget]:
+    return QApplication.topLevelWidgets()
 
 
 def show_unseen(widget: QWidget) -> None:

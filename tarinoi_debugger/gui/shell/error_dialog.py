@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QDialogButtonBox, QMainWindow, QWidg
 from tarinoi_debugger import __version__
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.gui.shell.actions import show_error
-from tarinoi_debugger.gui.shell.application import all_widgets
+from tarinoi_debugger.gui.shell.application import top_level_widgets
 from tarinoi_debugger.gui.shell.text_dialog import TextDialog
 from tarinoi_debugger.gui.shell.theme import mono_font
 from tarinoi_debugger.sources.api.tokens import without_tokens
@@ -87,7 +87,7 @@ class FaultCatcher(QObject):
         traceback.clear_frames(frames)
 
     def _show_refusal(self, reason: str) -> None:
-        windows = (each for each in all_widgets(top_level=True) if isinstance(each, QMainWindow))
+        windows = (each for each in top_level_widgets() if isinstance(each, QMainWindow))
         if window := next((each for each in windows if each.isVisible()), None):
             show_error(window, "That could not be done", reason)
         else:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QApplication, QTableView
 
-from tarinoi_debugger.gui.shell.application import all_widgets
+from tarinoi_debugger.gui.shell.application import widgets_kept
 
 TEXT_SIZES = (90, 100, 115, 130, 150, 175, 200)
 
@@ -14,12 +14,15 @@ def text_size() -> int:
     return (application and application.property("text_size")) or 100
 
 
+@widgets_kept()
 def apply_text_size(application: QApplication, percent: int) -> None:
     """Widgets learn of a change by `QEvent.FontChange`."""
     if (ratio := percent / text_size()) == 1:
         return
     application.setProperty("text_size", percent)
-    own = [(each, each.font()) for each in all_widgets() if each.testAttribute(Qt.WidgetAttribute.WA_SetFont)]
+    own = [
+        (each, each.font()) for each in application.allWidgets() if each.testAttribute(Qt.WidgetAttribute.WA_SetFont)
+    ]
     # Under a style sheet, a widget keeps the font that it was styled with.
     sheet = application.styleSheet()
     application.setStyleSheet("")

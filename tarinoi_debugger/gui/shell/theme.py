@@ -20,6 +20,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication
 
 from tarinoi_debugger.base.files import resource
+from tarinoi_debugger.gui.shell.application import widgets_kept
 from tarinoi_debugger.story.events import Verdict
 
 MODES = ("system", "light", "dark")
@@ -142,6 +143,7 @@ def isolate_quotes(sentence: str) -> str:
     return re.sub("(?<=“)[^“”]+(?=”)", lambda quoted: isolated(quoted[0]), sentence)
 
 
+@widgets_kept()
 def apply_theme(app: QApplication, mode: str) -> None:
     """`mode` is one of `MODES`. Widgets learn of a change by `QEvent.PaletteChange` and `QEvent.StyleChange`."""
     global _in_use
@@ -164,11 +166,12 @@ def unstyled() -> Iterator[None]:
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     sheet = app.styleSheet()
-    app.setStyleSheet("")
-    try:
-        yield
-    finally:
-        app.setStyleSheet(sheet)
+    with widgets_kept():
+        app.setStyleSheet("")
+        try:
+            yield
+        finally:
+            app.setStyleSheet(sheet)
 
 
 def _palette(c: Colors) -> QPalette:

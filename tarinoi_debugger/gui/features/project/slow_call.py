@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox
 
-from tarinoi_debugger.gui.shell.application import all_widgets
+from tarinoi_debugger.gui.shell.application import top_level_widgets
 from tarinoi_debugger.session.world.bound_game import Stopped
 
 PATIENCE_SECONDS = 3.0
@@ -83,7 +83,7 @@ class _TimersHeld(QObject):
 
 
 def _wants_to_stop(name: str) -> bool:
-    windows = (each for each in all_widgets(top_level=True) if isinstance(each, QMainWindow) and each.isVisible())
+    windows = (each for each in top_level_widgets() if isinstance(each, QMainWindow) and each.isVisible())
     box = QMessageBox(next(windows, None))
     box.setWindowTitle("Bindings")
     box.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
