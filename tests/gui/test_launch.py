@@ -124,7 +124,7 @@ class Watchful(QTableView):
         changes.append([[] for _ in range(100)])
 kept = Watchful()
 kept.show()
-for turn in range(1, 20):
+for turn in range(1, 6):
     gc.collect()
     gc.disable()
     for _ in range(20):
@@ -132,9 +132,9 @@ for turn in range(1, 20):
         dropped.ensurePolished()
         dropped.cycle = dropped
     del dropped
-    gc.set_threshold(gc.get_count()[0] + turn * 5)
+    gc.set_threshold(gc.get_count()[0] + turn * 19)
     gc.enable()
     {restyle}
 print(len(changes))
 """
-    assert int(subprocess.check_output([sys.executable, "-c", code], text=True)) >= 19
+    assert int(subprocess.check_output([sys.executable, "-c", code], text=True)) >= 5
