@@ -1,6 +1,6 @@
 """Opens the window, or says what this machine lacks for it. Importing this module does not import Qt."""
 
-import ctypes
+import builtins
 import gc
 import os
 import sys
@@ -34,6 +34,7 @@ def launch(
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()  # Modules are here to stay, so searching them for garbage is wasted, now and later.
     try:
+        _import_qt()
         from tarinoi_debugger.gui import startup
     except ImportError as error:
         raise InputError(_missing_library(error)) from error
@@ -74,6 +75,13 @@ def start_offscreen() -> None:
     startup.create_application(offscreen=True, on_failure=_leave_with_advice)
 
 
+def _import_qt() -> None:
+    """PySide hooks `import` to read the source of every later module, for a `__feature__` that we do not use."""
+    import PySide6.QtCore  # noqa: F401
+
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
+
+
 def _missing_library(error: Exception) -> str:
     cure = "Reinstall it with: pip install --force-reinstall PySide6-Essentials"
     if sys.platform == "linux" and not isinstance(error, ModuleNotFoundError):
@@ -89,6 +97,8 @@ def _leave_with_advice(plugins: Path) -> None:
 
 def _no_platform(plugins: Path) -> str:
     """Qt's own message blames a missing library whatever went wrong, so find out what did."""
+    import ctypes
+
     instead = f"{_WITHOUT_A_WINDOW}, or save a picture of the window with `--screenshot FILE.png`."
     chosen = os.environ.get("QT_QPA_PLATFORM", "")
     if chosen not in ("", "xcb", "wayland"):
