@@ -116,7 +116,7 @@ def open_window(source: Path) -> MainWindow:
     Pauses(window.opener)  # As in a launched window.
     window.show()
     window.workspace.toggle_breakpoint(On.DEAD_END)
-    window.time.watch.set_texts(list(opened.story.variables)[:2])
+    window.time.watch.panel.set_texts(list(opened.story.variables)[:2])
     return window
 
 

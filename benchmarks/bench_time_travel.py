@@ -57,7 +57,7 @@ def main(scratch: Path) -> Iterator[Figure]:
     window = MainWindow(projects.load(scratch / "game.ndjson", None, None, lambda *_: None))
     window.show()
     window.workspace.toggle_breakpoint(On.DEAD_END)
-    window.time.watch.set_texts(["count1", "flag1 or count2 >= 3"])
+    window.time.watch.panel.set_texts(["count1", "flag1 or count2 >= 3"])
     costs = {}
     for steps in (SHORT, LONG):
         _open(window, scratch / f"{steps}.playlog", steps)

@@ -1,27 +1,23 @@
 """The main window. It only puts parts together: a feature is a module of its own, and a few lines here."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QByteArray, QSize, Qt, qVersion
-from PySide6.QtGui import QAction, QCloseEvent
+from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QWidget
 
 from tarinoi_debugger import __version__
 from tarinoi_debugger.app.opening import OpenProject
 from tarinoi_debugger.gui.board.view import BoardView
 from tarinoi_debugger.gui.features.avatars.menu import AvatarsMenu
-from tarinoi_debugger.gui.features.boards.panel import BoardsPanel
-from tarinoi_debugger.gui.features.card.panel import CardPanel
 from tarinoi_debugger.gui.features.changes.comparing import Comparing
 from tarinoi_debugger.gui.features.changes.wiring import add_changes
-from tarinoi_debugger.gui.features.coverage.plan_panel import PlanPanel
 from tarinoi_debugger.gui.features.coverage.shading import CoverageView
 from tarinoi_debugger.gui.features.export.menu import Exporting
 from tarinoi_debugger.gui.features.find.field import FindBox
 from tarinoi_debugger.gui.features.game.menu import GameMenu
-from tarinoi_debugger.gui.features.help.shortcuts import ShortcutsDialog
 from tarinoi_debugger.gui.features.help.tour import Tour
-from tarinoi_debugger.gui.features.logs.console_panel import ConsolePanel
 from tarinoi_debugger.gui.features.logs.menu import Logs
-from tarinoi_debugger.gui.features.logs.triage_panel import TriagePanel
 from tarinoi_debugger.gui.features.map.stage import Stage
 from tarinoi_debugger.gui.features.play.actions import PlayActions
 from tarinoi_debugger.gui.features.play.keys import PlayKeys
@@ -38,10 +34,6 @@ from tarinoi_debugger.gui.features.routes.route_finder import RouteFinder
 from tarinoi_debugger.gui.features.timeline.actions import TimeActions
 from tarinoi_debugger.gui.features.view.actions import BoardActions, TextSizeMenu, theme_menu
 from tarinoi_debugger.gui.features.view.status_bar import StatusBar
-from tarinoi_debugger.gui.features.why.panel import WhyPanel
-from tarinoi_debugger.gui.features.world.panel import WorldPanel
-from tarinoi_debugger.gui.features.world.seen_panel import SeenPanel
-from tarinoi_debugger.gui.features.world.stubs_panel import StubsPanel
 from tarinoi_debugger.gui.shell import docks
 from tarinoi_debugger.gui.shell.actions import MenuButton, MenuEntry, action, fill
 from tarinoi_debugger.gui.shell.layouts import stacked
@@ -52,6 +44,13 @@ from tarinoi_debugger.gui.workspace.named_worlds import WorldsMenu
 from tarinoi_debugger.gui.workspace.opening import Opener
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.phrases import shorten
+
+if TYPE_CHECKING:
+    from tarinoi_debugger.gui.features.coverage.plan_panel import PlanPanel
+    from tarinoi_debugger.gui.features.logs.console_panel import ConsolePanel
+    from tarinoi_debugger.gui.features.logs.triage_panel import TriagePanel
+    from tarinoi_debugger.gui.features.world.panel import WorldPanel
+    from tarinoi_debugger.gui.features.world.stubs_panel import StubsPanel
 
 NAME = "Tarinoi Debugger"
 ROOMY_SIZE = QSize(1600, 940)
@@ -82,7 +81,7 @@ class MainWindow(QMainWindow):
         self.problems.checking.linted.connect(self.find_box.prepare)
         self.logs = Logs(self.opener, workspace, self.console, self.triage, self)
         self.logs.explaining.connect(self._why.bring_forward)
-        self.problems.panel.save_requested.connect(self.logs.save_as)
+        self.problems.save_requested.connect(self.logs.save_as)
         self.game = GameMenu(self.opener, workspace, self)
         self.game.explaining.connect(self._why.bring_forward)
         SourceWatcher(self.opener, self)
@@ -90,11 +89,8 @@ class MainWindow(QMainWindow):
         self.status.insertWidget(1, self.live.age)
         self.git = GitRemotes(self.opener, workspace, self)
         self.ways = RouteFinder(workspace, self.board)
-        self.console.dead_end_requested.connect(self.ways.find_dead_end)
         self.ways.started.connect(self.status.watch)
-        self.plan.log_requested.connect(self.logs.open)
-        self.stage = Stage(self.opener, workspace, self.board)
-        self.coverage.shown.connect(self.stage.map.show_coverage)
+        self.stage = Stage(self.opener, workspace, self.board, self.coverage)
         self.avatars = AvatarsMenu(workspace, self)
         self.tour = Tour(self.opener, workspace, self)
         self._add_board()
@@ -109,8 +105,8 @@ class MainWindow(QMainWindow):
         keys, actions = PlayKeys(self.workspace, self.board), self.play_actions
         for beginning in (actions.start, actions.talk_again, actions.afresh, actions.from_selected):
             beginning.triggered.connect(keys.take_from_text_field)
-        self.problems.panel.played.connect(keys.take_from_text_field)
-        self.changes.comparing.played.connect(keys.take_from_text_field)
+        self.problems.played.connect(keys.take_from_text_field)
+        self.comparing.played.connect(keys.take_from_text_field)
         self.find_box.left.connect(self.board.setFocus)
 
     def _add_board(self) -> None:
@@ -124,39 +120,84 @@ class MainWindow(QMainWindow):
         workspace = self.workspace
         self.docks = docks.Docks(self)
         add = self.docks.add
-        add("Boards", BoardsPanel(workspace), docks.UPPER_LEFT)
-        world, stubs = WorldPanel(workspace), StubsPanel(workspace)
-        stubs.applied.connect(self.board.setFocus)  # The next Space is meant for play.
-        add("World", world, docks.LOWER_LEFT)
-        add("Stubs", stubs, docks.LOWER_LEFT)
-        add("Seen", SeenPanel(workspace), docks.LOWER_LEFT)
-        add("Play", self.play, docks.UPPER_RIGHT)
-        add("Card", CardPanel(workspace), docks.UPPER_RIGHT)
-        why = WhyPanel(workspace)
-        why.rules_requested.connect(self.switches.use_rules)
-        self._why = add("Why", why, docks.LOWER_RIGHT)
-        self.time = TimeActions(workspace, self.board, world.rows, stubs.rows, self.docks)
+        add("Boards", self._build_boards, docks.UPPER_LEFT)
+        world = add("World", self._build_world, docks.LOWER_LEFT)
+        stubs = add("Stubs", self._build_stubs, docks.LOWER_LEFT)
+        add("Seen", self._build_seen, docks.LOWER_LEFT)
+        add("Play", lambda: self.play, docks.UPPER_RIGHT).panel.hide()  # The menus need it, so it is built already.
+        add("Card", self._build_card, docks.UPPER_RIGHT)
+        self._why = add("Why", self._build_why, docks.LOWER_RIGHT)
+        self.time = TimeActions(workspace, self.board, world, stubs, self.docks)
         self.status.insertWidget(1, self.time.hit_label)
         self.problems = Problems(workspace, self.board, self.docks, self)
-        self.problems.panel.played.connect(self._why.bring_forward)
+        self.problems.played.connect(self._why.bring_forward)
         self.status.addPermanentWidget(self.problems.summary)
-        self.console = ConsolePanel(workspace)
-        self.console.filled.connect(
-            add("Console", self.console, docks.LOWER_RIGHT, open_by_default=False).bring_forward
-        )
-        self.triage = TriagePanel(self.opener, workspace)
-        self.triage.filled.connect(add("Logs", self.triage, docks.BOTTOM, open_by_default=False).bring_forward)
+        self.console = add("Console", self._build_console, docks.LOWER_RIGHT, open_by_default=False)
+        self.triage = add("Logs", self._build_triage, docks.BOTTOM, open_by_default=False)
         checking = self.problems.checking
-        comparing = Comparing(self.opener, workspace, lambda: checking.settings)
-        checking.settings_changed.connect(comparing.follow)
-        comparing.played.connect(self._why.bring_forward)
-        self.changes = add_changes(comparing, workspace, self.board, self.docks)
+        self.comparing = Comparing(self.opener, workspace, lambda: checking.settings)
+        checking.settings_changed.connect(self.comparing.follow)
+        self.comparing.played.connect(self._why.bring_forward)
+        self._changes = add_changes(self.comparing, workspace, self.board, self.docks)
         self.coverage = CoverageView(self.opener, workspace, self.board)
-        self.plan = PlanPanel(workspace, self.coverage, lambda: checking.settings)
-        checking.settings_changed.connect(self.plan.request_refresh)
-        self._plan = add("Test plan", self.plan, docks.BOTTOM, open_by_default=False)
-        self.coverage.plan_requested.connect(self._plan.bring_forward)
+        self.plan = add("Test plan", self._build_plan, docks.BOTTOM, open_by_default=False)
+        self.coverage.plan_requested.connect(self.plan.bring_forward)
         self.docks.reset()
+
+    def _build_boards(self) -> QWidget:
+        from tarinoi_debugger.gui.features.boards.panel import BoardsPanel
+
+        return BoardsPanel(self.workspace)
+
+    def _build_world(self) -> "WorldPanel":
+        from tarinoi_debugger.gui.features.world.panel import WorldPanel
+
+        return WorldPanel(self.workspace)
+
+    def _build_stubs(self) -> "StubsPanel":
+        from tarinoi_debugger.gui.features.world.stubs_panel import StubsPanel
+
+        panel = StubsPanel(self.workspace)
+        panel.applied.connect(self.board.setFocus)  # The next Space is meant for play.
+        return panel
+
+    def _build_seen(self) -> QWidget:
+        from tarinoi_debugger.gui.features.world.seen_panel import SeenPanel
+
+        return SeenPanel(self.workspace)
+
+    def _build_card(self) -> QWidget:
+        from tarinoi_debugger.gui.features.card.panel import CardPanel
+
+        return CardPanel(self.workspace)
+
+    def _build_why(self) -> QWidget:
+        from tarinoi_debugger.gui.features.why.panel import WhyPanel
+
+        panel = WhyPanel(self.workspace)
+        panel.rules_requested.connect(self.switches.use_rules)
+        return panel
+
+    def _build_console(self) -> "ConsolePanel":
+        from tarinoi_debugger.gui.features.logs.console_panel import ConsolePanel
+
+        panel = ConsolePanel(self.workspace)
+        panel.dead_end_requested.connect(self.ways.find_dead_end)
+        return panel
+
+    def _build_triage(self) -> "TriagePanel":
+        from tarinoi_debugger.gui.features.logs.triage_panel import TriagePanel
+
+        return TriagePanel(self.opener, self.workspace)
+
+    def _build_plan(self) -> "PlanPanel":
+        from tarinoi_debugger.gui.features.coverage.plan_panel import PlanPanel
+
+        checking = self.problems.checking
+        panel = PlanPanel(self.workspace, self.coverage, lambda: checking.settings)
+        checking.settings_changed.connect(panel.request_refresh)
+        panel.log_requested.connect(self.logs.open)
+        return panel
 
     def _add_menus(self) -> None:
         find = action(self, "&Find…", self.find_box.activate, "Ctrl+K", "Ctrl+F")
@@ -185,9 +226,9 @@ class MainWindow(QMainWindow):
             self.switches.rules,
             self.switches.drafts,
         )
-        self._add_menu("Pro&blems", *self.problems.panel.entries, None, *self.changes.actions())
-        left = action(self, "&What is left to test", self._plan.take_focus)
-        self._add_menu("&Log", *self.logs.entries, left, None, *self.console.entries)
+        self._add_menu("Pro&blems", *self.problems.entries, None, self._changes)
+        left = action(self, "&What is left to test", self.plan.take_focus)
+        self._add_menu("&Log", *self.logs.entries, left, None, *self.logs.console_entries)
         self._add_menu("&Game", *self.game.entries)
         self.menuBar().addMenu(self.worlds)
         looks = TextSizeMenu(self), theme_menu(self)
@@ -197,7 +238,7 @@ class MainWindow(QMainWindow):
         panels = fill(QMenu("&Show or hide", self), self.docks.switches())
         reset = action(self, "&Reset the layout", self.docks.reset)
         self._add_menu("Wi&ndow", to_board, *self.docks.go_to, None, self.docks.reading, panels, reset)
-        keys = action(self, "&Keyboard shortcuts", lambda: ShortcutsDialog(self).show(), "Ctrl+/")
+        keys = action(self, "&Keyboard shortcuts", self._show_shortcuts, "Ctrl+/")
         self._add_menu("&Help", *self.tour.entries, keys, None, action(self, f"&About {NAME}", self._about))
 
     def _add_menu(self, title: str, *entries: MenuEntry) -> None:
@@ -234,7 +275,7 @@ class MainWindow(QMainWindow):
         self.game.stop()
         self.logs.journal.close()
         self.problems.checking.stop()
-        self.changes.comparing.switch(False)
+        self.comparing.switch(False)
         super().closeEvent(event)
 
     def _show_project(self) -> None:
@@ -251,12 +292,16 @@ class MainWindow(QMainWindow):
             button.setVisible(len(project.rule_sets) > 1 or project.has_drafts)
         for menu in (self.bindings, self.avatars, self.logs.recorders):
             menu.menuAction().setEnabled(story.format.has_plugins)
-        for entry in self.console.entries:
-            if isinstance(entry, QAction):
-                entry.setEnabled(story.format.has_plugins)
+        for entry in self.logs.console_entries:
+            entry.setEnabled(story.format.has_plugins)
 
     def _show_world(self) -> None:
         self._world_button.show_setting(f"World: {shorten(self.worlds.name, 24)}")
+
+    def _show_shortcuts(self) -> None:
+        from tarinoi_debugger.gui.features.help.shortcuts import ShortcutsDialog
+
+        ShortcutsDialog(self).show()
 
     def _about(self) -> None:
         purpose = "Step through game dialogue without the game, and see why each wire was or was not taken."

@@ -73,7 +73,7 @@ def test_a_stuck_run_is_told_at_which_step_the_quest_was_lost(qtbot):
 def test_an_ending_that_must_stay_reachable_is_lost_at_the_guard_and_holds_after_an_edit(qtbot, tmp_path):
     project = Path(shutil.copytree(SAMPLE, tmp_path / "sample"))
     window = checked(qtbot, project)
-    problems = window.problems.panel
+    problems = window.problems.dock.panel
     expect(qtbot, window, ENDING, "Must stay reachable")
     assert [verdict for _, verdict in verdicts(qtbot, window)] == ["broken"]
 

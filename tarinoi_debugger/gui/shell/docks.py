@@ -1,5 +1,8 @@
 """Panels around the board: titled like tabs, movable, and remembered."""
 
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
 from PySide6.QtCore import QByteArray, QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QAction, QPalette
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QScrollArea, QTabBar, QTabWidget, QWidget
@@ -21,6 +24,8 @@ from tarinoi_debugger.gui.shell.text_size import text_size
 
 __all__ = ["BOTTOM", "LOWER_LEFT", "LOWER_RIGHT", "UPPER_LEFT", "UPPER_RIGHT", "Dock", "Docks"]
 
+_Panel = TypeVar("_Panel", bound=QWidget)
+
 
 class _Holder(QWidget):
     def heightForWidth(self, width: int) -> int:
@@ -29,41 +34,68 @@ class _Holder(QWidget):
         return layout.minimumHeightForWidth(width) if layout else -1
 
 
-class Dock(QDockWidget):
-    def __init__(self, name: str, panel: QWidget, slot: Slot, open_by_default: bool) -> None:
+class Dock(QDockWidget, Generic[_Panel]):
+    """Its panel is built when it is first shown, or when `panel` is first read. Until then `built` is None."""
+
+    def __init__(self, name: str, build: Callable[[], _Panel], slot: Slot, open_by_default: bool) -> None:
         super().__init__(name)
-        self.panel, self.slot, self.open_by_default = panel, slot, open_by_default
+        self.slot, self.open_by_default = slot, open_by_default
+        self.built: _Panel | None = None
+        self._build = build
+        self._users: list[Callable[[_Panel], object]] = []
+        self._title: QWidget | None = None
+        self._no_title = _row()
         self.setObjectName(name)
         # Tabs can be dragged only with GroupedDragging, and with that, Qt crashes on docking a floating group.
         self.setFeatures(self.features() & ~QDockWidget.DockWidgetFeature.DockWidgetFloatable)
-        page = _Holder()
-        side_by_side(panel, on=page)
-        page.setBackgroundRole(QPalette.ColorRole.Base)
-        page.setAutoFillBackground(True)
         # A panel that is too large for its place scrolls, or it would make the window larger than the screen.
-        frame = QScrollArea(widgetResizable=True)
-        frame.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        frame.setWidget(page)
-        self.setWidget(frame)
-        # Qt only moves a dock out of sight when another tab is in front, so its panel would go on working.
-        panel.hide()
-        self.visibilityChanged.connect(panel.setVisible)
+        self._frame = QScrollArea(self, widgetResizable=True)
+        self._frame.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setWidget(self._frame)
+        self.setTitleBarWidget(self._no_title)
+        self.visibilityChanged.connect(self._show_panel)
 
+    @property
+    def panel(self) -> _Panel:
+        if self.built is None:
+            self.built = panel = self._build()
+            panel.hide()
+            page = _Holder()
+            page.setBackgroundRole(QPalette.ColorRole.Base)
+            self._frame.setWidget(page)
+            side_by_side(panel, on=page)
+            for use in self._users:
+                use(panel)
+        return self.built
+
+    def when_built(self, use: Callable[[_Panel], object]) -> None:
+        """For connecting to the panel without having it built."""
+        if self.built is None:
+            self._users.append(use)
+        else:
+            use(self.built)
+
+    def _show_panel(self, in_sight: bool) -> None:
+        """Qt only moves a dock out of sight when another tab is in front, so its panel would go on working."""
+        if in_sight or self.built is not None:
+            self.panel.setVisible(in_sight)
+
+    def _make_title(self) -> QWidget:
         tab = QTabBar(expanding=False)
         tab.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        tab.addTab(name)
+        tab.addTab(self.windowTitle())
         tab.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.windowTitleChanged.connect(lambda title: tab.setTabText(0, title))
-        close = tool_button("×", self.close, name=f"Close {name}")
+        close = tool_button("×", self.close, name=f"Close {self.objectName()}")
         close.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         close.setStyleSheet("color: palette(placeholder-text); padding: 2px 4px")
-        self._title = _row(tab, None, close)
-        self._no_title = _row()
-        self.setTitleBarWidget(self._title)
+        return _row(tab, None, close)
 
     def show_title(self, shown: bool) -> None:
-        wanted, other = (self._title, self._no_title) if shown else (self._no_title, self._title)
-        if self.titleBarWidget() is not wanted:
+        if shown and self._title is None:
+            self._title = self._make_title()
+        wanted, other = self._title if shown else self._no_title, self.titleBarWidget()
+        if wanted and other is not wanted:
             self.setTitleBarWidget(wanted)
             other.hide()
             wanted.show()
@@ -91,7 +123,7 @@ class Docks(QObject):
     def __init__(self, window: QMainWindow) -> None:
         super().__init__(window)
         self._window = window
-        self._docks: list[Dock] = []
+        self._docks: list[Dock[Any]] = []
         self.go_to: list[QAction] = []
         self._retitle = QTimer(self, singleShot=True, interval=0)
         self._retitle.timeout.connect(self._show_titles)
@@ -107,9 +139,11 @@ class Docks(QObject):
         window.setCorner(Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
         window.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
 
-    def add(self, name: str, panel: QWidget, slot: Slot, *, open_by_default: bool = True, key: str = "") -> Dock:
-        """The first nine panels have Ctrl and their number for a key."""
-        dock = Dock(name, panel, slot, open_by_default)
+    def add(
+        self, name: str, build: Callable[[], _Panel], slot: Slot, *, open_by_default: bool = True, key: str = ""
+    ) -> Dock[_Panel]:
+        """`build` imports the panel and makes it. The first nine panels have Ctrl and their number for a key."""
+        dock = Dock(name, build, slot, open_by_default)
         self._docks.append(dock)
         for signal in (dock.visibilityChanged, dock.topLevelChanged, dock.dockLocationChanged):
             signal.connect(self._retitle_soon)
@@ -117,7 +151,7 @@ class Docks(QObject):
         self.go_to.append(action(self, name, dock.take_focus, *keys))
         return dock
 
-    def put_after(self, dock: Dock, name: str) -> None:
+    def put_after(self, dock: Dock[Any], name: str) -> None:
         """In the default layout, make it the next tab after that panel's."""
         self._docks.remove(dock)
         self._docks.insert([each.objectName() for each in self._docks].index(name) + 1, dock)
@@ -176,7 +210,7 @@ class Docks(QObject):
 
     def _lay_out(self) -> None:
         window, arrangement = self._window, self._arrangement
-        fronts: dict[Slot, Dock] = {}
+        fronts: dict[Slot, Dock[Any]] = {}
         for dock in self._docks:
             window.removeDockWidget(dock)
         for dock in sorted(self._docks, key=lambda dock: arrangement.rank(dock.slot)):

@@ -9,7 +9,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog
 
 from tarinoi_debugger.base.progress import Progress, stage
-from tarinoi_debugger.gui.shell.actions import MenuEntry, action, with_native_keys
+from tarinoi_debugger.gui.shell.actions import with_native_keys
 from tarinoi_debugger.gui.shell.error_dialog import show_failure
 from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.tasks import Task
@@ -38,10 +38,6 @@ class ConsolePanel(Panel):
         self.page = Page("Console", headed=True)
         self.setFocusProxy(self.page)
         stacked(self.page, on=self)
-        self.entries: list[MenuEntry] = [
-            action(self, "Paste &console text", self.paste, "Ctrl+V"),
-            action(self, "Open a co&nsole log…", self._browse),
-        ]
         self._task: Task | None = None
         self._source = ""
         self._messages: list[ConsoleMessage] = []
@@ -63,7 +59,7 @@ class ConsolePanel(Panel):
         else:
             self.show_text(copied.text() if copied else "")
 
-    def _browse(self) -> None:
+    def browse(self) -> None:
         if file := QFileDialog.getOpenFileName(self.window(), "Open a console log", "", _FILE_KINDS)[0]:
             self.open(file)
 
@@ -109,7 +105,7 @@ class ConsolePanel(Panel):
         if not self._messages:
             hint = with_native_keys("Copy the text of the game’s console and press Ctrl+V. ")
             hint += "The cards and errors it names appear here."
-            self.page.show_rows([note(hint), note("", link("Open a console log…", self._browse))])
+            self.page.show_rows([note(hint), note("", link("Open a console log…", self.browse))])
             return
         listed, anchor = self._listed(), None
         end = self._first + MESSAGES_AT_ONCE

@@ -4,14 +4,13 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QInputDialog, QWidget
 
 from tarinoi_debugger.app.kept_runs import EarlierRun, earlier_runs
-from tarinoi_debugger.app.logs.triage import Group, Sighting
 from tarinoi_debugger.app.positions import decide_again, load_position
 from tarinoi_debugger.app.replay import OpenedLog, replay_file
 from tarinoi_debugger.base.errors import InputError
@@ -19,14 +18,13 @@ from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.progress import Progress, stage
 from tarinoi_debugger.export.bug_report import bug_report
 from tarinoi_debugger.export.transcript import transcript_text
-from tarinoi_debugger.gui.features.logs.console_panel import ConsolePanel
 from tarinoi_debugger.gui.features.logs.earlier_runs import EarlierRunsDialog
 from tarinoi_debugger.gui.features.logs.journal import Journal
 from tarinoi_debugger.gui.features.logs.log_review import Commands, Finding, LogReview
 from tarinoi_debugger.gui.features.logs.recorders import recorder_menu
 from tarinoi_debugger.gui.features.logs.replay_strip import ReplayStrip
-from tarinoi_debugger.gui.features.logs.triage_panel import TriagePanel
 from tarinoi_debugger.gui.shell.actions import MenuEntry, action
+from tarinoi_debugger.gui.shell.docks import Dock
 from tarinoi_debugger.gui.shell.error_dialog import show_failure
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.widgets.file_dialogs import ask_to_open, ask_to_save
@@ -40,6 +38,11 @@ from tarinoi_debugger.session.playlog.incidents import Incident
 from tarinoi_debugger.session.playlog.save import is_save, write_save
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.phrases import count
+
+if TYPE_CHECKING:
+    from tarinoi_debugger.app.logs.triage import Group, Sighting
+    from tarinoi_debugger.gui.features.logs.console_panel import ConsolePanel
+    from tarinoi_debugger.gui.features.logs.triage_panel import TriagePanel
 
 _LOGS = "Play logs (*.playlog *.jsonl)"
 _SAVES = "Saved positions (*.playsave *.json)"
@@ -55,7 +58,12 @@ class Logs(QObject):
     explaining = Signal()
 
     def __init__(
-        self, opener: Opener, workspace: Workspace, console: ConsolePanel, triage: TriagePanel, window: QWidget
+        self,
+        opener: Opener,
+        workspace: Workspace,
+        console: Dock["ConsolePanel"],
+        triage: Dock["TriagePanel"],
+        window: QWidget,
     ) -> None:
         super().__init__(window)
         self._opener, self._workspace, self._console, self._window = opener, workspace, console, window
@@ -63,8 +71,12 @@ class Logs(QObject):
         commands = Commands(self._shorten, self._copy_bug_report, self._replay, self.explaining.emit)
         self._review = LogReview(workspace, self.strip, commands)
         self._triage = triage
-        triage.chosen.connect(self._open_sighting)
-        triage.save_requested.connect(self.save_as)
+        triage.when_built(self._follow_triage)
+        console.when_built(lambda panel: panel.filled.connect(console.bring_forward))
+        self.console_entries = (
+            action(self, "Paste &console text", lambda: console.panel.paste(), "Ctrl+V"),
+            action(self, "Open a co&nsole log…", lambda: console.panel.browse()),
+        )
         self.journal = Journal(opener, workspace)
         self._of_the_run = [
             action(self, "&Save run as log…", lambda: self.save_as(workspace.snapshot()), "Ctrl+S"),
@@ -78,7 +90,7 @@ class Logs(QObject):
         self.recorders = recorder_menu(window)
         self.entries: list[MenuEntry] = [
             action(self, "&Open a log…", lambda: ask_to_open(window, "Open a log", _LOGS, self.open), "Ctrl+Shift+R"),
-            action(self, "Open a &folder of logs…", triage.browse),
+            action(self, "Open a &folder of logs…", lambda: triage.panel.browse()),
             action(self, "Open an &earlier run…", self._browse_earlier_runs),
             None,
             *made_from_the_run,
@@ -115,7 +127,12 @@ class Logs(QObject):
         rules = f"Switched to the {opened.story.rules} rules{layer}, as the log was recorded." if switched else ""
         self._review.show(log, rules, wanted)
 
-    def _open_sighting(self, group: Group, sighting: Sighting) -> None:
+    def _follow_triage(self, panel: "TriagePanel") -> None:
+        panel.filled.connect(self._triage.bring_forward)
+        panel.chosen.connect(self._open_sighting)
+        panel.save_requested.connect(self.save_as)
+
+    def _open_sighting(self, group: "Group", sighting: "Sighting") -> None:
         def wanted(found: Finding) -> bool:
             return (found.line, found.card, isinstance(found, Incident)) == (
                 sighting.line,
@@ -149,7 +166,7 @@ class Logs(QObject):
         """Open the file if it is no project. The content tells, since a .jsonl may be a feed, a log or a save."""
         with suppress(OSError, InputError):
             if holds_only_logs(path):
-                self._triage.open(path)
+                self._triage.panel.open(path)
             elif not path.is_file():
                 return False
             elif is_log(path):
@@ -157,7 +174,7 @@ class Logs(QObject):
             elif is_save(path):
                 self._load_position(path)
             elif _is_console_file(path):
-                self._console.open(path)
+                self._console.panel.open(path)
             elif path.suffix.lower() in (".playlog", ".playsave"):
                 # Too damaged to be known by its content. Its own reader says best what is wrong.
                 (self._replay if path.suffix.lower() == ".playlog" else self._load_position)(path)

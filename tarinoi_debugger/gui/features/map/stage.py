@@ -1,34 +1,47 @@
 """The middle of the window, which shows either the board or the map."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
-from tarinoi_debugger.analysis.map.game_map import Subject
 from tarinoi_debugger.gui.board.view import BoardView
-from tarinoi_debugger.gui.features.map.canvas import MapCanvas
-from tarinoi_debugger.gui.features.map.panel import MapPanel
+from tarinoi_debugger.gui.features.coverage.shading import CoverageView
 from tarinoi_debugger.gui.shell.actions import action, ticked
 from tarinoi_debugger.gui.workspace.opening import Opener
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.graph import DECORATIONS
 
+if TYPE_CHECKING:
+    from tarinoi_debugger.gui.features.map.canvas import MapCanvas
+    from tarinoi_debugger.gui.features.map.panel import MapPanel
+
 
 class Stage(QStackedWidget):
-    def __init__(self, opener: Opener, workspace: Workspace, board: BoardView) -> None:
+    def __init__(self, opener: Opener, workspace: Workspace, board: BoardView, played: CoverageView) -> None:
         super().__init__()
-        self._workspace, self._board = workspace, board
-        self.map = MapPanel(opener, workspace)
+        self._opener, self._workspace, self._board, self._played = opener, workspace, board, played
         self.addWidget(board)
-        self.addWidget(self.map)
         tip = "Show how the dialogues bear on one another"
         self.entry = ticked(
             action(self, "&Map", lambda: self.show_map(self.entry.isChecked()), "Ctrl+M", image="map", tip=tip)
         )
         board.card_menu_opening.connect(self._add_to_menu)
         workspace.reveal_requested.connect(lambda: self.show_map(False))
-        workspace.variable_page_requested.connect(lambda name: self._show_around(Subject("variable", name)))
+        workspace.variable_page_requested.connect(lambda name: self._show_around("variable", name))
 
-    def canvas(self) -> BoardView | MapCanvas:
-        return self.map.canvas if self.currentWidget() is self.map else self._board
+    @cached_property
+    def map(self) -> "MapPanel":
+        from tarinoi_debugger.gui.features.map.panel import MapPanel
+
+        panel = MapPanel(self._opener, self._workspace)
+        panel.show_coverage(self._played.coverage)
+        self._played.shown.connect(panel.show_coverage)
+        self.addWidget(panel)
+        return panel
+
+    def canvas(self) -> "BoardView | MapCanvas":
+        return self._board if self.currentWidget() is self._board else self.map.canvas
 
     def show_map(self, shown: bool) -> None:
         self.entry.setChecked(shown)
@@ -38,11 +51,13 @@ class Stage(QStackedWidget):
             self._board.setFocusProxy(self.map.canvas if shown else None)  # type: ignore[arg-type]
             wanted.setFocus()
 
-    def _show_around(self, subject: Subject) -> None:
+    def _show_around(self, kind: Literal["variable", "dialogue", "card"], key: str) -> None:
+        from tarinoi_debugger.analysis.map.game_map import Subject
+
         self.show_map(True)
-        self.map.open(subject)
+        self.map.open(Subject(kind, key))
 
     def _add_to_menu(self, menu: QMenu, card: str) -> None:
         if self._workspace.story[card].kind not in DECORATIONS:
-            subject = Subject("dialogue" if self._workspace.story[card].is_start else "card", card)
-            menu.addAction("Show on the map", lambda: self._show_around(subject))
+            is_start = self._workspace.story[card].is_start
+            menu.addAction("Show on the map", lambda: self._show_around("dialogue" if is_start else "card", card))

@@ -25,8 +25,9 @@ _EXAMPLE = "Write it as a watch, such as: gold >= 0, or: met and not angry."
 
 
 class Expecting(QObject):
-    """`added`: the user expects something new, and will want its verdict."""
+    """`added`: the user expects something new, and will want its verdict. `adding` comes just before."""
 
+    adding = Signal()
     added = Signal()
 
     def __init__(self, workspace: Workspace, window: QWidget) -> None:
@@ -69,6 +70,7 @@ class Expecting(QObject):
         typed = f"{variable} >= 0" if declared and declared.type == "number" else variable
 
         def take(holds: str) -> None:
+            self.adding.emit()
             expecting.expect(self._kept, self._workspace.story, Expectation("", "always", holds=holds))
             self.added.emit()
 
@@ -114,6 +116,7 @@ class Expecting(QObject):
         CardPicker(story, "Not before", question, take, self._window, but=card).open()
 
     def _expect(self, wanted: Expectation) -> None:
+        self.adding.emit()
         if self._change(lambda: expecting.expect(self._kept, self._workspace.story, wanted)):
             self.added.emit()
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QHBoxLayout,
     QLineEdit,
+    QMenu,
     QProgressBar,
     QPushButton,
     QSplitter,
@@ -17,14 +18,12 @@ from PySide6.QtWidgets import (
 
 from tarinoi_debugger.analysis.find.index import words as filter_words
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
-from tarinoi_debugger.app.beginning import from_the_beginning
 from tarinoi_debugger.app.check import UNKNOWN
 from tarinoi_debugger.app.problem_list import Listed
 from tarinoi_debugger.gui.features.problems.accepting import Accepting
 from tarinoi_debugger.gui.features.problems.checker import Checking
 from tarinoi_debugger.gui.features.problems.details import about, overview
 from tarinoi_debugger.gui.features.problems.expecting import Expecting
-from tarinoi_debugger.gui.features.problems.settings_menu import SettingsMenu
 from tarinoi_debugger.gui.features.problems.table import ProblemsTable
 from tarinoi_debugger.gui.shell.actions import MenuButton, action
 from tarinoi_debugger.gui.shell.tasks import show_progress
@@ -47,18 +46,19 @@ _SHOWN_KINDS = {
 
 
 class ProblemsPanel(Panel):
-    """`played`: play stands at a problem. `save_requested(session)`: ask where to write it. `wanted`: show me."""
+    """`way_wanted(witness)`: play it. `save_requested(session)`: ask where to write it."""
 
-    played = Signal()
+    way_wanted = Signal(object)
     save_requested = Signal(object)
-    wanted = Signal()
+    search_wanted = Signal()
 
-    def __init__(self, workspace: Workspace, checking: Checking, expecting: Expecting) -> None:
+    def __init__(
+        self, workspace: Workspace, checking: Checking, expecting: Expecting, accepting: Accepting, settings: QMenu
+    ) -> None:
         super().__init__(workspace)
-        self._checking, self._expecting = checking, expecting
+        self._checking, self._expecting, self._accepting, self._settings = checking, expecting, accepting, settings
         self._described: tuple[object, list[Row]] = None, []
         self._listed_for: object = None
-        self.accepting = Accepting(workspace, checking, self)
         self.table = ProblemsTable()
         self.table.chosen.connect(self._describe)
         self.table.opened.connect(self._open)
@@ -66,21 +66,6 @@ class ProblemsPanel(Panel):
         self.table.addAction(action(self, "Copy this problem", lambda: _copy(self.table.current)))
         self.table.addAction(action(self, "Copy all that are listed", lambda: _copy(*self.table.rows)))
         self.page = Page("About the problem")
-        self._settings = SettingsMenu(checking, self)
-        stop = action(self, "&Stop searching", checking.stop)
-        stop.setEnabled(False)
-        checking.progressed.connect(lambda: stop.setEnabled(checking.running))
-        self.entries = (
-            action(self, "&Next problem", lambda: self._advance(1), "F4"),
-            action(self, "&Previous problem", lambda: self._advance(-1), "Shift+F4"),
-            None,
-            action(self, "Search &again", self._search_again),
-            stop,
-            self._settings,
-            None,
-            expecting.file_menu,
-            *self.accepting.entries,
-        )
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 4, 0, 0)
         column.setSpacing(4)
@@ -185,17 +170,10 @@ class ProblemsPanel(Panel):
             return [note(f"No problem matches the filter. There are {len(problems.rows):,} others.", space=0)]
         return list(overview(self._checking, self.workspace))
 
-    def _search_again(self) -> None:
-        self.workspace.kept_game.follow(self.workspace.story)
-        self._checking.search_again()
-        self.workspace.game_changed.emit()
-        self.accepting.read_again()
-
     def _stop_or_search(self) -> None:
-        (self._checking.stop if self._checking.running else self._search_again)()
+        (self._checking.stop if self._checking.running else self.search_wanted.emit)()
 
-    def _advance(self, step: int) -> None:
-        self.wanted.emit()
+    def advance(self, step: int) -> None:
         self.refresh()
         if self.table.rows:
             self.table.advance(step)
@@ -207,18 +185,9 @@ class ProblemsPanel(Panel):
         if row.members:
             self.table.toggle(row)
         elif way := _way(row):
-            self.play(way)
+            self.way_wanted.emit(way)
         elif row.finding.card:
             self.workspace.reveal(row.finding.card)
-
-    def play(self, way: Witness) -> None:
-        self.workspace.select(None)  # With nothing selected, the Card panel follows play.
-        commands = from_the_beginning(self.workspace, self._checking.check.world, way)
-        self.workspace.play_route(commands, self._note_arrival)
-
-    def _note_arrival(self, held: bool) -> None:
-        if held:
-            self.played.emit()
 
     def _save(self) -> None:
         """The log holds the way alone, wherever the user's own run has gone since."""
@@ -230,7 +199,7 @@ class ProblemsPanel(Panel):
 
     def _accept(self) -> None:
         if row := self.table.current:
-            self.accepting.ask(*row.findings)
+            self._accepting.ask(*row.findings)
 
 
 def _way(row: Listed) -> Witness | None:

@@ -2,25 +2,29 @@
 
 import hashlib
 import os
+from typing import TYPE_CHECKING
 
 import msgspec
 from PySide6.QtCore import QObject, QRectF, Qt
 from PySide6.QtGui import QPainter, QPalette, QPen
-from PySide6.QtWidgets import QLabel, QMenu, QWidget
+from PySide6.QtWidgets import QLabel, QMenu
 
 from tarinoi_debugger.gui.board.view import BoardView
-from tarinoi_debugger.gui.features.timeline.breakpoints_panel import BreakpointsPanel
-from tarinoi_debugger.gui.features.timeline.panel import TimelinePanel
-from tarinoi_debugger.gui.features.timeline.watch_panel import WatchPanel
 from tarinoi_debugger.gui.shell import docks
 from tarinoi_debugger.gui.shell.actions import MenuEntry, action, ticked
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.shell.theme import colors, plain_tooltip
-from tarinoi_debugger.gui.widgets.lazy_list import RowList
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.debug.breakpoints import Breakpoint, Breakpoints, On
 from tarinoi_debugger.story.graph import DECORATIONS, Card
 from tarinoi_debugger.story.phrases import shorten
+
+if TYPE_CHECKING:
+    from tarinoi_debugger.gui.features.timeline.breakpoints_panel import BreakpointsPanel
+    from tarinoi_debugger.gui.features.timeline.panel import TimelinePanel
+    from tarinoi_debugger.gui.features.timeline.watch_panel import WatchPanel
+    from tarinoi_debugger.gui.features.world.panel import WorldPanel
+    from tarinoi_debugger.gui.features.world.stubs_panel import StubsPanel
 
 _DOT = 7
 
@@ -35,18 +39,22 @@ class TimeActions(QObject):
     """Adds the Timeline, Breakpoints and Watch panels. `hit_label` belongs in the status bar."""
 
     def __init__(
-        self, workspace: Workspace, board: BoardView, variables: RowList, functions: RowList, places: docks.Docks
+        self,
+        workspace: Workspace,
+        board: BoardView,
+        variables: docks.Dock["WorldPanel"],
+        functions: docks.Dock["StubsPanel"],
+        places: docks.Docks,
     ) -> None:
         super().__init__(places)
         self._workspace, self._variables = workspace, variables
         self._settings_key = ""
         self._story = workspace.story
         self._descriptions: dict[str, list[str]] = {}  # Of the cards with breakpoints, where ids do not last.
-        self.timeline = TimelinePanel(workspace)
-        self.breakpoints = BreakpointsPanel(workspace)
-        self.watch = WatchPanel(workspace)
-        panels: dict[str, QWidget] = {"Timeline": self.timeline, "Breakpoints": self.breakpoints, "Watch": self.watch}
-        self._docks = {panel: places.add(name, panel, docks.BOTTOM) for name, panel in panels.items()}
+        self._watches: list[str] = []
+        self.timeline = places.add("Timeline", self._build_timeline, docks.BOTTOM)
+        self.breakpoints = places.add("Breakpoints", self._build_breakpoints, docks.BOTTOM)
+        self.watch = places.add("Watch", self._build_watch, docks.BOTTOM)
         self.hit_label = QLabel(textFormat=Qt.TextFormat.PlainText, indent=8)
         self.hit_label.setForegroundRole(QPalette.ColorRole.BrightText)
         self._dead_ends = action(self, "Stop at &any dead end", lambda: workspace.toggle_breakpoint(On.DEAD_END))
@@ -59,13 +67,34 @@ class TimeActions(QObject):
         ]
         board.marks.append(self._paint_dot)
         board.card_menu_opening.connect(self._fill_card_menu)
-        variables.menu_opening.connect(self._fill_variable_menu)
-        functions.menu_opening.connect(self._fill_function_menu)
+        variables.when_built(lambda panel: panel.rows.menu_opening.connect(self._fill_variable_menu))
+        functions.when_built(lambda panel: panel.rows.menu_opening.connect(self._fill_function_menu))
         workspace.moved.connect(self._show_hit)
         workspace.breakpoints_changed.connect(board.update)
         workspace.breakpoints_changed.connect(self._show_hit)
         workspace.breakpoints_changed.connect(self._remember)
-        self.watch.changed.connect(self._remember)
+
+    def _build_timeline(self) -> "TimelinePanel":
+        from tarinoi_debugger.gui.features.timeline.panel import TimelinePanel
+
+        return TimelinePanel(self._workspace)
+
+    def _build_breakpoints(self) -> "BreakpointsPanel":
+        from tarinoi_debugger.gui.features.timeline.breakpoints_panel import BreakpointsPanel
+
+        return BreakpointsPanel(self._workspace)
+
+    def _build_watch(self) -> "WatchPanel":
+        from tarinoi_debugger.gui.features.timeline.watch_panel import WatchPanel
+
+        panel = WatchPanel(self._workspace)
+        panel.set_texts(self._watches)
+        panel.changed.connect(self._keep_watches)
+        return panel
+
+    def _keep_watches(self) -> None:
+        self._watches = self.watch.panel.texts
+        self._remember()
 
     def recall(self, source: str) -> None:
         """Take up the breakpoints and watches that the project last had."""
@@ -80,8 +109,11 @@ class TimeActions(QObject):
             stored = _Remembered()
         self._settings_key = ""
         self._take_up(stored.breakpoints, stored.descriptions)
-        self.watch.set_texts(stored.watches)
-        self.timeline.show_history("")
+        self._watches = stored.watches
+        if self.watch.built:
+            self.watch.built.set_texts(stored.watches)
+        if self.timeline.built:
+            self.timeline.built.show_history("")
         self._settings_key = key
 
     def _take_up(self, breakpoints: list[Breakpoint], descriptions: dict[str, list[str]]) -> None:
@@ -99,7 +131,7 @@ class TimeActions(QObject):
         described = ((card, self._story.places.describe(card) or self._descriptions.get(card)) for card in cards)
         self._descriptions = {card: description for card, description in described if description}
         if self._settings_key:
-            stored = _Remembered(list(self._workspace.breakpoints), self.watch.texts, self._descriptions)
+            stored = _Remembered(list(self._workspace.breakpoints), self._watches, self._descriptions)
             settings().setValue(self._settings_key, msgspec.json.encode(stored).decode())
 
     def _show_hit(self) -> None:
@@ -134,9 +166,10 @@ class TimeActions(QObject):
             workspace.notice.emit("Select a card that play can reach, to put a breakpoint on it.")
 
     def _variable(self) -> str:
-        if not self._variables.current_key:
+        name = self._variables.panel.rows.current_key
+        if not name:
             self._workspace.notice.emit("Select a variable in the World panel first.")
-        return self._variables.current_key or ""
+        return name or ""
 
     def _go_to_last_write(self) -> None:
         """From a step that wrote it, go on to the write before."""
@@ -149,18 +182,18 @@ class TimeActions(QObject):
 
     def _show_history(self, name: str) -> None:
         if name:
-            self.timeline.show_history(name)
-            self._docks[self.timeline].take_focus()
+            self.timeline.panel.show_history(name)
+            self.timeline.take_focus()
 
     def _add_watch(self, name: str) -> None:
-        self.watch.set_texts([*self.watch.texts, name])
-        self._docks[self.watch].bring_forward()
+        self.watch.panel.set_texts([*self._watches, name])
+        self.watch.bring_forward()
 
     def _edit_condition(self, card: str) -> None:
         if not self._workspace.breakpoints.get(On.CARD, card):
             self._workspace.toggle_breakpoint(On.CARD, card)
-        self._docks[self.breakpoints].take_focus()
-        self.breakpoints.edit_condition(On.CARD, card)
+        self.breakpoints.take_focus()
+        self.breakpoints.panel.edit_condition(On.CARD, card)
 
     def _add_switch(self, menu: QMenu, text: str, on: On, target: str) -> None:
         menu.addSeparator()

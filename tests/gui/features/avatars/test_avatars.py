@@ -2,7 +2,6 @@ import pytest
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QDialogButtonBox, QFileDialog, QLineEdit, QPlainTextEdit
 
-from tarinoi_debugger.gui.features.card.panel import CardPanel
 from tarinoi_debugger.gui.workspace.avatar_files import files_of, index_folder, read_first, write_placeholders
 from tarinoi_debugger.gui.workspace.avatars import Picture
 from tarinoi_debugger.story.declarations import Speaker
@@ -56,9 +55,9 @@ def test_the_default_variant_shows_in_play_and_card_and_is_remembered(qtbot, sou
     again = open_window(qtbot, source)
     click(qtbot, button(again, "Start"))
     dock(again, "Card").raise_()
-    qtbot.waitUntil(lambda: shows_red(again.findChild(CardPanel)))
+    qtbot.waitUntil(lambda: shows_red(dock(again, "Card").panel))
     pick(again, "View", "Avatars", "Show initials")
-    assert not shows_red(again.findChild(CardPanel))
+    assert not shows_red(dock(again, "Card").panel)
 
 
 def test_placeholders_spare_existing_files(qtbot, source, tmp_path):

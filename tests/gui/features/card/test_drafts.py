@@ -1,7 +1,6 @@
 import pytest
 
 from tarinoi_debugger.analysis.lint import lint
-from tarinoi_debugger.gui.features.card.panel import CardPanel
 from tests.builders import draft, npc, start, story, write_feed
 from tests.gui.windows import button, click, dock, open_window, pick, place
 
@@ -26,7 +25,7 @@ def window(qtbot, tmp_path):
 def card_view(window, card):
     dock(window, "Card").raise_()
     window.workspace.reveal(card)
-    return window.findChild(CardPanel).view
+    return dock(window, "Card").panel.view
 
 
 def test_committed_stands_beside_draft(window):

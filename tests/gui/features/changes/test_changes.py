@@ -14,8 +14,8 @@ def feed(tmp_path):
 
 
 def reviewed(qtbot, window, words):
-    qtbot.waitUntil(lambda: words in window.changes.page.text(), timeout=30_000)
-    return window.changes.page
+    qtbot.waitUntil(lambda: words in dock(window, "Changes").panel.page.text(), timeout=30_000)
+    return dock(window, "Changes").panel.page
 
 
 def showing_changes(qtbot, feed):
@@ -31,12 +31,14 @@ def edit(qtbot, window, feed, *documents):
 
 
 def play(qtbot, window, words="Play to it"):
-    with qtbot.waitSignal(window.changes.comparing.played):
-        click(qtbot, window.changes.page.control(words))
+    with qtbot.waitSignal(window.comparing.played):
+        click(qtbot, dock(window, "Changes").panel.page.control(words))
 
 
 def compare_with(window, title):
-    next(each for each in window.changes.menu.actions() if each.text().replace("&", "").startswith(title)).trigger()
+    next(
+        each for each in dock(window, "Changes").panel.menu.actions() if each.text().replace("&", "").startswith(title)
+    ).trigger()
 
 
 def changes_on(window, board):
@@ -49,7 +51,7 @@ def test_edit_a_draft_see_the_line_that_it_cuts_off_and_play_to_it(qtbot, feed):
     reviewed(qtbot, window, "Nothing has changed.")
     edit(qtbot, window, feed, *CARDS, draft(NO_KEY))
     page = reviewed(qtbot, window, "cut off House › “Line unlock.”, and 1 more line behind it")
-    assert "committed layer" in window.changes.against.text()
+    assert "committed layer" in dock(window, "Changes").panel.against.text()
     assert "logic changed Board › “Line search.”" in page.text() and "now Fn.tarinoi.ClearFlag" in page.text()
     assert (changes_on(window, "Board"), changes_on(window, "House")) == ("1 change", "2 changes")
 
@@ -77,7 +79,7 @@ def test_what_came_while_the_window_was_closed_is_listed_until_it_is_marked_as_s
     play(qtbot, window)
     assert place(window) == "wave"
 
-    click(qtbot, window.changes.seen)
+    click(qtbot, dock(window, "Changes").panel.seen)
     reviewed(qtbot, window, "Nothing has changed.")
     edit(qtbot, window, feed, *CARDS)
     assert "removed House › “Line wave.”" in reviewed(qtbot, window, "fixed Dead end").text()

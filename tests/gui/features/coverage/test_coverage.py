@@ -61,7 +61,7 @@ def choose_file(window, path):
 
 
 def test_what_is_left_is_listed_and_planned_and_the_plan_leaves_nothing(qtbot, window, tmp_path):
-    page, folder = window.plan.page, tmp_path / "plan"
+    page, folder = window.plan.panel.page, tmp_path / "plan"
     folder.mkdir()
     pick(window, "Log", "What is left")
     qtbot.waitUntil(lambda: "Lines: 0 of 4 played (0%), 4 left, 1 never" in page.text())
@@ -94,5 +94,5 @@ def test_what_is_left_shrinks_as_this_run_is_played(qtbot, window):
     window.workspace.do(Start("s"))
     window.workspace.do(Next())
     qtbot.waitUntil(
-        lambda: "Lines: 2 of 4 played (50%), 2 left, 1 never shown Counting this run." in window.plan.page.text()
+        lambda: "Lines: 2 of 4 played (50%), 2 left, 1 never shown Counting this run." in window.plan.panel.page.text()
     )

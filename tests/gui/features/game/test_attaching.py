@@ -4,14 +4,13 @@ import pytest
 from PySide6.QtCore import Qt
 
 from tarinoi_debugger.gui.features.game.menu import PORT_SETTING
-from tarinoi_debugger.gui.features.world.panel import WorldPanel
 from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.session.debug.breakpoints import Breakpoint, On
 from tarinoi_debugger.session.run.edits import SetSeen, SetVariable
 from tarinoi_debugger.story.commands import Choose, Next, Start
 from tarinoi_debugger.story.runner import Phase
 from tests.builders import card, npc, player, start, story, variable, write_feed
-from tests.gui.windows import click, open_window, pick, place, press
+from tests.gui.windows import click, dock, open_window, pick, place, press
 from tests.stand_in_game import StandInGame
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -102,7 +101,7 @@ def test_the_usual_controls_act_in_the_game(qtbot, window, attach, until):
     game = attach(game_of())
     press(qtbot, "F5")
     until("hub")
-    window.findChild(WorldPanel).set_value("v.coins", 9)
+    dock(window, "World").panel.set_value("v.coins", 9)
     qtbot.waitUntil(lambda: coins(window) == 9)
     press(qtbot, "Space")
     until("hub", Phase.MENU)

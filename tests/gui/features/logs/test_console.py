@@ -21,13 +21,13 @@ def window(qtbot, tmp_path):
 
 def paste(qtbot, window, text, signal=None):
     QApplication.clipboard().setText(text)
-    with qtbot.waitSignal(signal or window.console.filled):
+    with qtbot.waitSignal(signal or window.console.panel.filled):
         press(qtbot, "V", modifier=Qt.KeyboardModifier.ControlModifier)
 
 
 def test_pasted_text_lists_cards_that_are_a_click_from_the_board(qtbot, window):
     paste(qtbot, window, TEXT)
-    page = window.console.page
+    page = window.console.panel.page
     assert dock(window, "Console").isVisible()
     assert window.workspace.selected == "hub"
     wanted = ["Far away.", "2 times, lines 1 to 4", "Keeper: Well <b>now</b>.", "No wire", "Card gone is not in this"]
@@ -42,7 +42,7 @@ def test_pasted_text_lists_cards_that_are_a_click_from_the_board(qtbot, window):
 def test_a_stray_paste_keeps_the_list_and_a_text_field_keeps_its_paste(qtbot, window):
     paste(qtbot, window, TEXT)
     paste(qtbot, window, "milk", window.workspace.notice)
-    assert "No wire" in window.console.page.text()
+    assert "No wire" in window.console.panel.page.text()
     pick(window, "View", "Find")
     press(qtbot, "V", modifier=Qt.KeyboardModifier.ControlModifier)
     assert window.find_box.text() == "milk"
@@ -51,9 +51,9 @@ def test_a_stray_paste_keeps_the_list_and_a_text_field_keeps_its_paste(qtbot, wi
 def test_a_long_file_opens_at_its_dead_end_and_turns_pages(qtbot, window, tmp_path):
     path = tmp_path / "Player.log"
     path.write_text("".join(f"[WARN] [Tarinoi] oddity {number}.\n" for number in range(150)) + TEXT)
-    with qtbot.waitSignal(window.console.filled):
-        window.console.open(path)
-    page = window.console.page
+    with qtbot.waitSignal(window.console.panel.filled):
+        window.console.panel.open(path)
+    page = window.console.panel.page
     assert "No wire" in page.text()
     click(qtbot, page.control("100 earlier messages"))
     assert "oddity 0." in page.text()
@@ -61,7 +61,7 @@ def test_a_long_file_opens_at_its_dead_end_and_turns_pages(qtbot, window, tmp_pa
 
 
 def test_a_missing_file_is_explained(qtbot, window, tmp_path):
-    window.console.open(tmp_path / "none.log")
+    window.console.panel.open(tmp_path / "none.log")
     qtbot.waitUntil(lambda: window.findChild(QMessageBox) is not None)
     assert "none.log: cannot read it" in window.findChild(QMessageBox).text()
 
@@ -88,5 +88,5 @@ def test_a_way_to_a_dead_end_goes_into_it(qtbot, tmp_path, message, cause):
     window = open_window(qtbot, write_feed(tmp_path / "story.ndjson", *cards))
     paste(qtbot, window, f"[ERROR] [Tarinoi] {message}")
     with qtbot.waitSignal(window.ways.answered, timeout=20_000):
-        click(qtbot, window.console.page.control("Find a way here"))
+        click(qtbot, window.console.panel.page.control("Find a way here"))
     assert window.workspace.session.now.state.prompt.cause == cause

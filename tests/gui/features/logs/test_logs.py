@@ -195,7 +195,7 @@ def test_a_dropped_jsonl_is_told_by_its_content(qtbot, window, tmp_path):
         pick(window, "File", "Reload")
     assert place(window) == "hub"
     (tmp_path / "Player.log").write_text("[Tarinoi] card 'hub' not found\n")
-    with qtbot.waitSignal(window.console.filled):
+    with qtbot.waitSignal(window.console.panel.filled):
         drop(window, tmp_path / "Player.log")
 
 

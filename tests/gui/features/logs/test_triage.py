@@ -46,9 +46,9 @@ def test_a_folder_of_logs_is_a_list_that_leads_to_each_incident(qtbot, window, t
         record(folder / f"stuck{chats}.playlog", *BEGIN, *CHAT * chats, Choose("trap"), *BEGIN, *BYE)
     record(folder / "fine.playlog", *BEGIN, *BYE)
     record(folder / "empty.playlog")
-    with qtbot.waitSignal(window.triage.filled):
+    with qtbot.waitSignal(window.triage.panel.filled):
         drop(window, folder)
-    page = window.triage.page
+    page = window.triage.panel.page
     assert dock(window, "Logs").isVisible()
     assert all(words in page.text() for words in ("2 of 4", "Dead end at “Line trap.”", "1 fine", "holds no play"))
 
@@ -105,11 +105,11 @@ def test_a_run_is_shortened_to_a_condition(qtbot, window, tmp_path):
 
 
 def agree(qtbot, window, link, verb):
-    click(qtbot, window.triage.page.control(link))
-    with qtbot.waitSignal(window.triage.filled):
+    click(qtbot, window.triage.panel.page.control(link))
+    with qtbot.waitSignal(window.triage.panel.filled):
         click(qtbot, next(each for each in window.findChildren(QMessageBox)[-1].buttons() if each.text() == verb))
     qtbot.wait(1)
-    return window.triage.page.text()
+    return window.triage.panel.page.text()
 
 
 def test_one_change_is_accepted_in_a_folder_but_no_new_dead_end(qtbot, window, tmp_path):
@@ -118,7 +118,7 @@ def test_one_change_is_accepted_in_a_folder_but_no_new_dead_end(qtbot, window, t
         record(folder / f"{name}.playlog", *BEGIN, *CHAT, Next(), *BYE, cards=longer)
     stuck = record(folder / "c.playlog", *BEGIN, Choose("trap"), cards=[player("trap", "wave", y=1)])
     before = stuck.read_bytes()
-    with qtbot.waitSignal(window.triage.filled):
+    with qtbot.waitSignal(window.triage.panel.filled):
         drop(window, folder)
     assert "2 fine" in agree(qtbot, window, "Accept…", "Accept")
     assert "c.playlog: Not accepted" in agree(qtbot, window, "Accept…", "Accept")
@@ -128,11 +128,11 @@ def test_one_change_is_accepted_in_a_folder_but_no_new_dead_end(qtbot, window, t
 def test_what_follows_from_a_change_is_opened_and_accepted_with_it(qtbot, window, tmp_path):
     richer = player("chat", "hub", do="Fn.tarinoi.IncrementCounter(Var.v.coins, 5)")
     log = record(tmp_path / "logs" / "run.playlog", *BEGIN, *CHAT, *BYE, cards=[richer])
-    with qtbot.waitSignal(window.triage.filled):
+    with qtbot.waitSignal(window.triage.panel.filled):
         drop(window, log.parent)
-    assert "and 1 later change" in window.triage.page.text()
+    assert "and 1 later change" in window.triage.panel.page.text()
     with qtbot.waitSignal(window.opener.changed):
-        click(qtbot, window.triage.page.control("Changed flow at"))
+        click(qtbot, window.triage.panel.page.control("Changed flow at"))
     assert place(window) == "bye"
     told = agree(qtbot, window, "Accept…", "Accept")
     assert "1 fine" in told and "run.playlog: Accepted" in told
@@ -142,21 +142,21 @@ def test_a_folder_is_carried_over_to_a_variables_new_name(qtbot, window, tmp_pat
     pence = variable("coins", 0) | {"identifier": "pence"}
     chat = player("chat", "hub", do="Fn.tarinoi.IncrementCounter(Var.v.pence, 1)")
     log = record(tmp_path / "logs" / "run.playlog", *BEGIN, *CHAT, cards=[pence, chat])
-    with qtbot.waitSignal(window.triage.filled):
+    with qtbot.waitSignal(window.triage.panel.filled):
         drop(window, log.parent)
-    assert "v.pence is now v.coins" in window.triage.page.text()
+    assert "v.pence is now v.coins" in window.triage.panel.page.text()
     world = {"variables": {"v.pence": 3}}, {"variables": {"v.coins": 3}}, "now names v.coins"
     game = *({"expect": [{"kind": "always", "holds": f"{name} < 9"}]} for name in ("pence", "v.coins")), "now names"
     for number, (before, after, told) in enumerate([world, game, ({}, {}, "does not name"), ([], [], "")]):
         (path := tmp_path / f"{number}.json").write_text(json.dumps(before))
-        click(qtbot, window.triage.page.control("Carry a world or game file over…"))
+        click(qtbot, window.triage.panel.page.control("Carry a world or game file over…"))
         dialog = window.findChildren(QFileDialog)[-1]
         dialog.selectFile(str(path))
         dialog.accept()
-        qtbot.waitUntil(lambda: f"{path.name}{f' {told}' if told else ':'}" in window.triage.page.text())  # noqa: B023
+        qtbot.waitUntil(lambda: f"{path.name}{f' {told}' if told else ':'}" in window.triage.panel.page.text())  # noqa: B023
         assert json.loads(path.read_text()) == after
     assert "is now" not in agree(qtbot, window, "Carry the logs over…", "Rewrite")
-    assert window.triage.page.control("Carry a world or game file over to v.coins")
+    assert window.triage.panel.page.control("Carry a world or game file over to v.coins")
     assert ("v.coins" in log.read_text("utf-8"), "v.pence" in log.read_text("utf-8")) == (True, False)
 
 

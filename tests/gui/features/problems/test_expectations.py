@@ -55,8 +55,8 @@ def verdicts(qtbot, window):
     with qtbot.waitActive(window):  # With no window manager, it is not active again after a menu or a dialog.
         window.activateWindow()
     dock(window, "Expectations").take_focus()
-    qtbot.waitUntil(window.problems.expectations.rows.hasFocus)
-    rows = window.problems.expectations.rows
+    qtbot.waitUntil(dock(window, "Expectations").panel.rows.hasFocus)
+    rows = dock(window, "Expectations").panel.rows
     return [(row.title, row.value) for row in (rows.row(rows.index_of(key)) for key in rows.keys)]
 
 
@@ -66,7 +66,7 @@ def dialog_of(window):
 
 def follow_link(qtbot, window, name):
     click(qtbot, window.problems.summary)
-    panel = window.problems.panel
+    panel = window.problems.dock.panel
     qtbot.waitUntil(panel.isVisible)
     click_row(qtbot, panel, 0)
     panel.page.setFixedHeight(600)
@@ -86,14 +86,14 @@ def test_an_ending_that_must_stay_reachable_plays_to_where_it_is_lost(qtbot, mil
     assert verdicts(qtbot, again) == broken
     press(qtbot, "Down", "Delete")
     assert verdicts(qtbot, again) == []
-    assert cards(again.problems.panel, "broken") == []
+    assert cards(again.problems.dock.panel, "broken") == []
 
 
 def test_picking_an_expectation_again_takes_it_back(qtbot, mill):
     expect(qtbot, mill, "mended", "Must be reachable")
     expect(qtbot, mill, "mended", "Never")
     assert [verdict for _, verdict in verdicts(qtbot, mill)] == ["broken", "met"]
-    assert mill.problems.expectations.current.about == "Can be shown: “It turns again!”"
+    assert dock(mill, "Expectations").panel.current.about == "Can be shown: “It turns again!”"
     expect(qtbot, mill, "mended", "Never")
     assert verdicts(qtbot, mill) == [("Must be reachable: It turns again!", "met")]
 
@@ -135,7 +135,7 @@ def test_the_game_does_not_allow_a_second_visit(qtbot, tmp_path):
     hub = npc("hub", "ask", "beg"), player("ask", "flow:end", once=True), player("beg", "flow:end", when="false")
     window = checked(qtbot, write_feed(tmp_path / "story.ndjson", start("s", "hub", label="Knock"), *hub))
     follow_link(qtbot, window, "only once")
-    assert cards(window.problems.panel) == []
+    assert cards(window.problems.dock.panel) == []
     assert verdicts(qtbot, window) == [("“Knock” starts only once", "assumed")]
 
 

@@ -38,8 +38,8 @@ def checked(qtbot, tmp_path):
         with settling(qtbot, window):
             window.problems.checking.begin(workers)
         click(qtbot, window.problems.summary)
-        qtbot.waitUntil(window.problems.panel.isVisible)
-        return window, window.problems.panel
+        qtbot.waitUntil(window.problems.dock.panel.isVisible)
+        return window, window.problems.dock.panel
 
     return open_checked
 
@@ -215,7 +215,7 @@ def test_a_narrow_row_of_problems_says_what_is_wrong(qtbot):
     window = open_window(qtbot, SAMPLE)
     window.problems.checking.begin(0)
     click(qtbot, window.problems.summary)
-    table = window.problems.panel.table
+    table = window.problems.dock.panel.table
     qtbot.waitUntil(lambda: any(row.kind == "warning" for row in table.rows), timeout=30_000)
     warning = [row.kind for row in table.rows].index("warning")
     assert table.model().index(warning, 1).data().startswith("Plugins: this card ends the dialogue at once")

@@ -7,11 +7,10 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 from tarinoi_debugger.export.bug_report import bug_report
 from tarinoi_debugger.gui import startup
 from tarinoi_debugger.gui.features.project import slow_call
-from tarinoi_debugger.gui.features.world.stubs_panel import StubsPanel
 from tarinoi_debugger.story.commands import Answer, Start
 from tarinoi_debugger.story.events import Called
 from tests.builders import card, function, npc, start, write_feed
-from tests.gui.windows import open_window, pick, place, show
+from tests.gui.windows import dock, open_window, pick, place, show
 
 CODE = "from made.functions import *\nclass Mine(GameFunctions):\n    def Roll(self): return {}\n"
 
@@ -37,7 +36,7 @@ def window(qtbot, feed, tmp_path, monkeypatch):
 
 def test_loading_answers_the_open_question_and_loading_again_takes_edits(window, tmp_path):
     assert place(window) == "won"
-    stubs = window.findChild(StubsPanel)
+    stubs = dock(window, "Stubs").panel
     stubs.open_function("game.Roll")
     assert "Bound to your code" in stubs.history.text()
     (tmp_path / "mine.py").write_text(CODE.format("'fail'"))

@@ -71,10 +71,10 @@ def test_the_card_panel_the_console_and_the_key(qtbot, window):
     with qtbot.waitSignal(window.ways.answered):
         press(qtbot, "G", modifier=CONTROL)
     assert place(window) == "gate"
-    with qtbot.waitSignal(window.console.filled):
-        window.console.show_text("[ERROR] [Tarinoi] card 'aboard' in 'board' leads nowhere")
+    with qtbot.waitSignal(window.console.panel.filled):
+        window.console.panel.show_text("[ERROR] [Tarinoi] card 'aboard' in 'board' leads nowhere")
     with qtbot.waitSignal(window.ways.answered):
-        click(qtbot, window.console.page.control("Find a way here"))
+        click(qtbot, window.console.panel.page.control("Find a way here"))
     assert place(window) == "aboard"
 
 

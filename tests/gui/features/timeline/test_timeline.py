@@ -60,7 +60,7 @@ def card_menu(window, card, label):
 
 
 def test_click_keys_and_slider_go_to_a_step(qtbot, window):
-    timeline = window.time.timeline
+    timeline = window.time.timeline.panel
     assert timeline.steps.hint.isVisible()
     assert window.board.height() > 400
     press(qtbot, "F5", "Space", "Space")
@@ -84,7 +84,7 @@ def test_click_keys_and_slider_go_to_a_step(qtbot, window):
 
 
 def test_acting_in_the_past_keeps_the_old_branch(qtbot, window):
-    timeline = window.time.timeline
+    timeline = window.time.timeline.panel
     press(qtbot, "F5", "Space", "Space", "1")
     click(qtbot, button(window, "Back"))
     press(qtbot, "2")
@@ -98,7 +98,7 @@ def test_acting_in_the_past_keeps_the_old_branch(qtbot, window):
 
 def test_a_variables_history_and_last_write(qtbot, window):
     play_twice_round(qtbot)
-    world, timeline = panel(window, "World"), window.time.timeline
+    world, timeline = panel(window, "World"), window.time.timeline.panel
     rows.click_row(world, "v.coins", 0.2)
     press(qtbot, "F7")
     assert step(window) == 8
@@ -133,7 +133,7 @@ def test_a_condition_is_edited_switched_off_and_removed(qtbot, window):
     play_twice_round(qtbot)
     card_menu(window, "hub", "Stop here only if")
     window.activateWindow()
-    listing = window.time.breakpoints
+    listing = window.time.breakpoints.panel
     qtbot.waitUntil(listing.field.hasFocus)
     rows.press("coinz", Qt.Key.Key_Return)
     assert "Did you mean coins?" in rows.text(listing, "card hub")
@@ -199,9 +199,9 @@ def test_watches_follow_the_step_and_are_remembered_with_breakpoints(qtbot, wind
     assert listed(watch.rows)[1:] == ["coins > 1 true"]
     window.close()
     again = open_window(qtbot, feed)
-    assert again.time.watch.texts == ["coins", "coins > 1"]
+    assert again.time.watch.panel.texts == ["coins", "coins > 1"]
     assert [each.target for each in again.workspace.breakpoints] == ["hello"]
     with qtbot.waitSignal(again.opener.changed):
         again.opener.open(write_feed(tmp_path / "other.ndjson", start("s")))
-    assert not again.time.watch.texts
+    assert not again.time.watch.panel.texts
     assert not list(again.workspace.breakpoints)

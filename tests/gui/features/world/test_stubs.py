@@ -113,7 +113,7 @@ def test_in_the_window_enter_only_applies_and_the_next_key_plays_on(qtbot, tmp_p
     window = open_window(qtbot, str(feed))
     window.workspace.do(Start("s"))
     dock(window, "Stubs").raise_()
-    panel = window.findChild(StubsPanel)
+    panel = dock(window, "Stubs").panel
     click_row(panel, "game.Has")
     panel.editor.kind.setCurrentText("Unbound")
     press(ENTER)

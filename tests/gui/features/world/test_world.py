@@ -12,7 +12,7 @@ from tarinoi_debugger.story.commands import Next, Start
 from tarinoi_debugger.story.values import same
 from tests.builders import card, document, npc, options, start, story, variable, write_feed
 from tests.gui.features.world.world_driving import click, click_row, pick_in_menu, press, show, text
-from tests.gui.windows import open_window, place
+from tests.gui.windows import dock, open_window, place
 
 Key = Qt.Key
 MEET = (start("s", "meet"), card("meet", "a", do="Fn.tarinoi.SetFlag(Var.v.met)"), npc("a", "b"), npc("b"))
@@ -178,7 +178,7 @@ def test_in_the_window_enter_picks_a_key_or_confirms_typed_text_and_does_not_pla
     compare = npc("far", when="Fn.tarinoi.StringEquals(Var.v.mood, Ls.lists.moods.wary)")
     mood = variable("mood", "W", "list-reference"), options("moods", wary="W", cross="C")
     window = open_window(qtbot, str(write_feed(tmp_path / "f.ndjson", *MEET, compare, *mood)))
-    panel = window.findChild(WorldPanel)
+    panel = dock(window, "World").panel
     qtbot.waitUntil(lambda: panel.usage is not None)
     window.workspace.do(Start("s"))
     for keys, expected in ([Key.Key_Down], "C"), ([Key.Key_Escape, "my own"], "my own"):
