@@ -8,8 +8,6 @@ from tarinoi_debugger.app.logs.renaming import Rename, known_renames, renames_in
 from tarinoi_debugger.app.opening import OpenProject
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress, stage
-from tarinoi_debugger.export.bug_report import bug_report
-from tarinoi_debugger.session.debug.shorten import shorten
 from tarinoi_debugger.session.playlog import PlayLog, Replay, read_log, replay
 from tarinoi_debugger.session.playlog.incidents import Incident, incident_title
 from tarinoi_debugger.session.playlog.recording import clock
@@ -98,6 +96,8 @@ def step_at_line(outcome: Replay, kind: str, line: int, number: int) -> Step:
 
 def shortened(run: Session, outcome: Replay, keep: str) -> Session:
     """`keep` is a step's number, `incident` or a condition. Raises `InputError` if the run has no such thing."""
+    from tarinoi_debugger.session.debug.shorten import shorten
+
     end, keep = run.now, keep.strip()
     if keep.isdecimal() and len(keep) < _LONGEST_NUMBER:
         if int(keep) >= len(run.steps):
@@ -117,6 +117,8 @@ def shortened(run: Session, outcome: Replay, keep: str) -> Session:
 
 def log_report(run: Session, outcome: Replay, log: PlayLog) -> str:
     """Of a log that holds, up to its main incident. Any other `run` is reported as it stands."""
+    from tarinoi_debugger.export.bug_report import bug_report
+
     story, main, title = run.story, main_incident(outcome), ""
     as_replayed = run is outcome.session
     if main and as_replayed and not outcome.difference:

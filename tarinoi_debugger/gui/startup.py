@@ -16,7 +16,6 @@ from tarinoi_debugger.app.replay import replay_file
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.base.progress import Progress
-from tarinoi_debugger.gui.features.project.connect_dialog import ConnectDialog
 from tarinoi_debugger.gui.features.project.slow_call import SlowCallGuard
 from tarinoi_debugger.gui.features.view.actions import remembered_text_size, remembered_theme
 from tarinoi_debugger.gui.responsiveness import Pauses
@@ -84,6 +83,8 @@ def first_window(
         except TokenNeeded as refusal:
             if not interactive:
                 raise
+            from tarinoi_debugger.gui.features.project.connect_dialog import ConnectDialog
+
             connected: list[str] = []
             dialog = ConnectDialog(None, clean_address(str(path)), refusal)
             dialog.connected.connect(connected.append)

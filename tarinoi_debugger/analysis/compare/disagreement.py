@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.compare.dry_run import Rehearsal, StepInputs
-from tarinoi_debugger.analysis.lint.differences import reason
 from tarinoi_debugger.formats.tarinoi.rules.guide import GUIDE
 from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
 from tarinoi_debugger.session.explain.why import Explanation
@@ -85,6 +84,8 @@ def _compare(story: Story, other: Story, setting: StepInputs, supposed: tuple[st
         theirs.run_on()
         if ours.is_like(theirs):
             return None
+    from tarinoi_debugger.analysis.lint.differences import reason  # It brings all of lint with it.
+
     stalls = any(isinstance(side.state.prompt, Ended) and side.state.prompt.stalled for side in (ours, theirs))
     because = reason(story, decisions, [*arrived, *(each.card for each in decisions)], stalls=stalls)
     deed = _effects(ours, theirs) if ours.arrival == theirs.arrival else _arrival(ours, theirs)

@@ -12,7 +12,6 @@ from tarinoi_debugger.base.errors import InputError, file_errors
 from tarinoi_debugger.base.files import data_folder
 from tarinoi_debugger.base.progress import Progress, stage
 from tarinoi_debugger.sources import open_project
-from tarinoi_debugger.sources.git.revisions import open_revision
 from tarinoi_debugger.sources.kept import read_kept, write_kept
 from tarinoi_debugger.story.format import TARINOI
 from tarinoi_debugger.story.phrases import shorten
@@ -70,6 +69,8 @@ class Older:
             self._as_opened, self._read = None, (LAST_LOOK, opened.project)
 
     def _project(self, against: Against, progress: Progress) -> Project:
+        from tarinoi_debugger.sources.git.revisions import open_revision
+
         if (read := self._read) and read[0] == against:
             return read[1]
         progress = stage(progress, "Reading the old version")

@@ -57,8 +57,3 @@ def colored_html(text: str, lexer: Lexer = EXPRESSION) -> str:
     """Escaped, with its spaces kept. Ask again when the theme changes."""
     spans = (f'<span style="color:{color.name()}">{html.escape(piece)}</span>' for piece, color in colored(text, lexer))
     return f'<span style="white-space:pre-wrap">{"".join(spans)}</span>'
-
-
-def qt_length(text: str) -> int:
-    """Qt counts UTF-16 units, in which an emoji is two."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2

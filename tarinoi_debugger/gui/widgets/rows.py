@@ -19,7 +19,6 @@ from tarinoi_debugger.gui.shell.theme import (
     runs_right_to_left,
     small_font,
 )
-from tarinoi_debugger.gui.widgets.highlight import qt_length
 from tarinoi_debugger.gui.workspace.avatars import Picture
 from tarinoi_debugger.story.phrases import initials, shorten
 
@@ -282,3 +281,8 @@ def _font(run: TextSpan, base: QFont) -> QFont:
     font.setStrikeOut(run.struck)
     font.setUnderline(run.underlined)
     return small_font(font) if run.small else font
+
+
+def qt_length(text: str) -> int:
+    """Qt counts UTF-16 units, in which an emoji is two."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2

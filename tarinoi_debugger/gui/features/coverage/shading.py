@@ -9,7 +9,6 @@ from PySide6.QtCore import QObject, QRectF, Signal
 from PySide6.QtGui import QPainter
 
 from tarinoi_debugger.analysis.coverage import Coverage, count_lines
-from tarinoi_debugger.app.cover.logs import cover_logs
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.board.painting.shading import Shading
 from tarinoi_debugger.gui.board.view import BoardView
@@ -170,6 +169,8 @@ def _share(played: int, lines: int) -> str:
 
 
 def _measure(project: Project, story: Story, folder: Path | None, report: Progress) -> _Measured:
+    from tarinoi_debugger.app.cover.logs import cover_logs
+
     lines = count_lines(story, report)
     if folder is None:
         return lines, Coverage(story), [], []

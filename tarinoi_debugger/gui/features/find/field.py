@@ -1,6 +1,7 @@
 """The Find field of the toolbar."""
 
-from functools import partial
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
@@ -8,12 +9,14 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 from shiboken6 import isValid
 
 from tarinoi_debugger.analysis.find.index import FindIndex, Group, Hit, first_matches, words
-from tarinoi_debugger.gui.features.find.results import FindResults
 from tarinoi_debugger.gui.shell.actions import with_native_keys
 from tarinoi_debugger.gui.shell.keys import ENTER, keeps_key
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.phrases import shorten
+
+if TYPE_CHECKING:
+    from tarinoi_debugger.gui.features.find.results import FindResults
 
 _CURSOR_MOVES: dict[int, int] = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1, Qt.Key.Key_PageDown: 8, Qt.Key.Key_PageUp: -8}
 _OWN_KEYS = {*_CURSOR_MOVES, *ENTER, Qt.Key.Key_Escape}
@@ -41,7 +44,7 @@ class FindBox(QLineEdit):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace = workspace
-        self.results = FindResults(self)
+        self._is_used = False
         self._index: FindIndex | None = None
         self._task: Task | None = None
         self._glance: Task | None = None
@@ -52,12 +55,19 @@ class FindBox(QLineEdit):
         self.setAccessibleName("Find in the project")
         self.setClearButtonEnabled(True)
         self.textEdited.connect(self._open)
-        self.results.chosen.connect(self._go_to)
         workspace.project_changed.connect(self.clear)
         workspace.story_changed.connect(self._forget_story)
         # Toolbar buttons take no focus, so losing it does not tell that the user has turned to playing.
         workspace.moved.connect(self._make_way)
         workspace.find_requested.connect(self.activate)
+
+    @cached_property
+    def results(self) -> "FindResults":
+        from tarinoi_debugger.gui.features.find.results import FindResults
+
+        results, self._is_used = FindResults(self), True
+        results.chosen.connect(self._go_to)
+        return results
 
     def activate(self, text: str = "") -> None:
         """Take the keyboard. Without `text`, the last search comes back, selected so that typing replaces it."""
@@ -147,13 +157,15 @@ class FindBox(QLineEdit):
         if self._index is None or self._index.story is not self.workspace.story:
             self._cancel_indexing()
             self._index = self._searched = None
-            self.results.present("")
-            self._is_interrupted = self.results.isVisible()
+            if self._is_used:
+                self.results.present("")
+                self._is_interrupted = self.results.isVisible()
 
     def _make_way(self) -> None:
         """A reload is a move too, but not the user's, so their search is made again."""
         interrupted, self._is_interrupted = self._is_interrupted, False
-        (self._open if interrupted else self.results.hide)()
+        if self._is_used:
+            (self._open if interrupted else self.results.hide)()
 
     def _go_to(self, hit: Hit) -> None:
         if hit.kind in ("variable", "function"):

@@ -18,9 +18,9 @@ from tarinoi_debugger.analysis.find.index import Group, Hit, matched_spans
 from tarinoi_debugger.gui.shell.actions import named
 from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.theme import colors, faded, isolated
-from tarinoi_debugger.gui.widgets.highlight import qt_length
 from tarinoi_debugger.gui.widgets.labels import plain_label
 from tarinoi_debugger.gui.widgets.lazy_list import ModelIndex
+from tarinoi_debugger.gui.widgets.rows import qt_length
 from tarinoi_debugger.story.phrases import shorten
 
 _NAMES_AT_FIRST = 5

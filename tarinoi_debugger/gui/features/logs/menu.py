@@ -11,14 +11,10 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QInputDialog, QWidget
 
 from tarinoi_debugger.app.kept_runs import EarlierRun, earlier_runs
-from tarinoi_debugger.app.positions import decide_again, load_position
 from tarinoi_debugger.app.replay import OpenedLog, replay_file
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.progress import Progress, stage
-from tarinoi_debugger.export.bug_report import bug_report
-from tarinoi_debugger.export.transcript import transcript_text
-from tarinoi_debugger.gui.features.logs.earlier_runs import EarlierRunsDialog
 from tarinoi_debugger.gui.features.logs.journal import Journal
 from tarinoi_debugger.gui.features.logs.log_review import Commands, Finding, LogReview
 from tarinoi_debugger.gui.features.logs.recorders import recorder_menu
@@ -30,8 +26,6 @@ from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.widgets.file_dialogs import ask_to_open, ask_to_save
 from tarinoi_debugger.gui.workspace.opening import Opener
 from tarinoi_debugger.gui.workspace.workspace import Workspace
-from tarinoi_debugger.session.console.reading import looks_like_console
-from tarinoi_debugger.session.debug.shorten import shorten
 from tarinoi_debugger.session.playlog import Replay, is_log, write_log
 from tarinoi_debugger.session.playlog.finding import holds_only_logs
 from tarinoi_debugger.session.playlog.incidents import Incident
@@ -191,6 +185,8 @@ class Logs(QObject):
         self._opener.run(work, partial(self.show_replay, wanted=wanted), failed)
 
     def _load_position(self, path: Path) -> None:
+        from tarinoi_debugger.app.positions import decide_again, load_position
+
         story, chosen = self._workspace.story, self._workspace.chosen_world()
 
         def work(report: Progress) -> Session:
@@ -221,6 +217,8 @@ class Logs(QObject):
         dialog.open()
 
     def _shorten(self, until: str = "") -> None:
+        from tarinoi_debugger.session.debug.shorten import shorten
+
         run, goal = self._workspace.snapshot(), f"to where {until}" if until else "with the same ending"
 
         def show(short: Session) -> None:
@@ -248,6 +246,8 @@ class Logs(QObject):
         )
 
     def _copy_bug_report(self, title: str = "", remarks: Sequence[str] = ()) -> None:
+        from tarinoi_debugger.export.bug_report import bug_report
+
         run = self._workspace.snapshot()
 
         def copy(text: str) -> None:
@@ -258,6 +258,8 @@ class Logs(QObject):
         self._start("Writing the report", write, copy, "The report was not copied")
 
     def _export_transcript(self) -> None:
+        from tarinoi_debugger.export.transcript import transcript_text
+
         run = self._workspace.snapshot()
 
         def write(path: Path) -> None:
@@ -286,6 +288,8 @@ class Logs(QObject):
         self._workspace.working.emit(Task(labelled, self, then, partial(show_failure, self._window, headline)))
 
     def _browse_earlier_runs(self) -> None:
+        from tarinoi_debugger.gui.features.logs.earlier_runs import EarlierRunsDialog
+
         opened = self._opener.opened
 
         def show(runs: list[EarlierRun]) -> None:
@@ -309,6 +313,8 @@ class Logs(QObject):
 
 
 def _is_console_file(path: Path) -> bool:
+    from tarinoi_debugger.session.console.reading import looks_like_console
+
     with path.open("rb") as file:
         head = file.read(_SNIFFED_BYTES).decode("utf-8-sig", "replace")
     if head.startswith("SQLite") or head.lstrip().startswith("{"):

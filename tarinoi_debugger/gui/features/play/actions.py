@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu, QWidget
 
-from tarinoi_debugger.gui.features.play.talk import TalkDialog, suggestions
+from tarinoi_debugger.gui.features.play.talk import suggestions
 from tarinoi_debugger.gui.shell.actions import MenuEntry, action, fill, menu_text, set_tip
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.commands import Answer, Move, Next, Start
@@ -23,7 +23,7 @@ class PlayActions(QObject):
         self._workspace = workspace
         self.start = action(self, "&Start", self._start, "F5", image="start")
         self.talk_again = action(self, "&Talk again", self._talk_again, "F6", image="again")
-        self.talk_to = action(self, "Talk t&o…", lambda: TalkDialog(workspace, window).open(), "Ctrl+T")
+        self.talk_to = action(self, "Talk t&o…", lambda: _ask_whom(workspace, window), "Ctrl+T")
         self.afresh = action(self, "Start a&fresh", self._start_afresh, "Ctrl+F5", image="afresh")
         self.from_selected = action(self, "Play from the selected &card", self._play_from_selected, "Shift+F5")
         self.back = action(self, "&Back", workspace.back, "Alt+Left", "Ctrl+Z", image="back")
@@ -133,3 +133,9 @@ def _replies(state: State) -> list[str]:
         case AnswerNeeded(choices=choices):
             return [show(choice) for choice in choices]
     return []
+
+
+def _ask_whom(workspace: Workspace, window: QWidget) -> None:
+    from tarinoi_debugger.gui.features.play.talk_dialog import TalkDialog
+
+    TalkDialog(workspace, window).open()

@@ -7,7 +7,6 @@ from shiboken6 import isValid
 
 from tarinoi_debugger.gui.shell.keys import PRESSING
 from tarinoi_debugger.gui.widgets.banner import Banner
-from tarinoi_debugger.gui.widgets.lazy_list import RowList
 from tarinoi_debugger.gui.widgets.panel import Panel
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.run.edits import Edit
@@ -45,7 +44,7 @@ class PlayKeys(QObject):
         elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
             # At a menu Next is disabled, and one Space too many would flip the variable that was last clicked.
             stray = self._playing and not self._browsing and event.key() in PRESSING
-            return stray and isinstance(watched, RowList)
+            return stray and watched.inherits("RowList")
         elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
             # A drop-down picks its entry on this very event.
             if watched is self._board or QApplication.activePopupWidget():

@@ -1,14 +1,9 @@
-"""Talk to…: the dialogues that can be started now. An ending offers the first few, and a dialog has them all."""
+"""The dialogues that can be started now, of which an ending offers the first few."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QLineEdit, QWidget
 
-from tarinoi_debugger.app.talks import News, Talk, matching
-from tarinoi_debugger.gui.shell.actions import own_key
-from tarinoi_debugger.gui.shell.layouts import stacked
+from tarinoi_debugger.app.talks import News, Talk
 from tarinoi_debugger.gui.shell.theme import colors
-from tarinoi_debugger.gui.widgets.lazy_list import ListRow, RowList
 from tarinoi_debugger.gui.widgets.rows import Deed, Look, Row, button, link, note, words
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.phrases import count, shorten
@@ -22,13 +17,13 @@ def suggestions(workspace: Workspace) -> list[Talk]:
     story = workspace.story
     if workspace.session.now.state.phase is not Phase.ENDED or not story.format.keeps_seen or len(story.starts) < 2:
         return []
-    return [talk for talk in _talks(workspace)[:_AT_AN_ENDING] if not talk.objection]
+    return [talk for talk in talks_now(workspace)[:_AT_AN_ENDING] if not talk.objection]
 
 
 def ending_rows(workspace: Workspace, start: str) -> list[Row]:
     c, rows = colors(), []
     if workspace.story.format.keeps_seen and len(workspace.story.starts) > 1:
-        allowed = sum(not talk.objection for talk in _talks(workspace))
+        allowed = sum(not talk.objection for talk in talks_now(workspace))
         everyone = link("Talk to…", workspace.talk_requested.emit)
         rows.append(Row(runs=(everyone, words(f"  {count(allowed, 'dialogue')} can be started now", c.muted)), space=8))
     for number, talk in enumerate(suggestions(workspace), 1):
@@ -36,7 +31,7 @@ def ending_rows(workspace: Workspace, start: str) -> list[Row]:
             Row(
                 runs=(words(shorten(talk.title, 80), c.muted if talk.news is News.NOTHING else c.text),),
                 mark=words(str(number), c.accent, bold=True),
-                aside=words(talk.mark, _color(talk), small=True) if talk.mark else None,
+                aside=words(talk.mark, talk_color(talk), small=True) if talk.mark else None,
                 look=Look.TAKEN_OPTION if talk.news is News.NOTHING else Look.OPTION,
                 authored=True,
                 space=5,
@@ -50,70 +45,10 @@ def ending_rows(workspace: Workspace, start: str) -> list[Row]:
     return [*rows, button("Talk again", Deed(workspace.talk, (start,)), tip=tip)]
 
 
-class TalkDialog(QDialog):
-    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Talk to")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._workspace = workspace
-        self._talks: dict[str, Talk] = {}
-        self.filter = QLineEdit(placeholderText="Filter by dialogue or board", clearButtonEnabled=True)
-        self.filter.setAccessibleName("Filter dialogues")
-        self.rows = RowList("Dialogues", self._row, acts_at=(0, 1), names=False, lines=2)
-        self.barred = QCheckBox("Also those that the game does not &allow now")
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        talk = buttons.addButton("&Talk", QDialogButtonBox.ButtonRole.AcceptRole)
-        stacked(self.filter, (self.rows, 1), self.barred, buttons, on=self, margins=None, spacing=8)
-        talk.setDefault(True)  # A default button needs its dialog.
-        buttons.accepted.connect(lambda: self._talk(self.rows.current_key))
-        buttons.rejected.connect(self.reject)
-        self.rows.triggered.connect(self._talk)
-        own_key(self.filter, "Down", lambda: self._move(1))
-        own_key(self.filter, "Up", lambda: self._move(-1))
-        for signal in (self.filter.textChanged, self.barred.toggled, workspace.moved, workspace.game_changed):
-            signal.connect(self._list)
-        line = self.fontMetrics().height()
-        self.resize(min(34 * line, parent.width()), min(28 * line, parent.height()))
-        self._list()
-
-    def _list(self) -> None:
-        talks = _talks(self._workspace)
-        self.barred.setVisible(any(talk.objection for talk in talks))
-        self._talks = {talk.start: talk for talk in talks}
-        found = matching(talks, self.filter.text())
-        keys = [talk.start for talk in found if self.barred.isChecked() or not talk.objection]
-        lack = "The game allows no such dialogue now." if found else "No dialogue or board has these words."
-        self.rows.show_keys(keys, lack)
-        self.rows.refresh()
-        self.rows.setCurrentIndex(self.rows.model().index(0, 0))
-
-    def _row(self, start: str) -> ListRow:
-        talk = self._talks[start]
-        return ListRow(
-            title=shorten(talk.title, 200),
-            tooltip=f"{talk.board} › {shorten(talk.title, 200)}\n{talk.detail}".strip(),
-            value=talk.mark,
-            color=_color(talk),
-            pill=bool(talk.mark),
-            dim=bool(talk.objection),
-            below=" · ".join(filter(None, (shorten(talk.board, 40), talk.detail))) or " ",
-        )
-
-    def _move(self, by: int) -> None:
-        row = max(0, min(self.rows.currentIndex().row() + by, len(self.rows.keys) - 1))
-        self.rows.setCurrentIndex(self.rows.model().index(row, 0))
-
-    def _talk(self, start: str | None) -> None:
-        if start and self.isVisible():
-            self.accept()
-            self._workspace.select(None)
-            self._workspace.talk(start)
-
-
-def _talks(workspace: Workspace) -> list[Talk]:
+def talks_now(workspace: Workspace) -> list[Talk]:
     return workspace.talks.at(workspace.session, workspace.game)
 
 
-def _color(talk: Talk) -> QColor:
+def talk_color(talk: Talk) -> QColor:
     c = colors()
     return c.muted if talk.objection else {News.NEW: c.good, News.UNMET: c.accent}.get(talk.news, c.muted)

@@ -10,11 +10,9 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 from tarinoi_debugger.app import expecting
 from tarinoi_debugger.app.kept_game import Entry, KeptGame
 from tarinoi_debugger.base.errors import InputError
-from tarinoi_debugger.gui.features.problems.card_picker import CardPicker
 from tarinoi_debugger.gui.shell.actions import action, confirm, fill, named, show_error, ticked
 from tarinoi_debugger.gui.widgets.file_dialogs import ask_to_open, ask_to_save
 from tarinoi_debugger.gui.widgets.labels import plain_label
-from tarinoi_debugger.gui.widgets.work_dialog import WorkDialog
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.world.game_file import Expectation, ExpectationKind, StartRule
 from tarinoi_debugger.story.graph import DECORATIONS
@@ -96,6 +94,8 @@ class Expecting(QObject):
         self._change(lambda: self._kept.change(remove=entry), "Removed.")
 
     def ask_for_another_card(self, entry: Entry) -> None:
+        from tarinoi_debugger.gui.features.problems.card_picker import CardPicker
+
         def take(card: str) -> None:
             self._change(lambda: expecting.add_card(self._kept, entry, card))
 
@@ -108,6 +108,8 @@ class Expecting(QObject):
             self._expect(Expectation("", kind, (card,)))
 
     def _ask_what_comes_first(self, card: str) -> None:
+        from tarinoi_debugger.gui.features.problems.card_picker import CardPicker
+
         def take(first: str) -> None:
             self._expect(Expectation("", "before", (card,), (first,)))
 
@@ -122,6 +124,8 @@ class Expecting(QObject):
 
     def _ask_for_condition(self, title: str, question: str, typed: str, take: Callable[[str], object]) -> None:
         """A condition that cannot be used stays in its field, with the reason."""
+
+        from tarinoi_debugger.gui.widgets.work_dialog import WorkDialog
 
         def submit() -> None:
             try:

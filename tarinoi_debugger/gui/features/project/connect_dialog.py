@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QLabel, QLineEdit, QPushBu
 
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress
+from tarinoi_debugger.gui.features.project.polling_setting import want_polling, wants_polling
 from tarinoi_debugger.gui.shell.layouts import side_by_side
-from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.widgets.labels import plain_label
 from tarinoi_debugger.gui.widgets.work_dialog import WorkDialog
@@ -18,18 +18,9 @@ from tarinoi_debugger.sources.api.address import clean_address
 from tarinoi_debugger.sources.api.errors import NoToken
 from tarinoi_debugger.sources.api.sync import sync
 
-_POLLING = "live/polling"
 _IN_KEYRING = "It will be kept in your system's keyring, never in the debugger's files."
 _IN_MEMORY = "This system has no keyring, so it will be kept in memory until you quit."
 _CERTIFICATES = "Certificates (*.pem *.crt *.cer);;All files (*)"
-
-
-def wants_polling() -> bool:
-    return bool(settings().value(_POLLING, True, type=bool))
-
-
-def want_polling(wanted: bool) -> None:
-    settings().setValue(_POLLING, wanted)
 
 
 class ConnectDialog(WorkDialog):

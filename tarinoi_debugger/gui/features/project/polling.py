@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from tarinoi_debugger.app.review.older import forget_last_look
-from tarinoi_debugger.gui.features.project.connect_dialog import ConnectDialog, want_polling, wants_polling
+from tarinoi_debugger.gui.features.project.polling_setting import want_polling, wants_polling
 from tarinoi_debugger.gui.shell.actions import MenuEntry, action, confirm, ticked
 from tarinoi_debugger.gui.shell.error_dialog import failure_text, show_failure
 from tarinoi_debugger.gui.shell.tasks import Task
@@ -163,6 +163,8 @@ class LiveSync(QObject):
         self.age.setToolTip(plain_tooltip(failure_text(self._failure) if self._failure else self._address or ""))
 
     def _ask(self, address: str, refusal: Exception | None = None) -> None:
+        from tarinoi_debugger.gui.features.project.connect_dialog import ConnectDialog
+
         dialog = ConnectDialog(self._window, address, refusal)
         dialog.connected.connect(self._use)
         dialog.open()

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import islice, zip_longest
 
 from tarinoi_debugger.gui.shell.theme import colors
-from tarinoi_debugger.gui.widgets.highlight import colored
 from tarinoi_debugger.gui.widgets.rows import LONGEST_TEXT, Row, TextSpan, note, words
 from tarinoi_debugger.story.expressions import (
     And,
@@ -143,6 +142,8 @@ def _outcome(node: Node, trace: Trace | None, *, nested: bool) -> list[TextSpan]
 
 
 def _code(text: str) -> list[TextSpan]:
+    from tarinoi_debugger.gui.widgets.highlight import colored
+
     return [words(piece, color, mono=True) for piece, color in colored(text)]
 
 

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFileDialog
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.gui.board.painting import pictures
 from tarinoi_debugger.gui.board.painting.pictures import PicturedRun, picture
-from tarinoi_debugger.gui.features.export import menu as exporting
-from tarinoi_debugger.gui.features.export.menu import ExportDialog
+from tarinoi_debugger.gui.features.export import dialog as exporting
+from tarinoi_debugger.gui.features.export.dialog import ExportDialog
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.commands import Next, Start
 from tests.builders import document, npc, player, start, story, write_feed

@@ -1,6 +1,6 @@
 from tarinoi_debugger.app.opening import SAMPLE
 from tarinoi_debugger.base.files import write_atomically
-from tarinoi_debugger.gui.features.project.git_remotes import CloneDialog
+from tarinoi_debugger.gui.features.project.clone_dialog import CloneDialog
 from tests.gui.windows import click, open_window, pick, place, press
 from tests.sources.repositories import commit, make_remote
 

@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from tarinoi_debugger.app.opening import SAMPLE, LeftAt
 from tarinoi_debugger.gui import startup
 from tarinoi_debugger.gui.features.project import polling
-from tarinoi_debugger.gui.features.project.connect_dialog import ConnectDialog, want_polling, wants_polling
+from tarinoi_debugger.gui.features.project.connect_dialog import ConnectDialog
+from tarinoi_debugger.gui.features.project.polling_setting import want_polling, wants_polling
 from tarinoi_debugger.gui.workspace import projects
 from tarinoi_debugger.sources.api.sync import copy_age, sync
 from tarinoi_debugger.sources.api.tokens import forget_token, get_token, set_token
