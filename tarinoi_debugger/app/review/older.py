@@ -27,7 +27,7 @@ class Against(NamedTuple):
     name: str = ""
 
 
-COMMITTED, LAST_LOOK = Against("committed"), Against("last look")
+COMMITTED, LAST_LOOK, LAST_COMMIT = Against("committed"), Against("last look"), Against("revision", "HEAD")
 
 
 class Older:
@@ -94,6 +94,8 @@ def in_words(against: Against, source: str) -> str:
     if against == LAST_LOOK:
         with suppress(OSError):
             return f"when I last looked, {datetime.fromtimestamp(_look_file(source).stat().st_mtime):%Y-%m-%d %H:%M}"
+    if against == LAST_COMMIT:
+        return "the last Git commit"
     return {
         "committed": "the committed layer",
         "last look": "when I last looked",

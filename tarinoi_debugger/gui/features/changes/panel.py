@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu, QSizePolicy
 
-from tarinoi_debugger.app.review.older import COMMITTED, LAST_LOOK, Against, in_words
+from tarinoi_debugger.app.review.older import COMMITTED, LAST_COMMIT, LAST_LOOK, Against, in_words
 from tarinoi_debugger.gui.features.changes.comparing import Comparing
 from tarinoi_debugger.gui.shell.actions import MenuButton, action, ask_for_words, fill, tool_button
 from tarinoi_debugger.gui.shell.layouts import side_by_side, stacked
@@ -38,12 +38,14 @@ class ChangesPanel(Panel):
         workspace.moved.disconnect(self.request_refresh)
         self.comparing, self._listed = comparing, _AT_ONCE
         self._drafts = action(self, "The &committed layer", lambda: comparing.compare_with(COMMITTED))
+        self._commit = action(self, "The last &Git commit", lambda: comparing.compare_with(LAST_COMMIT))
         self._revision = action(self, "A Git &revision…", self._ask_for_revision)
         self.menu = fill(
             QMenu(self),
             [
                 self._drafts,
                 action(self, "When I &last looked", lambda: comparing.compare_with(LAST_LOOK)),
+                self._commit,
                 self._revision,
                 action(self, "Another f&older…", lambda: ask_for_folder(self, "Compare with", self._use_source)),
                 action(
@@ -61,6 +63,9 @@ class ChangesPanel(Panel):
         stacked(bar, (self.page, 1), on=self, spacing=0)
         comparing.changed.connect(self.request_refresh)
         comparing.progressed.connect(self._show_progress)
+
+    def _open_menu(self) -> None:
+        self.menu.popup(self.against.mapToGlobal(self.against.rect().bottomLeft()))
 
     def _ask_for_revision(self) -> None:
         def take(name: str) -> None:
@@ -80,7 +85,8 @@ class ChangesPanel(Panel):
         self.against.show_setting(f"Compared with {in_words(comparing.against, opened.source)}")
         self.seen.setVisible(comparing.against == LAST_LOOK)
         self._drafts.setEnabled(opened.project.has_drafts)
-        self._revision.setEnabled(opened.content is not None)
+        for entry in (self._commit, self._revision):
+            entry.setEnabled(opened.content is not None)
         self._doing.clear()
         if not comparing.edits:
             self._listed = _AT_ONCE
@@ -98,7 +104,9 @@ class ChangesPanel(Panel):
         if listing:
             yield Row(runs=(words(listing.summary, c.text, bold=True),))
             if edits and edits.none and comparing.against == LAST_LOOK:
-                yield note("What the next edit, pull or sync changes will be listed here.")
+                # A first look is the project as it was opened, which may already hold the edit in question.
+                yield note("That is since the time above. The next edit, pull or sync will be listed here.")
+                yield note("For an edit made before then, ", link("choose an older version", self._open_menu))
             doubts = (*listing.review.notes, *listing.review.unsettled)
             yield from (Row(runs=(words(each, c.warning),), space=4) for each in doubts)
             for entry in listing.entries[: self._listed]:

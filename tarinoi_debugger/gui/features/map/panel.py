@@ -37,6 +37,7 @@ from tarinoi_debugger.gui.workspace.workspace import Workspace
 
 _MOST_REMEMBERED = 100
 _LOW = 340
+_LOW_IF_WIDE = 500
 
 
 class _View(NamedTuple):
@@ -129,7 +130,8 @@ class MapPanel(Panel):
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Where there is no height for both, the page stands beside the map."""
         super().resizeEvent(event)
-        wanted = Qt.Orientation.Horizontal if self.height() < _LOW else Qt.Orientation.Vertical
+        is_low = self.height() < (_LOW_IF_WIDE if self.width() > 1.5 * self.height() else _LOW)
+        wanted = Qt.Orientation.Horizontal if is_low else Qt.Orientation.Vertical
         if wanted != self._parts.orientation():
             self._parts.setOrientation(wanted)
             self._share_room()

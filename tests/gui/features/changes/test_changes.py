@@ -94,6 +94,19 @@ def test_a_reload_before_the_panel_is_first_opened_is_not_missed(qtbot, feed):
     reviewed(qtbot, window, "2 lines can no longer be shown")
 
 
+def test_an_edit_made_before_the_first_look_is_found_from_the_empty_list(qtbot, feed, tmp_path):
+    git(tmp_path, "init")
+    git(tmp_path, "add", ".")
+    git(tmp_path, "commit", "-m", "First")
+    window = showing_changes(qtbot, write_feed(feed, *edited(NO_KEY)))
+    page = reviewed(qtbot, window, "For an edit made before then")
+    click(qtbot, page.control("choose an older version"))
+    assert QApplication.activePopupWidget() is window.changes.menu
+    qtbot.keyClick(window.changes.menu, "g")
+    reviewed(qtbot, window, "2 lines can no longer be shown")
+    assert "the last Git commit" in window.changes.against.text()
+
+
 def test_a_revision_and_another_source(qtbot, feed, tmp_path):
     git(tmp_path, "init")
     git(tmp_path, "add", ".")

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 from tarinoi_debugger.analysis.map.game_map import Subject
+from tarinoi_debugger.app.opening import SAMPLE
 from tarinoi_debugger.gui.features.map import panel as map_panel
 from tests.builders import npc, start, variable, write_feed
 from tests.gui.features.problems.test_expectations import use_menu
@@ -140,3 +141,15 @@ def test_the_view_is_exported(qtbot, town, tmp_path):
     dialog.close()
     qtbot.waitUntil(out.exists)
     assert all(word in out.read_text("utf-8") for word in ("Inn", "Gate", "debt"))
+
+
+def test_the_whole_sample_is_in_view_on_a_laptop_even_under_the_tour(qtbot):
+    window = open_window(qtbot, SAMPLE)
+    window.resize(1366, 745)
+    pick(window, "Help", "Take the tour")
+    with qtbot.waitSignal(window.stage.map.drawn):
+        press(qtbot, "M", modifier=Qt.KeyboardModifier.ControlModifier)
+    canvas = window.stage.map.canvas
+    assert len(shown(window)) == 9
+    assert all(canvas.rect().contains(canvas.box_rect(box.subject).toRect()) for box in shown(window))
+    assert canvas.height() > 0.8 * window.stage.height()
