@@ -40,6 +40,7 @@ class Workspace(Play, QObject):
     selection_changed = Signal()
     board_changed = Signal()
     reveal_requested = Signal(str)
+    board_requested = Signal()
     notice = Signal(str)
     remark = Signal(str)
     find_requested = Signal(str)
@@ -168,6 +169,11 @@ class Workspace(Play, QObject):
         if board != self.board:
             self.board = board
             self.board_changed.emit()
+
+    def reveal_board(self, board: str) -> None:
+        """The user asked to see it, so the map gives way. `show_board` only changes what lies behind the map."""
+        self.show_board(board)
+        self.board_requested.emit()
 
     def reveal(self, card: str) -> None:
         """Select a card and bring it into view, on whichever board it lies."""

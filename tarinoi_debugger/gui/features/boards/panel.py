@@ -233,7 +233,7 @@ class BoardsPanel(Panel):
         if row.start:
             self.workspace.reveal(row.start)
         elif row.board:
-            self.workspace.show_board(row.board.id)
+            self.workspace.reveal_board(row.board.id)
 
     def _play(self, row: _Row) -> None:
         """A board plays from its first start card, and a folder folds."""

@@ -186,7 +186,7 @@ class PlanPanel(Panel):
 
     def _toggle(self, board: str) -> None:
         self._open_board, self._lines_listed = "" if board == self._open_board else board, _AT_ONCE
-        self.workspace.show_board(board)
+        self.workspace.reveal_board(board)
         self.refresh()
 
     def _list_more(self) -> None:

@@ -173,7 +173,7 @@ class FindBox(QLineEdit):
             return
         self._leave()
         if hit.kind == "board":
-            self.workspace.show_board(hit.key)
+            self.workspace.reveal_board(hit.key)
         else:
             self.workspace.reveal(hit.key)
 

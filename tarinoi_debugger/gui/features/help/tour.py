@@ -148,7 +148,7 @@ class Tour(QObject):
         workspace, self._stop = self._workspace, None
         workspace.go_to(0)
         workspace.select(None)
-        workspace.show_board(workspace.story[_BELL].board)
+        workspace.reveal_board(workspace.story[_BELL].board)
         self._leave.setEnabled(True)
         self._show(0)
 

@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
-from PySide6.QtWidgets import QMenu, QStackedWidget
+from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget
 
 from tarinoi_debugger.gui.board.view import BoardView
 from tarinoi_debugger.gui.features.coverage.shading import CoverageView
@@ -27,7 +27,8 @@ class Stage(QStackedWidget):
             action(self, "&Map", lambda: self.show_map(self.entry.isChecked()), "Ctrl+M", image="map", tip=tip)
         )
         board.card_menu_opening.connect(self._add_to_menu)
-        workspace.reveal_requested.connect(lambda: self.show_map(False))
+        workspace.reveal_requested.connect(self._give_way)
+        workspace.board_requested.connect(self._give_way)
         workspace.variable_page_requested.connect(lambda name: self._show_around("variable", name))
 
     @cached_property
@@ -50,6 +51,13 @@ class Stage(QStackedWidget):
             # What hands the keys back to the board then hands them to the map.
             self._board.setFocusProxy(self.map.canvas if shown else None)  # type: ignore[arg-type]
             wanted.setFocus()
+
+    def _give_way(self) -> None:
+        """The panel that asked keeps the keys, so that its arrows go on to the next row."""
+        asking = QApplication.focusWidget()
+        self.show_map(False)
+        if asking and not self.isAncestorOf(asking):
+            asking.setFocus()
 
     def _show_around(self, kind: Literal["variable", "dialogue", "card"], key: str) -> None:
         from tarinoi_debugger.analysis.map.game_map import Subject

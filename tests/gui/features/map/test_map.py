@@ -10,7 +10,7 @@ from tarinoi_debugger.app.opening import SAMPLE
 from tarinoi_debugger.gui.features.map import panel as map_panel
 from tests.builders import npc, start, variable, write_feed
 from tests.gui.features.problems.test_expectations import use_menu
-from tests.gui.windows import click, open_window, pick, place, press
+from tests.gui.windows import click, dock, open_window, pick, place, press
 from tests.town import TOWN
 
 MAUD, GUARD = Subject("dialogue", "maud"), Subject("dialogue", "guard")
@@ -153,3 +153,17 @@ def test_the_whole_sample_is_in_view_on_a_laptop_even_under_the_tour(qtbot):
     assert len(shown(window)) == 9
     assert all(canvas.rect().contains(canvas.box_rect(box.subject).toRect()) for box in shown(window))
     assert canvas.height() > 0.8 * window.stage.height()
+
+
+def test_the_map_gives_way_to_a_board_that_is_asked_for(qtbot):
+    window = open_map(qtbot, SAMPLE)
+    tree, control = dock(window, "Boards").panel.tree, Qt.KeyboardModifier.ControlModifier
+    (row,) = tree.findItems("The Counter", Qt.MatchFlag.MatchRecursive)
+    qtbot.mouseClick(tree.viewport(), Qt.MouseButton.LeftButton, pos=tree.visualItemRect(row).center())
+    assert not window.stage.map.isVisible() and not window.stage.entry.isChecked() and tree.hasFocus()
+
+    press(qtbot, "M", modifier=control)
+    press(qtbot, "F5")
+    assert window.stage.map.isVisible()
+    pick(window, "Help", "Take the tour")
+    assert not window.stage.map.isVisible()
