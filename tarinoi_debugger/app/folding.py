@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from tarinoi_debugger.analysis.findings import DEAD_END, NEVER_SHOWN, NO_WAY_OUT, Finding, same_dead_end
+from tarinoi_debugger.base.giving_way import give_way
 from tarinoi_debugger.story.phrases import count
 from tarinoi_debugger.story.story import Story
 
@@ -59,6 +60,7 @@ def rows(story: Story, problems: Iterable[Issue]) -> list[list[Issue]]:
     """
     groups: dict[object, list[tuple[int, Issue]]] = {}
     for index, issue in enumerate(problems):
+        give_way()
         finding = issue.first
         card = story.card(finding.card or "")
         alone = finding.witness and finding.severity == "error"

@@ -49,7 +49,11 @@ class OpenProject:
 
     def read_again(self, progress: Progress) -> "OpenProject":
         fresh = open_source(self.source, self.story.rules, self.committed_only, progress)
-        return fresh.under(self.story.rules, self.committed_only, self.story.history_store)
+        fresh = fresh.under(self.story.rules, self.committed_only, self.story.history_store)
+        fresh.project.share_documents(self.project, stage(progress, "Comparing"))
+        if fresh.story.format is self.story.format:
+            fresh.story.share_cards(self.story)
+        return fresh
 
 
 class LeftAt(msgspec.Struct, frozen=True):

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Protocol
 
 from tarinoi_debugger.base.errors import Problem
+from tarinoi_debugger.base.giving_way import give_way
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.story.declarations import Function, Speaker, VariableDeclaration
 from tarinoi_debugger.story.expressions import Call, Expression
@@ -112,6 +113,7 @@ class Story(ABC):
         while stack:
             card_id = stack.pop()
             if card_id not in visited and (card := self.card(card_id)):
+                give_way()
                 visited.add(card_id)
                 stack += reversed(card.targets())
                 yield card
@@ -124,7 +126,9 @@ class Story(ABC):
 
     def cards(self, board: str | None = None) -> Iterator[Card]:
         for each in self.boards.values() if board is None else [self.boards[board]]:
-            yield from map(self.__getitem__, each.cards)
+            for card_id in each.cards:
+                give_way()
+                yield self[card_id]
 
     def likely_to_hold(self, phrases: Sequence[str], progress: Progress) -> Iterator[Card]:
         """A quick guess at the cards that hold all these lower-case phrases, speakers included. It may miss some."""
@@ -210,6 +214,10 @@ class Project(ABC):
 
     @abstractmethod
     def story(self, rules: str | None = None, *, committed_only: bool = False, history_store: bool = True) -> Story: ...
+
+    def share_documents(self, older: "Project", progress: Progress) -> None:
+        """Spare the memory of a second copy of what an older version holds too."""
+        return
 
     @abstractmethod
     def with_documents(self, *documents: bytes) -> "Project":

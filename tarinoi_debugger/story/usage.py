@@ -23,8 +23,9 @@ class Usage:
         self.lists: dict[str, str] = {}
         self._functions = functions
         for card in cards:
+            alone = (card.id,)
             for target in card.targets():
-                first = self.sources.setdefault(target, (card.id,))
+                first = self.sources.setdefault(target, alone)
                 if first[0] != card.id:
                     _note(several, target, card.id)
             for variable in card.queries:

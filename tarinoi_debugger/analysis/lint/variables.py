@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator
 
 from tarinoi_debugger.analysis.findings import Finding
 from tarinoi_debugger.analysis.lint.catalogue import finding
+from tarinoi_debugger.base.giving_way import give_way
 from tarinoi_debugger.story.phrases import count, leaf, shorten
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.usage import Usage
@@ -76,10 +77,12 @@ def _twins(story: Story, only_read: list[str], only_set: list[str]) -> dict[str,
     leaves = Counter(map(leaf, story.variables))
     index: dict[Hashable, str] = {}
     for name in only_set:
+        give_way()
         for key in _likenesses(name, leaves, "set", "read"):
             index.setdefault((story.variables[name].type, key), name)
     twins = {}
     for name in only_read:
+        give_way()
         keys = ((story.variables[name].type, key) for key in _likenesses(name, leaves, "read", "set"))
         if twin := next((index[key] for key in keys if key in index), None):
             twins[name] = twin

@@ -34,6 +34,8 @@ _LIKE_A_CALL = re.compile(
 _TITLE_KEYS = ("label", "text", "title", "name", "note")
 _ONE_WAY_OUT: dict[str, Expression | None] = {DEFAULT_PIN: None}
 """The pins of most cards, which share this to save memory."""
+_NONE: dict[str, Any] = {}
+"""Left to its default, each card would get empty dictionaries of its own."""
 
 
 class TarinoiCard(Card, frozen=True, gc=False, kw_only=True):
@@ -51,12 +53,15 @@ class TarinoiCard(Card, frozen=True, gc=False, kw_only=True):
     reads_alike: bool = True
 
 
-def read_card(document: Document, speakers: Mapping[str, Speaker], differences: Differences) -> TarinoiCard:
+def read_card(
+    document: Document, speakers: Mapping[str, Speaker], differences: Differences, cards: Mapping[str, Document]
+) -> TarinoiCard:
+    """Its wires share their ids with `cards`, to save memory."""
     payload = document.fields()
     kind = cast(TarinoiKind, intern(text(payload.get("base_ref"))) or "unknown")
     data, geo = mapping(payload.get("data")), mapping(payload.get("geo"))
     connections = [text(connection).split(">>") for connection in items(payload.get("connections"))]
-    wires = tuple(dict.fromkeys([Wire(intern(parts[0]), parts[1]) for parts in connections if len(parts) > 1]))
+    wires = tuple(dict.fromkeys([_wire(parts[0], parts[1], cards) for parts in connections if len(parts) > 1]))
     pins: dict[str, Expression | None] = {}
     repeated_pins = []
     for pin in records(payload.get("output_pins")):
@@ -92,6 +97,8 @@ def read_card(document: Document, speakers: Mapping[str, Speaker], differences: 
         selector=parse_call(selector, differences) if selector.strip() else None,
         effects=tuple([parse_call(call, differences) for call in (calls_sorted if sorts else calls)]),
         jump=jump or None,
+        labels=_NONE,
+        weights=_NONE,
         old_jump=bool(jump) and not text(data.get("target")),
         draft=document.layer_id == UNCOMMITTED,
         oddities=_oddities(payload),
@@ -103,6 +110,11 @@ def read_card(document: Document, speakers: Mapping[str, Speaker], differences: 
         changes = {field: value for name in differences & strictly.keys() for field, value in strictly[name].items()}
         return replace(card, reads_alike=False, **changes)
     return card
+
+
+def _wire(pin: str, target: str, cards: Mapping[str, Document]) -> Wire:
+    known = cards.get(target)
+    return Wire(intern(pin), (known and known.document_id) or target)
 
 
 def _is_idle_call(value: object) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import msgspec
 
+from tarinoi_debugger.base.giving_way import give_way
 from tarinoi_debugger.base.sorting import sorted_gently
 from tarinoi_debugger.formats.tarinoi.catalog import Catalog
 from tarinoi_debugger.formats.tarinoi.documents import Document
@@ -33,6 +34,7 @@ def fingerprint(cards: Mapping[str, Document], catalog: Catalog) -> str:
     speakers = {name: (each.label, each.is_player) for name, each in catalog.entities.items()}
     digest = hashlib.sha256(_encode([functions, variables, speakers, catalog.lists]))
     for card_id in sorted_gently(list(cards)):
+        give_way()
         card = cards[card_id]
         try:
             content = _encode([card_id, card.collection_id, _decode(card.payload)])

@@ -11,6 +11,7 @@ from msgspec import Raw, Struct
 
 from tarinoi_debugger.base import limits
 from tarinoi_debugger.base.errors import CR_ENDINGS, InputError, Problem
+from tarinoi_debugger.base.progress import Progress
 
 COMMITTED = "tarinoi:main-project-layer"
 UNCOMMITTED = "tarinoi:main-project-layer.buffer"
@@ -39,7 +40,6 @@ class Document(Struct, gc=False, rename={"raw": "(raw)", "file": "(file)", "line
     is_tombstone: Any = None
     is_archived: Any = None
     is_moved: Any = None
-    update_key: Any = None
     cursor: Any = msgspec.UNSET
     raw: bytes = b""
     file: str = ""
@@ -138,6 +138,8 @@ class Documents:
             document.collection_id = one(document.collection_id, document.collection_id)
             document.document_type = one(document.document_type, document.document_type)
             document.layer_id = one(document.layer_id, document.layer_id)
+            if type(document.data_version) is str:
+                document.data_version = one(document.data_version, document.data_version)
             return document
         self.report(f"This document was left out: {reason}.", place(file, line))
         return None
@@ -186,6 +188,13 @@ class Documents:
             if document := later.decode(row, f"Edit {number}"):
                 later.add(document)
         return later
+
+    def share_bytes(self, older: "Documents", progress: Progress) -> None:
+        for layer, before in ((self.committed, older.committed), (self.uncommitted, older.uncommitted)):
+            for key, document in layer.items():
+                progress()
+                if (twin := before.get(key)) and twin.raw == document.raw:
+                    document.raw, document.payload = twin.raw, twin.payload
 
     def committed_version(self, draft: Document) -> Document | None:
         """On the draft's own board, or else on the one that it was moved from."""

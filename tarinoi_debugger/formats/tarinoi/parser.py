@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from functools import lru_cache
+from sys import intern
 
 from tarinoi_debugger.base import limits
 from tarinoi_debugger.formats.tarinoi import differences as d
@@ -172,7 +173,7 @@ class _Parser:
         return Call(function, tuple(args))
 
     def _full_name(self, *, may_be_empty: bool = False) -> str:
-        return f"{self._member()}.{self._member(may_be_empty=may_be_empty)}"
+        return intern(f"{self._member()}.{self._member(may_be_empty=may_be_empty)}")
 
     def _member(self, *, may_be_empty: bool = False) -> str:
         self._require(".")

@@ -13,6 +13,7 @@ from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from tarinoi_debugger.base.errors import InputError, Problem
+from tarinoi_debugger.base.giving_way import give_way
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.base.sorting import reading_key
 from tarinoi_debugger.formats.tarinoi import differences as d
@@ -57,6 +58,10 @@ class TarinoiProject(Project):
             story = TarinoiStory(self.title, self.documents, *key)
             self._stories = {(e.rules, *key[1:]): e for e in (story, story.counterpart) if e} | self._stories
         return self._stories[key]
+
+    def share_documents(self, older: Project, progress: Progress) -> None:
+        if isinstance(older, TarinoiProject):
+            self.documents.share_bytes(older.documents, progress)
 
     def with_documents(self, *documents: bytes) -> "TarinoiProject":
         return TarinoiProject(self.title, self.documents.followed_by(documents), self.default_rules)
@@ -128,7 +133,7 @@ class TarinoiStory(Story):
             for cards in list(self._readings.values()):
                 card = card or cards.get(card_id)
             if card is None or not card.reads_alike:
-                card = read_card(document, self._catalog.speakers, self._differences)
+                card = read_card(document, self._catalog.speakers, self._differences, self._documents)
             if d.ANY_CASE in self._differences:
                 self._respeller = self._respeller or Respeller(self)
                 card = self._respeller.card(card)
@@ -158,9 +163,10 @@ class TarinoiStory(Story):
             return
         if (older._differences, older._catalog.speakers) == (self._differences, self._catalog.speakers):
             before = older._documents
-            for card_id, card in list(older._cards.items()):
+            for card_id in list(older._cards):
+                give_way()
                 if (document := self._documents.get(card_id)) and _SOURCE(document) == _SOURCE(before[card_id]):
-                    self._cards.setdefault(card_id, card)
+                    self._cards.setdefault(card_id, older._cards[card_id])
 
     def stored_alike(self, older: Story, card_id: str) -> bool:
         return isinstance(older, TarinoiStory) and (

@@ -9,14 +9,13 @@ from typing import ClassVar, TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QProgressDialog
 
+from tarinoi_debugger.base.giving_way import PAUSE_SECONDS, give_way, window_has_work, window_is_busy, window_is_free
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.shell.error_dialog import tell_if_unexpected
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.usage import Usage
 
 _POLL_MILLISECONDS = 15
-_LATE_SECONDS = 0.02
-_STUCK_SECONDS = 1
 
 _Result = TypeVar("_Result")
 
@@ -57,12 +56,13 @@ class Task(QObject):
         self._timer = QTimer(self, interval=_POLL_MILLISECONDS)
         self._timer.timeout.connect(self._poll)
         self._timer.start()
+        window_has_work()
         self._thread = threading.Thread(target=job.run, daemon=True)
         self._thread.start()
 
     def wait(self, seconds: float) -> bool:
         """Blocks, so it is only for when there is no window yet. True if the task has finished."""
-        self._job.polled = time.monotonic() + seconds  # Nothing is kept waiting that the work should stand aside for.
+        window_is_free(seconds)  # Nothing is kept waiting that the work should stand aside for.
         self._thread.join(seconds)
         self._poll()
         return not self.running
@@ -75,11 +75,12 @@ class Task(QObject):
             self.finished.emit()
 
     def _poll(self) -> None:
-        self._job.polled = time.monotonic()
         if self._job.outcome.empty():
+            window_is_free()
             if self._job.progress:
                 self.progressed.emit(*self._job.progress)
             return
+        window_is_busy()  # With the result, and then with painting it.
         result, error = self._job.outcome.get()
         self._stop()
         if error:
@@ -105,7 +106,6 @@ class _Job:
         if urgent:
             self._urgent.add(self)
         self.cancelled = threading.Event()
-        self.polled = time.monotonic()
         self.progress: tuple[str, int, int] | None = None
         self.outcome: SimpleQueue[tuple[object, Exception | None]] = SimpleQueue()
 
@@ -120,20 +120,12 @@ class _Job:
             self._urgent.discard(self)
 
     def _report(self, doing: str = "", done: int = 0, total: int = 0) -> None:
-        while self._is_in_the_way() and not self.cancelled.is_set():
-            time.sleep(_LATE_SECONDS / 4)
+        while self._urgent and self not in self._urgent and not self.cancelled.is_set():
+            time.sleep(PAUSE_SECONDS)
+        give_way()
         if self.cancelled.is_set():
             raise Cancelled
         self.progress = doing, done, total
-
-    def _is_in_the_way(self) -> bool:
-        """Python runs one thread at a time, so work stands aside while the window's is too busy to poll.
-
-        Past a second, the window may be waiting for this very work.
-        """
-        if self._urgent and self not in self._urgent:
-            return True
-        return _LATE_SECONDS < time.monotonic() - self.polled < _STUCK_SECONDS
 
 
 def show_progress(bar: QProgressBar | QProgressDialog, done: int, total: int) -> None:

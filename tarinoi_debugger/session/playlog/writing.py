@@ -136,6 +136,10 @@ class Recorder:
             self._append(self._scribe.whole(so_far))
         self.sync()
 
+    @property
+    def is_hashing(self) -> bool:
+        return self._hashing is not None and self._hashing.is_alive()
+
     def sync(self) -> None:
         self._append(self._scribe.reach(self._session.now))
         if self._hashing and not self._hashing.is_alive():

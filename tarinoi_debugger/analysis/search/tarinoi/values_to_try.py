@@ -9,6 +9,7 @@ from weakref import proxy
 
 from tarinoi_debugger.analysis.search.tarinoi.comparison_chains import Chain, chains
 from tarinoi_debugger.analysis.search.tarinoi.scope import Scope, Subject, Uses
+from tarinoi_debugger.base.giving_way import give_way
 from tarinoi_debugger.story.expressions import Call, ListOption, Node, Variable
 from tarinoi_debugger.story.operations import ADD, Operation
 from tarinoi_debugger.story.values import ZEROS, Value, is_number, read_as, tidy, type_of
@@ -230,6 +231,7 @@ class Domains:
         scope = self.scope
         found: dict[str, dict[tuple[bool, Value], Value]] = {}
         for name in scope.relevant:
+            give_way()
             seeds = self.seeds(name)
             found[name] = {identity(value): value for value in (self.saturate(name, seed) for seed in seeds)}
         cut: set[str] = set()
@@ -238,6 +240,7 @@ class Domains:
         while growing:
             before = sum(map(len, found.values())) + len(cut)
             for name in growing:
+                give_way()
                 self._grow(name, found, cut, limit)
             growing = copying if sum(map(len, found.values())) + len(cut) > before else []
         return {name: list(values.values()) for name, values in found.items()}, cut

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 from shiboken6 import isValid
 
 from tarinoi_debugger.analysis.find.index import FindIndex, Group, Hit, first_matches, words
+from tarinoi_debugger.base.giving_way import window_is_busy
 from tarinoi_debugger.gui.shell.actions import with_native_keys
 from tarinoi_debugger.gui.shell.keys import ENTER, keeps_key
 from tarinoi_debugger.gui.shell.tasks import Task
@@ -98,6 +99,7 @@ class FindBox(QLineEdit):
         self.results.raise_()
 
     def _search(self) -> None:
+        window_is_busy()
         query, story = self.text(), self.workspace.story
         self._cancel_glance()
         if not words(query):

@@ -60,8 +60,9 @@ class Journal(QObject):
         if recorder:
             # Closing waits for a large project's fingerprint, which the window must not.
             closing = Thread(target=_close_quietly, args=(recorder,))
+            is_slow = recorder.is_hashing
             closing.start()
-            closing.join(_CLOSING_SECONDS)
+            closing.join(0 if is_slow else _CLOSING_SECONDS)
         if lock:
             lock.unlock()
 

@@ -89,7 +89,8 @@ class StatusBar(QStatusBar):
 
     def _show_task(self, task: Task | None) -> None:
         self._task = task
-        self._show_progress("", 0, 0)
+        if task:  # A bar repaints the window as soon as it is set, which would lengthen the pause at a task's end.
+            self._show_progress("", 0, 0)
         for widget in (self._work, self._bar, self.cancel):
             widget.setVisible(task is not None)
 

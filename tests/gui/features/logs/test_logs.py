@@ -166,9 +166,10 @@ def test_an_unusable_log_gets_a_message_and_leaves_the_run_alone(qtbot, window, 
 
 
 def test_cancel_stops_a_replay(qtbot, window, log, monkeypatch):
-    stopped = threading.Event()
+    started, stopped = threading.Event(), threading.Event()
 
     def endless(_story, _log, progress):
+        started.set()
         try:
             while not stopped.wait(0.001):
                 progress(done=1, total=2)
@@ -178,6 +179,7 @@ def test_cancel_stops_a_replay(qtbot, window, log, monkeypatch):
     monkeypatch.setattr("tarinoi_debugger.app.replay.replay", endless)
     press(qtbot, "F5")
     drop(window, log)
+    qtbot.waitUntil(started.is_set)
     click(qtbot, window.status.cancel)
     assert stopped.wait(5)
     assert place(window) == "hello"
