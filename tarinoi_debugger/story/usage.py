@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from tarinoi_debugger.story.declarations import Function
 from tarinoi_debugger.story.expressions import Call, ListOption, Node, Variable, children
 from tarinoi_debugger.story.graph import Card, nearest_first
+from tarinoi_debugger.story.operations import ADD
 
 
 class Usage:
     """Each mapping goes from an id or a full name to card ids, in project order.
 
     A variable counts as written where a function that is not pure receives it, since that function may set it.
-    `lists` goes from a variable to the list whose options it is compared with or set to.
+    `lists` goes from a variable to the list whose options it is compared with or set to, but not those added to it.
     """
 
     def __init__(self, cards: Iterable[Card], functions: Mapping[str, Function]) -> None:
@@ -62,7 +63,7 @@ class Usage:
             if written and not function.builtin:
                 _note(self.reads, arg.name, card)
             for other in call.args:
-                if isinstance(other, ListOption):
+                if isinstance(other, ListOption) and function.builtin is not ADD:
                     self.lists.setdefault(arg.name, other.list)
 
 

@@ -101,6 +101,14 @@ def test_a_list_reference_that_only_the_game_reads_holds_the_key(qtbot):
     assert (value(panel, "v.mood"), text(panel, "v.mood")) == ("cross", "◆ v.mood cross ▾")
 
 
+def test_prices_that_are_added_to_a_number_are_not_offered_as_its_values(qtbot):
+    tip = npc("tip", do="Fn.tarinoi.IncrementCounter(Var.v.gold, Ls.lists.prices.tip)")
+    lord = npc("lord", when="Fn.tarinoi.NumberAtLeast(Var.v.rank, Ls.lists.prices.tip)")
+    made = story(variable("gold", 5), variable("rank", 5), options("prices", tip=5), tip, lord)
+    panel = show(qtbot, WorldPanel(Workspace(made)))
+    assert [text(panel, key) for key in panel.rows.keys] == ["v.gold 5", "v.rank tip ▾"]
+
+
 def test_numbered_names_are_listed_by_their_numbers(qtbot):
     panel = show(qtbot, WorldPanel(Workspace(story(variable("clue10", 0), variable("Clue2", 0), npc("a")))))
     assert panel.rows.keys == ["v.Clue2", "v.clue10"]
