@@ -106,7 +106,7 @@ def test_prices_that_are_added_to_a_number_are_not_offered_as_its_values(qtbot):
     lord = npc("lord", when="Fn.tarinoi.NumberAtLeast(Var.v.rank, Ls.lists.prices.tip)")
     made = story(variable("gold", 5), variable("rank", 5), options("prices", tip=5), tip, lord)
     panel = show(qtbot, WorldPanel(Workspace(made)))
-    assert [text(panel, key) for key in panel.rows.keys] == ["v.gold 5", "v.rank tip ▾"]
+    assert [text(panel, key) for key in panel.rows.keys] == ["v.gold 5", "v.rank 5 (tip) ▾"]
 
 
 def test_numbered_names_are_listed_by_their_numbers(qtbot):
