@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tarinoi_debugger.analysis.find.index import fold
+from tarinoi_debugger.analysis.find.matches import fold
 from tarinoi_debugger.analysis.findings import DEAD_END, EXPECTATION_BROKEN, NEVER_SHOWN, Finding
 from tarinoi_debugger.app import folding
 from tarinoi_debugger.app.check import UNKNOWN

@@ -30,7 +30,7 @@ def launch(
     game: Path | None = None,
 ) -> int:
     """Run the window until it is closed, or save a picture of it. Raises `InputError` for unusable arguments."""
-    # numpy would start a thread for each core, for matrix work that the board never does.
+    # numpy would start a thread for each core, for matrix work that we never do.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()  # Modules are here to stay, so searching them for garbage is wasted, now and later.
     try:

@@ -100,7 +100,7 @@ raise SystemExit(application.exec())
 
 def test_the_window_opens_before_the_search_is_loaded():
     code = "import sys, tarinoi_debugger.gui.startup; print({'numpy', 'oxidd', 'httpx'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "{'numpy'}"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
 @pytest.mark.parametrize(

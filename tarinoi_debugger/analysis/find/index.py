@@ -1,17 +1,16 @@
 """Find: cards by their words, speaker or id, and where a variable or function is used."""
 
 import re
-import unicodedata
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
-from msgspec import Struct
 from numpy.typing import NDArray
 
 from tarinoi_debugger.analysis.find.card_texts import Texts
+from tarinoi_debugger.analysis.find.matches import MOST_WORDS, WORD, Group, Hit, fold, words
 from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.base.sorting import sorted_gently
 from tarinoi_debugger.story.expressions import Call, Variable, walk
@@ -20,57 +19,12 @@ from tarinoi_debugger.story.phrases import card_title, count, phrase
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.usage import Usage
 
-# Latin, Greek and Cyrillic accents, and Hebrew and Arabic vowel points. Other scripts' marks change the word.
-_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
-_PLAIN = str.maketrans("‘’ʼ“”„–—øłđı", "'''\"\"\"--oldi") | {ord("æ"): "ae", ord("œ"): "oe"}
-_WORD = re.compile(r'"([^"]+)"?|([^\s"]+)')
 _ID = re.compile(r"[\w-]+")
 _WITHOUT_SIGNS = re.compile(r"\w[\w -]*")
 _NAMESPACE = re.compile(r"^(var|fn)\.")
 _SHORTEST_ID_PREFIX = 4
 _UNCOUNTED = "uses not counted yet"
-_MOST_WORDS = 16
 _MOST_FIRST_CARDS = 50
-
-
-class Hit(Struct, frozen=True):
-    """`kind` is `card`, `board`, `variable` or `function`, and `key` is its id or full name."""
-
-    kind: str
-    key: str
-    title: str
-    detail: str
-
-
-class Group(Struct, frozen=True):
-    """Matches under one heading. There may be a whole project's worth, so each is described only on demand."""
-
-    heading: str
-    keys: Sequence[str]
-    describe: Callable[[str], Hit]
-
-
-def fold(text: str) -> str:
-    """Text as it is compared: without case, accents or typographic quotes."""
-    if text.isascii():
-        return text.lower()
-    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_PLAIN)
-
-
-def words(query: str) -> list[str]:
-    """What must all be there for a match: each word, or each phrase in quotes. A speaker may have a colon."""
-    found = (quoted or bare.rstrip(":") or bare for quoted, bare in _WORD.findall(fold(query)))
-    found = (word.removesuffix("...") or word for word in found)  # A line that was printed short ends in an ellipsis.
-    return list(dict.fromkeys(found))[:_MOST_WORDS]
-
-
-def matched_spans(text: str, wanted: Iterable[str]) -> list[tuple[int, int]]:
-    """Where the `words` of a query stand in the text, as (start, end), in order."""
-    pieces = [fold(character) for character in text]
-    folded = "".join(pieces)
-    origins = [index for index, piece in enumerate(pieces) for _ in piece]
-    matches = (match for word in wanted for match in re.finditer(re.escape(word), folded))
-    return sorted((origins[match.start()], origins[match.end() - 1] + 1) for match in matches)
 
 
 class _Picked(Sequence[str]):
@@ -103,8 +57,8 @@ class FindIndex:
             self._add(card)
         self._sorted_ids = list(sorted_gently(self._ids, str.lower))
         # A key changes only one word of a query, so only that word is looked for anew.
-        self._saying = lru_cache(2 * _MOST_WORDS)(self._said.holding)
-        self._having = lru_cache(2 * _MOST_WORDS)(self._beside.holding)
+        self._saying = lru_cache(2 * MOST_WORDS)(self._said.holding)
+        self._having = lru_cache(2 * MOST_WORDS)(self._beside.holding)
         self._usage = usage = story.usage if only is None else Usage(only, story.functions)
         self._boards = {board.id: fold(f"{board.label}\n{board.name}") for board in story.boards.values()}
         self._variables = {name: fold(f"var.{name}") for name in (*story.variables, *usage.reads, *usage.writes)}
@@ -214,7 +168,7 @@ def first_matches(story: Story, query: str, progress: Progress = no_progress) ->
     """Some of what the index will find, long before there is one. Only the cards that are likely to match are read."""
     wanted, cards = words(query), []
     prefix = wanted[0] if len(wanted) == 1 and len(wanted[0]) >= _SHORTEST_ID_PREFIX else ""
-    typed = (quoted or bare for quoted, bare in _WORD.findall(query.lower()))
+    typed = (quoted or bare for quoted, bare in WORD.findall(query.lower()))
     for card in story.likely_to_hold([run for each in typed for run in _WITHOUT_SIGNS.findall(each)], progress):
         progress()
         text = "\n".join(_texts(card))

@@ -6,9 +6,8 @@ from itertools import product
 from math import ceil, floor
 from time import perf_counter
 
-import numpy as np
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF
-from PySide6.QtGui import QPainter, QPen, QPixmap
+from PySide6.QtGui import QPainter, QPen, QPixmap, QPolygonF
 
 from tarinoi_debugger.gui.board.camera import Camera
 from tarinoi_debugger.gui.board.painting.drawing import Drawing
@@ -121,11 +120,11 @@ class Tiles:
 
 
 def _paint_dots(painter: QPainter, area: QRectF, ratio: float) -> None:
-    xs, ys = np.meshgrid(
-        np.arange(floor(area.left() / _DOT_PITCH) * _DOT_PITCH, area.right(), _DOT_PITCH, dtype=float),
-        np.arange(floor(area.top() / _DOT_PITCH) * _DOT_PITCH, area.bottom(), _DOT_PITCH, dtype=float),
-    )
+    left, top = (floor(edge / _DOT_PITCH) * _DOT_PITCH for edge in (area.left(), area.top()))
+    column = QPolygonF([QPointF(left, y) for y in range(top, ceil(area.bottom()), _DOT_PITCH)])
     pen = QPen(mix(colors().canvas, colors().muted, 0.3), round(ratio))
     pen.setCosmetic(True)
     painter.setPen(pen)
-    painter.drawPointsNp(xs.ravel(), ys.ravel())
+    for _ in range(left, ceil(area.right()), _DOT_PITCH):
+        painter.drawPoints(column)
+        column.translate(_DOT_PITCH, 0)

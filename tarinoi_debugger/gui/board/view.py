@@ -185,7 +185,7 @@ class BoardView(Canvas[Scene]):
             number = layout.neighbour(self._selected, dx, dy)
         elif (number := self.overlay.current) is None:
             candidates = [*layout.cards_in(box_of(self.camera.area))[-1:], *range(len(layout.cards))[-1:]]
-            number = int(candidates[0]) if candidates else None
+            number = candidates[0] if candidates else None
         if number is not None:
             self._framing = None
             self.camera.bring_in(self.scene.rect(number).adjusted(-40, -40, 40, 40))

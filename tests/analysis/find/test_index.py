@@ -1,6 +1,7 @@
 import pytest
 
-from tarinoi_debugger.analysis.find.index import FindIndex, first_matches, matched_spans, words
+from tarinoi_debugger.analysis.find.index import FindIndex, first_matches
+from tarinoi_debugger.analysis.find.matches import matched_spans, words
 from tests.builders import card, function, npc, player, start, story, variable
 
 PAY = "Fn.tarinoi.NumberAtLeast(Var.v.coins, 5)"

@@ -36,7 +36,7 @@ def view(qtbot):
 
 def row_of(view, card, way):
     layout = view.scene.layout
-    x, y = layout.ends[layout.links_from(card)[way], :2]
+    x, y = layout.ends[layout.links_from(card)[way]][:2]
     return view.camera.transform.map(QPointF(x - 60, y))
 
 
@@ -103,4 +103,5 @@ def test_a_menu_of_very_many_options_is_a_card_of_sane_height():
     layout = Layout(menu, "playbook")
     _, top, _, bottom = layout.boxes[0]
     assert bottom - top < 1200
-    assert top < layout.ends[:, 1].min() < layout.ends[:, 1].max() < bottom
+    starts = [y for _, y, _, _ in layout.ends]
+    assert top < min(starts) < max(starts) < bottom

@@ -17,30 +17,30 @@ def scene_of(*cards):
     return Scene(Layout(story(*cards), "board"))
 
 
-@given(st.integers(0, 700), st.integers(0, 99))
+@given(st.integers(0, 2500), st.integers(0, 99))
 def test_the_index_finds_what_a_plain_search_does(count, seed):
     random = np.random.default_rng(seed)
     corners = random.uniform(-1000, 1000, (count, 2))
     boxes = np.hstack([corners, corners + random.uniform(0, 300, (count, 2))])
     expected = [n for n, (a, b, c, d) in enumerate(boxes) if a <= 200 and c >= -50 and b <= 90 and d >= 0]
-    assert BoxIndex(boxes).touching((-50, 0, 200, 90)).tolist() == expected
+    assert list(BoxIndex(boxes.tolist()).touching((-50, 0, 200, 90))) == expected
 
 
 @given(st.lists(st.tuples(coordinates, coordinates), min_size=1, max_size=8))
 def test_any_coordinates_give_a_board_of_sane_size(places):
     layout = Layout(story(*(npc(f"c{n}", "c0", x=x, y=y) for n, (x, y) in enumerate(places))), "board")
     assert np.abs(layout.bounds).max() < 200_000
-    assert (layout.boxes[:, 2] - layout.boxes[:, 0]).tolist() == pytest.approx([240] * len(places))
+    assert [right - left for left, _, right, _ in layout.boxes] == pytest.approx([240] * len(places))
 
 
 def test_cards_with_equal_or_no_places_do_not_hide_each_other():
     layout = Layout(story(*(npc(f"c{n}", x=5 if n % 2 else None, y=5) for n in range(20))), "board")
-    assert [layout.cards_in(box).tolist() for box in layout.boxes.tolist()] == [[n] for n in range(20)]
+    assert [layout.cards_in(box) for box in layout.boxes] == [[n] for n in range(20)]
 
 
 def test_cards_keep_the_authors_distances_and_their_size():
     crowded = npc("b", x=-60, y=900, text="word " * 500, when="x", do="Fn.a.b()", pins=dict.fromkeys("abcdefgh"))
-    first, second = Layout(story(npc("a", x=-400, y=100), crowded), "board").boxes.tolist()
+    first, second = Layout(story(npc("a", x=-400, y=100), crowded), "board").boxes
     assert (second[0] - first[0], second[1] - first[1]) == (340, 800)
     assert second[3] - second[1] == 130
 

@@ -1,43 +1,54 @@
 """Finding the few boxes, among very many, that touch an area."""
 
-from math import isqrt
+from collections.abc import Sequence
 
-import numpy as np
-from numpy.typing import NDArray
-
-Floats = NDArray[np.float64]
-Indexes = NDArray[np.intp]
 Box = tuple[float, float, float, float]
 """Left, top, right, bottom."""
+Indexes = Sequence[int]
 
-_GROUP = 128
+MOST_ONE_BY_ONE = 1000
+"""More boxes than this are left to NumPy. For fewer it gains little, and it takes as long to import as Qt."""
 
 
 class BoxIndex:
-    """Neighbours are packed into groups, so that a search tests the groups and then only their members."""
+    def __init__(self, boxes: Sequence[Box]) -> None:
+        self._boxes, self._groups = boxes, None
+        if len(boxes) > MOST_ONE_BY_ONE:
+            from tarinoi_debugger.gui.board.geometry.box_groups import BoxGroups
 
-    def __init__(self, boxes: Floats) -> None:
-        groups = -(-len(boxes) // _GROUP)
-        strip = boxes[:, 0].argsort().argsort() // (_GROUP * (isqrt(groups) + 1))
-        order = np.lexsort((boxes[:, 1], strip))
-        # With the far edges negated, touching is one comparison. The padding touches nothing.
-        edges = np.full((groups * _GROUP, 4), np.inf)
-        edges[: len(boxes)] = boxes[order] * (1, 1, -1, -1)
-        self._edges = edges.reshape(groups, _GROUP, 4).transpose(2, 0, 1).copy()
-        self._group_edges = self._edges.min(axis=2)
-        self._members = np.resize(order, (groups, _GROUP))
+            self._boxes, self._groups = (), BoxGroups(boxes)
 
     def touching(self, area: Box) -> Indexes:
         """In rising order."""
+        if self._groups:
+            return self._groups.touching(area)
         left, top, right, bottom = area
-        limits = np.array([[right], [bottom], [-left], [-top]])
-        groups = (self._group_edges <= limits).all(axis=0)
-        return np.sort(self._members[groups][(self._edges[:, groups] <= limits[:, :, None]).all(axis=0)])
+        return [
+            number
+            for number, (x1, y1, x2, y2) in enumerate(self._boxes)
+            if x1 <= right and x2 >= left and y1 <= bottom and y2 >= top
+        ]
 
 
-def nearest_toward(boxes: Floats, box: int, dx: int, dy: int, first: int = 0) -> int | None:
+def enclose(boxes: Sequence[Box]) -> Box:
+    """Their corners may be in any order."""
+    if not boxes:
+        return 0, 0, 1, 1
+    xs, ys = [x for box in boxes for x in box[0::2]], [y for box in boxes for y in box[1::2]]
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+def enclose_points(points: Sequence[tuple[float, float]]) -> Box:
+    xs, ys = zip(*points, strict=True)
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+def nearest_toward(boxes: Sequence[Box], box: int, dx: int, dy: int, first: int = 0) -> int | None:
     """The nearest box in a direction, from number `first` on, preferring one straight ahead."""
-    corners = boxes[first:, :2] - boxes[box, :2]
-    ahead, aside = corners @ (dx, dy), np.abs(corners @ (dy, dx))
-    cost = np.where(ahead > 20, ahead + 3 * aside, np.inf)
-    return int(cost.argmin()) + first if np.isfinite(cost).any() else None
+    left, top, _, _ = boxes[box]
+    costs = [
+        (ahead + 3 * abs((x - left) * dy + (y - top) * dx), number)
+        for number, (x, y, _, _) in enumerate(boxes[first:], first)
+        if (ahead := (x - left) * dx + (y - top) * dy) > 20
+    ]
+    return min(costs)[1] if costs else None

@@ -1,13 +1,14 @@
 """Where a board's cards and wires lie. No Qt here, so that a large board can be laid out in the background."""
 
+from array import array
+from bisect import bisect_left
 from enum import Enum, auto
+from math import inf
 from typing import NamedTuple
 
-import numpy as np
-
 from tarinoi_debugger.gui.board.geometry.auto_layout import arrange
-from tarinoi_debugger.gui.board.geometry.auto_layout_bands import Block, Route
-from tarinoi_debugger.gui.board.geometry.boxes import Box, BoxIndex, Floats, Indexes, nearest_toward
+from tarinoi_debugger.gui.board.geometry.auto_layout_bands import Block, Point, Route
+from tarinoi_debugger.gui.board.geometry.boxes import Box, BoxIndex, Indexes, enclose, enclose_points, nearest_toward
 from tarinoi_debugger.gui.board.geometry.places import authored_places
 from tarinoi_debugger.gui.board.geometry.shapes import PORT, pin_heights, shape
 from tarinoi_debugger.story.graph import DECORATIONS, END, JUMP_PIN, Card, Wire
@@ -56,7 +57,7 @@ def tone(card: Card) -> str:
 
 
 class Layout:
-    """`boxes` and `tones` have a row for each of `cards`; `ends` (x1, y1, x2, y2) has one for each of `links`.
+    """`boxes`, `lefts`, `tops` and `tones` follow `cards`, and `ends` (x1, y1, x2, y2) follows `links`.
 
     Cards lie where the author put them. The rest are arranged below those, and the links among them have `routes`.
     `frames` has the title and box of each scene so arranged.
@@ -69,23 +70,25 @@ class Layout:
         self.cards = sorted(cards, key=lambda card: (card.kind != "backdrop", card.kind != "annotation"))
         self.index = {card.id: number for number, card in enumerate(self.cards)}
         self.backdrops = sum(card.kind == "backdrop" for card in self.cards)
-        self.tones = np.array([TONES.index(tone(card)) for card in self.cards], np.intp)
+        self.tones = bytes(TONES.index(tone(card)) for card in self.cards)
         self.links: list[PlacedWire] = []
         self._first_link = [0]
         self.routes: dict[int, Route] = {}
         self.frames: list[tuple[str, Box]] = []
         levels = self._connect()
-        shapes = np.array([shape(card) for card in self.cards], float).reshape(-1, 3)
+        shapes = [shape(card) for card in self.cards]
         places = self._place(shapes, levels)
-        self.boxes = np.hstack([places, places + shapes[:, 1:]])
-        self.boxes[:, 1::2] += shapes[:, :1]
+        self.boxes: list[Box] = [
+            (x, y + drop, x + width, y + height + drop)
+            for (x, y), (drop, width, height) in zip(places, shapes, strict=True)
+        ]
+        self.lefts, self.tops = (array("d", [box[side] for box in self.boxes]) for side in (0, 1))
         self.ends = self._ends(places, levels)
-        route_boxes = np.array([_enclose_route(route) for route in self.routes.values()]).reshape(-1, 4)
-        frame_boxes = np.array([box for _, box in self.frames]).reshape(-1, 4)
+        route_boxes = {link: enclose_points(route) for link, route in self.routes.items()}
+        frame_boxes = [box for _, box in self.frames]
         self.card_index, self.frame_index = BoxIndex(self.boxes), BoxIndex(frame_boxes)
         self.link_index = BoxIndex(self._link_boxes(route_boxes))
-        everything = np.vstack([self.boxes, self.ends, route_boxes, frame_boxes])
-        self.bounds = _enclose(everything) if self.cards else (0.0, 0.0, 1.0, 1.0)
+        self.bounds = enclose([*self.boxes, *self.ends, *route_boxes.values(), *frame_boxes])
 
     def links_from(self, card_id: str) -> range:
         number = self.index.get(card_id)
@@ -94,11 +97,11 @@ class Layout:
     def card_at(self, x: float, y: float) -> int | None:
         """The topmost card. A backdrop does not count: it is part of the ground."""
         found = self.card_index.touching((x, y, x, y))
-        return int(found[-1]) if len(found) and found[-1] >= self.backdrops else None
+        return found[-1] if found and found[-1] >= self.backdrops else None
 
     def cards_in(self, area: Box) -> Indexes:
         found = self.card_index.touching(area)
-        return found[found >= self.backdrops]
+        return found[bisect_left(found, self.backdrops) :]
 
     def neighbour(self, card: int, dx: int, dy: int) -> int | None:
         return nearest_toward(self.boxes, card, dx, dy, self.backdrops)
@@ -111,7 +114,7 @@ class Layout:
             heights = pin_heights(card)
             # Tags keep out of the way of the wires that go on to other cards.
             drop = _TAG_PITCH if any(link.reach is WireEnd.CARD for link in links) else 0
-            tag_y = -np.inf
+            tag_y = -inf
             for link in links:
                 y = heights.get(link.wire.pin, PORT)
                 if link.reach is not WireEnd.CARD:
@@ -121,27 +124,30 @@ class Layout:
             self._first_link.append(len(self.links))
         return levels
 
-    def _ends(self, places: Floats, levels: list[tuple[float, float]]) -> Floats:
-        rows = [(link.source, link.target, link.reach is WireEnd.CARD) for link in self.links]
-        sources, targets, wired = np.array(rows, np.intp).reshape(-1, 3).T
-        starts, stops = np.array(levels, float).reshape(-1, 2).T
-        rights = self.boxes[sources, 2]
-        lefts = np.where(wired, self.boxes[targets, 0], rights + _TAG_GAP)
-        return np.column_stack([rights, places[sources, 1] + starts, lefts, places[targets, 1] + stops])
+    def _ends(self, places: list[Point], levels: list[tuple[float, float]]) -> list[Box]:
+        ends = []
+        for (source, target, _, reach), (start, stop) in zip(self.links, levels, strict=True):
+            right = self.boxes[source][2]
+            left = self.boxes[target][0] if reach is WireEnd.CARD else right + _TAG_GAP
+            ends.append((right, places[source][1] + start, left, places[target][1] + stop))
+        return ends
 
-    def _place(self, shapes: Floats, levels: list[tuple[float, float]]) -> Floats:
-        places = np.zeros((len(self.cards), 2))
-        placed, places_given = authored_places(self.cards)
-        places[placed] = places_given
-        loose = np.delete(np.arange(len(self.cards)), placed).tolist()
-        if not loose:
-            return places
-        top = float((places[placed, 1] + shapes[placed, ::2].sum(axis=1)).max()) + _BELOW_PLACED if placed else 0
+    def _place(self, shapes: list[tuple[float, float, float]], levels: list[tuple[float, float]]) -> list[Point]:
+        places, numbers = authored_places(self.cards), range(len(self.cards))
+        if loose := [number for number in numbers if number not in places]:
+            bottoms = (y + shapes[number][0] + shapes[number][2] + _BELOW_PLACED for number, (_, y) in places.items())
+            places |= self._arrange(loose, max(bottoms, default=0), shapes, levels)
+        return [places[number] for number in numbers]
+
+    def _arrange(
+        self, loose: list[int], top: float, shapes: list[tuple[float, float, float]], levels: list[tuple[float, float]]
+    ) -> dict[int, Point]:
         loose.sort(key=lambda number: not self.cards[number].is_start)
         position = {number: position for position, number in enumerate(loose)}
         blocks: list[Block] = []
         wired = []
-        for number, (drop, width, height) in zip(loose, shapes[loose].tolist(), strict=True):
+        for number in loose:
+            drop, width, height = shapes[number]
             ways: list[tuple[int, float]] = []
             clearance, height = 0, drop + height
             for link in range(*self._first_link[number : number + 2]):
@@ -154,10 +160,9 @@ class Layout:
                     ways.append((position[target], levels[link][0]))
             blocks.append(Block(width, height, PORT, ways, clearance, self.cards[number].scene))
         corners, routes, frames = arrange(blocks, top)
-        places[loose] = corners
         self.routes = {link: routes[way] for link, way in wired}
         self.frames = list(frames.items())
-        return places
+        return dict(zip(loose, corners, strict=True))
 
     def _links_of(self, source: int, card: Card) -> list[PlacedWire]:
         links = []
@@ -177,19 +182,13 @@ class Layout:
             links.append(PlacedWire(source, source, Wire(JUMP_PIN, card.jump), reach))
         return links
 
-    def _link_boxes(self, route_boxes: Floats) -> Floats:
-        starts, stops = self.ends[:, :2], self.ends[:, 2:]
-        boxes = np.hstack([np.minimum(starts, stops) - (60, 16), np.maximum(starts, stops) + np.array([TAG_WIDTH, 16])])
-        boxes[stops[:, 0] < starts[:, 0]] += (0, -DETOUR, 0, DETOUR)
-        boxes[list(self.routes)] = route_boxes + np.array([-16, -16, 16, 16])
+    def _link_boxes(self, route_boxes: dict[int, Box]) -> list[Box]:
+        boxes: list[Box] = []
+        for link, (x1, y1, x2, y2) in enumerate(self.ends):
+            if link in route_boxes:
+                left, top, right, bottom = route_boxes[link]
+                boxes.append((left - 16, top - 16, right + 16, bottom + 16))
+            else:
+                room = 16 + DETOUR * (x2 < x1)
+                boxes.append((min(x1, x2) - 60, min(y1, y2) - room, max(x1, x2) + TAG_WIDTH, max(y1, y2) + room))
         return boxes
-
-
-def _enclose(boxes: Floats) -> Box:
-    xs, ys = boxes[:, 0::2], boxes[:, 1::2]
-    return float(xs.min()), float(ys.min()), float(xs.max()), float(ys.max())
-
-
-def _enclose_route(route: Route) -> Box:
-    xs, ys = zip(*route, strict=True)
-    return min(xs), min(ys), max(xs), max(ys)

@@ -85,9 +85,9 @@ class Overlay:
         judged = self.affordable(list(self.verdicts), area)
         path: list[int] = []
         if scene.shows_cards(zoom):
-            in_view = scene.layout.link_index.touching(box_of(area)).tolist()
+            in_view = scene.layout.link_index.touching(box_of(area))
             path = self.affordable([link for link in in_view if link not in self.verdicts and self.walked(link)], area)
-            for number in scene.layout.cards_in(box_of(area)).tolist():
+            for number in scene.layout.cards_in(box_of(area)):
                 if verdict := self.dimmed(number):
                     card, rect = scene.layout.cards[number], scene.rect(number)
                     scene.faces.draw(painter, card, rect, zoom, verdict)
@@ -122,7 +122,7 @@ class Overlay:
             rect = QRectF(spot)
             crowded = any(other != link and spot.intersects(each) for other, each in wanted.items())
             if crowded and layout.links[link].reach is WireEnd.CARD:
-                x, y = layout.ends[link, 2:].tolist()
+                x, y = layout.ends[link][2:]
                 rect.moveCenter(QPointF(x - 3 - rect.width() / 2, y))
             while under := next((each for each in placed.values() if each.intersects(rect)), None):
                 rect.moveTop(under.bottom() + 1)
@@ -157,8 +157,8 @@ class Overlay:
         """Of a great fan of wires, only those that end nearby can be told apart."""
         if len(links) <= _MOST_WIRES:
             return links
-        distances = abs(self.scene.layout.ends[links, 2:] - (area.center().x(), area.center().y())).sum(axis=1)
-        return [links[position] for position in distances.argsort()[:_MOST_WIRES]]
+        ends, x, y = self.scene.layout.ends, area.center().x(), area.center().y()
+        return sorted(links, key=lambda link: abs(ends[link][2] - x) + abs(ends[link][3] - y))[:_MOST_WIRES]
 
     def _pen(self, link: int, zoom: float) -> QPen:
         verdict = self.verdicts[link]

@@ -1,12 +1,11 @@
 """A board as the author left it, painted on any `QPainter`, with less detail the further away it is."""
 
-from math import ceil
+from bisect import bisect_left
 
-import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPen
 
-from tarinoi_debugger.gui.board.geometry.boxes import Box, Indexes
+from tarinoi_debugger.gui.board.geometry.boxes import MOST_ONE_BY_ONE, Box, Indexes
 from tarinoi_debugger.gui.board.geometry.layout import TONES, Layout, WireEnd
 from tarinoi_debugger.gui.board.geometry.shapes import WIDTH
 from tarinoi_debugger.gui.board.painting.faces import WORDS_ZOOM, Faces, Fonts
@@ -45,12 +44,10 @@ class Scene:
         return not self.layout.cards
 
     def rect(self, card: int) -> QRectF:
-        return rect_of(self.layout.boxes[card].tolist())
+        return rect_of(self.layout.boxes[card])
 
     def cards_in(self, area: QRectF) -> list[tuple[Card, QRectF]]:
-        numbers = self.layout.cards_in(box_of(area))
-        boxes = zip(numbers.tolist(), self.layout.boxes[numbers].tolist(), strict=True)
-        return [(self.layout.cards[number], rect_of(box)) for number, box in boxes]
+        return [(self.layout.cards[number], self.rect(number)) for number in self.layout.cards_in(box_of(area))]
 
     def shows_cards(self, zoom: float) -> bool:
         """Whether cards are drawn one by one at this zoom, and not as a crowd."""
@@ -64,17 +61,18 @@ class Scene:
         # A backdrop's title may stand above its frame.
         reach = (*box_of(area, 6)[:3], area.bottom() + 30 / zoom)
         found = layout.card_index.touching(reach)
-        for backdrop in found[found < layout.backdrops].tolist():
+        backdrops = bisect_left(found, layout.backdrops)
+        for backdrop in found[:backdrops]:
             note = layout.cards[backdrop]
             self.faces.draw_backdrop(painter, self.rect(backdrop))
             self.faces.draw_title(painter, note.text + "  ·  draft" * note.draft, self.rect(backdrop), zoom)
-        frames = [layout.frames[frame] for frame in layout.frame_index.touching(reach).tolist()]
+        frames = [layout.frames[frame] for frame in layout.frame_index.touching(reach)]
         for _, box in frames:
             self.faces.draw_backdrop(painter, rect_of(box))
-        cards = found[found >= layout.backdrops]
+        cards = found[backdrops:]
         if self.shows_cards(zoom):
             self._paint_wires(painter, area, zoom)
-            for card in cards.tolist():
+            for card in cards:
                 self.faces.draw(painter, layout.cards[card], self.rect(card), zoom)
         elif zoom >= _SPECKS_ZOOM or len(layout.cards) <= 4 * _SMALL_BOARD:
             painter.setPen(QPen(wire_color(), 0))
@@ -90,14 +88,14 @@ class Scene:
     def pin_titles(self, painter: QPainter, area: QRectF, zoom: float) -> None:
         """A scene that begins left of the view keeps its title at the view's edge, where it is whole."""
         edge = (area.left(), area.top(), area.left(), area.bottom())
-        for frame in self.layout.frame_index.touching(edge).tolist():
+        for frame in self.layout.frame_index.touching(edge):
             title, box = self.layout.frames[frame]
             rect = rect_of(box)
             rect.setLeft(area.left())
             self.faces.draw_title(painter, title, rect, zoom, _TITLE_ROOM, backed=True)
 
     def _paint_wires(self, painter: QPainter, area: QRectF, zoom: float) -> None:
-        links = self.layout.link_index.touching(box_of(area, 2)).tolist()
+        links = self.layout.link_index.touching(box_of(area, 2))
         # Hairlines cost a fraction of what wider strokes do.
         width = 0 if len(links) > _MANY_WIRES or zoom < 0.66 else 1.5
         plain, dangling = QPen(wire_color(), width), QPen(colors().bad, width, Qt.PenStyle.DotLine)
@@ -113,7 +111,7 @@ class Scene:
         self.paint_crowd(painter, self.layout.cards_in(box_of(area)), area, zoom)
 
     def paint_tiny(self, painter: QPainter, zoom: float) -> None:
-        self.paint_specks(painter, np.arange(self.layout.backdrops, len(self.layout.cards)), self.bounds, zoom)
+        self.paint_specks(painter, range(self.layout.backdrops, len(self.layout.cards)), self.bounds, zoom)
 
     def paint_crowd(self, painter: QPainter, cards: Indexes, area: QRectF, zoom: float) -> None:
         """Cards without wires or words, in whichever way is quicker for so many."""
@@ -124,28 +122,28 @@ class Scene:
 
     def paint_blocks(self, painter: QPainter, cards: Indexes) -> None:
         """Plain rectangles, in one call for each colour."""
-        boxes, tones = self.layout.boxes[cards], self.layout.tones[cards]
-        boxes[:, 2:] -= boxes[:, :2]
+        boxes, tones = self.layout.boxes, self.layout.tones
+        rects: list[list[QRectF]] = [[] for _ in TONES]
+        for card in cards:
+            left, top, right, bottom = boxes[card]
+            rects[tones[card]].append(QRectF(left, top, right - left, bottom - top))
         painter.setPen(Qt.PenStyle.NoPen)
-        for tone, color in enumerate(_block_colors()):
+        for color, alike in zip(_block_colors(), rects, strict=True):
             painter.setBrush(color)
-            painter.drawRects([QRectF(*box) for box in boxes[tones == tone].tolist()])
+            painter.drawRects(alike)
 
     def paint_specks(self, painter: QPainter, cards: Indexes, area: QRectF, zoom: float) -> None:
-        """Cards of a few pixels each, set straight into an image: no Python runs for any one of them."""
+        """Cards of a few pixels each, and never less than one."""
+        layout, inks = self.layout, _block_colors()
         wide, high = max(1, round(WIDTH * zoom)), max(1, round(WIDTH * zoom / 3))
-        width, height = ceil(area.width() * zoom) + 2 * wide, ceil(area.height() * zoom) + 2 * high
-        xs = np.floor((self.layout.boxes[cards, 0] - area.left()) * zoom).astype(np.intp) + wide
-        ys = np.floor((self.layout.boxes[cards, 1] - area.top()) * zoom).astype(np.intp) + high
-        corners = ys.clip(0, height - high) * width + xs.clip(0, width - wide)
-        speck = (np.arange(high)[:, None] * width + np.arange(wide)).ravel()
-        inks = np.array([color.rgba() for color in _block_colors()], np.uint32)
-        pixels = np.zeros(width * height, np.uint32)
-        pixels[corners[:, None] + speck] = inks[self.layout.tones[cards], None]
-        image = QImage(pixels.data, width, height, QImage.Format.Format_ARGB32_Premultiplied)
-        painter.drawImage(
-            QRectF(area.left() - wide / zoom, area.top() - high / zoom, width / zoom, height / zoom), image
-        )
+        if len(layout.cards) > MOST_ONE_BY_ONE:
+            from tarinoi_debugger.gui.board.painting.specks import paint_specks
+
+            paint_specks(painter, layout, cards, area, zoom, (wide, high), inks)
+            return
+        for card in cards:
+            speck = QRectF(layout.lefts[card], layout.tops[card], wide / zoom, high / zoom)
+            painter.fillRect(speck, inks[layout.tones[card]])
 
 
 def _block_colors() -> list[QColor]:

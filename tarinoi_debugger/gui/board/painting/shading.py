@@ -52,7 +52,7 @@ class Shading:
         if crowd:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
             painter.fillRect(area, faded(colors().canvas, 0.75))
-        links = layout.link_index.touching(box_of(area))
+        links = np.asarray(layout.link_index.touching(box_of(area)), np.intp)
         links = links[self.links[links]]
         if not crowd and len(links) <= _MOST_CURVES:
             pen = stroke(faded(colors().good, 0.6), 6, zoom)
@@ -60,10 +60,10 @@ class Shading:
                 scene.wires.draw(painter, link, pen)
         elif len(links) <= _MOST_LINES:
             painter.setPen(QPen(colors().good, 0))
-            painter.drawLines(scene.wires.lines(links))
+            painter.drawLines(scene.wires.lines(links.tolist()))
         if crowd:
-            cards = layout.cards_in(box_of(area))
-            scene.paint_crowd(painter, cards[self.cards[cards]], area, zoom)
+            cards = np.asarray(layout.cards_in(box_of(area)), np.intp)
+            scene.paint_crowd(painter, cards[self.cards[cards]].data, area, zoom)
         painter.restore()
 
     def mark(self, painter: QPainter, card: Card, rect: QRectF) -> None:

@@ -1,8 +1,10 @@
 """The course of each wire, and the tags that end those which reach no card on the board."""
 
+from bisect import bisect_left, bisect_right
+from heapq import nsmallest
 from itertools import pairwise
+from math import dist
 
-import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPainterPathStroker, QPen
 
@@ -36,7 +38,7 @@ class Wires:
 
     def path(self, link: int) -> QPainterPath:
         if link not in self._paths:
-            x1, y1, x2, y2 = self._layout.ends[link].tolist()
+            x1, y1, x2, y2 = self._layout.ends[link]
             route = self._layout.routes.get(link)
             if route is None:
                 self._paths[link] = curve(x1, y1, x2, y2) if x2 >= x1 else self._detour(link)
@@ -47,11 +49,11 @@ class Wires:
     def lines(self, links: Indexes) -> list[QLineF]:
         """For a view from afar: no curves, and no detours but those that `arrange` planned."""
         routes, lines = self._layout.routes, []
-        for link, ends in zip(links.tolist(), self._layout.ends[links].tolist(), strict=True):
+        for link in links:
             if link in routes:
                 lines += [QLineF(*start, *stop) for start, stop in pairwise(routes[link])]
             else:
-                lines.append(QLineF(*ends))
+                lines.append(QLineF(*self._layout.ends[link]))
         return lines
 
     def label_point(self, link: int) -> QPointF:
@@ -61,7 +63,7 @@ class Wires:
         return self._label_points[link]
 
     def _find_label_point(self, link: int) -> QPointF:
-        x1, y1, x2, y2 = self._layout.ends[link].tolist()
+        x1, y1, x2, y2 = self._layout.ends[link]
         path = self.path(link)
         if len(route := self._layout.routes.get(link, [])) > 2:
             # Further on, it may share its course with others.
@@ -77,10 +79,9 @@ class Wires:
         """The wire within `reach` of a point; of several, the one that ends nearest."""
         x, y = point.x(), point.y()
         near = self._layout.link_index.touching((x - reach, y - reach, x + reach, y + reach))
-        distances = np.hypot(*(self._layout.ends[near, 2:] - (x, y)).T)
         stroker = QPainterPathStroker()
         stroker.setWidth(2 * reach)
-        for link in map(int, near[distances.argsort()[:_MOST_TESTED]]):
+        for link in nsmallest(_MOST_TESTED, near, lambda link: dist(self._layout.ends[link][2:], (x, y))):
             tagged = self._layout.links[link].reach is not WireEnd.CARD and self.tag_rect(link).contains(point)
             if tagged or stroker.createStroke(self.path(link)).contains(point):
                 return link
@@ -88,7 +89,7 @@ class Wires:
 
     def draw(self, painter: QPainter, link: int, pen: QPen) -> None:
         painter.strokePath(self.path(link), pen)
-        x2, y2 = self._layout.ends[link, 2:].tolist()
+        x2, y2 = self._layout.ends[link][2:]
         if self._runs_back(link):  # Only a wire that runs against the reading direction needs an arrow.
             arrow = QPainterPath(QPointF(x2, y2))
             arrow.lineTo(x2 - 9, y2 - 5)
@@ -96,11 +97,11 @@ class Wires:
             painter.fillPath(arrow, pen.color())
 
     def _runs_back(self, link: int) -> bool:
-        xs = [x for x, _ in self._layout.routes.get(link, ())] or self._layout.ends[link, ::2].tolist()
+        xs = [x for x, _ in self._layout.routes.get(link, ())] or self._layout.ends[link][::2]
         return any(after < before for before, after in pairwise(xs))
 
     def tag_rect(self, link: int) -> QRectF:
-        x, y = self._layout.ends[link, 2:].tolist()
+        x, y = self._layout.ends[link][2:]
         return QRectF(x, y - 10, QFontMetricsF(self._fonts.heading).horizontalAdvance(self.tag(link)) + 16, 20)
 
     def draw_tag(self, painter: QPainter, link: int, *, worded: bool) -> None:
@@ -118,15 +119,21 @@ class Wires:
 
     def _detour(self, link: int) -> QPainterPath:
         """A back wire leaves to the right, runs home along a lane between the cards, and enters from the left."""
-        x1, y1, x2, y2 = self._layout.ends[link].tolist()
+        x1, y1, x2, y2 = self._layout.ends[link]
         top, bottom = min(y1, y2), max(y1, y2)
         highest, lowest = top - DETOUR + _CLEARANCE, bottom + DETOUR - _CLEARANCE
-        boxes = self._layout.boxes[self._layout.cards_in((x2, highest, x1, lowest))[:_MOST_TESTED]]
-        lanes = np.concatenate([boxes[:, 1] - _CLEARANCE, boxes[:, 3] + _CLEARANCE, [highest]]).clip(highest, lowest)
-        # A lane crosses the cards that begin above it, less those that also end above it.
-        crossed = np.sort(boxes[:, 1] - 6).searchsorted(lanes) - np.sort(boxes[:, 3] + 6).searchsorted(lanes, "right")
-        cost = 1000 * crossed + 1.1 * np.abs(lanes - y1) + np.abs(lanes - y2)
-        lane, right, left = float(lanes[cost.argmin()]), x1 + 22, x2 - 26
+        boxes = [self._layout.boxes[card] for card in self._layout.cards_in((x2, highest, x1, lowest))[:_MOST_TESTED]]
+        lanes = [*(box[1] - _CLEARANCE for box in boxes), *(box[3] + _CLEARANCE for box in boxes), highest]
+        tops, bottoms = sorted(box[1] - 6 for box in boxes), sorted(box[3] + 6 for box in boxes)
+
+        def cost(lane: float) -> float:
+            # A lane crosses the cards that begin above it, less those that also end above it.
+            crossed = bisect_left(tops, lane) - bisect_right(bottoms, lane)
+            return 1000 * crossed + 1.1 * abs(lane - y1) + abs(lane - y2)
+
+        # The cards of a row share their lanes.
+        lane = min((min(max(lane, highest), lowest) for lane in dict.fromkeys(lanes)), key=cost)
+        right, left = x1 + 22, x2 - 26
         return _rounded([(x1, y1), (right, y1), (right, lane), (left, lane), (left, y2), (x2, y2)])
 
 

@@ -6,7 +6,8 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QMenu, QTreeWidget, QTreeWidgetItem
 
-from tarinoi_debugger.analysis.find.index import fold, words
+from tarinoi_debugger.analysis.find.matches import fold, words
+from tarinoi_debugger.gui.features.boards.counts import CHANGES_ROLE, COUNT_ROLE, CountDelegate
 from tarinoi_debugger.gui.shell.actions import named
 from tarinoi_debugger.gui.shell.keys import ENTER
 from tarinoi_debugger.gui.shell.layouts import stacked
@@ -14,7 +15,6 @@ from tarinoi_debugger.gui.shell.theme import colors, isolated, plain_tooltip
 from tarinoi_debugger.gui.widgets.labels import empty_hint
 from tarinoi_debugger.gui.widgets.name_list import FilterField
 from tarinoi_debugger.gui.widgets.panel import Panel
-from tarinoi_debugger.gui.widgets.problem_marks import CHANGES_ROLE, COUNT_ROLE, CountDelegate
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.graph import Board
 from tarinoi_debugger.story.phrases import count, shorten, start_title

@@ -4,13 +4,13 @@ import os
 from collections import Counter
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QRectF, Signal
 from PySide6.QtGui import QPainter
 
 from tarinoi_debugger.analysis.coverage import Coverage, count_lines
 from tarinoi_debugger.base.progress import Progress
-from tarinoi_debugger.gui.board.painting.shading import Shading
 from tarinoi_debugger.gui.board.view import BoardView
 from tarinoi_debugger.gui.shell.actions import ChoiceMenu
 from tarinoi_debugger.gui.shell.tasks import Task
@@ -23,6 +23,9 @@ from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.phrases import count, shorten
 from tarinoi_debugger.story.story import Project, Story
+
+if TYPE_CHECKING:
+    from tarinoi_debugger.gui.board.painting.shading import Shading
 
 _CHOICES = {"off": "&Off", "run": "This &run", "logs": "A &folder of logs…"}
 _MOST_LISTED = 200
@@ -153,6 +156,8 @@ class CoverageView(QObject):
 
     def _paint_ground(self, painter: QPainter, area: QRectF, zoom: float) -> None:
         if self.coverage:
+            from tarinoi_debugger.gui.board.painting.shading import Shading
+
             if self._shading is None or self._shading.scene is not self._board.scene:
                 self._shading = Shading(self._board.scene, self.coverage)
             self._shading.catch_up()

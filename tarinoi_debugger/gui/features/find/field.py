@@ -8,15 +8,18 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 from shiboken6 import isValid
 
-from tarinoi_debugger.analysis.find.index import FindIndex, Group, Hit, first_matches, words
+from tarinoi_debugger.analysis.find.matches import Group, Hit, words
 from tarinoi_debugger.base.giving_way import window_is_busy
+from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.shell.actions import with_native_keys
 from tarinoi_debugger.gui.shell.keys import ENTER, keeps_key
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.phrases import shorten
+from tarinoi_debugger.story.story import Story
 
 if TYPE_CHECKING:
+    from tarinoi_debugger.analysis.find.index import FindIndex
     from tarinoi_debugger.gui.features.find.results import FindResults
 
 _CURSOR_MOVES: dict[int, int] = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1, Qt.Key.Key_PageDown: 8, Qt.Key.Key_PageUp: -8}
@@ -83,7 +86,7 @@ class FindBox(QLineEdit):
 
     def prepare(self) -> None:
         if self._index is None and self._task is None:
-            self._task = Task(partial(FindIndex, self.workspace.story), self, self._use_index, self._show_failure)
+            self._task = Task(partial(_index, self.workspace.story), self, self._use_index, self._show_failure)
             self._task.progressed.connect(self._show_progress)
 
     def _open(self) -> None:
@@ -107,7 +110,7 @@ class FindBox(QLineEdit):
         elif self._index is None:
             self.results.present(f"{_READING}…")
             if story.card_count > _MOST_CARDS_AWAITED:
-                self._glance = Task(partial(first_matches, story, query), self, self._show_first, urgent=True)
+                self._glance = Task(partial(_first_matches, story, query), self, self._show_first, urgent=True)
         elif groups := self._index.search(query):
             self.results.present(_KEYS, groups, words(query))
         else:
@@ -136,7 +139,7 @@ class FindBox(QLineEdit):
         self._task = self._searched = None
         self.results.present(f"The project cannot be searched: {error}")
 
-    def _use_index(self, index: FindIndex) -> None:
+    def _use_index(self, index: "FindIndex") -> None:
         self._index, self._task, self._searched = index, None, None
         self._cancel_glance()
         if self.results.isVisible():
@@ -220,3 +223,16 @@ class FindBox(QLineEdit):
         elif event.type() == QEvent.Type.MouseButtonPress and not self.results.underMouse():
             self.results.hide()
         return False
+
+
+def _index(story: Story, progress: Progress) -> "FindIndex":
+    """The import brings NumPy, so it too is left to the task."""
+    from tarinoi_debugger.analysis.find.index import FindIndex
+
+    return FindIndex(story, progress)
+
+
+def _first_matches(story: Story, query: str, progress: Progress) -> list[Group]:
+    from tarinoi_debugger.analysis.find.index import first_matches
+
+    return first_matches(story, query, progress)

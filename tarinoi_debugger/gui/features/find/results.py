@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tarinoi_debugger.analysis.find.index import Group, Hit, matched_spans
+from tarinoi_debugger.analysis.find.matches import Group, Hit, matched_spans
 from tarinoi_debugger.gui.shell.actions import named
 from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.theme import colors, faded, isolated

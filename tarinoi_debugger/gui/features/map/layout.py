@@ -2,13 +2,11 @@
 
 from collections import Counter
 
-import numpy as np
-
 from tarinoi_debugger.analysis.map.charts import Chart, Link
 from tarinoi_debugger.analysis.map.folders import Entry
 from tarinoi_debugger.gui.board.geometry.auto_layout import arrange
 from tarinoi_debugger.gui.board.geometry.auto_layout_bands import Block, Route
-from tarinoi_debugger.gui.board.geometry.boxes import Box, BoxIndex
+from tarinoi_debugger.gui.board.geometry.boxes import Box, BoxIndex, enclose, enclose_points
 from tarinoi_debugger.gui.features.map.grid import in_rows
 
 WIDTH, HEADER, ROW, PORT = 200, 46, 17, 23
@@ -51,20 +49,19 @@ class MapLayout:
         self.more = [leaving[box] - len(rows) for box, rows in zip(kept, self.rows, strict=True)]
         blocks = [self._block(place) for place in range(len(kept))]
         corners, routes, frames = in_rows(blocks) if self.in_grid else arrange(blocks)
-        sizes = np.array([block[:2] for block in blocks], float).reshape(-1, 2)
-        lefts = np.array(corners, float).reshape(-1, 2)
-        self.boxes = np.hstack([lefts, lefts + sizes])
+        self.boxes: list[Box] = [
+            (x, y, x + block.width, y + block.height) for (x, y), block in zip(corners, blocks, strict=True)
+        ]
         self.wires: list[tuple[Link, Route]] = [(self.rows[at][way], route) for (at, way), route in routes.items()]
         folders = {box.folder.subject.name: box.folder for box in self.shown if box.folder}
         self.frames: list[tuple[Entry, Box]] = [(folders[name], box) for name, box in frames.items()]
-        courses = np.array([(*np.min(route, 0), *np.max(route, 0)) for _, route in self.wires]).reshape(-1, 4)
+        courses = [enclose_points(route) for _, route in self.wires]
         self.box_index, self.wire_index = BoxIndex(self.boxes), BoxIndex(courses)
-        edges = np.vstack([self.boxes, courses, np.array(list(frames.values())).reshape(-1, 4)])
-        self.bounds: Box = (*edges[:, :2].min(0), *edges[:, 2:].max(0)) if kept else (0, 0, 1, 1)
+        self.bounds = enclose([*self.boxes, *courses, *frames.values()])
 
     def box_at(self, x: float, y: float) -> int | None:
         found = self.box_index.touching((x, y, x, y))
-        return int(found[0]) if len(found) else None
+        return found[0] if found else None
 
     def folder_at(self, x: float, y: float) -> Entry | None:
         inside = (each for each, (left, top, right, low) in self.frames if left <= x <= right and top <= y <= low)

@@ -47,7 +47,7 @@ class MapOverlay:
             for wire, (link, _) in enumerate(layout.wires):
                 if (layout.place[link.source], layout.place[link.target]) in self._hops:
                     scene.draw_wire(painter, wire, stroke(c.accent, 2.5, zoom))
-        seen = layout.box_index.touching(box_of(area, 40)).tolist()
+        seen = layout.box_index.touching(box_of(area, 40))
         for place in seen:
             rect = scene.rect(place)
             if (share := self._marks.share(layout.shown[place].dialogues)) and share[1]:

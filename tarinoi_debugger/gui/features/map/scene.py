@@ -31,7 +31,7 @@ class MapScene:
         return not self.layout.shown
 
     def rect(self, place: int) -> QRectF:
-        return rect_of(self.layout.boxes[place].tolist())
+        return rect_of(self.layout.boxes[place])
 
     def paint(self, painter: QPainter, area: QRectF, zoom: float = 1) -> None:
         layout = self.layout
@@ -40,19 +40,19 @@ class MapScene:
         for _, frame in layout.frames:
             self._faces.draw_backdrop(painter, rect_of(frame))
         color = faded(wire_color(), 0.55) if layout.in_grid else wire_color()
-        for wire in layout.wire_index.touching(box_of(area, 10)).tolist():
+        for wire in layout.wire_index.touching(box_of(area, 10)):
             self.draw_wire(painter, wire, QPen(color, 1.5 if zoom >= ROWS_ZOOM else 0))
         if zoom < _TITLES_ZOOM:
             self.paint_rough(painter, area, zoom)
         else:
-            for place in layout.box_index.touching(box_of(area, 4)).tolist():
+            for place in layout.box_index.touching(box_of(area, 4)):
                 self.draw_box(painter, place, zoom)
         for folder, frame in layout.frames:
             self._faces.draw_title(painter, f"▾ {folder.path}", rect_of(frame), zoom, 40)
         painter.restore()
 
     def paint_rough(self, painter: QPainter, area: QRectF, zoom: float) -> None:
-        for place in self.layout.box_index.touching(box_of(area)).tolist():
+        for place in self.layout.box_index.touching(box_of(area)):
             painter.fillRect(self.rect(place), mix(colors().canvas, _color(self.layout.shown[place]), 0.5))
 
     def paint_tiny(self, painter: QPainter, zoom: float) -> None:

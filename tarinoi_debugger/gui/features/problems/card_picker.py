@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QWidget
 
-from tarinoi_debugger.analysis.find.index import fold, words
+from tarinoi_debugger.analysis.find.matches import fold, words
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.shell.actions import named
 from tarinoi_debugger.gui.shell.layouts import stacked

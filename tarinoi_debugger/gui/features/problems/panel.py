@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tarinoi_debugger.analysis.find.index import words as filter_words
+from tarinoi_debugger.analysis.find.matches import words as filter_words
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
 from tarinoi_debugger.app.check import UNKNOWN
 from tarinoi_debugger.app.problem_list import Listed

@@ -9,7 +9,7 @@ from tarinoi_debugger.analysis.findings import Finding
 from tarinoi_debugger.analysis.search import all_starts
 from tarinoi_debugger.app.opening import SAMPLE
 from tarinoi_debugger.cli.commands import app
-from tarinoi_debugger.gui.widgets.problem_marks import COUNT_ROLE
+from tarinoi_debugger.gui.features.boards.counts import COUNT_ROLE
 from tarinoi_debugger.session.run.edits import SetVariable
 from tarinoi_debugger.story.events import Cause
 from tests import playbooks as p
