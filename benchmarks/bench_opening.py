@@ -52,6 +52,13 @@ def main(scratch: Path) -> Iterator[Figure]:
     windows = [("-c", _SAY_WHEN_PAINTED + program) for program in (_EMPTY_WINDOW, _OUR_WINDOW)]
     empty, ours = _best(windows, "painted", _WINDOW_ROUNDS)
     yield ratio("The sample's window", ours.seconds, empty.seconds, 3)
+    # The offscreen platform's own screen is small, and puts most panels behind tabs.
+    screen, platform = scratch / "screen.json", os.environ.get("QT_QPA_PLATFORM", "offscreen")
+    screen.write_text(json.dumps({"screens": [{"name": "large", "width": 1920, "height": 1080}]}), encoding="utf-8")
+    os.environ["QT_QPA_PLATFORM"] = f"offscreen:configfile={screen}"
+    empty, ours = _best(windows, "painted", _WINDOW_ROUNDS)
+    os.environ["QT_QPA_PLATFORM"] = platform
+    yield ratio("  on a screen of 1920×1080", ours.seconds, empty.seconds, None)
 
     feed, snapshot, folder = scratch / "game.ndjson", scratch / "game.db", scratch / "game"
     # A child's peak memory starts at its parent's, so this process must never hold the project.

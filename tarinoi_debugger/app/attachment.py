@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -13,10 +14,8 @@ from tarinoi_debugger.app.play import Play
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.session.debug.breakpoints import BreakpointHit
 from tarinoi_debugger.session.live import messages
-from tarinoi_debugger.session.live.connection import Game, Listener, Reply
 from tarinoi_debugger.session.live.driving import Drive
 from tarinoi_debugger.session.live.following import Follower
-from tarinoi_debugger.session.live.growing_log import GrowingLog
 from tarinoi_debugger.session.live.holding import HoldJudge, hold_order
 from tarinoi_debugger.session.live.orders import orders_for
 from tarinoi_debugger.session.playlog import records
@@ -24,6 +23,10 @@ from tarinoi_debugger.session.run.edits import Command
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.phrases import full_stop
 from tarinoi_debugger.story.values import same
+
+if TYPE_CHECKING:
+    from tarinoi_debugger.session.live.connection import Game, Listener, Reply
+    from tarinoi_debugger.session.live.growing_log import GrowingLog
 
 _READING_SECONDS = 0.01
 _DIGESTING_SECONDS = 0.06
@@ -61,7 +64,7 @@ class Attachment:
         self._users_sets: list[messages.Set] = []  # Sent, and not yet answered.
 
     @property
-    def game(self) -> Game | None:
+    def game(self) -> "Game | None":
         """The game, once it can be given commands."""
         return self.listener.game if self.listener and self._caught_up else None
 
@@ -84,11 +87,15 @@ class Attachment:
         return self._hold is not None and self.held_at is None
 
     def listen(self, port: int) -> None:
+        from tarinoi_debugger.session.live.connection import Listener
+
         listener = Listener(port, self)
         self.stop()
         self.listener = listener
 
     def follow_log(self, path: Path) -> None:
+        from tarinoi_debugger.session.live.growing_log import GrowingLog
+
         self.stop()
         self.log = GrowingLog(path)
 
@@ -179,7 +186,7 @@ class Attachment:
                 game.order(order, partial(self._carried_out, order))
         return True
 
-    def attached(self, game: Game) -> None:
+    def attached(self, game: "Game") -> None:
         self._changed, self.trouble = True, ""
 
     def heard(self, message: messages.FromGame) -> None:
@@ -225,11 +232,11 @@ class Attachment:
             self.stop()
             self.trouble = f"The log is no longer followed. {reason}"
 
-    def _carried_out(self, order: messages.Order, reply: Reply) -> None:
+    def _carried_out(self, order: messages.Order, reply: "Reply") -> None:
         self._users_sets = [each for each in self._users_sets if each is not order]
         self._answered(reply)
 
-    def _answered(self, reply: Reply) -> None:
+    def _answered(self, reply: "Reply") -> None:
         if reply.refusal:
             self._tell(full_stop(f"The game refused: {reply.refusal}"))
         if not self._hold and self.game and not self.game.busy:
@@ -261,6 +268,6 @@ class Attachment:
             for first in range(0, len(names), _VARIABLES_AN_ORDER):
                 game.order(messages.Look(names[first : first + _VARIABLES_AN_ORDER]))
 
-    def _warn(self, what: str, reply: Reply) -> None:
+    def _warn(self, what: str, reply: "Reply") -> None:
         if reply.refusal:
             self._tell(full_stop(f"{what}: {reply.refusal}"))

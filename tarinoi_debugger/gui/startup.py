@@ -16,7 +16,6 @@ from tarinoi_debugger.app.replay import replay_file
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.base.progress import Progress
-from tarinoi_debugger.gui.features.project.slow_call import SlowCallGuard
 from tarinoi_debugger.gui.features.view.actions import remembered_text_size, remembered_theme
 from tarinoi_debugger.gui.responsiveness import Pauses
 from tarinoi_debugger.gui.shell.actions import icon
@@ -29,7 +28,7 @@ from tarinoi_debugger.gui.window import NAME, MainWindow
 from tarinoi_debugger.gui.workspace.opening import ask_which_project
 from tarinoi_debugger.gui.workspace.projects import last_run, load, recall, recent_sources
 from tarinoi_debugger.session.playlog import is_log
-from tarinoi_debugger.session.world.bound_game import load_bindings
+from tarinoi_debugger.session.world.bound_game import BoundGame, load_bindings
 from tarinoi_debugger.session.world.game_file import load_game
 from tarinoi_debugger.sources import SeveralProjects
 from tarinoi_debugger.sources.api.address import clean_address, is_address
@@ -119,7 +118,7 @@ def first_window(
     replayed = wait_for("Replaying the log…", partial(replay_file, replay, opened)) if replay else None
     goes_on = interactive and not (start or replay or world)
     last = wait_for("Returning to your run…", partial(last_run, opened)) if goes_on else None
-    game = load_bindings(bindings, SlowCallGuard() if interactive else nullcontext) if bindings else None
+    game = _load_bindings(bindings, interactive) if bindings else None
     with unstyled():
         window = MainWindow(opened)
     window.logs.journal.enabled = interactive
@@ -142,6 +141,12 @@ def first_window(
     if start:
         window.workspace.restart(start)
     return window
+
+
+def _load_bindings(file: Path, interactive: bool) -> BoundGame:
+    from tarinoi_debugger.gui.features.project.slow_call import SlowCallGuard
+
+    return load_bindings(file, SlowCallGuard() if interactive else nullcontext)
 
 
 def _wait_for(label: str, work: Callable[[Progress], _Result], *, shown: bool) -> _Result | None:

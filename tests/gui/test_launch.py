@@ -98,9 +98,24 @@ raise SystemExit(application.exec())
     assert result.stdout.split() == ["early", "late"], result.stderr
 
 
-def test_the_window_opens_before_the_search_is_loaded():
-    code = "import sys, tarinoi_debugger.gui.startup; print({'numpy', 'oxidd', 'httpx'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+_AT_THE_FIRST_PAINT = """
+import os, sys
+from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow
+def tell(*_):
+    QApplication.processEvents()
+    (window,) = [each for each in QApplication.topLevelWidgets() if isinstance(each, QMainWindow)]
+    print(*sorted(dock.objectName() for dock in window.findChildren(QDockWidget) if dock.built))
+    print({"numpy", "oxidd", "httpx", "pygments", "tarinoi_debugger.analysis.lint"} & set(sys.modules), flush=True)
+    os._exit(0)
+QApplication.exec = tell
+from tarinoi_debugger.cli.main import main
+main()
+"""
+
+
+def test_the_window_opens_with_the_panels_in_sight_and_without_the_search_or_heavy_libraries():
+    told = subprocess.check_output([sys.executable, "-c", _AT_THE_FIRST_PAINT], text=True)
+    assert told.splitlines() == ["Play Why", "set()"]
 
 
 @pytest.mark.parametrize(

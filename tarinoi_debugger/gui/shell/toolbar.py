@@ -41,8 +41,8 @@ class Toolbar(QToolBar):
 
     def _show_buttons(self, style: Qt.ToolButtonStyle) -> None:
         self.setToolButtonStyle(style)
-        for entry in self.actions():
-            if isinstance(button := self.widgetForAction(entry), QToolButton) and button.defaultAction():
+        for button in self.findChildren(QToolButton, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            if button.defaultAction():
                 button.setFixedSize(button.sizeHint())
 
     def actionEvent(self, event: QActionEvent) -> None:

@@ -135,6 +135,7 @@ class BareTable(QTableView):
 
     def __init__(self, title: str) -> None:
         super().__init__(showGrid=False)
+        self.setViewport(QWidget())  # To learn the class of one that Qt made, PySide loads every kind of widget.
         self.setAccessibleName(title)
         self.setTabKeyNavigation(False)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -87,6 +87,7 @@ class Page(QAbstractScrollArea):
 
     def __init__(self, name: str, *, headed: bool = False) -> None:
         super().__init__()
+        self.setViewport(QWidget())  # To learn the class of one that Qt made, PySide loads every kind of widget.
         self._headed = headed
         self._head = 0  # The height of what stays in place.
         self.setAccessibleName(name)

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from tarinoi_debugger.session.live import messages
-from tarinoi_debugger.session.live.connection import Game, Reply
 from tarinoi_debugger.session.live.orders import Passage, passages
 from tarinoi_debugger.session.live.wording import menu_difference
 from tarinoi_debugger.session.playlog import Difference, records
@@ -17,6 +17,9 @@ from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.events import AnswerNeeded, Ended
 from tarinoi_debugger.story.phrases import full_stop, shorten
 from tarinoi_debugger.story.values import show
+
+if TYPE_CHECKING:
+    from tarinoi_debugger.session.live.connection import Game, Reply
 
 _MOST_SYSTEM_LINES = 100
 _MOST_NOTES = 200
@@ -36,17 +39,17 @@ class Drive:
         self.total = len(self._passages) - 1
         self._finished: Callable[[], object] = lambda: None
 
-    def begin(self, game: Game, finished: Callable[[], object] = lambda: None) -> None:
+    def begin(self, game: "Game", finished: Callable[[], object] = lambda: None) -> None:
         self.begun, self._finished = True, finished
         game.order(messages.Abort())  # What the game does as a visit ends must not undo the world that follows.
         self._play(game)
 
-    def stop(self, game: Game) -> None:
+    def stop(self, game: "Game") -> None:
         """Leave the game where it is, with its own functions answering again."""
         self.over = True
         game.order(messages.Answers([]))
 
-    def _play(self, game: Game) -> None:
+    def _play(self, game: "Game") -> None:
         passage = self._passages[self.done]
         for order in passage.before:
             game.order(order, partial(self._prepared, order))
@@ -63,12 +66,12 @@ class Drive:
     def _note(self, sentence: str) -> None:
         self.notes[sentence if len(self.notes) < _MOST_NOTES else "Further notes are not listed."] = None
 
-    def _prepared(self, order: messages.Order, reply: Reply) -> None:
+    def _prepared(self, order: messages.Order, reply: "Reply") -> None:
         if reply.refusal:
             what = f"set {order.variable}" if isinstance(order, messages.Set) else "take a seen set or an answer"
             self._note(full_stop(f"The game would not {what}: {reply.refusal}"))
 
-    def _moved(self, game: Game, passage: Passage, dismissed: int, reply: Reply) -> None:
+    def _moved(self, game: "Game", passage: Passage, dismissed: int, reply: "Reply") -> None:
         if self.over:
             return
         for record in reply.caused:

@@ -10,10 +10,10 @@ from tarinoi_debugger.base.errors import InputError, file_errors
 from tarinoi_debugger.base.files import data_folder, move_into_place
 from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.base.progress import Progress, no_progress
+from tarinoi_debugger.sources.git.clone_folder import CLONES, clone_holding
 from tarinoi_debugger.sources.git.process import TRANSPORTS, GitFailed, run_git
 from tarinoi_debugger.story.phrases import harmless
 
-_CLONES = "git-v1"
 _HEADS = "refs/heads/"
 # Over HTTP the user's name is often a token, so it is as secret as the password.
 _SIGN_IN = re.compile(r"(https?://)[^/]*@|(\w+://[^/:@]*):[^/]*(?=@)", re.IGNORECASE)
@@ -85,7 +85,7 @@ def clone(address: str, branch: str, progress: Progress = no_progress) -> Path:
     address = accept_address(address)
     if branch.startswith("-") or not re.fullmatch(r"[^\s:*?^~\\[]+", branch):
         raise InputError(f"“{harmless(branch)}” cannot be the name of a branch.")
-    clones = data_folder(_CLONES)
+    clones = data_folder(CLONES)
     # The folder's name becomes the project's title.
     repository = re.split(r"[/:\\]", address.rstrip("/\\").removesuffix(".git").rstrip("/\\"))[-1]
     name = re.sub(r"[^\w ()-]+", "-", f"{repository[:40]} ({branch[:40]})")
@@ -101,12 +101,6 @@ def clone(address: str, branch: str, progress: Progress = no_progress) -> Path:
         folder.parent.mkdir(exist_ok=True)
         move_into_place(draft, folder)
     return folder
-
-
-def clone_holding(path: Path) -> Path | None:
-    """The clone of ours that the path lies in. A user's own checkout is never one."""
-    clones, path = data_folder(_CLONES).resolve(), path.resolve()
-    return next((each for each in (path, *path.parents) if each.parent.parent == clones), None)
 
 
 def origin(folder: Path) -> tuple[str, str]:

@@ -28,6 +28,36 @@ def wire_color() -> QColor:
     return mix(colors().canvas, colors().muted, 0.55)
 
 
+class _Lanes:
+    """The heights at which a wire can pass some cards: just above or just below each."""
+
+    def __init__(self, layout: Layout, cards: tuple[int, ...]) -> None:
+        self.cards = cards
+        self._tops, self._bottoms = (sorted([layout.boxes[card][side] for card in cards]) for side in (1, 3))
+        beside = {y - _CLEARANCE for y in self._tops} | {y + _CLEARANCE for y in self._bottoms}
+        self._lanes = sorted([(self._crossed(y), y) for y in beside])
+
+    def best(self, y1: float, y2: float, highest: float, lowest: float) -> float:
+        """Of those that cross the fewest cards, the shortest way."""
+        fewest = min(self._crossed(highest), self._crossed(lowest))
+        lanes = [y for y in (highest, lowest) if self._crossed(y) == fewest]
+        for crossed, y in self._lanes:
+            if crossed > fewest:
+                break
+            if highest < y < lowest:
+                if crossed < fewest:
+                    fewest, lanes = crossed, []
+                lanes.append(y)
+        # The way grows on either side of `y1`, so only the nearest lane above it and below it can be the shortest.
+        lanes.sort()
+        below = bisect_left(lanes, y1)
+        return min(lanes[max(below - 1, 0) : below + 1], key=lambda y: 1.1 * abs(y - y1) + abs(y - y2))
+
+    def _crossed(self, y: float) -> int:
+        """The cards that begin above it, less those that also end above it."""
+        return bisect_left(self._tops, y + 6) - bisect_right(self._bottoms, y - 6)
+
+
 class Wires:
     """Wires are known by their number in the layout's `links`, and routed when first needed."""
 
@@ -35,6 +65,7 @@ class Wires:
         self._layout, self._fonts = layout, fonts
         self._paths: dict[int, QPainterPath] = {}
         self._label_points: dict[int, QPointF] = {}
+        self._lanes: _Lanes | None = None
 
     def path(self, link: int) -> QPainterPath:
         if link not in self._paths:
@@ -122,17 +153,10 @@ class Wires:
         x1, y1, x2, y2 = self._layout.ends[link]
         top, bottom = min(y1, y2), max(y1, y2)
         highest, lowest = top - DETOUR + _CLEARANCE, bottom + DETOUR - _CLEARANCE
-        boxes = [self._layout.boxes[card] for card in self._layout.cards_in((x2, highest, x1, lowest))[:_MOST_TESTED]]
-        lanes = [*(box[1] - _CLEARANCE for box in boxes), *(box[3] + _CLEARANCE for box in boxes), highest]
-        tops, bottoms = sorted(box[1] - 6 for box in boxes), sorted(box[3] + 6 for box in boxes)
-
-        def cost(lane: float) -> float:
-            # A lane crosses the cards that begin above it, less those that also end above it.
-            crossed = bisect_left(tops, lane) - bisect_right(bottoms, lane)
-            return 1000 * crossed + 1.1 * abs(lane - y1) + abs(lane - y2)
-
-        # The cards of a row share their lanes.
-        lane = min((min(max(lane, highest), lowest) for lane in dict.fromkeys(lanes)), key=cost)
+        cards = tuple(self._layout.cards_in((x2, highest, x1, lowest))[:_MOST_TESTED])
+        if self._lanes is None or self._lanes.cards != cards:  # The wires of a great fan pass the same cards.
+            self._lanes = _Lanes(self._layout, cards)
+        lane = self._lanes.best(y1, y2, highest, lowest)
         right, left = x1 + 22, x2 - 26
         return _rounded([(x1, y1), (right, y1), (right, lane), (left, lane), (left, y2), (x2, y2)])
 

@@ -5,8 +5,6 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from tarinoi_debugger.base.errors import InputError
-from tarinoi_debugger.export.bindings.folder import write_bindings
-from tarinoi_debugger.gui.features.project.slow_call import SlowCallGuard
 from tarinoi_debugger.gui.shell.actions import action, fill, show_error
 from tarinoi_debugger.gui.workspace.opening import Opener
 from tarinoi_debugger.gui.workspace.workspace import Workspace
@@ -63,6 +61,8 @@ class BindingsMenu(QMenu):
             self._load(self._game.path)
 
     def _load(self, path: Path) -> None:
+        from tarinoi_debugger.gui.features.project.slow_call import SlowCallGuard
+
         try:
             self.use(load_bindings(path, SlowCallGuard()))
         except InputError as error:
@@ -74,6 +74,8 @@ class BindingsMenu(QMenu):
         self._workspace.notice.emit("The bindings are unloaded. Stubs answer again.")
 
     def _generate(self) -> None:
+        from tarinoi_debugger.export.bindings.folder import write_bindings
+
         if folder := QFileDialog.getExistingDirectory(self._window, "A folder for the generated classes alone"):
             try:
                 changes = write_bindings(self._workspace.story, Path(folder))

@@ -13,7 +13,7 @@ from tarinoi_debugger.gui.shell.error_dialog import show_failure
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.workspace.opening import Opener
 from tarinoi_debugger.gui.workspace.workspace import Workspace
-from tarinoi_debugger.sources.git import clones
+from tarinoi_debugger.sources.git.clone_folder import clone_holding
 
 if TYPE_CHECKING:
     from tarinoi_debugger.gui.features.project.clone_dialog import CloneDialog
@@ -32,6 +32,8 @@ class GitRemotes(QObject):
         self._enable()
 
     def pull(self) -> None:
+        from tarinoi_debugger.sources.git import clones
+
         folder = self._clone()
         if folder is None or (self._pulling and self._pulling.running):
             return
@@ -48,7 +50,7 @@ class GitRemotes(QObject):
 
     def _clone(self) -> Path | None:
         content = self._opener.opened.content
-        return clones.clone_holding(content) if content else None
+        return clone_holding(content) if content else None
 
     def _enable(self) -> None:
         for entry in (self._pull, self._branch):
@@ -67,6 +69,8 @@ class GitRemotes(QObject):
         (self._opener.open_branch if is_branch else self._opener.open)(folder)
 
     def _choose_branch(self) -> None:
+        from tarinoi_debugger.sources.git import clones
+
         if folder := self._clone():
             dialog = self._ask()
 
