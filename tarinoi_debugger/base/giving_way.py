@@ -13,15 +13,9 @@ _late_from = -math.inf
 
 
 def window_is_free(for_seconds: float = 0) -> None:
-    """The window says this again and again while it has work under way. When it falls silent, it is busy."""
+    """The window says this again and again while it has tasks. When it falls silent, it is busy."""
     global _late_from
     _late_from = time.monotonic() + for_seconds + _LATE_SECONDS
-
-
-def window_has_work() -> None:
-    """Its silence until now may have meant that it had none."""
-    if time.monotonic() - _late_from >= _STUCK_SECONDS:
-        window_is_free()
 
 
 def window_is_busy() -> None:

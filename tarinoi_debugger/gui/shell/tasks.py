@@ -1,5 +1,6 @@
 """Long work, off the thread that draws the window."""
 
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from typing import ClassVar, TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QProgressDialog
 
-from tarinoi_debugger.base.giving_way import PAUSE_SECONDS, give_way, window_has_work, window_is_busy, window_is_free
+from tarinoi_debugger.base.giving_way import PAUSE_SECONDS, give_way, window_is_busy, window_is_free
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.shell.error_dialog import tell_if_unexpected
 from tarinoi_debugger.story.story import Story
@@ -18,6 +19,8 @@ from tarinoi_debugger.story.usage import Usage
 _POLL_MILLISECONDS = 15
 
 _Result = TypeVar("_Result")
+
+_polled: set["_Job"] = set()
 
 
 class Cancelled(BaseException):
@@ -52,11 +55,14 @@ class Task(QObject):
                 signal.connect(slot)
         self.running = True
         self._job = job = _Job(work, urgent)
+        if not _polled:
+            window_is_free()
+        _polled.add(job)
         self.destroyed.connect(lambda: job.cancelled.set())
+        self.destroyed.connect(lambda: _polled.discard(job))
         self._timer = QTimer(self, interval=_POLL_MILLISECONDS)
         self._timer.timeout.connect(self._poll)
         self._timer.start()
-        window_has_work()
         self._thread = threading.Thread(target=job.run, daemon=True)
         self._thread.start()
 
@@ -80,7 +86,6 @@ class Task(QObject):
             if self._job.progress:
                 self.progressed.emit(*self._job.progress)
             return
-        window_is_busy()  # With the result, and then with painting it.
         result, error = self._job.outcome.get()
         self._stop()
         if error:
@@ -93,6 +98,8 @@ class Task(QObject):
     def _stop(self) -> None:
         self.running = False
         self._timer.stop()
+        _polled.discard(self._job)
+        window_first()
         self.finished.connect(self.deleteLater)
 
 
@@ -126,6 +133,17 @@ class _Job:
         if self.cancelled.is_set():
             raise Cancelled
         self.progress = doing, done, total
+
+
+def window_first() -> None:
+    """Other threads stand aside at once, for what the window is doing now and the painting that follows."""
+    window_is_busy()
+    QTimer.singleShot(_POLL_MILLISECONDS, _free_unless_polling)
+
+
+def _free_unless_polling() -> None:
+    if not _polled:  # Work may outlast the last task, and nothing else would tell it to go on.
+        window_is_free(math.inf)
 
 
 def show_progress(bar: QProgressBar | QProgressDialog, done: int, total: int) -> None:

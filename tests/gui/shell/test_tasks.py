@@ -4,6 +4,7 @@ import pytest
 import shiboken6
 from PySide6.QtCore import QObject
 
+from tarinoi_debugger.base import giving_way
 from tarinoi_debugger.gui.shell.tasks import Task
 
 
@@ -54,3 +55,12 @@ def test_destroying_the_owner_stops_the_work(owner):
     Task(endless(stopped), owner)
     shiboken6.delete(owner)
     assert stopped.wait(5)
+
+
+def test_work_that_outlasts_the_last_task_goes_on(qtbot, owner, monkeypatch):
+    monkeypatch.setattr(giving_way, "_STUCK_SECONDS", 60)
+    with qtbot.waitSignal(Task(lambda report: None, owner).finished):
+        pass
+    thread = threading.Thread(target=giving_way.give_way, daemon=True)
+    thread.start()
+    qtbot.waitUntil(lambda: not thread.is_alive())

@@ -9,11 +9,10 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 from shiboken6 import isValid
 
 from tarinoi_debugger.analysis.find.matches import Group, Hit, words
-from tarinoi_debugger.base.giving_way import window_is_busy
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.shell.actions import with_native_keys
 from tarinoi_debugger.gui.shell.keys import ENTER, keeps_key
-from tarinoi_debugger.gui.shell.tasks import Task
+from tarinoi_debugger.gui.shell.tasks import Task, window_first
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.phrases import shorten
 from tarinoi_debugger.story.story import Story
@@ -102,7 +101,7 @@ class FindBox(QLineEdit):
         self.results.raise_()
 
     def _search(self) -> None:
-        window_is_busy()
+        window_first()
         query, story = self.text(), self.workspace.story
         self._cancel_glance()
         if not words(query):
