@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.session.playlog import Recorder, read_log, replay
-from tarinoi_debugger.session.run.script import Action, Back, parse_command
+from tarinoi_debugger.session.run.script import Action, Order, parse_command
 from tarinoi_debugger.session.run.script_player import Player
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.world.world_file import world_from_json
@@ -24,7 +24,7 @@ def replays_alike(case: dict, folder: Path) -> bool:
     for step in case["session"]:
         with suppress(InputError):  # Some cases expect a refusal.
             request = parse_command(step["send"])
-            if isinstance(request, Back):
+            if request is Order.BACK:
                 player.back()
             elif isinstance(request, Action):
                 player.do(request)
