@@ -43,6 +43,8 @@ class Pauses(QObject):
             self.freer.hold(left.project)
             self.freer.hold(left.story)
             self._look_later(weakref.ref(left.story))
+        if self._opened.story.card_count > _MOST_CARDS_LEFT_BEHIND:
+            gc.freeze()  # Even one walk of its documents would be felt.
 
     def _look_later(self, story: weakref.ref[object]) -> None:
         QTimer.singleShot(_LET_GO_MILLISECONDS, self, partial(self._collect_if_alive, story))
