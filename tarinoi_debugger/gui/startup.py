@@ -120,7 +120,7 @@ def first_window(
     last = wait_for("Returning to your run…", partial(last_run, opened)) if goes_on else None
     game = _load_bindings(bindings, interactive) if bindings else None
     with unstyled():
-        window = MainWindow(opened)
+        window = MainWindow(opened, lay_out=not interactive)
     window.logs.journal.enabled = interactive
     window.opener.resume(recall(opened.source), world, last)
     if game_file:

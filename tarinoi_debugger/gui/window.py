@@ -58,7 +58,8 @@ _FRAME_ROOM = QSize(16, 48)  # The title bar and borders cannot be measured befo
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, opened: OpenProject, size: QSize = ROOMY_SIZE) -> None:
+    def __init__(self, opened: OpenProject, size: QSize = ROOMY_SIZE, *, lay_out: bool = True) -> None:
+        """Without `lay_out`, the panels have no places until `restore_layout`."""
         super().__init__()
         self.resize(size)
         self.workspace = workspace = Workspace(opened.story, parent=self)
@@ -78,6 +79,8 @@ class MainWindow(QMainWindow):
         self.find_box = FindBox(workspace)
         self.find_box.setMaximumWidth(400)
         self._add_panels()
+        if lay_out:
+            self.docks.reset()
         self.problems.checking.linted.connect(self.find_box.prepare)
         self.logs = Logs(self.opener, workspace, self.console, self.triage, self)
         self.logs.explaining.connect(self._why.bring_forward)
@@ -142,7 +145,6 @@ class MainWindow(QMainWindow):
         self.coverage = CoverageView(self.opener, workspace, self.board)
         self.plan = add("Test plan", self._build_plan, docks.BOTTOM, open_by_default=False)
         self.coverage.plan_requested.connect(self.plan.bring_forward)
-        self.docks.reset()
 
     def _build_boards(self) -> QWidget:
         from tarinoi_debugger.gui.features.boards.panel import BoardsPanel

@@ -48,10 +48,6 @@ class Dock(QDockWidget, Generic[_Panel]):
         self.setObjectName(name)
         # Tabs can be dragged only with GroupedDragging, and with that, Qt crashes on docking a floating group.
         self.setFeatures(self.features() & ~QDockWidget.DockWidgetFeature.DockWidgetFloatable)
-        # A panel that is too large for its place scrolls, or it would make the window larger than the screen.
-        self._frame = QScrollArea(self, widgetResizable=True)
-        self._frame.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setWidget(self._frame)
         self.setTitleBarWidget(self._no_title)
         self.visibilityChanged.connect(self._show_panel)
 
@@ -60,10 +56,13 @@ class Dock(QDockWidget, Generic[_Panel]):
         if self.built is None:
             self.built = panel = self._build()
             panel.hide()
-            page = _Holder()
+            # A panel that is too large for its place scrolls, or it would make the window larger than the screen.
+            frame, page = QScrollArea(self, widgetResizable=True), _Holder()
+            frame.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             page.setBackgroundRole(QPalette.ColorRole.Base)
-            self._frame.setWidget(page)
+            frame.setWidget(page)
             side_by_side(panel, on=page)
+            self.setWidget(frame)
             for use in self._users:
                 use(panel)
         return self.built
@@ -144,6 +143,7 @@ class Docks(QObject):
     ) -> Dock[_Panel]:
         """`build` imports the panel and makes it. The first nine panels have Ctrl and their number for a key."""
         dock = Dock(name, build, slot, open_by_default)
+        dock.setParent(self._window)
         self._docks.append(dock)
         for signal in (dock.visibilityChanged, dock.topLevelChanged, dock.dockLocationChanged):
             signal.connect(self._retitle_soon)
@@ -238,7 +238,8 @@ class Docks(QObject):
         """Docks that share a place have Qt's own tabs, and need no title beneath them."""
         for dock in self._docks:
             neighbours = self._window.tabifiedDockWidgets(dock)
-            dock.show_title(dock.isFloating() or all(other.isHidden() for other in neighbours))
+            is_alone = dock.isFloating() or all(other.isHidden() for other in neighbours)
+            dock.show_title(is_alone and not dock.isHidden())
         for bar in self._window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
             bar.setExpanding(False)
             bar.setElideMode(Qt.TextElideMode.ElideNone)
