@@ -63,6 +63,8 @@ class Dock(QDockWidget, Generic[_Panel]):
             frame.setWidget(page)
             side_by_side(panel, on=page)
             self.setWidget(frame)
+            if layout := self.layout():
+                layout.activate()  # Or the panel would scroll its first contents into a frame of no size.
             for use in self._users:
                 use(panel)
         return self.built
