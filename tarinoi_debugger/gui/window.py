@@ -49,6 +49,7 @@ if TYPE_CHECKING:
     from tarinoi_debugger.gui.features.coverage.plan_panel import PlanPanel
     from tarinoi_debugger.gui.features.logs.console_panel import ConsolePanel
     from tarinoi_debugger.gui.features.logs.triage_panel import TriagePanel
+    from tarinoi_debugger.gui.features.map.panel import MapPanel
     from tarinoi_debugger.gui.features.world.panel import WorldPanel
     from tarinoi_debugger.gui.features.world.stubs_panel import StubsPanel
 
@@ -93,7 +94,8 @@ class MainWindow(QMainWindow):
         self.git = GitRemotes(self.opener, workspace, self)
         self.ways = RouteFinder(workspace, self.board)
         self.ways.started.connect(self.status.watch)
-        self.stage = Stage(self.opener, workspace, self.board, self.coverage)
+        self.stage = Stage(self.opener, workspace, self.board)
+        self.stage.map_built.connect(self._shade_map)
         self.avatars = AvatarsMenu(workspace, self)
         self.tour = Tour(self.opener, workspace, self)
         self._add_board()
@@ -200,6 +202,10 @@ class MainWindow(QMainWindow):
         checking.settings_changed.connect(panel.request_refresh)
         panel.log_requested.connect(self.logs.open)
         return panel
+
+    def _shade_map(self, panel: "MapPanel") -> None:
+        panel.show_coverage(self.coverage.coverage)
+        self.coverage.shown.connect(panel.show_coverage)
 
     def _add_menus(self) -> None:
         find = action(self, "&Find…", self.find_box.activate, "Ctrl+K", "Ctrl+F")

@@ -3,10 +3,10 @@
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget
 
 from tarinoi_debugger.gui.board.view import BoardView
-from tarinoi_debugger.gui.features.coverage.shading import CoverageView
 from tarinoi_debugger.gui.shell.actions import action, ticked
 from tarinoi_debugger.gui.workspace.opening import Opener
 from tarinoi_debugger.gui.workspace.workspace import Workspace
@@ -18,9 +18,13 @@ if TYPE_CHECKING:
 
 
 class Stage(QStackedWidget):
-    def __init__(self, opener: Opener, workspace: Workspace, board: BoardView, played: CoverageView) -> None:
+    """The map is built when it is first asked for, and then sent with `map_built`."""
+
+    map_built = Signal(object)
+
+    def __init__(self, opener: Opener, workspace: Workspace, board: BoardView) -> None:
         super().__init__()
-        self._opener, self._workspace, self._board, self._played = opener, workspace, board, played
+        self._opener, self._workspace, self._board = opener, workspace, board
         self.addWidget(board)
         tip = "Show how the dialogues bear on one another"
         self.entry = ticked(
@@ -36,9 +40,8 @@ class Stage(QStackedWidget):
         from tarinoi_debugger.gui.features.map.panel import MapPanel
 
         panel = MapPanel(self._opener, self._workspace)
-        panel.show_coverage(self._played.coverage)
-        self._played.shown.connect(panel.show_coverage)
         self.addWidget(panel)
+        self.map_built.emit(panel)
         return panel
 
     def canvas(self) -> "BoardView | MapCanvas":

@@ -101,8 +101,8 @@ def test_an_edit_made_before_the_first_look_is_found_from_the_empty_list(qtbot, 
     window = showing_changes(qtbot, write_feed(feed, *edited(NO_KEY)))
     page = reviewed(qtbot, window, "For an edit made before then")
     click(qtbot, page.control("choose an older version"))
-    assert QApplication.activePopupWidget() is window.changes.menu
-    qtbot.keyClick(window.changes.menu, "g")
+    assert QApplication.activePopupWidget() is dock(window, "Changes").panel.menu
+    qtbot.keyClick(dock(window, "Changes").panel.menu, "g")
     reviewed(qtbot, window, "2 lines can no longer be shown")
     assert "the last Git commit" in window.changes.against.text()
 
