@@ -132,7 +132,9 @@ class MainWindow(QMainWindow):
         add("Play", lambda: self.play, docks.UPPER_RIGHT).panel.hide()  # The menus need it, so it is built already.
         add("Card", self._build_card, docks.UPPER_RIGHT)
         self._why = add("Why", self._build_why, docks.LOWER_RIGHT)
-        self.time = TimeActions(workspace, self.board, world, stubs, self.docks)
+        self.time = TimeActions(workspace, self.board, self.docks)
+        world.when_built(lambda panel: self.time.serve_variables(panel.rows))
+        stubs.when_built(lambda panel: self.time.serve_functions(panel.rows))
         self.status.insertWidget(1, self.time.hit_label)
         self.problems = Problems(workspace, self.board, self.docks, self)
         self.problems.played.connect(self._why.bring_forward)

@@ -23,8 +23,7 @@ if TYPE_CHECKING:
     from tarinoi_debugger.gui.features.timeline.breakpoints_panel import BreakpointsPanel
     from tarinoi_debugger.gui.features.timeline.panel import TimelinePanel
     from tarinoi_debugger.gui.features.timeline.watch_panel import WatchPanel
-    from tarinoi_debugger.gui.features.world.panel import WorldPanel
-    from tarinoi_debugger.gui.features.world.stubs_panel import StubsPanel
+    from tarinoi_debugger.gui.widgets.lazy_list import RowList
 
 _DOT = 7
 
@@ -38,16 +37,10 @@ class _Remembered(msgspec.Struct):
 class TimeActions(QObject):
     """Adds the Timeline, Breakpoints and Watch panels. `hit_label` belongs in the status bar."""
 
-    def __init__(
-        self,
-        workspace: Workspace,
-        board: BoardView,
-        variables: docks.Dock["WorldPanel"],
-        functions: docks.Dock["StubsPanel"],
-        places: docks.Docks,
-    ) -> None:
+    def __init__(self, workspace: Workspace, board: BoardView, places: docks.Docks) -> None:
         super().__init__(places)
-        self._workspace, self._variables = workspace, variables
+        self._workspace = workspace
+        self._variables: RowList | None = None
         self._settings_key = ""
         self._story = workspace.story
         self._descriptions: dict[str, list[str]] = {}  # Of the cards with breakpoints, where ids do not last.
@@ -67,12 +60,17 @@ class TimeActions(QObject):
         ]
         board.marks.append(self._paint_dot)
         board.card_menu_opening.connect(self._fill_card_menu)
-        variables.when_built(lambda panel: panel.rows.menu_opening.connect(self._fill_variable_menu))
-        functions.when_built(lambda panel: panel.rows.menu_opening.connect(self._fill_function_menu))
         workspace.moved.connect(self._show_hit)
         workspace.breakpoints_changed.connect(board.update)
         workspace.breakpoints_changed.connect(self._show_hit)
         workspace.breakpoints_changed.connect(self._remember)
+
+    def serve_variables(self, rows: "RowList") -> None:
+        self._variables = rows
+        rows.menu_opening.connect(self._fill_variable_menu)
+
+    def serve_functions(self, rows: "RowList") -> None:
+        rows.menu_opening.connect(self._fill_function_menu)
 
     def _build_timeline(self) -> "TimelinePanel":
         from tarinoi_debugger.gui.features.timeline.panel import TimelinePanel
@@ -166,7 +164,7 @@ class TimeActions(QObject):
             workspace.notice.emit("Select a card that play can reach, to put a breakpoint on it.")
 
     def _variable(self) -> str:
-        name = self._variables.panel.rows.current_key
+        name = self._variables.current_key if self._variables else None
         if not name:
             self._workspace.notice.emit("Select a variable in the World panel first.")
         return name or ""

@@ -104,7 +104,7 @@ def test_an_edit_made_before_the_first_look_is_found_from_the_empty_list(qtbot, 
     assert QApplication.activePopupWidget() is dock(window, "Changes").panel.menu
     qtbot.keyClick(dock(window, "Changes").panel.menu, "g")
     reviewed(qtbot, window, "2 lines can no longer be shown")
-    assert "the last Git commit" in window.changes.against.text()
+    assert "the last Git commit" in dock(window, "Changes").panel.against.text()
 
 
 def test_a_revision_and_another_source(qtbot, feed, tmp_path):
