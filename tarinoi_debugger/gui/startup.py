@@ -175,7 +175,7 @@ def show_and_check(window: MainWindow) -> None:
     window.tour.offer()
     window.engine.offer()
     checking = window.problems.checking
-    checking.hand_over = Pauses(window.opener, lambda: checking.running).freer.hold
+    Pauses(window.opener, lambda: checking.running)
     window.show()
     if isinstance(application := QApplication.instance(), Application):
         application.open_files_with(window.opener.open)

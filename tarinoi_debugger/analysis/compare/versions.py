@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from tarinoi_debugger.base.progress import Progress, no_progress
+from tarinoi_debugger.base.sorting import sorted_gently
 from tarinoi_debugger.formats.tarinoi.rules.exits import display_order
 from tarinoi_debugger.story.story import Story
 
@@ -31,7 +32,7 @@ def compare_versions(old: Story, new: Story, progress: Progress = no_progress) -
     before, after = _ids(old), _ids(new)
     today = new.places.find(old.places.outline)
     changes, shifted = VersionChanges(declarations=sorted(set(_declarations(old, new)))), set()
-    for done, was in enumerate(sorted(before)):
+    for done, was in enumerate(sorted_gently(list(before))):
         progress("Comparing", done, len(before))
         if (now := today.get(was, was)) not in after:
             changes.removed.append(was)

@@ -68,7 +68,7 @@ class Reviewer:
 
     def __init__(self) -> None:
         self.turn = threading.RLock()
-        self._known: list[CheckReport] = []
+        self.known: list[CheckReport] = []
 
     def review(
         self, old: Story, new: Story, terms: Terms, progress: Progress = no_progress, edits: Edits | None = None
@@ -81,19 +81,19 @@ class Reviewer:
             review = _unchecked(old, new, terms, chosen, edits or edits_of(old, new, progress))
             if not (review.edits.none and old.problems == new.problems):
                 review.old = self._checked(review.old, terms, _saying("Old version", progress))
-                self._known = [*(each for each in self._known[-1:] if each is not review.old), review.old]
+                self.known = [*(each for each in self.known[-1:] if each is not review.old), review.old]
                 review.new = self._checked(review.new, terms, _saying("New version", progress))
-                self._known = [review.old, review.new]
+                self.known = [review.old, review.new]
                 _compare(review, chosen)
             review.seconds = time.thread_time() - began
             return review
 
     def _checked(self, check: CheckReport, terms: Terms, progress: Progress) -> CheckReport:
-        for known in self._known:
+        for known in self.known:
             if _is_same(known, check) and known.linted == terms.lint:
                 return known
         searches = (
-            each.game_search for each in self._known if each.game_search and each.story.rules == check.story.rules
+            each.game_search for each in self.known if each.game_search and each.story.rules == check.story.rules
         )
         check.game_search = next(searches, None)
         if check.game_search:

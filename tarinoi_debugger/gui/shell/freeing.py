@@ -3,11 +3,14 @@
 import gc
 import sys
 import time
+from weakref import WeakSet
 
 from PySide6.QtCore import QObject, QTimer
 
 _LOOK_MILLISECONDS = 500
 _SLICE_SECONDS = 0.005
+
+_freers: WeakSet["Freer"] = WeakSet()
 
 
 class Freer(QObject):
@@ -20,6 +23,7 @@ class Freer(QObject):
         self._timer = QTimer(self, interval=_LOOK_MILLISECONDS)
         self._timer.timeout.connect(self._work)
         self._timer.start()
+        _freers.add(self)
 
     @property
     def busy(self) -> bool:
@@ -37,6 +41,12 @@ class Freer(QObject):
             # The parts of a thing that is about to go outlive it, and each waits for its own turn.
             parts[-1:] = gc.get_referents(parts[-1]) if _holders(parts, -1) == _ONLY_THE_LIST else ()
         self._timer.setInterval(1 if parts else _LOOK_MILLISECONDS)
+
+
+def free_gently(thing: object) -> None:
+    """Once nothing else holds it, if the window has a `Freer`. Any thread may call this."""
+    if thing is not None and (freer := next(iter(_freers), None)):
+        freer.hold(thing)
 
 
 def _holders(things: list[object], at: int) -> int:

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QProgressBar, QProgressDialog
 from tarinoi_debugger.base.giving_way import PAUSE_SECONDS, give_way, window_is_busy, window_is_free
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.shell.error_dialog import tell_if_unexpected
+from tarinoi_debugger.gui.shell.freeing import free_gently
 from tarinoi_debugger.story.story import Story
 from tarinoi_debugger.story.usage import Usage
 
@@ -87,6 +88,7 @@ class Task(QObject):
                 self.progressed.emit(*self._job.progress)
             return
         result, error = self._job.outcome.get()
+        del self._job.work  # The owner may keep this task, and the work may hold a project that has been left.
         self._stop()
         if error:
             tell_if_unexpected(error)
@@ -109,7 +111,7 @@ class _Job:
     _urgent: ClassVar[set["_Job"]] = set()
 
     def __init__(self, work: Callable[[Progress], object], urgent: bool) -> None:
-        self._work = work
+        self.work = work
         if urgent:
             self._urgent.add(self)
         self.cancelled = threading.Event()
@@ -118,9 +120,9 @@ class _Job:
 
     def run(self) -> None:
         try:
-            self.outcome.put((self._work(self._report), None))
-        except Cancelled:
-            pass
+            self.outcome.put((self.work(self._report), None))
+        except Cancelled as stop:
+            free_gently(stop)  # Its traceback holds whatever was half built.
         except Exception as error:
             self.outcome.put((None, error))
         finally:

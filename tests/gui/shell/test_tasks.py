@@ -1,4 +1,5 @@
 import threading
+import weakref
 
 import pytest
 import shiboken6
@@ -64,3 +65,11 @@ def test_work_that_outlasts_the_last_task_goes_on(qtbot, owner, monkeypatch):
     thread = threading.Thread(target=giving_way.give_way, daemon=True)
     thread.start()
     qtbot.waitUntil(lambda: not thread.is_alive())
+
+
+def test_a_finished_task_lets_go_of_what_its_work_held(qtbot, owner):
+    project = threading.Event()
+    task, left = Task(lambda report, held=project: None, owner), weakref.ref(project)
+    del project
+    qtbot.waitUntil(lambda: not task.running)
+    assert left() is None

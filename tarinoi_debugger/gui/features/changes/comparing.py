@@ -14,6 +14,7 @@ from tarinoi_debugger.app.review.marks import ChangeMarks, marks_for
 from tarinoi_debugger.app.review.older import COMMITTED, LAST_LOOK, Against, Older
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.shell.error_dialog import failure_text
+from tarinoi_debugger.gui.shell.freeing import free_gently
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.workspace.opening import Opener
 from tarinoi_debugger.gui.workspace.workspace import Workspace
@@ -86,6 +87,7 @@ class Comparing(QObject):
         """Begin again if anything that the review rests on is another."""
         opened, workspace = self.opener.opened, self._workspace
         if opened.source != self._older.source:
+            free_gently(self._older)
             self._older, self._chosen, self._reviewer = Older(opened), [], None
         if not self._is_on or workspace.story is not opened.story:
             if self._asked:
@@ -118,7 +120,11 @@ class Comparing(QObject):
 
         def work(progress: Progress) -> tuple[Listing, ChangeMarks]:
             with reviewer.turn:
-                review = reviewer.review(old, new, terms, progress, edits)
+                try:
+                    review = reviewer.review(old, new, terms, progress, edits)
+                finally:
+                    for check in reviewer.known:
+                        free_gently(check.game_search)
                 return Listing(review, progress), _marks(old, new, edits, review)
 
         self.old, self.edits = old, edits
@@ -175,6 +181,7 @@ def _edits(
     from tarinoi_debugger.app.review.review import edits_of
 
     old = older.story(opened, against, progress)
+    free_gently(old)
     edits = edits_of(old, opened.story, progress)
     return old, edits, _marks(old, opened.story, edits)
 

@@ -19,6 +19,7 @@ from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.features.coverage.shading import CoverageView
 from tarinoi_debugger.gui.shell.error_dialog import failure_text, show_failure
+from tarinoi_debugger.gui.shell.freeing import free_gently
 from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.shell.theme import colors
@@ -93,6 +94,7 @@ class PlanPanel(Panel):
 
         def take(check: Check) -> None:
             self._check = check
+            free_gently(check.game_search)
 
         def fail(error: Exception) -> None:
             self._failure = failure_text(error)

@@ -17,8 +17,9 @@ from tarinoi_debugger.app.check import Check, Selection
 from tarinoi_debugger.app.problem_list import Listed, ProblemList, listed
 from tarinoi_debugger.app.searches import Searches
 from tarinoi_debugger.base.progress import Progress, no_progress
+from tarinoi_debugger.gui.shell.freeing import free_gently
 from tarinoi_debugger.gui.shell.settings import settings
-from tarinoi_debugger.gui.shell.tasks import Cancelled, Task
+from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.phrases import count
 from tarinoi_debugger.story.story import Story
@@ -39,7 +40,6 @@ class Checking(QObject):
     `check` is the latest, and lint is kept from one to the next.
     `finished`: nothing is running any more. `linted`: lint is done, so every card has been decoded.
     `doing` is the search's last word of progress, and `failure` says why it could not run.
-    `hand_over` is given what a search leaves behind, on its thread, so that it can be freed gently.
     """
 
     progressed = Signal()
@@ -54,7 +54,6 @@ class Checking(QObject):
         self.check = Check(workspace.story, workspace.session.steps[0].world, self.settings, Selection(()))
         self.accepted_count = 0
         self.doing, self.failure = _BEGINNING, ""
-        self.hand_over: Callable[[object], None] = lambda _search: None
         self._accepted: Container[Identity] = ()
         self._checker: Checker | None = None
         self._searches = Searches()
@@ -174,7 +173,7 @@ class Checking(QObject):
                 self._linted = []
                 self._start("lint", partial(check.lint, found=into(self._linted))).succeeded.connect(self._note_linted)
             run = partial(self._searches.run, check, self._checker, found=into(self._rows))
-            search = self._start("search", partial(_search, run, check, self.hand_over))
+            search = self._start("search", partial(_search, run, check))
             search.progressed.connect(self._note_progress)
             search.succeeded.connect(self._take_last_words)
         self._gather()
@@ -234,17 +233,11 @@ class Checking(QObject):
         self._workspace.show_problems(problems)
 
 
-def _search(
-    run: Callable[[Progress], None], check: Check, hand_over: Callable[[object], None], progress: Progress
-) -> None:
+def _search(run: Callable[[Progress], None], check: Check, progress: Progress) -> None:
     try:
         run(progress)
-    except Cancelled as stop:
-        hand_over(stop)  # Its traceback holds whatever was half built.
-        raise
     finally:
-        if check.game_search:
-            hand_over(check.game_search)
+        free_gently(check.game_search)
 
 
 def _sort(
