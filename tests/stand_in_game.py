@@ -69,9 +69,9 @@ class StandInGame:
         return self
 
     def quit(self):
+        """On Windows, it is `gone` only once the debugger has closed its side too."""
         with suppress(OSError):
             self._peer.shutdown(socket.SHUT_RDWR)
-        assert self.gone.wait(5)
 
     def value(self, variable):
         return self.world.value(variable, self.story)

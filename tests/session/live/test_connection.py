@@ -1,5 +1,6 @@
 import socket
 from contextlib import closing, suppress
+from select import select
 
 import pytest
 
@@ -31,7 +32,7 @@ class Owner:
                 with suppress(BlockingIOError):
                     data = data[peer.send(data) :]
                 self.listener.poll()
-        while self.listener.poll(0.02):
+        while self.listener.poll(0.02) or (not select([peer], [], [], 0)[0] and self.listener.poll(0.2)):
             pass
         try:
             return peer.recv(1 << 20)

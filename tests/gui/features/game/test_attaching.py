@@ -219,7 +219,7 @@ def test_after_the_game_leaves_play_goes_on_here_and_it_can_come_back(qtbot, win
     game.play("start", card="s")
     until("hub")
     game.quit()
-    qtbot.waitUntil(lambda: "The game has left" in banner(window))
+    qtbot.waitUntil(lambda: game.gone.is_set() and "The game has left" in banner(window))
     press(qtbot, "Space")
     assert (window.workspace.session.now.state.phase, game.state.phase) == (Phase.MENU, Phase.LINE)
     attach(game)

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from tarinoi_debugger.app.opening import SAMPLE
+from tarinoi_debugger.base.files import move_into_place
 from tarinoi_debugger.gui.features.project import disk_changes
 from tarinoi_debugger.session.debug.breakpoints import On
 from tarinoi_debugger.sources.stamp import content_path, stamp
@@ -16,7 +17,8 @@ from tests.playbooks import end, line, playbook, write_playbook
 def tale(path, after_a="b", text=None):
     """Written aside and moved into place, as editors and Git do."""
     cards = start("s", "a"), npc("a", after_a, text=text), npc("b", "c"), npc("c", "flow:end")
-    return write_feed(path.with_name("draft"), *cards).replace(path)
+    move_into_place(write_feed(path.with_name("draft"), *cards), path)
+    return path
 
 
 @pytest.fixture(autouse=True)
