@@ -129,7 +129,7 @@ class MainWindow(QMainWindow):
         world = add("World", self._build_world, docks.LOWER_LEFT)
         stubs = add("Stubs", self._build_stubs, docks.LOWER_LEFT)
         add("Seen", self._build_seen, docks.LOWER_LEFT)
-        add("Play", lambda: self.play, docks.UPPER_RIGHT).panel.hide()  # The menus need it, so it is built already.
+        add("Play", lambda: self.play, docks.UPPER_RIGHT)  # The menus need it, so it is made already.
         add("Card", self._build_card, docks.UPPER_RIGHT)
         self._why = add("Why", self._build_why, docks.LOWER_RIGHT)
         self.time = TimeActions(workspace, self.board, self.docks)
