@@ -75,7 +75,7 @@ def _open(window: MainWindow, log: Path, steps: int) -> None:
     QTimer.singleShot(_PATIENCE_MILLISECONDS, loop, loop.quit)
     window.logs.open(log)
     loop.exec()
-    if window.workspace.session.now.number != steps:
+    if window.workspace.session.steps[-1].number != steps:
         raise RuntimeError(f"{log} did not replay to its end.")
 
 
