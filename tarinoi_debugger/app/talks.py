@@ -9,7 +9,7 @@ from msgspec import Struct
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.session.debug.watches import Watch
 from tarinoi_debugger.session.run.session import Session
-from tarinoi_debugger.session.run.step import Step
+from tarinoi_debugger.session.run.step import Step, writes_in
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.session.world.game_file import GameFile
 from tarinoi_debugger.session.world.host import FakeHost
@@ -17,7 +17,7 @@ from tarinoi_debugger.story.commands import Answer, Choose, Move, Next, PickPin,
 from tarinoi_debugger.story.events import AnswerNeeded, Asked, Chosen, PinNeeded, Said
 from tarinoi_debugger.story.expressions import is_true
 from tarinoi_debugger.story.phrases import card_title, count, shorten, start_title
-from tarinoi_debugger.story.runner import State
+from tarinoi_debugger.story.runner import NOTHING_SEEN, State
 from tarinoi_debugger.story.story import Story
 
 # The list is made at every ending, so looking ahead must take no time that the user would notice.
@@ -71,6 +71,7 @@ class Talks:
 
     def __init__(self) -> None:
         self._watches: dict[str, Watch] = {}
+        self._firsts = _Firsts()
         self._latest: tuple[Step, GameFile, list[Talk]] | None = None
 
     def at(self, session: Session, game: GameFile) -> list[Talk]:
@@ -98,7 +99,8 @@ class Talks:
 
     def _list(self, session: Session, game: GameFile) -> Iterator[Talk]:
         story, now = session.story, session.now
-        lookout = _Lookout(story, now)
+        self._firsts.follow(session)
+        lookout = _Lookout(story, now, self._firsts)
         for start in story.starts:
             objection, visits = self.objection(session, game, start), now.visits.get(start, 0)
             met = visits or now.world.seen.get(start)
@@ -113,23 +115,47 @@ def matching(talks: list[Talk], text: str) -> list[Talk]:
     return [talk for talk in talks if all(word in f"{talk.title} {talk.board}".casefold() for word in wanted)]
 
 
+class _Firsts:
+    """The step at which each card was first `shown` or `offered`, by the step that loaded the world and the card.
+
+    It is kept from ending to ending, so that a long run is read once.
+    """
+
+    def __init__(self) -> None:
+        self.shown: dict[tuple[int, str], int] = {}
+        self.offered: dict[tuple[int, str], int] = {}
+        self._read: Step | None = None
+
+    def follow(self, session: Session) -> None:
+        read, steps = self._read, session.steps
+        if read and steps[read.number : read.number + 1] != [read]:
+            self.shown, self.offered, read = {}, {}, None
+        for step in steps[read.number + 1 if read else 0 : session.now.number + 1]:
+            for event in step.events:
+                if type(event) is Said or type(event) is Chosen:
+                    self.shown.setdefault((step.loaded, event.card), step.number)
+            for card in step.state.open_options:
+                self.offered.setdefault((step.loaded, card), step.number)
+            read = step
+        self._read = read
+
+
 class _Lookout:
     """Plays a visit on a throw-away world, every way, until a line comes that the run has not shown."""
 
-    def __init__(self, story: Story, now: Step) -> None:
+    def __init__(self, story: Story, now: Step, firsts: _Firsts) -> None:
         self._story, self._world, self._steps_left = story, now.world, _STEPS_FOR_ALL
-        self._shown = {card for seen in now.world.seen.values() for card in seen}
-        self._offered: set[str] = set()
-        for step in now.backward():
-            if step.number < now.loaded:
-                break
-            self._shown.update(event.card for event in step.events if isinstance(event, Said | Chosen))
-            self._offered.update(step.state.open_options)
+        self._shown, self._offered = (
+            {card for (loaded, card), number in first.items() if loaded == now.loaded and number <= now.number}
+            for first in (firsts.shown, firsts.offered)
+        )
+        self._shown.update(*now.world.seen.values())
 
     def news(self, start: str) -> tuple[News, str]:
         story, untried, whole = self._story, "", True
         waiting: deque[tuple[State, FakeWorld, Move]] = deque([(story.runner.initial, self._world, Start(start))])
-        met = set()
+        met, before, seen_before = set(), self._world.variables, self._world.seen.get(start, NOTHING_SEEN)
+        written: set[str] = set()  # Places are told apart by these alone, since a game has thousands of variables.
         for _ in range(min(_STEPS_FOR_ONE, self._steps_left)):
             if not waiting:
                 break
@@ -140,8 +166,12 @@ class _Lookout:
             for event in events:
                 if isinstance(event, Said | Chosen) and event.card not in self._shown:
                     return News.NEW, event.text
-            spent = frozenset(card for card in state.seen if (seen := story.card(card)) and seen.once)
-            place = state.position(), spent, host.world.variables, host.world.positions, host.world.answers
+            written.update(write.variable for write in writes_in(events))
+            values = ((name, host.world.variables.get(name)) for name in written)
+            changed = frozenset((name, value) for name, value in values if value != before.get(name))
+            fresh = state.seen - seen_before if state.seen != seen_before else ()
+            spent = frozenset(card for card in fresh if (seen := story.card(card)) and seen.once)
+            place = state.position(), spent, changed, host.world.positions, host.world.answers
             if not state.pending and place in met:
                 continue
             met.add(place)

@@ -29,6 +29,11 @@ from tarinoi_debugger.story.story import Story
 _NOWHERE: HashTrieSet[tuple[str, str]] = HashTrieSet()
 
 
+def writes_in(events: Sequence[Event]) -> Iterator[Write]:
+    for event in events:
+        yield from event.writes if isinstance(event, Called) else (event,) if isinstance(event, Write) else ()
+
+
 class Step(Struct, kw_only=True, eq=False):
     """The state and the world after `command`. The maps share their structure with the parent's, so a step is cheap.
 
@@ -62,8 +67,7 @@ class Step(Struct, kw_only=True, eq=False):
         return next((event for event in self.events if isinstance(event, Decision)), None)
 
     def writes(self) -> Iterator[Write]:
-        for event in self.events:
-            yield from event.writes if isinstance(event, Called) else (event,) if isinstance(event, Write) else ()
+        return writes_in(self.events)
 
     def writer(self, variable: str) -> str:
         """The card whose call last wrote the variable in this step."""
