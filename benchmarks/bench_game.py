@@ -15,8 +15,8 @@ from benchmarks.measure import Figure, peak_memory, processor_seconds
 from tarinoi_debugger.analysis.search.game.conditions import card_condition
 from tarinoi_debugger.analysis.search.game.search import GameSearch
 from tarinoi_debugger.analysis.search.goals import Settings
-from tarinoi_debugger.app.check import Selection
-from tarinoi_debugger.app.check_report import CheckReport
+from tarinoi_debugger.app.checking.check import Selection
+from tarinoi_debugger.app.checking.report import CheckReport
 from tarinoi_debugger.app.review.review import Reviewer
 from tarinoi_debugger.app.review.terms import Terms
 from tarinoi_debugger.app.review.ways import Ways

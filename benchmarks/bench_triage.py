@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.generator import write_project
 from benchmarks.measure import Figure, peak_memory, processor_seconds, ratio
-from tarinoi_debugger.app.replay_batch import Summary, triage_logs
+from tarinoi_debugger.app.logs.batch import Summary, triage_logs
 from tarinoi_debugger.session.playlog import write_log
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.sources import open_project

@@ -11,14 +11,14 @@ from tarinoi_debugger.analysis.baseline import read_baseline
 from tarinoi_debugger.analysis.findings import Finding
 from tarinoi_debugger.analysis.search.goals import VARIABLE_MODES, Settings
 from tarinoi_debugger.api.drivers import open_under
-from tarinoi_debugger.app.check import select
-from tarinoi_debugger.app.check_report import CheckReport
+from tarinoi_debugger.app.checking.check import select
+from tarinoi_debugger.app.checking.report import CheckReport
 from tarinoi_debugger.app.cover.lines import search_lines, sort_lines
 from tarinoi_debugger.app.cover.logs import cover_logs
 from tarinoi_debugger.app.cover.plan import make_plan, refuse_folder, write_plan
-from tarinoi_debugger.app.game import open_game
+from tarinoi_debugger.app.game.resolving import open_game
+from tarinoi_debugger.app.logs.batch import Batch
 from tarinoi_debugger.app.logs.results import LogResult
-from tarinoi_debugger.app.replay_batch import Batch
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.base.progress import no_progress

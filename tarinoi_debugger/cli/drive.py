@@ -35,8 +35,8 @@ def drive(
 
     The status is 0 if the game plays every log, 1 if it differs on one, and 2 if one could not be played.
     """
-    from tarinoi_debugger.app.driving import Driver
-    from tarinoi_debugger.app.replay_batch import Batch
+    from tarinoi_debugger.app.live.driving import Driver
+    from tarinoi_debugger.app.logs.batch import Batch
     from tarinoi_debugger.cli.replay import output
     from tarinoi_debugger.session.live.messages import DEFAULT_PORT, HOST
     from tarinoi_debugger.session.playlog.finding import find_logs

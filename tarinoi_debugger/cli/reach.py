@@ -54,7 +54,7 @@ def reach(
 
     The status is 0 if a way was found, and 1 if there is none or the search could not tell.
     """
-    from tarinoi_debugger.app.routes import find_route
+    from tarinoi_debugger.app.checking.routes import find_route
     from tarinoi_debugger.cli.check.progress_bar import progress_bar
     from tarinoi_debugger.session.run.script import format_command, script_for
     from tarinoi_debugger.session.run.session import Session

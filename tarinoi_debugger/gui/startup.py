@@ -10,9 +10,9 @@ from typing import TypeVar
 from PySide6.QtCore import QBuffer, QEventLoop, QLibraryInfo, Qt, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QProgressDialog
 
+from tarinoi_debugger.app.logs.replay import replay_file
 from tarinoi_debugger.app.lookup import card_called
 from tarinoi_debugger.app.opening import SAMPLE, OpenProject
-from tarinoi_debugger.app.replay import replay_file
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.paths import expanded
 from tarinoi_debugger.base.progress import Progress

@@ -10,7 +10,7 @@ from tarinoi_debugger.analysis.lint import lint
 from tarinoi_debugger.analysis.search.all_starts import Checker
 from tarinoi_debugger.analysis.search.goals import Settings
 from tarinoi_debugger.analysis.search.route import find_way
-from tarinoi_debugger.app.check import Check, Selection
+from tarinoi_debugger.app.checking.check import Check, Selection
 from tarinoi_debugger.base.files import resource
 from tarinoi_debugger.base.progress import no_progress
 from tarinoi_debugger.session.run.session import Session

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.search.goals import Settings
-from tarinoi_debugger.app.check import Check, Selection, select
+from tarinoi_debugger.app.checking.check import Check, Selection, select
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 from tarinoi_debugger.session.world.game_file import GameFile

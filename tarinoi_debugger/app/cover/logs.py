@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tarinoi_debugger.analysis.coverage import Coverage
-from tarinoi_debugger.app.replay import refuse_foreign
-from tarinoi_debugger.app.replay_batch import Batch
+from tarinoi_debugger.app.logs.batch import Batch
+from tarinoi_debugger.app.logs.replay import refuse_foreign
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress, stage
 from tarinoi_debugger.session.playlog import replay

@@ -10,8 +10,8 @@ from tarinoi_debugger.analysis.coverage import Coverage
 from tarinoi_debugger.analysis.search.game.tours import tours
 from tarinoi_debugger.analysis.search.goals import Clock
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
-from tarinoi_debugger.app.check import Check
-from tarinoi_debugger.app.routes import find_route
+from tarinoi_debugger.app.checking.check import Check
+from tarinoi_debugger.app.checking.routes import find_route
 from tarinoi_debugger.base.errors import InputError, file_errors
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.progress import Progress, no_progress, stage

@@ -11,7 +11,7 @@ from tarinoi_debugger.base.errors import file_errors
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.session.playlog import PlayLog, Replay, read_log, records, replay, write_log
 from tarinoi_debugger.session.playlog.accepting import accept_changes, with_changes_at
-from tarinoi_debugger.session.playlog.comparing import name_card
+from tarinoi_debugger.session.playlog.differences.comparing import name_card
 from tarinoi_debugger.session.playlog.finding import ORIGINAL
 from tarinoi_debugger.session.playlog.incidents import dead_end_of
 from tarinoi_debugger.session.run.session import Session

@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 from tarinoi_debugger.app.logs.renaming import Rename
 from tarinoi_debugger.session.explain.why import Explanation, describe
 from tarinoi_debugger.session.playlog import Difference, PlayLog, Replay
-from tarinoi_debugger.session.playlog.effects import ChangedEffect
+from tarinoi_debugger.session.playlog.differences.effects import ChangedEffect
 from tarinoi_debugger.session.playlog.incidents import Incident
 from tarinoi_debugger.session.playlog.recording import Recording
 from tarinoi_debugger.session.run.session import Session

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from tarinoi_debugger.app.logs.batch import Batch
 from tarinoi_debugger.app.logs.results import LogResult
 from tarinoi_debugger.app.logs.triage import Group, Triage
-from tarinoi_debugger.app.replay_batch import Batch
 from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.story.story import Project, Story
 

@@ -14,8 +14,8 @@ from tarinoi_debugger.analysis.findings import (
     NO_WAY_OUT,
     Finding,
 )
-from tarinoi_debugger.app.check import Selection
-from tarinoi_debugger.app.check_report import CheckReport
+from tarinoi_debugger.app.checking.check import Selection
+from tarinoi_debugger.app.checking.report import CheckReport
 
 _NEVER_RULED_OUT = (ENDLESS_REWARD, BELOW_ZERO)
 

@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
-from tarinoi_debugger.app.folding import Issue
+from tarinoi_debugger.app.checking.folding import Issue
 from tarinoi_debugger.app.review import wording
 from tarinoi_debugger.app.review.consequences import Line
 from tarinoi_debugger.app.review.review import Review

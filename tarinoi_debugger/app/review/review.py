@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from tarinoi_debugger.analysis.compare.edits import CardChange, Edits, edits_between
 from tarinoi_debugger.analysis.findings import Finding
-from tarinoi_debugger.app.beginning import same_world
-from tarinoi_debugger.app.check import Selection
-from tarinoi_debugger.app.check_report import CheckReport
+from tarinoi_debugger.app.checking.beginning import same_world
+from tarinoi_debugger.app.checking.check import Selection
+from tarinoi_debugger.app.checking.report import CheckReport
 from tarinoi_debugger.app.review import terms as fitting
 from tarinoi_debugger.app.review.broken_logs import BrokenLogs
 from tarinoi_debugger.app.review.consequences import Line, Side, findings_only_in, is_mended, lines_only_in

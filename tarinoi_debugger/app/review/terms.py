@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from tarinoi_debugger.analysis.baseline import Baseline
 from tarinoi_debugger.analysis.compare.edits import Edits
 from tarinoi_debugger.analysis.search.goals import Settings
-from tarinoi_debugger.app.check import Selection, select
-from tarinoi_debugger.app.game import for_story
+from tarinoi_debugger.app.checking.check import Selection, select
+from tarinoi_debugger.app.game.resolving import for_story
 from tarinoi_debugger.app.logs.renaming import spellings
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.session.world.fake_world import EMPTY_WORLD, FakeWorld

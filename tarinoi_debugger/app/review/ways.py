@@ -9,9 +9,9 @@ from tarinoi_debugger.analysis.search.game.questions import showing
 from tarinoi_debugger.analysis.search.game.routes import replayed, way_to
 from tarinoi_debugger.analysis.search.goals import Clock, GaveUp
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
-from tarinoi_debugger.app.check_report import CheckReport
+from tarinoi_debugger.app.checking.report import CheckReport
+from tarinoi_debugger.app.checking.routes import find_route
 from tarinoi_debugger.app.review.review import Review
-from tarinoi_debugger.app.routes import find_route
 from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.session.run.session import Session
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from tarinoi_debugger.analysis.compare.edits import Edits
 from tarinoi_debugger.analysis.findings import NEVER_SHOWN, Finding
-from tarinoi_debugger.app.folding import Issue, issues
+from tarinoi_debugger.app.checking.folding import Issue, issues
 from tarinoi_debugger.app.review.consequences import Line
 from tarinoi_debugger.app.review.review import Review
 from tarinoi_debugger.story.phrases import count

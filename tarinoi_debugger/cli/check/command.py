@@ -69,8 +69,8 @@ def check(
     The status is 1 if there is an error that the baseline does not accept, and otherwise 0.
     """
     from tarinoi_debugger.analysis.baseline import read_baseline, write_baseline
-    from tarinoi_debugger.app.check import select
-    from tarinoi_debugger.app.check_report import CheckReport
+    from tarinoi_debugger.app.checking.check import select
+    from tarinoi_debugger.app.checking.report import CheckReport
     from tarinoi_debugger.cli.check import output, text
     from tarinoi_debugger.cli.check.progress_bar import progress_bar
     from tarinoi_debugger.cli.ci.writing import write_reports

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from tarinoi_debugger.analysis.findings import EXPECTATION_BROKEN, Finding
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
-from tarinoi_debugger.app.check_report import CheckReport
-from tarinoi_debugger.app.folding import Issue, issues
+from tarinoi_debugger.app.checking.folding import Issue, issues
+from tarinoi_debugger.app.checking.report import CheckReport
 from tarinoi_debugger.cli.check.text import details, remarks, unknown_expectation, unknown_start, verdict, way_there
 from tarinoi_debugger.cli.ci.report import Report, card_in_words, finding_entry
 from tarinoi_debugger.cli.junit import JunitCase, JunitOutcome, write_junit

@@ -84,6 +84,6 @@ def game_for(path: Path | None, story: "Story") -> "GameFile":
     if path is None:
         return NO_GAME_FILE
 
-    from tarinoi_debugger.app.game import open_game
+    from tarinoi_debugger.app.game.resolving import open_game
 
     return open_game(expanded(path), story)

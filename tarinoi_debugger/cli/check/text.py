@@ -10,9 +10,9 @@ from tarinoi_debugger.analysis.baseline import BaselineEntry
 from tarinoi_debugger.analysis.findings import SEVERITIES, Finding
 from tarinoi_debugger.analysis.search.game.results import Judgement
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
-from tarinoi_debugger.app.check_report import CheckReport
-from tarinoi_debugger.app.folding import MOST_UNFOLDED, Issue, issues, rows
-from tarinoi_debugger.app.headline import headline
+from tarinoi_debugger.app.checking.folding import MOST_UNFOLDED, Issue, issues, rows
+from tarinoi_debugger.app.checking.headline import headline
+from tarinoi_debugger.app.checking.report import CheckReport
 from tarinoi_debugger.story.commands import Choose, Start
 from tarinoi_debugger.story.phrases import board_path, count, harmless, quote_card, quote_start
 from tarinoi_debugger.story.story import Story

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from tarinoi_debugger.analysis.compare.edits import CardChange
-from tarinoi_debugger.app.folding import Issue
+from tarinoi_debugger.app.checking.folding import Issue
 from tarinoi_debugger.app.logs.triage import by_cause, sequels_in_words
 from tarinoi_debugger.app.review import wording
 from tarinoi_debugger.app.review.broken_logs import BrokenLogs

@@ -57,9 +57,9 @@ def replay(
     The status is 0 if every log holds, 1 if one has changed or has what --fail-on names, and 2 if one cannot be used.
     """
     from tarinoi_debugger.app.logs.accepting import Acceptance
+    from tarinoi_debugger.app.logs.batch import Batch
     from tarinoi_debugger.app.logs.results import Failing
     from tarinoi_debugger.app.logs.triage import by_cause
-    from tarinoi_debugger.app.replay_batch import Batch
     from tarinoi_debugger.cli.ci.writing import write_reports
     from tarinoi_debugger.cli.replay import output
     from tarinoi_debugger.session.playlog.finding import find_logs

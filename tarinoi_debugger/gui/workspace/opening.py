@@ -9,11 +9,11 @@ from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMenu, QWidget
 
-from tarinoi_debugger.app.carrying import Carrier
-from tarinoi_debugger.app.kept_game import KeptGame
-from tarinoi_debugger.app.kept_runs import return_to
+from tarinoi_debugger.app.game.kept import KeptGame
+from tarinoi_debugger.app.logs.replay import Carried
 from tarinoi_debugger.app.opening import SAMPLE, SAMPLE_PLAYBOOK, SAMPLES, LeftAt, OpenProject, new_damage
-from tarinoi_debugger.app.replay import Carried
+from tarinoi_debugger.app.playing.carrying import Carrier
+from tarinoi_debugger.app.playing.kept_runs import return_to
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.shell.actions import MenuEntry, action, menu_text, with_native_keys

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import msgspec
 
-from tarinoi_debugger.app.engines import as_the_game_plays
-from tarinoi_debugger.app.kept_runs import current_log, return_to
+from tarinoi_debugger.app.game.engines import as_the_game_plays
+from tarinoi_debugger.app.logs.replay import Carried
 from tarinoi_debugger.app.opening import LeftAt, OpenProject, open_source
-from tarinoi_debugger.app.replay import Carried
+from tarinoi_debugger.app.playing.kept_runs import current_log, return_to
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.shell.settings import settings

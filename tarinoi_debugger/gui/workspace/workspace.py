@@ -5,9 +5,9 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from tarinoi_debugger.app.kept_game import KeptGame
-from tarinoi_debugger.app.play import Play
-from tarinoi_debugger.app.problem_list import ProblemList
+from tarinoi_debugger.app.checking.problem_list import ProblemList
+from tarinoi_debugger.app.game.kept import KeptGame
+from tarinoi_debugger.app.playing.play import Play
 from tarinoi_debugger.app.review.marks import ChangeMarks
 from tarinoi_debugger.gui.shell.actions import close_menus
 from tarinoi_debugger.gui.shell.tasks import Task

@@ -8,8 +8,8 @@ from tarinoi_debugger.session.live import messages
 from tarinoi_debugger.session.live.orders import Passage, passages
 from tarinoi_debugger.session.live.wording import menu_difference
 from tarinoi_debugger.session.playlog import Difference, records
-from tarinoi_debugger.session.playlog.comparing import changes, in_words, name_card, same_flow
-from tarinoi_debugger.session.playlog.effects import as_good_as
+from tarinoi_debugger.session.playlog.differences.comparing import changes, in_words, name_card, same_flow
+from tarinoi_debugger.session.playlog.differences.effects import as_good_as
 from tarinoi_debugger.session.playlog.replaying import deciding_step
 from tarinoi_debugger.session.playlog.writing import shown
 from tarinoi_debugger.session.run.edits import Edit

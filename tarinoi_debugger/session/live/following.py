@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from tarinoi_debugger.session.live.overruling import as_the_game_did
 from tarinoi_debugger.session.live.wording import menu_difference
 from tarinoi_debugger.session.playlog import Difference, records
-from tarinoi_debugger.session.playlog.effects import as_good_as
+from tarinoi_debugger.session.playlog.differences.effects import as_good_as
 from tarinoi_debugger.session.playlog.replaying import Replayer
 from tarinoi_debugger.session.playlog.turns import Reaction, Turn
 from tarinoi_debugger.session.run.edits import Edit, SetSeen, SetVariable

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from tarinoi_debugger.session.live.orders import seen_at
 from tarinoi_debugger.session.playlog import records
-from tarinoi_debugger.session.playlog.comparing import in_words, offered
+from tarinoi_debugger.session.playlog.differences.comparing import in_words, offered
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.commands import Choose, Move, Next, Start
 from tarinoi_debugger.story.events import (

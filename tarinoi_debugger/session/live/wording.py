@@ -1,7 +1,7 @@
 """How a game and the debugger differ, in a sentence."""
 
 from tarinoi_debugger.session.playlog import records
-from tarinoi_debugger.session.playlog.comparing import name_card, offered
+from tarinoi_debugger.session.playlog.differences.comparing import name_card, offered
 from tarinoi_debugger.story.phrases import quote_card
 from tarinoi_debugger.story.runner import State
 from tarinoi_debugger.story.story import Story

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from tarinoi_debugger.base.errors import file_errors
 from tarinoi_debugger.session.playlog import records
-from tarinoi_debugger.session.playlog.effects import ChangedEffect
+from tarinoi_debugger.session.playlog.differences.effects import ChangedEffect
 from tarinoi_debugger.session.playlog.reading import PlayLog
 from tarinoi_debugger.session.playlog.relocating import relocated
 from tarinoi_debugger.session.playlog.replaying import Difference, Replay, Replayer

@@ -6,7 +6,13 @@ from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.session.playlog import records
 from tarinoi_debugger.session.playlog.answers import RecordedAnswers
-from tarinoi_debugger.session.playlog.comparing import in_words, name_card, offered, paired_options, same_flow
+from tarinoi_debugger.session.playlog.differences.comparing import (
+    in_words,
+    name_card,
+    offered,
+    paired_options,
+    same_flow,
+)
 from tarinoi_debugger.session.playlog.reading import PlayLog
 from tarinoi_debugger.session.playlog.relocating import new_ids, relocated, renamed
 from tarinoi_debugger.session.playlog.replaying import Difference, Replay

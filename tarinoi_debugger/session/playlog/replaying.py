@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from tarinoi_debugger.session.playlog import records
 from tarinoi_debugger.session.playlog.answers import RecordedAnswers
-from tarinoi_debugger.session.playlog.comparing import (
+from tarinoi_debugger.session.playlog.differences.comparing import (
     both_in_words,
     changes,
     in_words,
@@ -19,10 +19,10 @@ from tarinoi_debugger.session.playlog.comparing import (
     paired_options,
     same_flow,
 )
-from tarinoi_debugger.session.playlog.detours import met_again
-from tarinoi_debugger.session.playlog.effects import ChangedEffect, Effects
+from tarinoi_debugger.session.playlog.differences.detours import met_again
+from tarinoi_debugger.session.playlog.differences.effects import ChangedEffect, Effects
+from tarinoi_debugger.session.playlog.differences.quirks import godot_quirks
 from tarinoi_debugger.session.playlog.incidents import Incident, ending_incident, games_own_hang, incidents_in
-from tarinoi_debugger.session.playlog.quirks import godot_quirks
 from tarinoi_debugger.session.playlog.save import Resumed, resume
 from tarinoi_debugger.session.playlog.turns import Reaction, Turn, Turns
 from tarinoi_debugger.session.playlog.writing import shown

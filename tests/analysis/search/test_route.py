@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tarinoi_debugger.analysis.search.goals import Goal, Settings
 from tarinoi_debugger.analysis.search.route import find_way
-from tarinoi_debugger.app.routes import find_route
+from tarinoi_debugger.app.checking.routes import find_route
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.files import resource
 from tarinoi_debugger.session.run.edits import SetSeen, SetStub

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tarinoi_debugger.app.play import Play
+from tarinoi_debugger.app.playing.play import Play
 from tarinoi_debugger.session.explain.setters import setters
 from tarinoi_debugger.session.playlog import replay
 from tarinoi_debugger.session.playlog.reading import read_log

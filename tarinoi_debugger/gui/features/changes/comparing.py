@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from tarinoi_debugger.analysis.search.goals import Settings
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
-from tarinoi_debugger.app.beginning import beginning, from_the_beginning, same_world
+from tarinoi_debugger.app.checking.beginning import beginning, from_the_beginning, same_world
 from tarinoi_debugger.app.opening import OpenProject
 from tarinoi_debugger.app.review.marks import ChangeMarks, marks_for
 from tarinoi_debugger.app.review.older import COMMITTED, LAST_LOOK, Against, Older

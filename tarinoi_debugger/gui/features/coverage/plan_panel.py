@@ -12,8 +12,8 @@ from PySide6.QtCore import QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 
 from tarinoi_debugger.analysis.search.goals import Settings
-from tarinoi_debugger.app.beginning import beginning, same_world
-from tarinoi_debugger.app.check import Check
+from tarinoi_debugger.app.checking.beginning import beginning, same_world
+from tarinoi_debugger.app.checking.check import Check
 from tarinoi_debugger.app.cover.lines import Lines, by_board, lines_as_csv, search_lines, sort_lines, unplayed
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.progress import Progress

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtGui import QColor
 
-from tarinoi_debugger.app.attachment import Attachment
+from tarinoi_debugger.app.live.attachment import Attachment
 from tarinoi_debugger.gui.shell.theme import colors
 from tarinoi_debugger.gui.widgets.banner import Banner
 from tarinoi_debugger.gui.widgets.rows import Row, TextSpan, link, words

@@ -7,9 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QInputDialog, QWidget
 
-from tarinoi_debugger.app.attachment import Attachment
+from tarinoi_debugger.app.live.attachment import Attachment
+from tarinoi_debugger.app.logs.replay import Carried
 from tarinoi_debugger.app.opening import OpenProject
-from tarinoi_debugger.app.replay import Carried
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.gui.features.game.banner import Deeds, GameBanner
 from tarinoi_debugger.gui.shell.actions import MenuEntry, action, show_error, ticked

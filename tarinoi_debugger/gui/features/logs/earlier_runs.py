@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QDateTime, QLocale, Qt, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
-from tarinoi_debugger.app.kept_runs import EarlierRun
+from tarinoi_debugger.app.playing.kept_runs import EarlierRun
 from tarinoi_debugger.gui.shell.actions import named
 from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.theme import isolate_quotes, isolated, plain_tooltip

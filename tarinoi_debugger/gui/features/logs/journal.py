@@ -8,7 +8,7 @@ from threading import Thread
 
 from PySide6.QtCore import QLockFile, QObject, Signal
 
-from tarinoi_debugger.app.kept_runs import make_current, runs_folder
+from tarinoi_debugger.app.playing.kept_runs import make_current, runs_folder
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.limits import MEGABYTE
 from tarinoi_debugger.gui.shell.tasks import Task

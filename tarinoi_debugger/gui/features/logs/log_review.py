@@ -5,13 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from tarinoi_debugger.app.kept_runs import name_of
-from tarinoi_debugger.app.replay import OpenedLog
+from tarinoi_debugger.app.logs.replay import OpenedLog
+from tarinoi_debugger.app.playing.kept_runs import name_of
 from tarinoi_debugger.gui.features.logs.replay_strip import ReplayStrip
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.session.playlog import Difference, Replay
-from tarinoi_debugger.session.playlog.comparing import name_card
-from tarinoi_debugger.session.playlog.effects import ChangedEffect
+from tarinoi_debugger.session.playlog.differences.comparing import name_card
+from tarinoi_debugger.session.playlog.differences.effects import ChangedEffect
 from tarinoi_debugger.session.playlog.incidents import Incident, IncidentKind, incident_title
 from tarinoi_debugger.session.playlog.recording import clock
 from tarinoi_debugger.session.playlog.reviewing import face_decision

@@ -10,8 +10,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QInputDialog, QWidget
 
-from tarinoi_debugger.app.kept_runs import EarlierRun, earlier_runs
-from tarinoi_debugger.app.replay import OpenedLog, replay_file
+from tarinoi_debugger.app.logs.replay import OpenedLog, replay_file
+from tarinoi_debugger.app.playing.kept_runs import EarlierRun, earlier_runs
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.progress import Progress, stage
@@ -185,7 +185,7 @@ class Logs(QObject):
         self._opener.run(work, partial(self.show_replay, wanted=wanted), failed)
 
     def _load_position(self, path: Path) -> None:
-        from tarinoi_debugger.app.positions import decide_again, load_position
+        from tarinoi_debugger.app.playing.positions import decide_again, load_position
 
         story, chosen = self._workspace.story, self._workspace.chosen_world()
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication
 
+from tarinoi_debugger.app.logs.batch import Batch, Summary, accept_groups, triage_logs
 from tarinoi_debugger.app.logs.renaming import carry_over
 from tarinoi_debugger.app.logs.triage import Group, by_cause
-from tarinoi_debugger.app.replay_batch import Batch, Summary, accept_groups, triage_logs
 from tarinoi_debugger.base.progress import Progress, stage
 from tarinoi_debugger.gui.shell.actions import confirm
 from tarinoi_debugger.gui.shell.error_dialog import show_failure

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QLineEdit, QWidget
 
-from tarinoi_debugger.app.talks import Talk, matching
+from tarinoi_debugger.app.playing.talks import Talk, matching
 from tarinoi_debugger.gui.features.play.talk import talk_color, talks_now
 from tarinoi_debugger.gui.shell.actions import own_key
 from tarinoi_debugger.gui.shell.layouts import stacked

@@ -12,10 +12,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from tarinoi_debugger.analysis.findings import Finding, Identity
 from tarinoi_debugger.analysis.search.goals import VARIABLE_MODES, Settings
-from tarinoi_debugger.app.beginning import beginning, same_world
-from tarinoi_debugger.app.check import Check, Selection
-from tarinoi_debugger.app.problem_list import Listed, ProblemList, listed
-from tarinoi_debugger.app.searches import Searches
+from tarinoi_debugger.app.checking.beginning import beginning, same_world
+from tarinoi_debugger.app.checking.check import Check, Selection
+from tarinoi_debugger.app.checking.problem_list import Listed, ProblemList, listed
+from tarinoi_debugger.app.checking.searches import Searches
 from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.gui.shell.freeing import free_gently
 from tarinoi_debugger.gui.shell.settings import settings

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from tarinoi_debugger.analysis.findings import NEVER_SHOWN
-from tarinoi_debugger.app.check import UNKNOWN, Check
-from tarinoi_debugger.app.expecting import starts_to_question, variables_to_question
-from tarinoi_debugger.app.folding import Issue
-from tarinoi_debugger.app.headline import of_dead_ends, of_expectations, of_lines
-from tarinoi_debugger.app.problem_list import Listed
+from tarinoi_debugger.app.checking.check import UNKNOWN, Check
+from tarinoi_debugger.app.checking.expecting import starts_to_question, variables_to_question
+from tarinoi_debugger.app.checking.folding import Issue
+from tarinoi_debugger.app.checking.headline import of_dead_ends, of_expectations, of_lines
+from tarinoi_debugger.app.checking.problem_list import Listed
 from tarinoi_debugger.gui.features.problems.checker import Checking
 from tarinoi_debugger.gui.features.problems.expecting import Expecting
 from tarinoi_debugger.gui.shell.theme import colors

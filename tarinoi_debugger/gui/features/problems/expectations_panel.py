@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu
 
-from tarinoi_debugger.app.expecting import Standing, standings
-from tarinoi_debugger.app.kept_game import Entry
+from tarinoi_debugger.app.checking.expecting import Standing, standings
+from tarinoi_debugger.app.game.kept import Entry
 from tarinoi_debugger.gui.features.problems.checker import Checking
 from tarinoi_debugger.gui.features.problems.expecting import Expecting
 from tarinoi_debugger.gui.shell.actions import MenuButton, own_key, tool_button

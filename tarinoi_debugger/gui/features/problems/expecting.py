@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
-from tarinoi_debugger.app import expecting
-from tarinoi_debugger.app.kept_game import Entry, KeptGame
+from tarinoi_debugger.app.checking import expecting
+from tarinoi_debugger.app.game.kept import Entry, KeptGame
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.gui.shell.actions import action, confirm, fill, named, show_error, ticked
 from tarinoi_debugger.gui.widgets.file_dialogs import ask_to_open, ask_to_save

@@ -18,8 +18,8 @@ from PySide6.QtWidgets import (
 
 from tarinoi_debugger.analysis.find.matches import words as filter_words
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
-from tarinoi_debugger.app.check import UNKNOWN
-from tarinoi_debugger.app.problem_list import Listed
+from tarinoi_debugger.app.checking.check import UNKNOWN
+from tarinoi_debugger.app.checking.problem_list import Listed
 from tarinoi_debugger.gui.features.problems.accepting import Accepting
 from tarinoi_debugger.gui.features.problems.checker import Checking
 from tarinoi_debugger.gui.features.problems.details import about, overview

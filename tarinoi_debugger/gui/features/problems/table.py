@@ -15,7 +15,7 @@ from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QTableView
 
 from tarinoi_debugger.analysis.findings import Identity
-from tarinoi_debugger.app.problem_list import Listed
+from tarinoi_debugger.app.checking.problem_list import Listed
 from tarinoi_debugger.gui.shell.keys import ENTER, keeps_key
 from tarinoi_debugger.gui.shell.text_size import RowHeight
 from tarinoi_debugger.gui.shell.theme import colors, isolate_quotes, isolated, plain_tooltip

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QToolButton, QWidget
 
-from tarinoi_debugger.app.beginning import from_the_beginning
+from tarinoi_debugger.app.checking.beginning import from_the_beginning
 from tarinoi_debugger.gui.board.view import BoardView
 from tarinoi_debugger.gui.features.problems.accepting import Accepting
 from tarinoi_debugger.gui.features.problems.checker import Checking

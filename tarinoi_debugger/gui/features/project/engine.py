@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from tarinoi_debugger.app.engines import ANSWERS, should_ask
+from tarinoi_debugger.app.game.engines import ANSWERS, should_ask
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.gui.shell.actions import action, ticked
 from tarinoi_debugger.gui.shell.theme import colors

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu
 
 from tarinoi_debugger.analysis.search.goals import Settings
-from tarinoi_debugger.app.routes import can_play_on, find_dead_end, find_route, find_route_from, turn_in_words
+from tarinoi_debugger.app.checking.routes import can_play_on, find_dead_end, find_route, find_route_from, turn_in_words
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.board.view import BoardView
 from tarinoi_debugger.gui.shell.actions import action

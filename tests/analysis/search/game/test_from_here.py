@@ -10,7 +10,7 @@ import pytest
 from tarinoi_debugger.analysis.search.game.from_here import way_from
 from tarinoi_debugger.analysis.search.game.ways import MANY_DIALOGUES, way_in_game
 from tarinoi_debugger.analysis.search.goals import Settings
-from tarinoi_debugger.app.routes import turn_in_words
+from tarinoi_debugger.app.checking.routes import turn_in_words
 from tarinoi_debugger.session.run.edits import SetSeen, SetVariable
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.world.game_file import GameFile, StartRule

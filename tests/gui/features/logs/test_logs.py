@@ -176,7 +176,7 @@ def test_cancel_stops_a_replay(qtbot, window, log, monkeypatch):
         finally:
             stopped.set()
 
-    monkeypatch.setattr("tarinoi_debugger.app.replay.replay", endless)
+    monkeypatch.setattr("tarinoi_debugger.app.logs.replay.replay", endless)
     press(qtbot, "F5")
     drop(window, log)
     qtbot.waitUntil(started.is_set)

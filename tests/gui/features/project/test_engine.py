@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tarinoi_debugger.app.engines import engine_of_snapshot
+from tarinoi_debugger.app.game.engines import engine_of_snapshot
 from tarinoi_debugger.app.opening import SAMPLE
 from tarinoi_debugger.gui.startup import first_window
 from tests.builders import npc, start, write_feed

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from copy import copy
 from typing import Protocol
 
-from tarinoi_debugger.app.talks import Talks
+from tarinoi_debugger.app.playing.talks import Talks
 from tarinoi_debugger.session.debug.breakpoints import BreakpointHit, Breakpoints
 from tarinoi_debugger.session.explain.why import Explanation, explain
 from tarinoi_debugger.session.run.edits import Command, Edit, LoadWorld, as_assumed

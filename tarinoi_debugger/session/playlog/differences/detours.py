@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 
 from tarinoi_debugger.session.playlog import records
-from tarinoi_debugger.session.playlog.comparing import offered
+from tarinoi_debugger.session.playlog.differences.comparing import offered
 from tarinoi_debugger.session.playlog.turns import Turn
 from tarinoi_debugger.session.playlog.writing import shown
 from tarinoi_debugger.session.run.step import Step

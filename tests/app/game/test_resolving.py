@@ -1,6 +1,6 @@
 import pytest
 
-from tarinoi_debugger.app.game import for_story
+from tarinoi_debugger.app.game.resolving import for_story
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.session.world.game_file import Expectation, GameFile, StartRule
 from tests.builders import npc, start, story, variable

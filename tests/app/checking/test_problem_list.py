@@ -1,6 +1,6 @@
 from tarinoi_debugger.analysis.findings import DEAD_END, Finding
 from tarinoi_debugger.analysis.lint import lint
-from tarinoi_debugger.app.problem_list import ProblemList, listed
+from tarinoi_debugger.app.checking.problem_list import ProblemList, listed
 from tests.builders import npc, start, story
 
 

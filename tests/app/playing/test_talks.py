@@ -1,4 +1,4 @@
-from tarinoi_debugger.app.talks import News, Talks
+from tarinoi_debugger.app.playing.talks import News, Talks
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.session.world.game_file import GameFile
 from tarinoi_debugger.story.commands import Choose, Next, Start

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tarinoi_debugger.app.kept_game import KeptGame
+from tarinoi_debugger.app.game.kept import KeptGame
 from tarinoi_debugger.app.opening import SAMPLES, LeftAt, OpenProject
 
 ANSWERS = {"godot": "Godot", "unity": "Unity", "unreal": "Unreal", "guide": "Our own runtime", "plugin": "Not sure"}

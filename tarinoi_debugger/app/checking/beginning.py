@@ -1,7 +1,7 @@
 """The game's real beginning, from which the window's check starts whatever world is being played in."""
 
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
-from tarinoi_debugger.app.play import Play
+from tarinoi_debugger.app.playing.play import Play
 from tarinoi_debugger.session.run.edits import Command, LoadWorld
 from tarinoi_debugger.session.world.fake_world import FakeWorld
 

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.find.matches import fold
 from tarinoi_debugger.analysis.findings import DEAD_END, EXPECTATION_BROKEN, NEVER_SHOWN, Finding
-from tarinoi_debugger.app import folding
-from tarinoi_debugger.app.check import UNKNOWN
+from tarinoi_debugger.app.checking import folding
+from tarinoi_debugger.app.checking.check import UNKNOWN
 from tarinoi_debugger.formats.tarinoi.rules.guide import GUIDE
 from tarinoi_debugger.formats.tarinoi.rules.registry import RULE_SETS
 from tarinoi_debugger.story.events import Cause

@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
+from tarinoi_debugger.app.logs.replay import Carried
 from tarinoi_debugger.app.opening import OpenProject
-from tarinoi_debugger.app.replay import Carried
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.files import data_folder, write_atomically
 from tarinoi_debugger.base.progress import Progress, no_progress, stage

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from tarinoi_debugger.app.game_run import GameRun
+from tarinoi_debugger.app.live.game_run import GameRun
 from tarinoi_debugger.app.opening import OpenProject
-from tarinoi_debugger.app.play import Play
+from tarinoi_debugger.app.playing.play import Play
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.session.debug.breakpoints import BreakpointHit
 from tarinoi_debugger.session.live import messages

@@ -4,7 +4,7 @@ from collections import Counter
 
 from tarinoi_debugger.analysis.findings import NEVER_SHOWN
 from tarinoi_debugger.analysis.search.goals import Settings
-from tarinoi_debugger.app.check import Check
+from tarinoi_debugger.app.checking.check import Check
 from tarinoi_debugger.session.run.edits import SetVariable
 from tarinoi_debugger.story.phrases import count, shorten
 

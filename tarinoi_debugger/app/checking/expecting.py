@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.findings import EXPECTATION_BROKEN, NEVER_SHOWN, Finding
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
-from tarinoi_debugger.app.check import Check
-from tarinoi_debugger.app.kept_game import Entry, KeptGame
-from tarinoi_debugger.app.problem_list import point_of
+from tarinoi_debugger.app.checking.check import Check
+from tarinoi_debugger.app.checking.problem_list import point_of
+from tarinoi_debugger.app.game.kept import Entry, KeptGame
 from tarinoi_debugger.session.run.edits import SetVariable
 from tarinoi_debugger.session.world.game_file import Expectation, ExpectationKind, GameFile, StartRule
 from tarinoi_debugger.story.commands import Start

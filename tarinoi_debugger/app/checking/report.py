@@ -20,7 +20,7 @@ from tarinoi_debugger.analysis.findings import (
 from tarinoi_debugger.analysis.search.all_starts import Checker
 from tarinoi_debugger.analysis.search.game.results import Judgement, StartStatus
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
-from tarinoi_debugger.app.check import Check
+from tarinoi_debugger.app.checking.check import Check
 from tarinoi_debugger.base.errors import file_errors
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.session.run.edits import as_assumed

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tarinoi_debugger.app.kept_game import KeptGame
+from tarinoi_debugger.app.game.kept import KeptGame
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.session.world.game_file import Expectation, GameFile, StartRule, load_game
 from tarinoi_debugger.sources import open_project

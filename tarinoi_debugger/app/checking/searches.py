@@ -3,7 +3,7 @@
 import threading
 from typing import TYPE_CHECKING
 
-from tarinoi_debugger.app.check import Check, Found
+from tarinoi_debugger.app.checking.check import Check, Found
 from tarinoi_debugger.base.progress import Progress
 
 if TYPE_CHECKING:

@@ -6,14 +6,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from tarinoi_debugger.app.attachment import Attachment
+from tarinoi_debugger.app.live.attachment import Attachment
 from tarinoi_debugger.app.opening import OpenProject
-from tarinoi_debugger.app.play import Play
+from tarinoi_debugger.app.playing.play import Play
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.export.bug_report import bug_report
 from tarinoi_debugger.session.debug.breakpoints import On
 from tarinoi_debugger.session.explain.why import explain
-from tarinoi_debugger.session.playlog.comparing import same_flow
+from tarinoi_debugger.session.playlog.differences.comparing import same_flow
 from tarinoi_debugger.session.playlog.writing import shown
 from tarinoi_debugger.session.run.edits import SetStub, SetVariable
 from tarinoi_debugger.session.run.history import summarize

@@ -7,8 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 from rpds import HashTrieMap
 
-from tarinoi_debugger.session.playlog.comparing import name_card
-from tarinoi_debugger.session.playlog.lineage import Lineage
+from tarinoi_debugger.session.playlog.differences.comparing import name_card
+from tarinoi_debugger.session.playlog.differences.lineage import Lineage
 from tarinoi_debugger.session.playlog.turns import Turn
 from tarinoi_debugger.session.run.edits import Edit, LoadWorld, SetVariable
 from tarinoi_debugger.session.run.session import Session

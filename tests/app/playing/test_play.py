@@ -1,6 +1,6 @@
 import pytest
 
-from tarinoi_debugger.app.play import Play
+from tarinoi_debugger.app.playing.play import Play
 from tarinoi_debugger.export.bug_report import bug_report
 from tarinoi_debugger.session.run.edits import SetVariable
 from tarinoi_debugger.sources import open_project

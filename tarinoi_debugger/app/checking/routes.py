@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.search.goals import Settings
-from tarinoi_debugger.app.check import settings_from
+from tarinoi_debugger.app.checking.check import settings_from
 from tarinoi_debugger.app.lookup import card_called
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress, no_progress

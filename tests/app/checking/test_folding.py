@@ -1,6 +1,6 @@
 from tarinoi_debugger.analysis.findings import Finding
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
-from tarinoi_debugger.app.folding import issues, rows
+from tarinoi_debugger.app.checking.folding import issues, rows
 from tarinoi_debugger.story.commands import Next
 from tests.builders import npc, story
 

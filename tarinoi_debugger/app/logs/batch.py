@@ -9,9 +9,7 @@ from msgspec import Struct
 
 from tarinoi_debugger.app.logs.accepting import Acceptance, accept
 from tarinoi_debugger.app.logs.renaming import renames_in
-from tarinoi_debugger.app.logs.results import LogResult, take_in
-from tarinoi_debugger.app.logs.triage import Group, Triage, sequels_in_words
-from tarinoi_debugger.app.replay import (
+from tarinoi_debugger.app.logs.replay import (
     NO_PLAY,
     is_foreign,
     log_report,
@@ -20,6 +18,8 @@ from tarinoi_debugger.app.replay import (
     shortened,
     step_at_line,
 )
+from tarinoi_debugger.app.logs.results import LogResult, take_in
+from tarinoi_debugger.app.logs.triage import Group, Triage, sequels_in_words
 from tarinoi_debugger.base.errors import InputError, file_errors
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.paths import expanded

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from tarinoi_debugger.app.logs.replay import Carried, Replayer
 from tarinoi_debugger.app.opening import OpenProject
-from tarinoi_debugger.app.replay import Carried, Replayer
 from tarinoi_debugger.base.progress import Progress, stage
 from tarinoi_debugger.session.playlog import Replay, carry_over
 from tarinoi_debugger.session.run.session import Session

@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tarinoi_debugger.app.game import for_story
+from tarinoi_debugger.app.game.resolving import for_story
 from tarinoi_debugger.app.opening import SAMPLE
 from tarinoi_debugger.base.errors import InputError, file_errors
 from tarinoi_debugger.base.files import data_folder, resource, write_atomically

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from tarinoi_debugger.app.logs.batch import Batch
 from tarinoi_debugger.app.logs.results import LogResult, take_in
-from tarinoi_debugger.app.replay_batch import Batch
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.session.live import messages
 from tarinoi_debugger.session.live.connection import Game, Listener

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from tarinoi_debugger.session.playlog import records
-from tarinoi_debugger.session.playlog.comparing import offered
+from tarinoi_debugger.session.playlog.differences.comparing import offered
 from tarinoi_debugger.session.playlog.turns import Turn
 from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.commands import Choose

@@ -1,0 +1,1 @@
+"""Looking for problems and ways: the check, its report, expectations and routes."""

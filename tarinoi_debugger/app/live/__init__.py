@@ -1,0 +1,1 @@
+"""Following and driving a running game."""

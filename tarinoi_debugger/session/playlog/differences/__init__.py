@@ -1,0 +1,1 @@
+"""Where a log and its replay differ, and why."""
