@@ -94,6 +94,7 @@ def test_a_long_run_with_three_branches_outlasts_an_added_line_and_a_restart(qtb
         assert choices(window) == before
         assert (run.now.number, place(window), run.following is None) == (step + rounds, "hub", False)
         assert (run.value("v.rounds"), run.value("v.coins")) == (rounds, 4)
+        assert panel(window, "Timeline").next_change.text() == f"◆ {rounds} changed"
         window.close()
         window = launch(qtbot)
     assert len(list(window.logs.journal.folder().glob("*.playlog"))) == 1
@@ -108,6 +109,26 @@ def test_the_timeline_leads_to_each_change(qtbot, window, feed):
         click(qtbot, timeline.next_change)
         met.append(timeline.steps.model().index(window.workspace.session.now.number - 1).data().split("◆ ")[1])
     assert met == ["Option reworded from “Line haggle.”", "New line"]
+
+
+def test_each_branch_keeps_its_own_marks_over_a_restart_until_another_edit(qtbot, window, feed):
+    def marks():
+        return {(step.number, step.state.card, *changes) for step, changes in window.workspace.session.changes.items()}
+
+    press(qtbot, "F5", "Space", "1")
+    press(qtbot, "Left", modifier=ALT)
+    play_on(qtbot, window, "2")
+    edit(qtbot, window, feed, npc("news", "hub", text="No news."))
+    before = marks()
+    assert [mark[1:] for mark in before] == [("news", "Reworded from “Line news.”")]
+    play_on(qtbot, window, "1")
+    window.close()
+    window = launch(qtbot)
+    assert marks() == before
+    window.close()
+    write_feed(feed, *SHOP)
+    window = launch(qtbot)
+    assert {mark[2:] for mark in marks()} == {("Reworded from “No news.”",)}
 
 
 def test_a_run_stops_where_its_choice_is_gone_until_the_edit_is_undone(qtbot, window, feed):

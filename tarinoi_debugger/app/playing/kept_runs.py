@@ -2,8 +2,11 @@
 
 import hashlib
 import re
+import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
+from itertools import takewhile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -18,6 +21,8 @@ from tarinoi_debugger.session.playlog import PlayLog, Replay, read_log, records
 from tarinoi_debugger.session.playlog.carrying import carry_log
 from tarinoi_debugger.session.playlog.relocating import relocated
 from tarinoi_debugger.session.playlog.turns import Turn
+from tarinoi_debugger.session.run.session import Session
+from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.story.commands import Choose, Start
 from tarinoi_debugger.story.events import Cause
 from tarinoi_debugger.story.phrases import quote_card, shorten, start_title
@@ -28,9 +33,18 @@ _CURRENT = "current.json"
 _NAME = re.compile(r"(\d{4}-\d\d-\d\d \d\d)\.(\d\d)\.\d\d [0-9a-f]{6}\.playlog")
 
 
-class _Current(msgspec.Struct):
+class _Mark(msgspec.Struct):
+    """What an edit changed at a step. `way` tells that step from those of other branches."""
+
+    step: int
+    way: int
+    changes: list[str]
+
+
+class _Current(msgspec.Struct, omit_defaults=True):
     version: Literal[1]
     log: str
+    marks: list[_Mark] = []
 
 
 class EarlierRun(NamedTuple):
@@ -53,29 +67,57 @@ def name_of(log: Path) -> str:
     return f"Your run of {kept[1]}:{kept[2]}" if kept else log.name
 
 
-def make_current(log: Path) -> None:
-    write_atomically(log.with_name(_CURRENT), msgspec.json.encode(_Current(1, log.name)))
+def make_current(log: Path, run: Session) -> None:
+    """The log tells the run as it plays today, so what the last edit changed in it is kept beside it."""
+    ways = _ways_to(run.changes)
+    marks = [_Mark(step.number, ways[step], changes) for step, changes in run.changes.items()]
+    write_atomically(log.with_name(_CURRENT), msgspec.json.encode(_Current(1, log.name, marks)))
 
 
 def current_log(source: str) -> Path | None:
     """The log of the run that the project was left in."""
-    with suppress(OSError, InputError, msgspec.DecodeError):
+    with suppress(OSError, InputError):
         folder = runs_folder(source)
-        name = msgspec.json.decode((folder / _CURRENT).read_bytes(), type=_Current).log
-        if _NAME.fullmatch(name) and (folder / name).is_file():
-            return folder / name
+        if (current := _current_in(folder)) and _NAME.fullmatch(current.log) and (folder / current.log).is_file():
+            return folder / current.log
     return None
+
+
+def _current_in(folder: Path) -> _Current | None:
+    try:
+        return msgspec.json.decode((folder / _CURRENT).read_bytes(), type=_Current)
+    except (OSError, msgspec.DecodeError):
+        return None
 
 
 def return_to(path: Path, opened: OpenProject, progress: Progress) -> Carried:
     """A kept run with all its branches, on the project as it is today."""
     progress("Reading your run", 0, 0)
-    log = read_log(path)
+    log, current = read_log(path), _current_in(path.parent)
 
     def play(story: Story, progress: Progress) -> Replay:
-        return carry_log(log, story, progress)
+        result = carry_log(log, story, progress)
+        if current and current.log == path.name and current.marks and not result.session.changes:
+            _mark_again(result.session, current.marks)
+        return result
 
     return Carried(opened, play(opened.story, stage(progress, "Playing your run again")), play)
+
+
+def _mark_again(run: Session, marks: list[_Mark]) -> None:
+    changes = {(mark.step, mark.way): mark.changes for mark in marks}
+    for step, way in _ways_to([*run.branches, run.steps[-1]]).items():
+        if found := changes.get((step.number, way)):
+            run.changes[step] = list(found)
+
+
+def _ways_to(ends: Iterable[Step]) -> dict[Step, int]:
+    """For these steps and all before them, a checksum of the cards that play came by."""
+    ways: dict[Step, int] = {}
+    for end in ends:
+        for step in reversed([*takewhile(lambda each: each not in ways, end.backward())]):
+            ways[step] = zlib.crc32(ascii(step.state.card).encode(), ways[step.parent] if step.parent else 0)
+    return ways
 
 
 def earlier_runs(source: str, story: Story, progress: Progress = no_progress) -> list[EarlierRun]:

@@ -93,7 +93,7 @@ class Journal(QObject):
         superseded, self._opener.supersedes = self._opener.supersedes, None
 
         def written() -> None:
-            make_current(path)
+            make_current(path, session)
             if superseded and superseded.parent == folder and _is_abandoned(superseded):
                 with suppress(OSError):
                     superseded.unlink()
