@@ -19,6 +19,7 @@ from tarinoi_debugger.story.story import Story
 
 SAMPLE_GAME = resource("sample.game.json")
 _LINK_BYTES = 100_000
+_SHARED = "shared.json"
 
 
 class Entry(Struct, frozen=True):
@@ -41,6 +42,7 @@ class KeptGame:
 
     def __init__(self, story: Story, source: str | None = None) -> None:
         self._story, self._source = story, source
+        self._home = _home_of(source) if source else ""
         self._shipped = SAMPLE_GAME if source == SAMPLE and SAMPLE_GAME.is_file() else None
         self.file = self._shipped
         self.trouble = ""
@@ -114,6 +116,34 @@ class KeptGame:
         self._drop_drafts(self.file)
         self.follow(self._story)
 
+    def bring_to(self, story: Story, source: str) -> "KeptGame":
+        """The game of another branch of the project. From now on the two are one, with the entries of both.
+
+        Branches that use different files stay apart. Raises `InputError`, and then nothing is lost.
+        """
+        other = KeptGame(story, source)
+        if other._home == self._home or (self.file and other.file and self.file != other.file):
+            return other
+        keeper, joiner = (other, self) if other.file and not self.file else (self, other)
+        if joiner.unsaved:
+            if joiner.trouble:
+                raise InputError(joiner.trouble)
+            keeper._take_in(joiner)
+        write_atomically(joiner._folder() / _SHARED, json.dumps({"version": 1, "with": keeper._home}))
+        return KeptGame(story, source)
+
+    def _take_in(self, other: "KeptGame") -> None:
+        ruled = {start for each in self.entries for start in (*each.typed.starts, *each.fitted.starts)}
+        new = [
+            each.typed
+            for each in other.entries
+            if not ruled & {*each.typed.starts, *each.fitted.starts}
+            and not any(each.typed in (own.typed, own.fitted) for own in self.entries)
+        ]
+        settings = self.game if self.game.engine or not other.game.engine else other.game
+        if new or settings is not self.game:
+            self._keep(_joined([self._whole(self.entries), *new], settings))
+
     def _use(self, typed: GameFile) -> None:
         self.entries = [_fit(each, self._story) for each in _split(typed)]
         self.game = _joined((each.fitted for each in self.entries), typed)
@@ -123,7 +153,7 @@ class KeptGame:
         return load_game(path) if path else NO_GAME_FILE
 
     def _folder(self) -> Path:
-        return data_folder("games", _digest(self._source or ""))
+        return data_folder("games", self._home)
 
     def _draft(self, file: Path | None) -> Path:
         return self._folder() / (f"{_digest(str(file))}.game.json" if file and file != self._shipped else "game.json")
@@ -139,12 +169,25 @@ class KeptGame:
             write_atomically(self._folder() / "in-use.json", json.dumps(link))
 
     def _linked(self) -> Path | None:
-        try:
-            link = read_json(self._folder() / "in-use.json", _LINK_BYTES, "setting")
-        except InputError:
-            return None
-        file = link.get("file") if isinstance(link, dict) else None
-        return Path(file) if isinstance(file, str) else None
+        file = _setting(self._home, "in-use.json", "file")
+        return Path(file) if file else None
+
+
+def _home_of(source: str) -> str:
+    """The name of the project's folder in `games`, or of the one that it shares with other branches."""
+    homes = [_digest(source)]
+    while (shared := _setting(homes[-1], _SHARED, "with")).isalnum() and shared not in homes:
+        homes.append(shared)
+    return homes[-1]
+
+
+def _setting(home: str, name: str, key: str) -> str:
+    try:
+        stored = read_json(data_folder("games", home) / name, _LINK_BYTES, "setting")
+    except InputError:
+        return ""
+    value = stored.get(key) if isinstance(stored, dict) else None
+    return value if isinstance(value, str) else ""
 
 
 def _digest(text: str) -> str:

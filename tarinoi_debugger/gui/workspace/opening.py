@@ -16,7 +16,7 @@ from tarinoi_debugger.app.playing.carrying import Carrier
 from tarinoi_debugger.app.playing.kept_runs import return_to
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress
-from tarinoi_debugger.gui.shell.actions import MenuEntry, action, menu_text, with_native_keys
+from tarinoi_debugger.gui.shell.actions import MenuEntry, action, menu_text, show_error, with_native_keys
 from tarinoi_debugger.gui.shell.error_dialog import failure_text, show_failure
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.workspace import projects
@@ -94,14 +94,19 @@ class Opener(QObject):
             self.run(read, lambda found: self._show_new(*found), explain)
 
     def open_branch(self, source: Path) -> None:
-        """Another version of the open project, under the same switches. The run and the saved worlds come along."""
+        """Another version of the open project, under the same switches. The run, worlds and game file come along."""
         now, worlds = self.opened, self._worlds.folder()
 
         def read(report: Progress) -> OpenProject:
-            return projects.load(source, now.story.rules, now.committed_only, report)
+            branch = projects.load(source, now.story.rules, now.committed_only, report)
+            return branch.under(now.story.rules, now.committed_only, now.story.history_store)
 
         def arrive(opened: OpenProject) -> None:
-            self._workspace.kept_game = KeptGame(opened.story, opened.source)
+            try:
+                self._workspace.kept_game = self._workspace.kept_game.bring_to(opened.story, opened.source)
+            except InputError as error:
+                self._workspace.kept_game = KeptGame(opened.story, opened.source)
+                show_error(self._window, "Your expectations were not brought along", str(error))
             self._worlds.bring_along(worlds, opened.story)
 
         self.remember()

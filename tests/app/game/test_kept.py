@@ -64,3 +64,28 @@ def test_opening_a_file_loses_nothing_and_a_damaged_one_is_not_written_over(stor
         kept.save(file)
     kept.open(None)
     assert kept.game == NEVER
+
+
+def test_branches_share_their_unsaved_entries_and_lose_none(story):
+    reach = GameFile(expect=(Expectation("Heard", "reachable", ("b",)),))
+    main = KeptGame(story(), "main")
+    main.change(add=NEVER)
+    KeptGame(story("b"), "draft").change(add=reach)
+    draft = main.bring_to(story("b"), "draft")
+    assert [each.typed for each in draft.entries] == [NEVER, reach]
+    assert draft.game == reach
+    draft.change(remove=draft.entries[0])
+    third = KeptGame(story(), "third").bring_to(story(), "main")
+    for kept in (third, third.bring_to(story(), "draft"), *(KeptGame(story(), name) for name in ("main", "third"))):
+        assert [each.typed for each in kept.entries] == [reach]
+
+
+def test_a_branch_keeps_a_file_of_its_own(story, tmp_path):
+    for name in ("one", "two"):
+        (tmp_path / name).write_text("{}")
+        KeptGame(story(), name).open(tmp_path / name)
+    assert KeptGame(story(), "one").bring_to(story(), "two").file == tmp_path / "two"
+    loose = KeptGame(story(), "loose")
+    loose.change(add=NEVER)
+    one = loose.bring_to(story(), "one")
+    assert (one.file, one.game, one.unsaved, load_game(one.file)) == (tmp_path / "one", NEVER, True, GameFile())

@@ -1,6 +1,7 @@
 from tarinoi_debugger.app.opening import SAMPLE
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.gui.features.project.clone_dialog import CloneDialog
+from tarinoi_debugger.session.world.game_file import Expectation, GameFile
 from tests.gui.windows import click, open_window, pick, place, press
 from tests.sources.repositories import commit, make_remote
 
@@ -31,10 +32,13 @@ def test_clone_play_pull_and_change_branch(qtbot, tmp_path):
     qtbot.waitUntil(dialog.branch.isEnabled)
     qtbot.keyClicks(dialog.branch, "a")
     write_atomically(window.worlds.folder() / "Rich.json", b"{}")
+    expected = (Expectation("Quiet", "never", ("b",)),)
+    window.workspace.kept_game.change(add=GameFile(expect=expected))
     with qtbot.waitSignal(window.opener.carried):
         click(qtbot, dialog.go)
     assert (window.windowTitle(), place(window)) == ("tale (act-two)", "b")
     assert (window.worlds.folder() / "Rich.json").is_file()
+    assert window.workspace.game.expect == expected
 
 
 def test_the_dialog_explains_a_failure_and_hides_a_password(qtbot):
