@@ -343,3 +343,11 @@ def test_a_blank_card_is_called_a_branch_only_if_it_has_named_pins(show):
     view = show(story(card("plain", "fork"), card("fork", "left>>plain", "right>>plain", x=400)))
     tips = [view.tip_at(QPointF(middle(view, id))) for id in ("plain", "fork")]
     assert "Blank" in tips[0] and "Branch" in tips[1]
+
+
+@pytest.mark.parametrize("zoom", [0.6, 0.8, 1])
+def test_the_verdict_on_an_end_covers_no_card_in_the_next_column(show, zoom):
+    view = show(story(start("s", "a"), npc("a", "flow:end", x=340), npc("beside", "flow:end", x=680)))
+    view.workspace.do(Start("s"))
+    pill = view.overlay.pill_rect(link(view, "a", "flow:end"), zoom)
+    assert not any(pill.intersects(view.scene.rect(number)) for number in range(3))

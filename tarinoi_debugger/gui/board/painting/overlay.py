@@ -1,6 +1,7 @@
 """Where play stands, painted over the scene: the path so far, each wire's verdict, the current card."""
 
 from collections.abc import Sequence
+from math import inf
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
@@ -17,6 +18,7 @@ from tarinoi_debugger.story.phrases import VERDICT_LABELS, percent
 
 _MOST_WIRES = 120
 _PILLS_ZOOM = 0.3
+_PILL_GAP = 3
 _LEAST_OUTLINE = 24
 _UNDIMMED = OPEN_VERDICTS | {Verdict.UNKNOWN}
 _SIGNS = {Verdict.CONDITION_FALSE: "✕ ", Verdict.MISSING: "✕ ", Verdict.UNKNOWN: "? "}
@@ -123,31 +125,48 @@ class Overlay:
             crowded = any(other != link and spot.intersects(each) for other, each in wanted.items())
             if crowded and layout.links[link].reach is WireEnd.CARD:
                 x, y = layout.ends[link][2:]
-                rect.moveCenter(QPointF(x - 3 - rect.width() / 2, y))
+                rect.moveCenter(QPointF(x - _PILL_GAP - rect.width() / 2, y))
             while under := next((each for each in placed.values() if each.intersects(rect)), None):
                 rect.moveTop(under.bottom() + 1)
             placed[link] = rect
         return placed
 
     def _place_pill(self, link: int, zoom: float) -> QRectF:
-        """Pills shrink less than the board does, to stay readable."""
-        size = QSizeF(pill_size(QFontMetrics(self.scene.fonts.heading), self._pill_text(link)))
-        rect = QRectF(0, 0, size.width() * _pill_scale(zoom), size.height() * _pill_scale(zoom))
+        rect = QRectF(QPointF(), self._pill_size(self._pill_text(link, zoom), zoom))
         _, target, _, reach = self.scene.layout.links[link]
         if reach is not WireEnd.CARD:
             tag = self.scene.wires.tag_rect(link)
             rect.moveCenter(QPointF(tag.left() + rect.width() / 2, tag.center().y()))
+            left, right = self._room_at_tag(link, rect.width())
+            rect.moveLeft(max(left, min(rect.left(), right - rect.width())))
             return rect | tag
         rect.moveCenter(self.scene.wires.label_point(link))
         if rect.intersects(card := self.scene.rect(target)):
-            rect.moveRight(min(rect.right(), card.left() - 3))
+            rect.moveRight(min(rect.right(), card.left() - _PILL_GAP))
         return rect
 
-    def _pill_text(self, link: int) -> str:
-        """A wire to a tag is too short for a pill, so the pill takes the tag's place and says both."""
+    def _pill_size(self, text: str, zoom: float) -> QSizeF:
+        """Pills shrink less than the board does, to stay readable."""
+        return QSizeF(pill_size(QFontMetrics(self.scene.fonts.heading), text)) * _pill_scale(zoom)
+
+    def _room_at_tag(self, link: int, width: float) -> tuple[float, float]:
+        """From the wire's card to the next that a pill of this width would cover, and that the tag does not."""
+        layout, tag = self.scene.layout, self.scene.wires.tag_rect(link)
+        near = layout.cards_in((tag.left(), tag.top() - 6, tag.left() + width + _PILL_GAP, tag.bottom() + 6))
+        lefts = (layout.boxes[card][0] for card in near if layout.boxes[card][0] >= tag.right())
+        return layout.ends[link][0] + _PILL_GAP, min(lefts, default=inf) - _PILL_GAP
+
+    def _pill_text(self, link: int, zoom: float) -> str:
+        """A wire to a tag is too short for a pill, so the pill takes the tag's place and says both.
+
+        Where the next card is too near for that, only the tag's sign is kept.
+        """
         if self.scene.layout.links[link].reach in (WireEnd.CARD, WireEnd.MISSING):
             return self.labels[link]
-        return f"{self.scene.wires.tag(link)}  ·  {self.labels[link]}"
+        tag, label = self.scene.wires.tag(link), self.labels[link]
+        both = f"{tag}  ·  {label}"
+        left, right = self._room_at_tag(link, width := self._pill_size(both, zoom).width())
+        return both if width <= right - left else f"{tag[0]} {label}"
 
     def pill_at(self, point: QPointF, zoom: float) -> int | None:
         links = self.affordable(list(self.labels), QRectF(point, point)) if zoom >= _PILLS_ZOOM else []
@@ -170,7 +189,7 @@ class Overlay:
         return pen
 
     def _pill(self, painter: QPainter, link: int, zoom: float) -> None:
-        rect, scale, label = self.pill_rect(link, zoom), _pill_scale(zoom), self._pill_text(link)
+        rect, scale, label = self.pill_rect(link, zoom), _pill_scale(zoom), self._pill_text(link, zoom)
         painter.save()
         painter.translate(rect.topLeft())
         painter.scale(scale, scale)
