@@ -3,13 +3,23 @@
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QEvent, QPointF, QSize, QSizeF, Qt, QTimer, Signal
-from PySide6.QtGui import QInputDevice, QMouseEvent, QNativeGestureEvent, QPainter, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QApplication, QGestureEvent, QPinchGesture, QWidget
+from PySide6.QtGui import (
+    QHelpEvent,
+    QInputDevice,
+    QKeyEvent,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QPainter,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QApplication, QGestureEvent, QPinchGesture, QToolTip, QWidget
 
 from tarinoi_debugger.gui.board.camera import MAX_ZOOM, Camera
 from tarinoi_debugger.gui.board.minimap import Minimap
 from tarinoi_debugger.gui.board.painting.drawing import Drawing
 from tarinoi_debugger.gui.board.tiles import Tiles
+from tarinoi_debugger.gui.shell.theme import plain_tooltip
 
 _ZOOM_STEP = 1.25
 _WHEEL_NOTCH = 120
@@ -89,6 +99,13 @@ class Canvas(QWidget, Generic[Shown]):
         if resting and not self.sharp:
             self._next_frame.start()
 
+    def tip_at(self, position: QPointF) -> str:
+        raise NotImplementedError
+
+    def _takes(self, event: QKeyEvent) -> bool:
+        """Whether the key is the canvas's own, even if a command of the window has it too."""
+        raise NotImplementedError
+
     def _centre_on(self, point: QPointF) -> None:
         self.camera.centre_on(point)
         self._after_steering()
@@ -106,6 +123,12 @@ class Canvas(QWidget, Generic[Shown]):
         self.redraw()
 
     def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and self._takes(event):
+            event.accept()
+            return True
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            QToolTip.showText(event.globalPos(), plain_tooltip(self.tip_at(QPointF(event.pos()))), self)
+            return True
         if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
             self._zoom(event.position(), 1 + event.value())
             return True

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QMenu, QToolTip
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QMenu
 
 from tarinoi_debugger.gui.board.canvas import Canvas
 from tarinoi_debugger.gui.board.double_click import pick
@@ -19,7 +19,7 @@ from tarinoi_debugger.gui.board.tips import card_tip, wire_tip
 from tarinoi_debugger.gui.shell.actions import ticked
 from tarinoi_debugger.gui.shell.drawing import draw_box
 from tarinoi_debugger.gui.shell.keys import ARROWS, ENTER
-from tarinoi_debugger.gui.shell.theme import colors, faded, isolated, plain_tooltip
+from tarinoi_debugger.gui.shell.theme import colors, faded, isolated
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.graph import DECORATIONS, Card, Wire
 from tarinoi_debugger.story.phrases import card_title, shorten
@@ -197,15 +197,6 @@ class BoardView(Canvas[Scene]):
         if event.modifiers() & ~(Qt.KeyboardModifier.KeypadModifier | Qt.KeyboardModifier.ShiftModifier):
             return False
         return event.key() in ARROWS or (self._selected is not None and event.key() in (*ENTER, Qt.Key.Key_Escape))
-
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and self._takes(event):
-            event.accept()
-            return True
-        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
-            QToolTip.showText(event.globalPos(), plain_tooltip(self.tip_at(QPointF(event.pos()))), self)
-            return True
-        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not self._takes(event):

@@ -1,8 +1,7 @@
 """The map on the board's canvas: what is selected, and the clicks and keys that act on it."""
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QToolTip
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 
 from tarinoi_debugger.analysis.map.folders import CROWDED
 from tarinoi_debugger.analysis.map.game_map import Subject
@@ -12,7 +11,7 @@ from tarinoi_debugger.gui.features.map.layout import HEADER, ROW
 from tarinoi_debugger.gui.features.map.overlay import MapOverlay
 from tarinoi_debugger.gui.features.map.scene import MapScene
 from tarinoi_debugger.gui.shell.keys import ARROWS, ENTER
-from tarinoi_debugger.gui.shell.theme import colors, plain_tooltip
+from tarinoi_debugger.gui.shell.theme import colors
 from tarinoi_debugger.story.phrases import shorten
 
 _LEAST_ZOOM = 0.3
@@ -71,6 +70,9 @@ class MapCanvas(Canvas[MapScene]):
         if camera.zoom > whole and not scene.empty:
             camera.bring_in(scene.bounds)
             camera.bring_in(scene.rect(0).adjusted(-30, -70, 30, 30) if wanted.isNull() else wanted)
+            shown = camera.transform.mapRect(scene.bounds)
+            under_minimap = shown.right() - (self.width() - self.minimap.room.width())
+            camera.offset += QPointF(max(0, min(shown.left(), under_minimap)), 0)
         self.redraw()
 
     def tip_at(self, position: QPointF) -> str:
@@ -117,15 +119,6 @@ class MapCanvas(Canvas[MapScene]):
             return False
         selecting = self._selected is not None and event.key() in (*ENTER, Qt.Key.Key_Escape)
         return selecting or event.key() in (*ARROWS, Qt.Key.Key_Backspace)
-
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and self._takes(event):
-            event.accept()
-            return True
-        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
-            QToolTip.showText(event.globalPos(), plain_tooltip(self.tip_at(QPointF(event.pos()))), self)
-            return True
-        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not self._takes(event):
