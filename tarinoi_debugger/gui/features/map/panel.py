@@ -109,7 +109,7 @@ class MapPanel(Panel):
             # The last map stays in sight meanwhile, but cannot be used.
             self._marks, self.canvas.hint = None, "Drawing the map…"
             self.page.show_rows(())
-            self._task = Task(partial(GameMap, story), self, self._take)
+            self._task = Task(partial(GameMap, story), self, self._take, urgent=True)
             self._task.finished.connect(self._offer_again)
             self.workspace.working.emit(self._task)
 
