@@ -96,6 +96,8 @@ class MainWindow(QMainWindow):
         self.ways.started.connect(self.status.watch)
         self.stage = Stage(self.opener, workspace, self.board)
         self.stage.map_built.connect(self._shade_map)
+        self.stage.map_shown.connect(self.docks.stand_aside)
+        self.stage.played.connect(self.docks.come_back)
         self.avatars = AvatarsMenu(workspace, self)
         self.tour = Tour(self.opener, workspace, self)
         self._add_board()

@@ -89,3 +89,23 @@ def test_a_speaker_keeps_their_colour_when_lines_are_added(qapp):
     before = story(start("s", "a"), npc("a", "flow:end"))
     after = story(start("s", "p"), player("p", "new"), npc("new", "a"), npc("a", "flow:end"))
     assert speaker_color(before, before["a"]) == speaker_color(after, after["new"]) != speaker_color(after, after["p"])
+
+
+@pytest.mark.parametrize("size", [(910, 490), (683, 360)], ids=["1366x768 at 150%", "at 200%"])
+def test_on_a_small_screen_the_map_has_the_window_until_a_panel_is_needed(qtbot, window, size):
+    window.resize(*size)
+    qtbot.waitUntil(lambda: not dock(window, "World").panel.isVisible() and options_in_sight(window) == 4)
+    QApplication.processEvents()
+    before = window.stage.size()
+    for needing_a_panel in (lambda: press(qtbot, "1"), lambda: pick(window, "Window", "Play"), None):
+        press(qtbot, "M", modifier=CTRL)
+        qtbot.waitUntil(lambda: window.stage.width() == size[0] and not window.play.isVisible())
+        with qtbot.waitSignal(window.opener.carried):
+            window.opener.reload()
+        assert not window.play.isVisible()
+        if needing_a_panel:
+            needing_a_panel()
+            assert window.play.isVisible()
+            assert window.stage.map.isVisible()
+        press(qtbot, "M", modifier=CTRL)
+        qtbot.waitUntil(lambda: window.play.isVisible() and window.stage.size() == before)

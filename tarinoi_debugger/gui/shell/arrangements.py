@@ -27,12 +27,13 @@ _LEAST_ROOMY, _LEAST_SMALL = QSize(1100, 600), QSize(720, 420)
 
 
 class Arrangement(StrEnum):
-    """Each is remembered apart, in the setting that its value names."""
+    """Each is remembered apart, in the setting that its value names. `BARE` shows no panel, and is not remembered."""
 
     ROOMY = "layout/docks"
     SMALL = "layout/small"
     TINY = "layout/tiny"
     READING = "layout/reading"
+    BARE = "layout/bare"
 
     @staticmethod
     def fitting(size: QSize) -> "Arrangement":

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QByteArray, QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QByteArray, QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QPalette
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QScrollArea, QTabBar, QTabWidget, QWidget
 
@@ -36,6 +36,8 @@ class _Holder(QWidget):
 
 class Dock(QDockWidget, Generic[_Panel]):
     """Its panel is built when it is first shown, or when `panel` is first read. Until then `built` is None."""
+
+    called_for = Signal()
 
     def __init__(self, name: str, build: Callable[[], _Panel], slot: Slot, open_by_default: bool) -> None:
         super().__init__(name)
@@ -102,6 +104,7 @@ class Dock(QDockWidget, Generic[_Panel]):
             wanted.show()
 
     def bring_forward(self) -> None:
+        self.called_for.emit()
         self.show()
         self.raise_()
 
@@ -128,7 +131,8 @@ class Docks(QObject):
         self.go_to: list[QAction] = []
         self._retitle = QTimer(self, singleShot=True, interval=0)
         self._retitle.timeout.connect(self._show_titles)
-        self.reading = ticked(action(self, "&Large Play panel", self._rearrange, "F11"))
+        self.reading = ticked(action(self, "&Large Play panel", lambda: self.stand_aside(False), "F11"))
+        self._standing_aside = False
         self._arrangement = Arrangement.ROOMY
         self._left_as: dict[Arrangement, QByteArray] = {}
         self._resized = QTimer(self, singleShot=True, interval=0)
@@ -149,6 +153,7 @@ class Docks(QObject):
         self._docks.append(dock)
         for signal in (dock.visibilityChanged, dock.topLevelChanged, dock.dockLocationChanged):
             signal.connect(self._retitle_soon)
+        dock.called_for.connect(self.come_back)
         keys = [f"Ctrl+{len(self._docks)}"] if len(self._docks) < 10 else [key] if key else []
         self.go_to.append(action(self, name, dock.take_focus, *keys))
         return dock
@@ -161,14 +166,24 @@ class Docks(QObject):
     def switches(self) -> list[QAction]:
         return [dock.toggleViewAction() for dock in self._docks]
 
+    def stand_aside(self, aside: bool) -> None:
+        """Leave a small window to what is in its middle, until a panel is called for."""
+        self._standing_aside = aside
+        self._rearrange()
+
+    def come_back(self) -> None:
+        if self._arrangement is Arrangement.BARE:
+            self.stand_aside(False)
+
     def reset(self) -> None:
         self.reading.setChecked(False)
+        self._standing_aside = False
         self._left_as.clear()
         self._arrangement = self._wanted()
         self._lay_out()
 
     def save(self) -> None:
-        self._left_as[self._arrangement] = self._window.saveState(len(self._docks))
+        self._note_places()
         for arrangement in Arrangement:
             settings().remove(arrangement.value)
         for arrangement, state in self._left_as.items():
@@ -186,16 +201,21 @@ class Docks(QObject):
         return False
 
     def _wanted(self) -> Arrangement:
-        if self.reading.isChecked():
-            return Arrangement.READING
-        return Arrangement.fitting(self._window.size() * (100 / text_size()))
+        fitting = Arrangement.fitting(self._window.size() * (100 / text_size()))
+        if self._standing_aside and fitting is not Arrangement.ROOMY:
+            return Arrangement.BARE
+        return Arrangement.READING if self.reading.isChecked() else fitting
+
+    def _note_places(self) -> None:
+        if self._arrangement is not Arrangement.BARE:
+            self._left_as[self._arrangement] = self._window.saveState(len(self._docks))
 
     def _rearrange(self) -> None:
         if (wanted := self._wanted()) is self._arrangement:
             return
         # A window that was dragged smaller has squeezed its panels, so only their places are worth keeping.
-        resized = Arrangement.READING not in (wanted, self._arrangement)
-        self._left_as[self._arrangement] = self._window.saveState(len(self._docks))
+        resized = not {Arrangement.READING, Arrangement.BARE} & {wanted, self._arrangement}
+        self._note_places()
         focus = self._window.focusWidget()
         self._use(wanted)
         if resized or wanted is Arrangement.READING:
@@ -205,6 +225,10 @@ class Docks(QObject):
 
     def _use(self, arrangement: Arrangement) -> None:
         self._arrangement = arrangement
+        if arrangement is Arrangement.BARE:
+            for dock in self._docks:
+                dock.hide()
+            return
         self._lay_out()
         if state := self._left_as.get(arrangement):
             self._window.restoreState(state, len(self._docks))

@@ -61,6 +61,10 @@ def heading(card: Card) -> str:
     return _KIND_NAMES.get(card.kind) or card.kind.title()
 
 
+def _title_scale(zoom: float) -> float:
+    return max(1, 0.85 / zoom)
+
+
 def corner_radius(card: Card, rect: QRectF) -> float:
     return rect.height() / 2 if is_pill(card) else 3 if card.kind == "annotation" else 8
 
@@ -80,7 +84,7 @@ class Faces:
         `room` is how far down into the frame they may then reach. A `backed` title covers what lies under it.
         """
         c = colors()
-        scale = max(1, 0.85 / zoom)
+        scale = _title_scale(zoom)
         if rect.width() / scale > 60:
             painter.save()
             painter.translate(rect.topLeft())
@@ -94,6 +98,9 @@ class Faces:
                 painter.fillRect(backing, mix(c.canvas, c.muted, 0.03 if scale > 2 else 0.06))
             _write(painter, row, title, self._fonts.title, c.muted)
             painter.restore()
+
+    def title_fits(self, title: str, rect: QRectF, zoom: float) -> bool:
+        return QFontMetricsF(self._fonts.title).horizontalAdvance(title) <= rect.width() / _title_scale(zoom) - 28
 
     def draw(self, painter: QPainter, card: Card, rect: QRectF, zoom: float, out: Verdict | None = None) -> None:
         """`out` is the verdict that rules the card out, which dims it."""

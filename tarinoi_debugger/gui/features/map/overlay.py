@@ -11,7 +11,7 @@ from tarinoi_debugger.gui.board.painting.overlay import stroke
 from tarinoi_debugger.gui.board.painting.scene import box_of
 from tarinoi_debugger.gui.board.painting.wires import curve
 from tarinoi_debugger.gui.features.map.layout import PORT
-from tarinoi_debugger.gui.features.map.scene import MapScene, draw_arrow
+from tarinoi_debugger.gui.features.map.scene import ROWS_ZOOM, MapScene, draw_arrow
 from tarinoi_debugger.gui.shell.drawing import draw_box, draw_pill, pill_size
 from tarinoi_debugger.gui.shell.theme import colors, faded
 from tarinoi_debugger.gui.widgets.problem_marks import SIGNS, kind_color
@@ -90,5 +90,7 @@ class MapOverlay:
         size, scale = pill_size(painter.fontMetrics(), text), min(max(1, 0.75 / zoom), 2.2)
         painter.translate(corner)
         painter.scale(scale, scale)
-        draw_pill(painter, QRectF(-size.width() * side, 6 - size.height(), size.width(), size.height()), text, color)
+        # From afar a title fills its box, so the badge moves out onto the corner.
+        left = -size.width() * (side if zoom >= ROWS_ZOOM else 0.65 * side)
+        draw_pill(painter, QRectF(left, 6 - size.height(), size.width(), size.height()), text, color)
         painter.restore()

@@ -48,7 +48,9 @@ class MapScene:
             for place in layout.box_index.touching(box_of(area, 4)):
                 self.draw_box(painter, place, zoom)
         for folder, frame in layout.frames:
-            self._faces.draw_title(painter, f"▾ {folder.path}", rect_of(frame), zoom, 40)
+            title, rect = f"▾ {folder.path}", rect_of(frame)
+            fits = self._faces.title_fits(title, rect, zoom)
+            self._faces.draw_title(painter, title if fits else f"▾ {folder.label}", rect, zoom, 40)
         painter.restore()
 
     def paint_rough(self, painter: QPainter, area: QRectF, zoom: float) -> None:

@@ -18,19 +18,26 @@ if TYPE_CHECKING:
 
 
 class Stage(QStackedWidget):
-    """The map is built when it is first asked for, and then sent with `map_built`."""
+    """The map is built when it is first asked for, and then sent with `map_built`.
+
+    `map_shown` tells whether it is in front. `played`: the user has made a move while it was.
+    """
 
     map_built = Signal(object)
+    map_shown = Signal(bool)
+    played = Signal()
 
     def __init__(self, opener: Opener, workspace: Workspace, board: BoardView) -> None:
         super().__init__()
         self._opener, self._workspace, self._board = opener, workspace, board
+        self._run, self._step = workspace.session, workspace.session.now
         self.addWidget(board)
         tip = "Show how the dialogues bear on one another"
         self.entry = ticked(
             action(self, "&Map", lambda: self.show_map(self.entry.isChecked()), "Ctrl+M", image="map", tip=tip)
         )
         board.card_menu_opening.connect(self._add_to_menu)
+        workspace.moved.connect(self._notice_play)
         workspace.reveal_requested.connect(self._give_way)
         workspace.board_requested.connect(self._give_way)
         workspace.variable_page_requested.connect(lambda name: self._show_around("variable", name))
@@ -54,6 +61,15 @@ class Stage(QStackedWidget):
             # What hands the keys back to the board then hands them to the map.
             self._board.setFocusProxy(self.map.canvas if shown else None)  # type: ignore[arg-type]
             wanted.setFocus()
+            self.map_shown.emit(shown)
+
+    def _notice_play(self) -> None:
+        """A reload brings another run, and is no move of the user's."""
+        run = self._workspace.session
+        has_moved = run is self._run and run.now is not self._step
+        self._run, self._step = run, run.now
+        if has_moved and self.entry.isChecked():
+            self.played.emit()
 
     def _give_way(self) -> None:
         """The panel that asked keeps the keys, so that its arrows go on to the next row."""

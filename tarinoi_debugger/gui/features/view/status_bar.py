@@ -57,6 +57,7 @@ class _Place(QLabel):
 class StatusBar(QStatusBar):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(sizeGripEnabled=False)
+        self.setMinimumWidth(1)  # Or else long work would push the window off a small screen.
         self._workspace = workspace
         self._task: Task | None = None
         self._remarked_on: Step | None = None
