@@ -68,7 +68,12 @@ class Cells:
 
 
 def indices(mask: int) -> list[int]:
-    return [index for index in range(mask.bit_length()) if mask >> index & 1]
+    found = []
+    while mask:
+        lowest = mask & -mask
+        found.append(lowest.bit_length() - 1)
+        mask ^= lowest
+    return found
 
 
 def cells_of(domains: Domains, variable: str, detail: int) -> Cells:

@@ -12,7 +12,7 @@ from tarinoi_debugger.analysis.search.game.model.bounds import Bounds
 from tarinoi_debugger.analysis.search.game.model.cells import indices
 from tarinoi_debugger.analysis.search.game.model.machine import NO, YES, absolute
 from tarinoi_debugger.analysis.search.game.model.symbolic_step import RESET_TO
-from tarinoi_debugger.analysis.search.game.model.transitions import NO_NEEDS, Arc, Needs, cells_guard
+from tarinoi_debugger.analysis.search.game.model.transitions import NO_NEEDS, Arc, Needs, cells_guard, hull
 from tarinoi_debugger.analysis.search.game.playing.playthroughs import Playthroughs, place_of
 from tarinoi_debugger.analysis.search.tarinoi.explorer import CallSlot, Picker, Picks, Reached, every_picker, preferring
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.evaluation import CONTEXT, UNASKED, pin_down
@@ -197,7 +197,8 @@ class Steering:
                 whole = both if (both := whole & written).satisfiable() else whole
         for key in inputs:
             if key[0] == "variable":
-                values = (self.mask(node, key, as_is=True), *(1 << cell for cell in indices(self.telling(key))))
+                worth_trying = self.telling(key) & hull(hop.arc.alternatives).get(key, -1)
+                values = (self.mask(node, key, as_is=True), *(1 << cell for cell in indices(worth_trying)))
                 wishes[key], whole = next(
                     ((each, both) for each in values if (both := within(key, each)).satisfiable()), (0, whole)
                 )
