@@ -37,8 +37,8 @@ def _cost(scratch: Path, documents: list[object]) -> dict[str, float]:
     commands = [
         ["play", feed, "--json", "--record", log],
         ["replay", feed, log],
-        ["check", feed],
-        ["reach", feed, "z"],
+        ["check", feed, "--variables", "fixed"],
+        ["reach", feed, "z", "--variables", "fixed"],
         ["export", feed, "--board", "board", "--out", str(scratch / "board.yarn")],
     ]
     return {command[0]: _seconds_with_workers(command) for command in commands}
@@ -53,5 +53,7 @@ def _seconds_with_workers(command: list[str]) -> float:
 
 def _run(command: list[str]) -> None:
     sys.stdin = io.StringIO("start s\ndescribe\nnext\nchoose 1\n")
-    with suppress(SystemExit), redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+    with suppress(SystemExit), redirect_stdout(io.StringIO()) as said, redirect_stderr(io.StringIO()):
         app(command)
+    if command[0] == "check" and "undecided" in said.getvalue():
+        raise RuntimeError("The check gave up, so its time is only that of its limit.")

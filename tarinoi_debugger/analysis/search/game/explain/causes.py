@@ -6,7 +6,7 @@ from itertools import islice
 
 from tarinoi_debugger.analysis.findings import NEVER_SHOWN, Finding
 from tarinoi_debugger.analysis.search.game.answers import Answers
-from tarinoi_debugger.analysis.search.game.explain.closed_wires import closed_start, closed_wire
+from tarinoi_debugger.analysis.search.game.explain.closed_wires import Fork, closed_start
 from tarinoi_debugger.analysis.search.game.explain.false_conditions import why_never
 from tarinoi_debugger.analysis.search.game.explain.proofs import Proofs
 from tarinoi_debugger.analysis.search.goals import Clock
@@ -92,6 +92,7 @@ class _Border:
                     queue.append(source)
         self.cards: dict[str, None] = {}
         self._doubtful: set[str] = set()
+        self._forks: dict[str, Fork] = {}
         waiting = deque(card for card in reversed(queue) if card in self._starts or self.sources(card))
         met = set(waiting)
         while waiting:
@@ -134,7 +135,9 @@ class _Border:
         if card in self._starts:
             yield Obstacle(card, None, closed_start(self._proofs, card, subject))
         for source in self.sources(card):
-            yield Obstacle(card, source, closed_wire(self._proofs, source, card, subject))
+            if source not in self._forks:
+                self._forks[source] = Fork(self._proofs, source)
+            yield Obstacle(card, source, self._forks[source].why_closed(card, subject))
 
     def _may_pass(self, card: str) -> bool:
         return card in self._doubtful or bool(self._proofs.stand_at(card))

@@ -114,8 +114,8 @@ class Machine:
         place = Position("test")
         return self._keep(step, place, [SymbolicExit(place, holds)] * holds.satisfiable())
 
-    def _step(self) -> GameStep:
-        return GameStep(ModelSetting(self.domains, self.space), self.cells, self.follows_context)
+    def _step(self, clock: Clock | None = None) -> GameStep:
+        return GameStep(ModelSetting(self.domains, self.space), self.cells, self.follows_context, clock)
 
     def _keep(self, step: GameStep, place: Position, exits: list[SymbolicExit]) -> Transition:
         self.step_bits = max(self.step_bits, self.space.taken)
@@ -130,7 +130,7 @@ class Machine:
             if place not in self.transitions:
                 if turn % 64 == 0:
                     clock.check()
-                step = self._step()
+                step = self._step(clock)
                 if place.stage == "gate":
                     exits = self._gate(step, place.card)
                 else:

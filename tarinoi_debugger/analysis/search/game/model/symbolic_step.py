@@ -5,6 +5,7 @@ from math import prod
 from typing import Any
 
 from tarinoi_debugger.analysis.search.game.model.cells import Cells, Span, number_span
+from tarinoi_debugger.analysis.search.goals import Clock
 from tarinoi_debugger.analysis.search.tarinoi.symbolic.evaluation import (
     CONTEXT,
     KEEP,
@@ -21,15 +22,18 @@ from tarinoi_debugger.story.values import read_as
 RESET_TO: dict[object, object] = {"answer": UNASKED, "trail": False}
 """The kinds of state that no visit inherits, and what each is reset to."""
 
-_MOST_PAIRS = 20_000
+_SLOW_PAIRS, _MOST_PAIRS = 200, 20_000
 _ORDERINGS = (-1, 0, 1)
 
 
 class GameStep(SymbolicStep):
     """Each bit is part of the state that was read, a choice of the player's or of luck, or a guess of the model's."""
 
-    def __init__(self, setting: ModelSetting, cells: Callable[[BitKey], Cells], follows_context: bool) -> None:
+    def __init__(
+        self, setting: ModelSetting, cells: Callable[[BitKey], Cells], follows_context: bool, clock: Clock | None
+    ) -> None:
         super().__init__(setting)
+        self._clock = clock
         self.state_bits: dict[BitKey, list[int]] = {}
         self.chosen_bits: list[int] = []
         self.guessed_bits: list[int] = []
@@ -76,7 +80,10 @@ class GameStep(SymbolicStep):
         return super()._value(node, when)
 
     def _apply(self, operation: Operation, call: Call, operands: list[Cases]) -> Cases:
-        if prod(map(len, operands)) > _MOST_PAIRS:
+        pairs = prod(map(len, operands))
+        if self._clock and pairs > _SLOW_PAIRS:
+            self._clock.check()  # One step may weigh thousands of such wires.
+        if pairs > _MOST_PAIRS:
             operands = [self.sure(ANY)] * len(operands)
         results: list[tuple[Any, Guard]] = []
         for values, given in self._combinations(operands, self.space.true):
