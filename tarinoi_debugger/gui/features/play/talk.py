@@ -2,7 +2,8 @@
 
 from PySide6.QtGui import QColor
 
-from tarinoi_debugger.app.playing.talks import News, Talk
+from tarinoi_debugger.app.playing.news import News
+from tarinoi_debugger.app.playing.talks import Talk
 from tarinoi_debugger.gui.shell.theme import colors
 from tarinoi_debugger.gui.widgets.rows import Deed, Look, Row, button, link, note, words
 from tarinoi_debugger.gui.workspace.workspace import Workspace

@@ -9,6 +9,7 @@ from tarinoi_debugger.session.world.game_file import NO_GAME_FILE, Expectation, 
 from tarinoi_debugger.session.world.world_file import world_from_json
 from tests.analysis.search.game.agreement import assert_agrees, unsettled
 from tests.analysis.search.game.brute_force import truth_of
+from tests.awkward_projects import many_conditions
 from tests.builders import function, npc, start, story, variable
 
 END = "flow:end"
@@ -85,3 +86,10 @@ def test_the_current_card_as_a_condition_holds_only_once_the_plugin_has_followed
     first = start("s", "again", "hello", when="Card.CurrentContextCard", do="Fn.tarinoi.SetFlag(Var.v.met)")
     cards = variable("met", False), first, npc("again", END, when="Var.v.met"), npc("hello", END, y=10)
     assert checked(*cards, rules="unity").shown == {"again", "hello"}
+
+
+def test_the_search_can_be_stopped_while_it_models_one_wide_switch():
+    wide = story(*many_conditions(300))
+    calls = []
+    GameSearch(wide, EMPTY_WORLD, GameFile(), Settings(time_limit=5)).run(lambda doing="", *_: calls.append(doing))
+    assert calls.count("Reading the game") >= 300
