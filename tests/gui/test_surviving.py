@@ -111,6 +111,14 @@ def test_the_timeline_leads_to_each_change(qtbot, window, feed):
     assert met == ["Option reworded from “Line haggle.”", "New line"]
 
 
+def test_the_mark_of_a_long_line_quotes_the_part_that_changed(qtbot, window, feed):
+    opening = "Stand back from the edge. Nothing is moving tonight, but"
+    edit(qtbot, window, feed, npc("news", "hub", text=f"{opening} it's the principle."))
+    press(qtbot, "F5", "Space", "1")
+    edit(qtbot, window, feed, npc("news", "hub", text=f"{opening} rules are rules."))
+    assert [*window.workspace.session.changes.values()] == [["Reworded from “…tonight, but it's the principle.”"]]
+
+
 def test_each_branch_keeps_its_own_marks_over_a_restart_until_another_edit(qtbot, window, feed):
     def marks():
         return {(step.number, step.state.card, *changes) for step, changes in window.workspace.session.changes.items()}

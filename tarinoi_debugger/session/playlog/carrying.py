@@ -35,6 +35,7 @@ _NEXT = Next()
 _MOST_LINES_CHANGED = 500  # In one place. Lines can lead in a circle.
 _STEPS_A_REPORT = 256
 _MOST_NOTES = 200
+_LEAD_IN = 12
 
 
 def carry_over(session: Session, story: Story, progress: Progress = no_progress) -> Replay:
@@ -291,7 +292,7 @@ class _Follower:
         match stop, now.state.prompt:
             case records.Said(_, text, speaker), Said() as said:
                 if text not in (None, said.text):
-                    self._mark(f"Reworded from {_quoted(text)}")
+                    self._mark(f"Reworded from {_quoted(_from_the_change(text or '', said.text))}")
                 if speaker not in (None, said.speaker):
                     self._mark(f"Was said by {speaker}")
             case records.Asked() as menu, Said() as said:
@@ -310,7 +311,7 @@ class _Follower:
                         self._mark(f"Option gone: {_quoted(old.text)}")
                 for old, new in pairs:
                     if old.text not in (None, new.text):
-                        self._mark(f"Option reworded from {_quoted(old.text)}")
+                        self._mark(f"Option reworded from {_quoted(_from_the_change(old.text or '', new.text))}")
 
     def _showing(self) -> str:
         prompt = self._session.now.state.prompt
@@ -340,6 +341,13 @@ class _Follower:
 def _echoes(step: Step) -> bool:
     """Whether the line is the option that was just chosen."""
     return isinstance(step.command, Choose) and not step.command.pin and step.command.card == step.state.card
+
+
+def _from_the_change(old: str, new: str) -> str:
+    """A long line from just before the first word that differs, since its beginning might show no change."""
+    alike = next((at for at, letter in enumerate(old) if letter != new[at : at + 1]), len(old))
+    begins = old.rfind(" ", 0, max(0, alike - _LEAD_IN))
+    return old if begins < 0 or shorten(old) == old else f"…{old[begins + 1 :]}"
 
 
 def _quoted(text: str | None) -> str:
