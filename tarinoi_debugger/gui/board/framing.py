@@ -66,6 +66,7 @@ def frame_play(camera: Camera, overlay: Overlay, chosen: float | None, minimap: 
     def zoom_for_all(room: QSizeF) -> float:
         return min(room.width() / whole.width(), room.height() / whole.height(), zoom)
 
+    arrives = not camera.area.intersects(current)
     rooms = _rooms(camera, minimap)
     room, least = rooms[0], chosen or _READABLE_ZOOM
     smallest = chosen or _WHOLE_MENU_ZOOM
@@ -75,6 +76,10 @@ def frame_play(camera: Camera, overlay: Overlay, chosen: float | None, minimap: 
         wanted = _frame_with(camera, current, targets, zoom, least)
         # Where there is room, this shows some of what follows the targets.
         camera.bring_in(wanted.adjusted(0, 0, _LOOK_AHEAD / camera.zoom, 0))
+        if arrives:  # At the board's end, what led here is worth more than empty ground.
+            area, bounds = camera.area, overlay.scene.bounds
+            spare = min(area.right() - max(bounds.right(), wanted.right()), area.left() - bounds.left())
+            camera.offset -= QPointF(max(0, spare) * camera.zoom, 0)
 
 
 def _rooms(camera: Camera, minimap: QSize) -> tuple[QSizeF, QSizeF]:

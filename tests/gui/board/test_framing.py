@@ -64,3 +64,11 @@ def test_option_numbers_stay_apart_on_wires_that_run_together(qtbot, tmp_path, z
     overlay = window.board.overlay
     pills = [overlay.pill_rect(link, zoom) for link, label in overlay.labels.items() if label]
     assert len(pills) == 8 and not any(a.intersects(b) for a, b in combinations(pills, 2))
+
+
+def test_arriving_at_a_boards_last_card_shows_what_leads_to_it(qtbot, tmp_path):
+    chain = [npc(f"c{n}", f"c{n + 1}" if n < 9 else "flow:end", x=340 * n) for n in range(10)]
+    window = open_window(qtbot, write_feed(tmp_path / "chain.ndjson", start("s", "c0", x=-340), *chain))
+    window.board.setFixedSize(800, 400)
+    window.workspace.talk("c9")
+    assert all(QRectF(window.board.rect()).contains(window.board.card_rect(card)) for card in ("c8", "c9"))
