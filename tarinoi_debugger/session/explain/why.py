@@ -81,6 +81,8 @@ class Explanation:
             return "The way out of this card was drawn."
         if total < 2:
             return f"The only way out of this card is {'open' if passable else 'closed'}." if total else "No way out."
+        if passable == total:
+            return f"{'Both' if total == 2 else f'All {total}'} ways out of this card are open."
         return f"{passable or 'None'} of the {total} ways out of this card {'are' if passable > 1 else 'is'} open."
 
     def way(self, ruling: Ruling) -> ExplainedWire:
