@@ -108,8 +108,9 @@ class RowDelegate(QStyledItemDelegate):
     def _paint_backdrop(self, painter: QPainter, option: QStyleOptionViewItem) -> None:
         theme, state = colors(), option.state
         if state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver):
-            focused = state & QStyle.StateFlag.State_Selected and self.rows.hasFocus()
+            focused = state & QStyle.StateFlag.State_Selected and (self.rows.hasFocus() or self.rows.steered)
             fill = theme.selection if focused else mix(theme.panel, theme.text, 0.06)
+            painter.fillRect(option.rect, theme.panel)  # The view has painted a selection of its own, with square ends.
             draw_box(painter, option.rect.adjusted(4, 1, -4, -1), 5, fill)
 
     def _paint_value(self, painter: QPainter, room: QRect, row: ListRow, font: QFont) -> int:
@@ -162,6 +163,7 @@ class RowList(BareTable):
     ) -> None:
         super().__init__(title)
         self.names = names
+        self.steered = False  # By the keys of a field, so its current row shows though it has no focus.
         self.painted: dict[int, ListRow] = {}
         self._acts_at = acts_at
         self._waiting: tuple[Sequence[str], str] | None = None

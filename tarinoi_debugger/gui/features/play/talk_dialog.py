@@ -22,6 +22,7 @@ class TalkDialog(QDialog):
         self.filter = QLineEdit(placeholderText="Filter by dialogue or board", clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter dialogues")
         self.rows = RowList("Dialogues", self._row, acts_at=(0, 1), names=False, lines=2)
+        self.rows.steered = True
         self.barred = QCheckBox("Also those that the game does not &allow now")
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         talk = buttons.addButton("&Talk", QDialogButtonBox.ButtonRole.AcceptRole)
@@ -51,6 +52,7 @@ class TalkDialog(QDialog):
 
     def _row(self, start: str) -> ListRow:
         talk = self._talks[start]
+        board = "" if talk.board == talk.title else shorten(talk.board, 40)
         return ListRow(
             title=shorten(talk.title, 200),
             tooltip=f"{talk.board} › {shorten(talk.title, 200)}\n{talk.detail}".strip(),
@@ -58,7 +60,7 @@ class TalkDialog(QDialog):
             color=talk_color(talk),
             pill=bool(talk.mark),
             dim=bool(talk.objection),
-            below=" · ".join(filter(None, (shorten(talk.board, 40), talk.detail))) or " ",
+            below=" · ".join(filter(None, (board, talk.detail))) or " ",
         )
 
     def _move(self, by: int) -> None:

@@ -3,6 +3,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
+from tarinoi_debugger.app.opening import SAMPLE
 from tarinoi_debugger.session.world.game_file import GameFile, StartRule
 from tests.builders import write_feed
 from tests.gui.stories import RING
@@ -77,3 +78,11 @@ def test_a_stuck_quest_names_the_step_that_lost_it(qtbot, window):
     with qtbot.waitSignal(window.ways.answered):
         click(qtbot, banner.control("Play a way from just before it"))
     assert place(window) == "wed" and window.workspace.session.branches
+
+
+def test_an_ending_offers_the_dialogues_of_its_own_folder_before_others_that_are_not_met(qtbot):
+    window = open_window(qtbot, SAMPLE)
+    talk_to(qtbot, window, "bench")
+    press(qtbot, "Space", "Space", "1", "Space")
+    offered = page(window, "Play").text().partition("can be started now")[2]
+    assert "Knock at Parcels" in offered and "Ring the bell" not in offered
