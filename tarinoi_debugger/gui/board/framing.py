@@ -86,7 +86,7 @@ def _rooms(camera: Camera, minimap: QSize) -> tuple[QSizeF, QSizeF]:
     """The view above the minimap, and that to its left. The padding round a card makes up the rest of the map."""
     width, height = camera.size.width(), camera.size.height()
     return (
-        QSizeF(width, max(height - minimap.height() + 16, height / 2)),
+        QSizeF(width, max(height - max(0, minimap.height() - 16), height / 2)),
         QSizeF(max(width - minimap.width(), width / 2), height),
     )
 

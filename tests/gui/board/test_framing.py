@@ -1,9 +1,10 @@
 from itertools import combinations
 
 import pytest
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 
 from tarinoi_debugger.app.opening import SAMPLE
+from tarinoi_debugger.story.commands import Start
 from tests.builders import npc, player, start, write_feed
 from tests.gui.windows import open_window, pick, place, press
 
@@ -72,3 +73,13 @@ def test_arriving_at_a_boards_last_card_shows_what_leads_to_it(qtbot, tmp_path):
     window.board.setFixedSize(800, 400)
     window.workspace.talk("c9")
     assert all(QRectF(window.board.rect()).contains(window.board.card_rect(card)) for card in ("c8", "c9"))
+
+
+def test_on_a_low_board_the_current_card_stays_above_the_caption(qtbot, tmp_path):
+    feed = write_feed(tmp_path / "low.ndjson", start("s", "a"), npc("a", "flow:end", x=340, y=150))
+    window = open_window(qtbot, feed)
+    window.board.setFixedSize(400, 200)
+    window.workspace.do(Start("s"), single=True)
+    window.board.pan(QPointF(0, -1))
+    press(qtbot, "Space")
+    assert 200 - window.board.card_rect("a").bottom() >= 47 * window.board.camera.zoom
