@@ -147,6 +147,9 @@ class Option(Struct, omit_defaults=True, gc=False):
     available: bool | None = None
     pin: str | None = None
 
+    def __post_init__(self) -> None:
+        self.card, self.text = intern(self.card), self.text and intern(self.text)
+
 
 class Asked(Line, tag="asked"):
     options: list[Option]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -19,6 +20,7 @@ from tarinoi_debugger.story.phrases import leaf
 from tarinoi_debugger.story.values import Value, bare_value, is_number, same, tidy_value
 
 _NEXT = Next()
+_NONE: list[Any] = []
 _MOST_TROUBLES = 20  # In one turn. A broken script may fail in every frame.
 
 
@@ -237,6 +239,9 @@ class Turns:
             # A plugin goes on after one of the game's functions fails, but not after a failure of its own.
             turn.stop, turn.stop_line, turn.aborted = records.Hung(t=self._thrown.t), turn.troubles[-1][0], False
         if turn.command or turn.before or turn.first_reads or turn.troubles:
+            # Most turns have none of these, and a long log would keep four empty lists for each.
+            turn.first_reads, turn.before = turn.first_reads or _NONE, turn.before or _NONE
+            turn.after, turn.calls = turn.after or _NONE, turn.calls or _NONE
             self._turns.append(turn)
         self._open, self._system_line, self._thrown = Turn(), False, None
         if self._touched:
