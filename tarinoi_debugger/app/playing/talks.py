@@ -12,6 +12,7 @@ from tarinoi_debugger.session.run.step import Step
 from tarinoi_debugger.session.world.game_file import GameFile
 from tarinoi_debugger.story.expressions import is_true
 from tarinoi_debugger.story.phrases import count, shorten, start_title
+from tarinoi_debugger.story.story import Story
 
 _MARKS = {
     News.NEW: "something new",
@@ -53,9 +54,19 @@ class Talks:
         self._latest: tuple[Step, GameFile, list[Talk]] | None = None
 
     def at(self, session: Session, game: GameFile) -> list[Talk]:
-        """Every dialogue: those with news first, and those that the game does not allow last."""
+        """Every dialogue: those with news first, and those that the game does not allow last.
+
+        Of those with the same mark, the nearest folder comes first, since a quest is usually kept together.
+        """
         if not (self._latest and self._latest[0] is session.now and self._latest[1] is game):
-            talks = sorted(self._list(session, game), key=lambda talk: (bool(talk.objection), talk.news))
+            story, here = session.story, _folder(session.story, session.now.state.card)
+
+            def rank(talk: Talk) -> tuple[bool, News, int]:
+                there = _folder(story, talk.start)
+                shared = sum(here[:depth] == there[:depth] for depth in range(1, len(here) + 1))
+                return bool(talk.objection), talk.news, -shared
+
+            talks = sorted(self._list(session, game), key=rank)
             self._latest = session.now, game, talks
         return self._latest[2]
 
@@ -87,6 +98,11 @@ class Talks:
             news, line = (News.UNKNOWN, "") if objection else lookout.news(start) if met else (News.UNMET, "")
             board = story.boards[story[start].board].label
             yield Talk(start, start_title(story, start), board, visits, news, line, objection)
+
+
+def _folder(story: Story, card_id: str | None) -> tuple[str, ...]:
+    card = story.card(card_id) if card_id else None
+    return story.boards[card.board].folder if card else ()
 
 
 def matching(talks: list[Talk], text: str) -> list[Talk]:

@@ -232,7 +232,8 @@ class Opener(QObject):
         self.opened = opened
         self._workspace.kept_game = KeptGame(opened.story, opened.source)
         self._workspace.select(None)
-        self._workspace.use(Session(opened.story))
+        if not (last and last.carried):  # That run is about to fill the panels.
+            self._workspace.use(Session(opened.story))
         cards, boards = count(opened.story.card_count, "card"), count(len(opened.story.boards), "board")
         self._workspace.notice.emit(f"Opened {opened.title}: {cards} on {boards}.")
         self.resume(projects.recall(opened.source), last=last)

@@ -1,7 +1,5 @@
 """The dialogues that can be started now, of which an ending offers the first few."""
 
-from heapq import nsmallest
-
 from PySide6.QtGui import QColor
 
 from tarinoi_debugger.app.playing.news import News
@@ -16,26 +14,11 @@ _AT_AN_ENDING = 5
 
 
 def suggestions(workspace: Workspace) -> list[Talk]:
-    """What an ending offers by number. With one dialogue in all, Talk again is enough.
-
-    Of dialogues with the same mark, those in the nearest folder come first, since a quest is usually kept together.
-    """
+    """What an ending offers by number. With one dialogue in all, Talk again is enough."""
     story = workspace.story
     if workspace.session.now.state.phase is not Phase.ENDED or not story.format.keeps_seen or len(story.starts) < 2:
         return []
-
-    def folder(card: str) -> tuple[str, ...]:
-        return story.boards[story[card].board].folder
-
-    last = workspace.session.now.state.card
-    here = folder(last) if last and story.card(last) else ()
-
-    def rank(talk: Talk) -> tuple[News, int]:
-        there = folder(talk.start)
-        return talk.news, -sum(here[:depth] == there[:depth] for depth in range(1, len(here) + 1))
-
-    allowed = (talk for talk in talks_now(workspace) if not talk.objection)
-    return nsmallest(_AT_AN_ENDING, allowed, rank)
+    return [talk for talk in talks_now(workspace)[:_AT_AN_ENDING] if not talk.objection]
 
 
 def ending_rows(workspace: Workspace, start: str) -> list[Row]:
