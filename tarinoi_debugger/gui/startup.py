@@ -180,12 +180,13 @@ def show_and_check(window: MainWindow) -> None:
     if isinstance(application := QApplication.instance(), Application):
         application.open_files_with(window.opener.open)
     begin = checking.begin
-    QTimer.singleShot(_SETTLE_MILLISECONDS, window, lambda: Task(_load_search, window, begin))
+    QTimer.singleShot(_SETTLE_MILLISECONDS, window, lambda: Task(_import_the_rest, window, begin))
 
 
-def _load_search(_report: Progress) -> int:
+def _import_the_rest(_report: Progress) -> int:
     """Gives the number of workers to use. On the window's thread, these imports would be felt as a freeze."""
-    import tarinoi_debugger.analysis.search.all_starts  # noqa: F401
+    import tarinoi_debugger.analysis.search.all_starts
+    import tarinoi_debugger.gui.widgets.highlight  # noqa: F401
     from tarinoi_debugger.analysis.search.workers import cores
 
     return cores()

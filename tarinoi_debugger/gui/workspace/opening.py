@@ -87,6 +87,7 @@ class Opener(QObject):
 
         def read(report: Progress) -> tuple[OpenProject, projects.LastRun | None]:
             opened = projects.load(source, None, None, report)
+            projects.read_ahead(opened)
             return opened, projects.last_run(opened, report)
 
         if is_address(source) or not self.divert(Path(source)):

@@ -1,5 +1,6 @@
 """What the window remembers of each project."""
 
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from tarinoi_debugger.gui.shell.settings import settings
 from tarinoi_debugger.sources.api.address import is_address, project_name
 
 _MOST_RECENT = 12
+_CARDS_READ_AHEAD = 1000
 
 
 class LastRun(NamedTuple):
@@ -31,6 +33,14 @@ def load(
     """Slow, so call it in a task. A switch that is None is set as the user last left it."""
     opened = open_source(source, rules, committed_only, progress, recall, sync_first=sync_first)
     return as_the_game_plays(opened, recall(opened.source), keep_rules=rules is not None)
+
+
+def read_ahead(opened: OpenProject) -> None:
+    """Decodes what the window will show first, so that its own thread need not. Call it in a task."""
+    story, board = opened.story, recall(opened.source).board
+    story.short_name(next(iter(story.variables), ""))
+    if story.boards:
+        list(islice(story.cards(board if board in story.boards else next(iter(story.boards))), _CARDS_READ_AHEAD))
 
 
 def last_run(opened: OpenProject, progress: Progress) -> LastRun | None:
