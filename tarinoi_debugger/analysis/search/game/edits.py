@@ -28,7 +28,7 @@ def is_an_edit(old: Machine, new: Machine) -> bool:
         functions = [name for kind, name in machine.scope.uses if kind == "function" and machine.scope.is_open(name)]
         answers = {name: repr(domains.answers(name)) for name in functions}
         spelt = repr((sorted(machine.scope.world.stubs.items()), story.lists))
-        return story.rules, story.functions, machine.scope.world, spelt, answers, domains.vague
+        return story.rules, story.history_store, story.functions, machine.scope.world, spelt, answers, domains.vague
 
     return not (old.follows_context or new.follows_context) and setting(old) == setting(new)
 

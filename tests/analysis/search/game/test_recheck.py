@@ -111,6 +111,17 @@ def test_edit_after_edit_it_agrees_with_a_fresh_search(seed):
         assert verdicts(search) == verdicts(village.search())
 
 
+@pytest.mark.parametrize("stores", [(True, False), (False, True)])
+def test_nothing_stands_once_the_history_store_is_switched(stores):
+    project, search = builders.project(start("s", "a"), npc("a", "flow:end", once=True)), None
+    game = GameFile(expect=(Expectation("Once", "at_most_once", ("a",)),))
+    for store in stores:
+        search = GameSearch(project.story("godot", history_store=store), EMPTY_WORLD, game, Settings(), earlier=search)
+        search.run()
+        dead_ends, _, _, judged = verdicts(search)
+        assert (dead_ends, judged) == (({("s", "a", "spent")}, ["holds"]) if store else (set(), ["broken"]))
+
+
 def test_a_reworded_line_is_quoted_anew_and_little_is_played_again():
     village = Village(0)
     village.topics["q0s1"]["when"], village.topics["q0s1"]["reply_when"] = None, village.at(0, 1)
