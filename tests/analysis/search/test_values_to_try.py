@@ -65,6 +65,13 @@ def test_a_price_can_lie_beyond_what_cards_add_up_to(step, test):
     )
 
 
+def test_a_price_can_equal_what_cards_add_up_to():
+    earn = [f"Fn.tarinoi.{name}(Var.v.gold, {n})" for name, n in [("SetCounter", 0), *[("IncrementCounter", 30)] * 2]]
+    sides = npc("rich", END, when=less("price", "gold")), npc("poor", END, when=less("gold", "price"))
+    tale = story(variable("gold", 0), variable("price", 0), start("s", "a"), npc("a", "rich", "poor", do=earn), *sides)
+    assert [each.ending.card for each in search(tale, FakeWorld(), "s", Settings(budget=1)).dead_ends] == ["a"]
+
+
 @pytest.mark.parametrize(
     ("compare", "values"), [("StringEquals", ["Ex", "Why", "Zed"]), ("NumberEquals", [10, 20, 30])]
 )

@@ -21,6 +21,7 @@ ANY = "\0any"
 
 SMALL_DOMAIN = 256
 _FAR = 1_000_000
+_MOST_SUMS = 16
 
 
 def identity(value: T) -> tuple[bool, T]:
@@ -136,6 +137,17 @@ class Domains:
         values = [value for value in values if type_of(value) == kind]
         return _around([value for value in values if is_number(value)]) if values and kind == "number" else values
 
+    def _first_sums(self, counter: str) -> list[float]:
+        """What cards' additions first make of it, so that what is compared with it can equal it."""
+        steps = self.additions(counter)
+        set_to = (self.scope.constant(each) for write, each in self.scope.writes.get(counter, ()) if write is not ADD)
+        origins = [self.scope.starting_value(counter), *(constant[0] for constant in set_to if constant)]
+        sums = distinct(each if is_number(each) else 0 for each in origins) if steps else []
+        for total in sums:
+            if len(sums) < _MOST_SUMS:
+                sums += [each for each in distinct(tidy(total + step) for step in steps) if each not in sums]
+        return sums[:_MOST_SUMS]
+
     def _telling(self, subject: Subject) -> list[Value]:
         scope, (kind, name) = self.scope, subject
         declared = scope.story.variables.get(name) if kind == "variable" else None
@@ -151,6 +163,7 @@ class Domains:
                 constants.setdefault(compared_as, []).append(self._landmark(other, compared_as))
                 if isinstance(other, Variable) and not scope.constant(other):
                     constants[compared_as] += self._borrowed(("variable", other.name), compared_as)
+                    constants[compared_as] += self._first_sums(other.name) if compared_as == "number" else []
                 elif isinstance(other, Call):
                     constants[compared_as] += [read_as(compared_as, v) for v in scope.stubbed_results(other.function)]
                     if scope.is_open(other.function):
