@@ -58,13 +58,14 @@ class GameScope(Scope):
                 raise InputError(f"Only the game knows what {leaf(call.function)} answers. Give it a stub.")
         by_mode = set() if mode == "fixed" else self.relevant
         if mode == "inputs":
-            by_mode = by_mode - story.usage.writes.keys() - self.writes.keys() - self._meant_to_be_written()
+            by_mode = by_mode - story.usage.writes.keys() - self.writes.keys() - self.unreadable_writes.keys()
         self._let_vary(by_mode | self.relevant.intersection(game.game_sets))
 
-    def _meant_to_be_written(self) -> set[str]:
-        """A variable is not the game's to set just because the effect that should write it cannot be read."""
-        unreadable = (each for card in self.story.cards() for each in card.effects if each.tree is None)
-        return {match[1] for each in unreadable if (match := _FIRST_ARGUMENT.search(each.source))}
+    @cached_property
+    def unreadable_writes(self) -> dict[str, str]:
+        """By variable, a card with an effect on it that cannot be read. That does not make it the game's to set."""
+        unreadable = ((card.id, each) for card in self.story.cards() for each in card.effects if each.tree is None)
+        return {match[1]: card for card, each in unreadable if (match := _FIRST_ARGUMENT.search(each.source))}
 
     @cached_property
     def asks_by_card(self) -> bool:

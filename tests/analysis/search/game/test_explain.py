@@ -82,6 +82,13 @@ SIDES = [
             RED,
             "but only “Line lost.” could make it so, which no start card leads to.",
         ),
+        (SIDES, core("NumberEquals", "red", 1), "“red = 1”, but red is true or false, and this tests it as a number."),
+        (STAGES, core("FlagIsSet", "stage"), "but stage is a number, and this tests it as true or false."),
+        (
+            [player("mark", END, do=core("SetFlag", "stage"))],
+            core("NumberEquals", "stage", 1),
+            "but nothing sets stage to 1; cards set it to true.",
+        ),
         ([], "false", "It is switched off: its condition is just “false”."),
     ],
 )
@@ -93,6 +100,32 @@ def test_a_value_that_lasts_only_between_silent_cards_is_not_denied():
     blip = card("up", "down", do=add("gold", 9)), card("down", END, do=core("SetCounter", "gold", 0))
     tale = shop(player("go", "up"), *blip, player("shut", END, when=core("NumberAtLeast", "gold", 8)))
     assert cause(tale) == "It needs “gold ≥ 8”, which never holds right after “Line hub.”"
+
+
+def test_a_value_that_another_wires_condition_takes_away_is_not_denied():
+    wipe = player("wipe", "hub", when=f"!{core('ClearFlag', 'red')}", do=core("SetFlag", "red"))
+    assert cause(shop(wipe, player("shut", END, when=RED))) == "It needs “red”, which never holds when it is tested."
+
+
+def test_an_effect_that_the_plugins_cannot_read_is_named():
+    pay, debt = player("pay", END, do=add("gold", -2)), player("shut", END, when=core("NumberLessThan", "gold", 0))
+    assert cause(shop(pay, debt, rules="plugin")).endswith(
+        "An effect of “Line pay.” would change gold, but it cannot be read, so it never runs."
+    )
+
+
+@pytest.mark.parametrize(
+    ("effects", "set_by_game"),
+    [([add("gold", -10)], "gold"), ([core("SetCounter", "gold", "Var.v.stage"), add("gold", -10)], "stage")],
+)
+@pytest.mark.parametrize(("when", "rival"), [(core("NumberAtLeast", "gold", 5), None), (None, "NumberLessThan")])
+def test_a_cause_names_the_values_tried_where_a_higher_one_could_open_the_way(effects, set_by_game, when, rival):
+    poor = npc("poor", END, when=rival and core(rival, "gold", 5), y=0 if rival else 9)
+    cards = start("s", "pay"), npc("pay", "shut", "poor", do=effects), npc("shut", END, when=when, y=5), poor
+    tale, game = story(*NUMBERS, *cards), GameFile(game_sets=(f"v.{set_by_game}",))
+    assert cause(tale, game=game).endswith(f" This assumes that the game sets {set_by_game} only to 0, 4, 5 or 6.")
+    rich = FakeWorld(variables=HashTrieMap({f"v.{set_by_game}": 100}))
+    assert "shut" not in found(tale, "never_shown", game, rich)
 
 
 def test_a_higher_line_always_wins():
@@ -149,6 +182,11 @@ def test_an_endless_reward_is_noted_once_and_not_what_it_buys():
     notes = found(tale, "endless_reward")
     assert list(notes) == ["beg"]
     assert value_after(tale, notes["beg"]) == 10
+
+
+def test_a_reward_of_a_tenth_is_told_as_one():
+    tale = shop(player("beg", "hub", do=add("gold", 0.1)), player("one", END, when=core("NumberAtLeast", "gold", 1)))
+    assert "raise gold by 0.1 each time" in found(tale, "endless_reward")["beg"].message
 
 
 def test_selling_for_more_than_the_price_is_an_endless_reward():

@@ -6,6 +6,7 @@ from itertools import islice
 
 from tarinoi_debugger.analysis.findings import NEVER_SHOWN, Finding
 from tarinoi_debugger.analysis.search.game.answers import Answers
+from tarinoi_debugger.analysis.search.game.explain.caveats import with_caveats
 from tarinoi_debugger.analysis.search.game.explain.closed_wires import Fork, closed_start
 from tarinoi_debugger.analysis.search.game.explain.false_conditions import why_never
 from tarinoi_debugger.analysis.search.game.explain.proofs import Proofs
@@ -72,7 +73,7 @@ def obstacles_to(answers: Answers, condition: Node, clock: Clock) -> tuple[Obsta
     proofs = Proofs(answers, (), clock)
     proofs.try_harder()
     why = why_never(proofs, condition, (), by_elimination=False)
-    return (Obstacle("", None, full_stop(f"It {why}")),) if why else ()
+    return (Obstacle("", None, with_caveats(proofs, full_stop(f"It {why}"), [condition])),) if why else ()
 
 
 class _Border:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from functools import cached_property
 
+from tarinoi_debugger.analysis.search.game.explain.caveats import with_caveats
 from tarinoi_debugger.analysis.search.game.explain.false_conditions import simplified, why_never
 from tarinoi_debugger.analysis.search.game.explain.proofs import Proofs, departures
 from tarinoi_debugger.analysis.search.game.model.machine import gate
@@ -18,6 +19,7 @@ from tarinoi_debugger.story.phrases import full_stop, phrase, phrase_node, quote
 from tarinoi_debugger.story.values import show
 
 _BY_THE_RULES = (Verdict.PREEMPTED, Verdict.DROPPED, Verdict.MISSING)
+_RIVALS_READ = 8
 
 
 def closed_start(proofs: Proofs, start: str, subject: str) -> str:
@@ -25,9 +27,9 @@ def closed_start(proofs: Proofs, start: str, subject: str) -> str:
     if isinstance(when, Literal) and not is_true(when.value):
         return _sentence(f"the game file never lets the player start {subject}")
     if when and (why := why_never(proofs, when, [gate(start)], by_elimination=own is None)):
-        return _sentence(f"by the game file, starting {subject} {why}")
+        return with_caveats(proofs, _sentence(f"by the game file, starting {subject} {why}"), [when])
     if own and own.tree and (why := why_never(proofs, own.tree, [], by_elimination=when is None)):
-        return _sentence(f"{subject} {why}")
+        return with_caveats(proofs, _sentence(f"{subject} {why}"), [own.tree])
     return _sentence(f"the game never starts {subject} while its condition holds")
 
 
@@ -59,8 +61,14 @@ class Fork:
         if rule := self._ruled_out.get(target):
             return f"{_sentence(f'{subject} is never taken {after}')} {rule}"
         needs, rivals = self._condition(card), self._rivals(card)
+        conditions = [needs, *(self._condition(story[rival]) for rival in rivals[:_RIVALS_READ])]
+        return with_caveats(proofs, self._why_not_taken(card, subject, needs, rivals), conditions)
+
+    def _why_not_taken(self, card: Card, subject: str, needs: Node | None, rivals: list[str]) -> str:
+        proofs, story, places, before = self._proofs, self._story, self._places, self._before
+        target, after = card.id, f"after {quote_card(story, before.id)}"
         picked = before.selector and f"“{shorten(phrase(story, before.selector), 80)}”"
-        spent = card.once and any(target in each for each in seen.values())
+        spent = card.once and any(target in each for each in proofs.scope.world.seen.values())
         unsure = spent or target in self._ends_at or self._may_be_ignored(card)
         only = not (rivals or picked or unsure)
         if needs and (why := why_never(proofs, needs, places, by_elimination=only, where=f"right {after}")):

@@ -25,6 +25,7 @@ from tarinoi_debugger.story.values import tidy
 
 _LAPS_PLANNED = 3
 _LAPS_PLAYED = 60
+_DECIMALS = 9  # A gain is the difference of two doubles, and so a tenth is not quite 0.1.
 
 
 class Lap(Struct, frozen=True):
@@ -45,7 +46,7 @@ def endless_lap(answers: Answers, node: Reached, question: Question, variable: s
         if gain := _gain_for_ever(answers, route, variable, clock):
             cards = (answers.scope.cards[card] for each in route if (card := shown_at(each)))
             spends = (each.variable for card in cards for each in writes_on(answers.scope, card) if each.amount < 0)
-            return Lap(end, gain, frozenset(spends))
+            return Lap(end, round(gain, _DECIMALS), frozenset(spends))
         node = end
     return None
 

@@ -15,7 +15,7 @@ from tarinoi_debugger.analysis.search.tarinoi.values_to_try import ANY, distinct
 from tarinoi_debugger.story import operations
 from tarinoi_debugger.story.expressions import And, Call, Literal, Node, Not, Or, Variable, is_true, walk
 from tarinoi_debugger.story.phrases import leaf, phrase_node, shorten
-from tarinoi_debugger.story.values import Value, is_number, read_as, show
+from tarinoi_debugger.story.values import TYPE_NAMES, Value, is_number, read_as, show, type_of
 
 _MOST_VALUES = 8
 _MOST_PAIRS = 10
@@ -37,7 +37,7 @@ def why_never(
     plain = [part for part in parts if proofs.is_plain(part)]
     # A condition with an effect changes variables in the middle of a step, which the bounds do not follow.
     if any(key[0] == "variable" for place in places for key in proofs.machine.transitions[place].effects.tables):
-        parts = plain = []
+        parts, plain, where = [], [], "when it is tested"
     for part in parts:
         if isinstance(part, Literal) and not is_true(part.value):
             return f"is switched off: its condition is just {quoted(part)}"
@@ -111,9 +111,25 @@ def _whatever_is_played(proofs: Proofs, condition: Node) -> str:
         return "which never holds" + (f" with this world's stub for {_listed(sorted(stubs))}" if stubs else "")
     if not proofs.machine.test(condition).arcs and len(names) != 1:
         return "which never holds"
+    if len(names) == 1 and (mistyped := _mistyped(proofs, condition, names[0])):
+        return f"but {mistyped}"
     facts = [_writers(proofs, condition, names[0]) or _limit(proofs, condition, names[0])] if len(names) == 1 else []
     facts = list(filter(None, facts)) or [_values(proofs, name) for name in names]
     return f"but {_listed(facts)}" if facts and all(facts) and len(facts) < 4 else "which never holds"
+
+
+def _mistyped(proofs: Proofs, condition: Node, name: str) -> str:
+    """A core function reads a value of another type as zero, whatever the cards make of it."""
+    key, variable = ("variable", name), Variable(name)
+    calls = [node for node in walk(condition) if isinstance(node, Call) and variable in node.args]
+    tested = {builtin.types[0] for call in calls if (builtin := proofs.story.function(call.function).builtin)}
+    values = proofs.machine.cells(key).within(proofs.bounds.possible(key))
+    held = {"number" if type(value) is Span else type_of(value) for value in values if value is not None}
+    if len(tested) != 1 or len(held) != 1 or tested == held:
+        return ""
+    return (
+        f"{proofs.story.short_name(name)} is {TYPE_NAMES[held.pop()]}, and this tests it as {TYPE_NAMES[tested.pop()]}"
+    )
 
 
 def _beyond_reach(proofs: Proofs, condition: Node) -> str:
@@ -174,12 +190,12 @@ def _writers(proofs: Proofs, condition: Node, name: str) -> str:
 
 def _no_such_value(proofs: Proofs, condition: Node, name: str, values: list[Value]) -> str:
     short, first = proofs.story.short_name(name), proofs.scope.starting_value(name)
-    if all(isinstance(value, bool) for value in values):
+    if all(value is bool(first) for value in values):
         return f"nothing {'clears' if first else 'sets'} {short}" + ", which starts as true" * (first is True)
     comparison = _comparison(proofs, condition)
     if comparison and comparison[0] == "=":
-        return f"nothing sets {short} to {show(comparison[1])}; cards set it to {_shown(values, 'and')}"
-    return f"{short} starts as {show(first)}, and cards only set it to {_shown(values, 'and')}"
+        return f"nothing sets {short} to {show(comparison[1])}; cards set it to {listed_values(values, 'and')}"
+    return f"{short} starts as {show(first)}, and cards only set it to {listed_values(values, 'and')}"
 
 
 def _comparison(proofs: Proofs, condition: Node) -> tuple[str, Value] | None:
@@ -249,11 +265,11 @@ def _values(proofs: Proofs, name: str, places: Sequence[Position] = ()) -> str:
         return ""
     onward = cells.limit[0] if cells.limit and cells.limit[1] in values else 0
     if not onward and len(values) <= _MOST_VALUES and not any(type(value) is Span for value in values):
-        return f"{short} is {'always' if len(values) == 1 else 'only ever'} {_shown(values, 'or')}"
+        return f"{short} is {'always' if len(values) == 1 else 'only ever'} {listed_values(values, 'or')}"
     return ""
 
 
-def _shown(values: list[Value], word: str) -> str:
+def listed_values(values: list[Value], word: str) -> str:
     values = sorted(values, key=lambda value: (value if is_number(value) else 0, show(value)))
     more = [f"{len(values) - _MOST_VALUES:,} more"] * (len(values) > _MOST_VALUES)
     return _listed([*(shorten(show(value)) for value in values[:_MOST_VALUES]), *more], word)

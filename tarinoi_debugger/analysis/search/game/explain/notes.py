@@ -23,7 +23,7 @@ from tarinoi_debugger.story import operations
 from tarinoi_debugger.story.expressions import Literal, Variable
 from tarinoi_debugger.story.graph import Card
 from tarinoi_debugger.story.phrases import full_stop, quote_card
-from tarinoi_debugger.story.values import is_number, show, tidy
+from tarinoi_debugger.story.values import is_number, show
 
 _SECONDS_EACH = 0.5
 _MOST_REPEATS = 40
@@ -80,7 +80,7 @@ def _endless_reward(
     witness = replayed(answers.play, lap.end, whole=True)
     message = (
         f"The player can choose {quote_card(story, reply[-1])} again and again, and raise "
-        f"{story.short_name(variable)} by {show(tidy(lap.gain))} each time, without limit. "
+        f"{story.short_name(variable)} by {show(lap.gain)} each time, without limit. "
         "If that is not meant, show the option only once, or give it a condition."
     )
     finding = Finding(ENDLESS_REWARD, "note", reply[-1], assuming(message, witness), witness=witness, detail=variable)
