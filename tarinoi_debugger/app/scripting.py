@@ -9,13 +9,13 @@ from msgspec import Struct
 
 from tarinoi_debugger.analysis.baseline import read_baseline
 from tarinoi_debugger.analysis.findings import Finding
-from tarinoi_debugger.analysis.search.goals import VARIABLE_MODES, Settings
+from tarinoi_debugger.analysis.search.goals import VARIABLE_MODES, Clock, Settings
 from tarinoi_debugger.api.drivers import open_under
 from tarinoi_debugger.app.checking.check import select
 from tarinoi_debugger.app.checking.report import CheckReport
 from tarinoi_debugger.app.cover.lines import search_lines, sort_lines
 from tarinoi_debugger.app.cover.logs import cover_logs
-from tarinoi_debugger.app.cover.plan import make_plan, refuse_folder, write_plan
+from tarinoi_debugger.app.cover.plan import SHARE_BEFORE_PLAN, make_plan, refuse_folder, write_plan
 from tarinoi_debugger.app.game.resolving import open_game
 from tarinoi_debugger.app.logs.batch import Batch
 from tarinoi_debugger.app.logs.results import LogResult
@@ -97,18 +97,19 @@ def check(
 ) -> Checked:
     """Lint and search, as the command does. Raises `InputError`."""
     settings = _settings(variables, time_limit)
+    clock = Clock(time_limit)
     story = story_under(open_under(source, rules), rules, committed_only, _path(game) if game else None)
     selection = select(story, _several(starts), _several(boards))
     accepted = read_baseline(_path(baseline), story) if baseline else {}
     report = CheckReport(story, _world(world, story), settings, selection, accepted, (), game=_game(game, story))
-    report.run(no_progress, with_lint=True, workers=_NO_WORKERS)
+    report.run(no_progress, with_lint=True, workers=_NO_WORKERS, clock=clock)
     if report.interrupted:
         raise KeyboardInterrupt
     return Checked(
         findings=[_found(report, each) for each in report.findings],
         expectations={each.expectation.name: each.verdict for each in report.judgements},
         failed=report.failed,
-        complete=not (report.unknown or report.unjudged),
+        complete=report.settled,
     )
 
 
@@ -138,16 +139,17 @@ def cover(
     plan: File | None = None,
 ) -> Covered:
     """Which lines the logs have played. Given a folder as `plan`, it writes one there. Raises `InputError`."""
-    settings, project = _settings(variables, time_limit), open_under(source, rules)
+    settings, clock, project = _settings(variables, time_limit), Clock(time_limit), open_under(source, rules)
     story = story_under(project, rules, committed_only, _path(game) if game else None)
     outset, game_file = _world(world, story), _game(game, story)
     played = cover_logs(project, story, map(_path, _several(logs)), no_progress)
     if plan:
         refuse_folder(_path(plan), played.logs)
     chosen = _several(starts), _several(boards)
-    search = search_lines(story, outset, settings, game_file, no_progress, *chosen, workers=_NO_WORKERS)
+    searching = clock.share(SHARE_BEFORE_PLAN) if plan else clock
+    search = search_lines(story, outset, settings, game_file, no_progress, *chosen, _NO_WORKERS, searching)
     lines = sort_lines(search, played.coverage.cards)
-    planned = make_plan(search, lines.left, no_progress) if plan else None
+    planned = make_plan(search, lines.left, no_progress, clock) if plan else None
     return Covered(
         played=lines.played,
         left=lines.left,

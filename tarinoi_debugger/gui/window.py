@@ -144,7 +144,7 @@ class MainWindow(QMainWindow):
         self.console = add("Console", self._build_console, docks.LOWER_RIGHT, open_by_default=False)
         self.triage = add("Logs", self._build_triage, docks.BOTTOM, open_by_default=False)
         checking = self.problems.checking
-        self.comparing = Comparing(self.opener, workspace, lambda: checking.settings)
+        self.comparing = Comparing(self.opener, workspace, checking.searches, lambda: checking.terms)
         checking.settings_changed.connect(self.comparing.follow)
         self.comparing.played.connect(self._why.bring_forward)
         self._changes = add_changes(self.comparing, workspace, self.board, self.docks)
@@ -202,8 +202,8 @@ class MainWindow(QMainWindow):
         from tarinoi_debugger.gui.features.coverage.plan_panel import PlanPanel
 
         checking = self.problems.checking
-        panel = PlanPanel(self.workspace, self.coverage, lambda: checking.settings)
-        checking.settings_changed.connect(panel.request_refresh)
+        panel = PlanPanel(self.workspace, self.coverage, checking.searches, lambda: checking.check)
+        checking.renewed.connect(panel.begin_again)
         panel.log_requested.connect(self.logs.open)
         return panel
 

@@ -5,9 +5,8 @@ import random
 import re
 
 import pytest
-from msgspec.structs import replace
 
-from tarinoi_debugger.analysis.search.goals import Settings
+from tarinoi_debugger.analysis.search.goals import Clock, Settings
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
 from tarinoi_debugger.app.cover.lines import search_lines, sort_lines
 from tarinoi_debugger.app.cover.logs import cover_logs
@@ -51,7 +50,7 @@ def test_a_plan_is_legal_replays_and_shows_all_that_brute_force_can(seed, tmp_pa
     if truth.whole:
         assert (set(lines.left), set(lines.never)) == (truth.shown - played, every - truth.shown)
 
-    plan = make_plan(check, lines.left, no_progress)
+    plan = make_plan(check, lines.left, no_progress, Clock(600))
     assert not plan.missed and sorted(line for each in plan.playthroughs for line in each.lines) == lines.left
     for each in plan.playthroughs:
         assert each.lines and each.lines <= set(replay(truth, world, Witness(commands(each), ())).shown)
@@ -92,12 +91,25 @@ def test_one_playthrough_goes_through_many_dialogues():
     assert len(plan.playthroughs) <= 2 and sum(len(each.lines) for each in plan.playthroughs) == 120
 
 
-def test_with_no_time_to_plan_every_line_still_gets_a_way():
-    check = search_lines(quests(4), EMPTY_WORLD, Settings(), NO_GAME_FILE, no_progress)
-    check.settings = replace(check.settings, time_limit=0)
-    plan = make_plan(check, sort_lines(check, ()).left, no_progress)
-    assert not plan.missed and sum(len(each.lines) for each in plan.playthroughs) == 24
-    assert "Time ran out" in plan.in_words() and "Time ran out" not in planned(quests(4)).in_words()
+@pytest.mark.parametrize("visits", [None, 1])
+def test_with_no_time_to_plan_the_plan_says_what_it_leaves_out(visits):
+    check = search_lines(quests(4), EMPTY_WORLD, Settings(visits=visits), NO_GAME_FILE, no_progress, workers=0)
+    left = sort_lines(check, ()).left
+    plan = make_plan(check, left, no_progress, Clock(0))
+    assert (plan.playthroughs, plan.missed) == ([], left) and f"leaves out {len(left)} lines" in plan.in_words()
+    assert "leaves out" not in make_plan(check, left, no_progress).in_words()
+
+
+def test_a_conversation_with_no_way_out_comes_last_in_its_playthrough():
+    cards = []
+    for name in ("a", "z"):
+        cards += [start(f"s{name}", f"round{name}"), npc(f"round{name}", f"again{name}")]
+        cards.append(player(f"again{name}", f"round{name}"))
+    for name in "bcdef":
+        cards += [start(f"s{name}", name), npc(name, "flow:end")]
+    plan = planned(builders.story(*cards))
+    assert [len(each.lines) for each in plan.playthroughs] == [7, 2]
+    assert "2 of them stop in a conversation from which no way out was found" in plan.in_words()
 
 
 def test_a_long_playthrough_is_in_parts_that_a_tester_can_take_up(tmp_path):

@@ -5,9 +5,12 @@ import os
 import pytest
 
 from tarinoi_debugger.analysis.search.goals import Settings
+from tarinoi_debugger.app.checking.check import Check, Selection
+from tarinoi_debugger.app.checking.searches import Searches
 from tarinoi_debugger.app.review.review import Reviewer
 from tarinoi_debugger.app.review.terms import Terms
 from tarinoi_debugger.app.review.ways import Ways
+from tarinoi_debugger.base.progress import no_progress
 from tests.analysis.search.game.agreement import replay
 from tests.analysis.search.game.brute_force import truth_of
 from tests.analysis.search.game.small_games import small_game
@@ -40,7 +43,19 @@ def reported(findings):
     return set(map(key, findings)) - {None}
 
 
-def compared(seed, **limits):
+def reviewed_among_checks(old, new, terms):
+    """As in the window: the edit is made, undone and made again. Each review takes the search of a check."""
+    searches = Searches(workers=0)
+    reviewer = Reviewer(searches)
+    for version in (new, old, new):
+        check = Check(version, terms.world, terms.settings, Selection(version.starts), game=terms.game)
+        searches.run(check, no_progress)
+        review = reviewer.review(old, version, terms)
+    assert review.edits.none or review.new.game_search is check.game_search
+    return review
+
+
+def compared(seed, review_of=lambda *asked: Reviewer().review(*asked), **limits):
     """What the review says and what is true, each as lost, gained, new and fixed. None if brute force gives up."""
     (old, new), small = versions(seed)
     world = small.world()
@@ -48,7 +63,7 @@ def compared(seed, **limits):
     if not all(truth.whole for truth in truths):
         return None
     terms = Terms(world=world, game=small.game, settings=Settings(variables=small.variables, **limits), lint=False)
-    review = Reviewer().review(old, new, terms)
+    review = review_of(old, new, terms)
     for check, lines, truth in ((review.old, review.lost, truths[0]), (review.new, review.gained, truths[1])):
         for line in lines[:2] if not limits else ():
             assert line.card in replay(truth, world, Ways(review, check).to_line(line.card).witness).shown, seed
@@ -68,6 +83,13 @@ def test_it_agrees_with_brute_force_on_both_versions():
             assert said == true if complete else all(map(set.issubset, said, true)), seed
             met = [count + bool(each) for count, each in zip(met, said, strict=True)]
     assert min(met) >= 5, "The games must lose and gain lines, and make and mend problems."
+
+
+def test_a_review_that_shares_its_searches_agrees_too():
+    results = {seed: found for seed in SEEDS[1::2] if (found := compared(seed, reviewed_among_checks))}
+    for seed, (complete, said, true) in results.items():
+        assert said == true if complete else all(map(set.issubset, said, true)), seed
+    assert any(complete and any(said) for complete, said, _ in results.values())
 
 
 @pytest.mark.parametrize("seconds", [1e-6, 0.002])

@@ -83,15 +83,17 @@ class Checker:
         settings: Settings,
         starts: Iterable[str] | None = None,
         progress: Progress = no_progress,
+        seconds: float | None = None,
     ) -> Generator[Searched, None, None]:
         """One result for each start (by default, `story.starts`), as each is ready. Afterwards, ask `never_shown`.
 
         `progress` is called many times a second, and cancels by raising from then on. That, or `close`, ends workers.
+        `seconds` are what is left of the time limit.
         """
         workers = self._workers
         if workers is None:
             workers = cores() if story.card_count > SMALL_PROJECT else 0
-        left = settings.time_limit
+        left = settings.time_limit if seconds is None else seconds
         with closing(Pool(_timed_work, workers, settings.budget * 1.5 + _GRACE_SECONDS)) as pool:
 
             def keep(job: _Job, done: tuple[StartResult | Failure, float] | Failure) -> Searched:

@@ -2,16 +2,28 @@
 
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tarinoi_debugger.analysis.findings import DEAD_END, NO_WAY_OUT, Finding, Identity, from_problem, same_dead_end
+from tarinoi_debugger.analysis.findings import (
+    BELOW_ZERO,
+    DEAD_END,
+    ENDLESS_REWARD,
+    EXPECTATION_BROKEN,
+    NEVER_SHOWN,
+    NO_WAY_OUT,
+    Finding,
+    Identity,
+    from_problem,
+    same_dead_end,
+)
 from tarinoi_debugger.analysis.search.game.results import GameResult, Judgement, StartStatus
-from tarinoi_debugger.analysis.search.goals import Settings
+from tarinoi_debugger.analysis.search.goals import Clock, GaveUp, Settings
+from tarinoi_debugger.app.checking.beginning import same_world
 from tarinoi_debugger.app.lookup import boards_called, card_called
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress, stage
@@ -26,6 +38,8 @@ if TYPE_CHECKING:
 
 UNKNOWN = "unknown"
 Found = Callable[[Finding], object]
+
+FOUND_BY_SEARCH = (DEAD_END, NO_WAY_OUT, NEVER_SHOWN, EXPECTATION_BROKEN, ENDLESS_REWARD, BELOW_ZERO)
 
 _SECONDS_BETWEEN_LOOKS = 0.5
 _WORK_PER_LOOK = 20
@@ -70,7 +84,7 @@ class Check:
     Whichever search runs, it fills in `statuses` (by start), `shown`, `undecided` and `judgements` as it goes.
 
     `game` is in the story's own names (see `app.game`). Give the last check's `game_search`, and what an edit cannot
-    have changed is reused.
+    have changed is reused. A `clock` has what is left of the time limit, where other work has taken some of it.
     """
 
     story: Story
@@ -91,7 +105,7 @@ class Check:
         why = "it has not been searched" if self.settings.visits is None else "each dialogue is searched alone"
         self.judgements: Sequence[Judgement] = [Judgement(each, "unknown", reason=why) for each in self.game.expect]
         self.dead_ends: set[object] = set()  # With `no_way_out`. Each once, however many starts lead to it.
-        self.linted = False
+        self.linted = self.lint_cut_short = False
 
     @property
     def searches_game(self) -> bool:
@@ -106,31 +120,73 @@ class Check:
     def dead_ends_complete(self) -> int:
         return sum(not status.dead_ends for status in [*self.statuses.values()])
 
-    def lint(self, progress: Progress, found: Found = lambda _: None) -> None:
+    def asks_as(self, other: "Check") -> bool:
+        """Whether a search of the one would answer for the other."""
+
+        def asked(check: Check) -> object:
+            return check.story, check.game, check.settings, set(check.selection.starts), check.selection.cards
+
+        return asked(self) == asked(other) and same_world(self.world, other.world)
+
+    def take_search_of(self, other: "Check") -> None:
+        """In place of `search`. The other asks the same, and its search has ended."""
+        self._add([each for each in other.findings if each.code in FOUND_BY_SEARCH], lambda _: None)
+        self.statuses, self.shown, self.undecided = other.statuses, other.shown, other.undecided
+        self.judgements, self.game_search = other.judgements, other.game_search
+
+    def lint(self, progress: Progress, found: Found = lambda _: None, clock: Clock | None = None) -> None:
         from tarinoi_debugger.analysis.lint import lint
 
-        self._add(lint(self.story, self.selection.cards, progress=stage(progress, "Reading every card")), found)
-        self.linted = True
+        def tick(doing: str = "", done: int = 0, total: int = 0) -> None:
+            progress("Reading every card", done, total)
+            if clock:
+                clock.check()
 
-    def search(self, checker: "Checker", progress: Progress, found: Found = lambda _: None) -> None:
-        """`found` is also told of what stays unknown, by findings whose code is `UNKNOWN`. These are not kept."""
+        with suppress(GaveUp):
+            self._add(lint(self.story, self.selection.cards, progress=tick), found)
+            self.linted = True
+        self.lint_cut_short = not self.linted
+
+    def search(
+        self,
+        checker: "Checker",
+        progress: Progress,
+        found: Found = lambda _: None,
+        clock: Clock | None = None,
+        *,
+        retrying: bool = True,
+    ) -> None:
+        """`found` is also told of what stays unknown, by findings whose code is `UNKNOWN`. These are not kept.
+
+        Unless `retrying`, what the last `game_search` left unknown stays so.
+        """
+        clock = clock or Clock(self.settings.time_limit)
         if self.searches_game:
-            self._search_game(progress, found)
+            self._search_game(progress, found, clock, retrying)
         else:
-            self._search_alone(checker, progress, found)
+            self._search_alone(checker, progress, found, clock)
             if self.settings.visits is None and self.story.format is PLAYBOOK:
-                self._judge_playbook(progress, found)
+                self._judge_playbook(progress, found, clock)
         for judgement in self.judgements:
             if judgement.verdict == "unknown":
                 name, cards = judgement.expectation.name, judgement.expectation.cards
                 message = f"It is unknown whether “{name}” is met, because {judgement.reason}."
                 found(Finding(UNKNOWN, UNKNOWN, cards[0] if cards else None, message, detail=name))
 
-    def _search_game(self, progress: Progress, found: Found) -> None:
+    def _search_game(self, progress: Progress, found: Found, clock: Clock, retrying: bool) -> None:
         from tarinoi_debugger.analysis.search.game.search import GameSearch
 
         starts = None if self.selection.cards is None else self.selection.starts
-        search = GameSearch(self.story, self.world, self.game, self.settings, starts, self.game_search)
+        search = GameSearch(
+            self.story,
+            self.world,
+            self.game,
+            self.settings,
+            starts,
+            self.game_search,
+            seconds=clock.left,
+            retrying=retrying,
+        )
         self.game_search = None  # The last one can be freed as soon as this has built on it.
         places: dict[Identity, int] = {}
         next_look = 0.0
@@ -175,7 +231,7 @@ class Check:
         self.judgements = [replace(each, reason=why(each.reason)) for each in result.judgements]
         self.shown, self.undecided = result.shown, result.undecided
 
-    def _search_alone(self, checker: "Checker", progress: Progress, found: Found) -> None:
+    def _search_alone(self, checker: "Checker", progress: Progress, found: Found, clock: Clock) -> None:
         from tarinoi_debugger.analysis.search.all_starts import never_shown
 
         starts, searched = self.selection.starts, list["Searched"]()
@@ -185,7 +241,7 @@ class Check:
         def tick(doing: str = "", done: int = 0, total: int = 0) -> None:
             progress("Searching", len(searched), len(starts))
 
-        with closing(checker.check(self.story, self.world, self.settings, starts, tick)) as results:
+        with closing(checker.check(self.story, self.world, self.settings, starts, tick, clock.left)) as results:
             for each in results:
                 self._add(each.findings, found)
                 status = statuses[each.outcome.start] = _status(each)
@@ -200,7 +256,7 @@ class Check:
             undecided.discard(finding.card or "")
             self._add([finding], found)
 
-    def _judge_playbook(self, progress: Progress, found: Found) -> None:
+    def _judge_playbook(self, progress: Progress, found: Found, clock: Clock) -> None:
         from tarinoi_debugger.analysis.search.playbook.expectations import judge_playbook
         from tarinoi_debugger.formats.playbook.story import PlaybookStory
 
@@ -211,8 +267,9 @@ class Check:
 
         assert isinstance(self.story, PlaybookStory)
         tick = stage(progress, "Checking expectations")
+        settings = replace(self.settings, time_limit=clock.left)
         findings, self.judgements = judge_playbook(
-            self.story, self.world, self.game, self.settings, tick, self.selection.starts, unsettled
+            self.story, self.world, self.game, settings, tick, self.selection.starts, unsettled
         )
         self._add(findings, found)
 

@@ -19,6 +19,7 @@ from tarinoi_debugger.analysis.findings import (
 )
 from tarinoi_debugger.analysis.search.all_starts import Checker
 from tarinoi_debugger.analysis.search.game.results import Judgement, StartStatus
+from tarinoi_debugger.analysis.search.goals import Clock
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
 from tarinoi_debugger.app.checking.check import Check
 from tarinoi_debugger.base.errors import file_errors
@@ -41,14 +42,21 @@ class CheckReport(Check):
     logs: dict[Identity, Path] = field(default_factory=dict)
     interrupted: bool = False
 
-    def run(self, progress: Progress, *, with_lint: bool, workers: int | None = None) -> None:
+    def run(
+        self, progress: Progress, *, with_lint: bool, workers: int | None = None, clock: Clock | None = None
+    ) -> None:
         """Ctrl+C keeps what was found so far. `workers` is as for `Checker`."""
+        clock = clock or Clock(self.settings.time_limit)
         try:
             if with_lint:
-                self.lint(progress)
-            self.search(Checker(workers), progress)
+                self.lint(progress, clock=clock)
+            self.search(Checker(workers), progress, clock=clock)
         except KeyboardInterrupt:
             self.interrupted = True
+        self.sort()
+
+    def sort(self) -> None:
+        """By board, and there the gravest first."""
         story = self.story
         boards = {board: rank for rank, board in enumerate(story.boards)}
 
@@ -69,6 +77,10 @@ class CheckReport(Check):
     def unjudged(self) -> list[Judgement]:
         return [each for each in self.judgements if each.verdict == "unknown"]
 
+    @property
+    def settled(self) -> bool:
+        return not (self.unknown or self.unjudged or self.lint_cut_short)
+
     def accepted(self, finding: Finding) -> str | None:
         """The baseline's reason for it."""
         entry = self.baseline.get(finding.identity)
@@ -79,9 +91,7 @@ class CheckReport(Check):
 
     @property
     def failed(self) -> bool:
-        return any(map(self.fails, self.findings)) or (
-            "unknown" in self.fail_on and bool(self.unknown or self.unjudged)
-        )
+        return any(map(self.fails, self.findings)) or ("unknown" in self.fail_on and not self.settled)
 
     def stale(self) -> list[BaselineEntry]:
         """The entries whose finding is gone. One that this run could not have found is not among them."""

@@ -8,7 +8,7 @@ from itertools import groupby
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tarinoi_debugger.analysis.search.goals import Settings
+from tarinoi_debugger.analysis.search.goals import Clock, Settings
 from tarinoi_debugger.app.checking.check import Check, Selection, select
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.session.world.fake_world import FakeWorld
@@ -57,6 +57,7 @@ def search_lines(
     starts: Sequence[str] = (),
     boards: Sequence[str] = (),
     workers: int | None = None,
+    clock: Clock | None = None,
 ) -> Check:
     """A finished search, for `sort_lines` and for a plan. Cards and boards are named as a user names them."""
     selection = select(story, starts, boards)
@@ -73,7 +74,7 @@ def search_lines(
     from tarinoi_debugger.analysis.search.all_starts import Checker  # The window opens without the search.
 
     check = Check(story, world, settings, selection, game=replace(game, expect=()) if game.expect else game)
-    check.search(Checker(workers), progress)
+    check.search(Checker(workers), progress, clock=clock)
     return check
 
 

@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from tarinoi_debugger.analysis.coverage import Coverage
-from tarinoi_debugger.analysis.search.game.tours import tours
+from tarinoi_debugger.analysis.search.game.tours import Tour, tours
 from tarinoi_debugger.analysis.search.goals import Clock
-from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
 from tarinoi_debugger.app.checking.check import Check
 from tarinoi_debugger.app.checking.routes import find_route
 from tarinoi_debugger.base.errors import InputError, file_errors
@@ -22,73 +23,82 @@ from tarinoi_debugger.session.run.edits import as_assumed
 from tarinoi_debugger.session.run.session import Session
 from tarinoi_debugger.story.phrases import count
 
+SHARE_BEFORE_PLAN = 0.5
+"""What the search may take of the time that is left, if a plan is to follow within the same limit."""
+
+_SHARE_FOR_TOURS = 0.6  # The rest is for replaying and writing them, which cannot be cut short.
 _OURS = re.compile(r"playthrough-\d+\.(playlog|md)")
 
 
 class Playthrough(NamedTuple):
-    """`lines` are those that it shows, and no log or earlier playthrough does."""
+    """`lines` are those that it shows, and no log or earlier playthrough does. `trapped` is as for a `Tour`."""
 
     run: Session
     lines: set[str]
+    trapped: bool
 
 
 class Plan(NamedTuple):
-    """`missed` are the lines to which no way was found in time. It is `hurried` if planning used up its time."""
+    """`missed` are the lines to which no way was found in time."""
 
     playthroughs: list[Playthrough]
     missed: list[str]
-    hurried: bool = False
 
     def in_words(self) -> str:
         if not (self.playthroughs or self.missed):
-            return "No line is left, so there is nothing to plan."
+            return "No line is known to be left, so there is nothing to plan."
         shown = count(sum(len(each.lines) for each in self.playthroughs), "line")
-        missed = f" No way was found in time to {len(self.missed):,} more." if self.missed else ""
-        advice = " Time ran out: with a higher time limit, there may be far fewer." * self.hurried
-        return f"The plan shows {shown} in {count(len(self.playthroughs), 'playthrough')}.{advice}{missed}"
+        words = f"The plan shows {shown} in {count(len(self.playthroughs), 'playthrough')}."
+        if (trapped := sum(each.trapped for each in self.playthroughs)) > 1:
+            words += f" {trapped:,} of them stop in a conversation from which no way out was found."
+        if self.missed:
+            words += (
+                f" It leaves out {count(len(self.missed), 'line')}, to which no way was found in time."
+                " Raise the time limit, or plan a few boards at a time."
+            )
+        return words
 
 
-def make_plan(check: Check, left: Collection[str], progress: Progress) -> Plan:
-    """`check` has finished its search."""
-    wanted = set(left)
+def make_plan(check: Check, left: Collection[str], progress: Progress, clock: Clock | None = None) -> Plan:
+    """`check` has finished its search. The `clock` has what is left of the time limit, for writing the plan too."""
+    wanted, planning = set(left), stage(progress, "Planning")
+    seconds = clock.left if clock else check.settings.time_limit
+    clock = Clock(seconds * _SHARE_FOR_TOURS, planning)
     in_order = [card.id for card in check.story.reached_from(check.selection.starts) if card.id in wanted]
-    aims = set(in_order)
-    runs: list[tuple[Session, set[str]]] = []
-    clock = Clock(check.settings.time_limit)
-    for way in _ways(check, in_order, wanted, progress):
+    aims, candidates = set(in_order), list[Playthrough]()
+    for tour in _tours(check, in_order, wanted, clock, planning):
         run, coverage = Session(check.story, check.world), Coverage(check.story)
-        for command in way.commands:
-            progress("Planning", len(left) - len(wanted), len(left))
+        for command in tour.way.commands:
+            progress("Replaying the plan", len(left) - len(wanted), len(left))
             run.step(as_assumed(command))
         coverage.add(run.steps)
-        runs.append((run, aims.intersection(coverage.cards)))
+        candidates.append(Playthrough(run, aims.intersection(coverage.cards), tour.trapped))
         wanted.difference_update(coverage.cards)
-    needed = list(_needed(runs))
-    return Plan(needed, sorted(wanted), hurried=len(needed) > 1 and clock.left < 0)
+    return Plan(list(_needed(candidates)), sorted(wanted))
 
 
-def _ways(check: Check, lines: list[str], wanted: set[str], progress: Progress) -> Iterator[Witness]:
-    """`wanted` shrinks between one way and the next."""
+def _tours(check: Check, lines: list[str], wanted: set[str], clock: Clock, progress: Progress) -> Iterator[Tour]:
+    """`wanted` shrinks between one tour and the next."""
     if check.game_search and check.game_search.answers:
-        yield from tours(check.game_search.answers, lines, check.settings.time_limit, progress)
+        yield from tours(check.game_search.answers, lines, clock)
     starts = () if check.selection.cards is None or check.searches_game else check.selection.starts
     for line in reversed(lines):  # The way to a late line shows the early ones too.
-        if line in wanted:
-            tick = stage(progress, "Planning")
-            route = find_route(check.story, check.world, line, check.settings, starts, tick, game=check.game)
-            yield from [route.witness] if route.witness else []
+        if line in wanted and clock.left > 0:
+            settings = replace(check.settings, time_limit=clock.left)
+            route = find_route(check.story, check.world, line, settings, starts, progress, game=check.game)
+            yield from [Tour(route.witness)] if route.witness else []
 
 
-def _needed(runs: list[tuple[Session, set[str]]]) -> Iterator[Playthrough]:
-    """Without those whose lines the others all show."""
-    showings = Counter(line for _, lines in runs for line in lines)
+def _needed(candidates: list[Playthrough]) -> Iterator[Playthrough]:
+    """Without those whose lines the others all show. Each candidate has all the lines that it shows."""
+    showings = Counter(line for each in candidates for line in each.lines)
     shown: set[str] = set()
-    for run, lines in runs:
-        if all(showings[line] > 1 for line in lines):
-            showings.subtract(lines)
+    for each in candidates:
+        if all(showings[line] > 1 for line in each.lines):
+            showings.subtract(each.lines)
         else:
-            yield Playthrough(run, lines - shown)
-            shown |= lines
+            yield each._replace(lines=each.lines - shown)
+            shown |= each.lines
 
 
 def refuse_folder(folder: Path, logs: Iterable[Path]) -> None:
@@ -105,7 +115,7 @@ def write_plan(folder: Path, plan: Plan, progress: Progress = no_progress) -> li
     total, written = len(plan.playthroughs), list[Path]()
     with file_errors(folder, "write"):
         folder.mkdir(parents=True, exist_ok=True)
-        for number, (run, lines) in enumerate(plan.playthroughs, 1):
+        for number, (run, lines, _) in enumerate(plan.playthroughs, 1):
             progress("Writing the plan", number, total)
             log = folder / f"playthrough-{number:0{len(str(total))}}{SUFFIX}"
             write_log(log, run)

@@ -10,6 +10,7 @@ from tarinoi_debugger.analysis.findings import (
     DEAD_END,
     ENDLESS_REWARD,
     EXPECTATION_BROKEN,
+    LOAD_PROBLEM,
     NEVER_SHOWN,
     NO_WAY_OUT,
     Finding,
@@ -72,7 +73,7 @@ def findings_only_in(side: Side, other: Side, chosen: Selection | None) -> Itera
         elif finding.code == NEVER_SHOWN:
             if card not in there.undecided and (chosen is None or chosen.covers(finding.card)):
                 yield finding
-        elif finding.code not in _NEVER_RULED_OUT:
+        elif finding.code not in _NEVER_RULED_OUT and (finding.code == LOAD_PROBLEM or not there.lint_cut_short):
             yield finding
 
 

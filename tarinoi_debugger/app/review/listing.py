@@ -38,7 +38,7 @@ class Entry(Struct, frozen=True, eq=False):
 
 
 class Listing:
-    """Slow to make and to ask for a way. Do either within the reviewer's `turn`, since they use its searches."""
+    """Slow to make and to ask for a way. Do either within a `Searches.turn`, since they use the searches."""
 
     def __init__(self, review: Review, progress: Progress = no_progress) -> None:
         self.review = review

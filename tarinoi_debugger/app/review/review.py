@@ -1,14 +1,14 @@
-"""The review of a change: both versions checked, the new one building on the old, and what differs."""
+"""The review of a change: both versions checked, the old one building on the new, and what differs."""
 
-import threading
 import time
 from dataclasses import dataclass, field
 
 from tarinoi_debugger.analysis.compare.edits import CardChange, Edits, edits_between
 from tarinoi_debugger.analysis.findings import Finding
-from tarinoi_debugger.app.checking.beginning import same_world
+from tarinoi_debugger.analysis.search.goals import Clock
 from tarinoi_debugger.app.checking.check import Selection
 from tarinoi_debugger.app.checking.report import CheckReport
+from tarinoi_debugger.app.checking.searches import Searches
 from tarinoi_debugger.app.review import terms as fitting
 from tarinoi_debugger.app.review.broken_logs import BrokenLogs
 from tarinoi_debugger.app.review.consequences import Line, Side, findings_only_in, is_mended, lines_only_in
@@ -16,6 +16,9 @@ from tarinoi_debugger.app.review.terms import Terms
 from tarinoi_debugger.base.errors import InputError
 from tarinoi_debugger.base.progress import Progress, no_progress
 from tarinoi_debugger.story.story import Story
+
+_SHARE_FOR_NEW, _SHARE_FOR_OLD = 0.6, 0.9
+"""Of the time that is left. The old version needs less, since it builds on the new. The rest is for the ways."""
 
 
 @dataclass(eq=False)
@@ -61,47 +64,54 @@ class Review:
 
 
 class Reviewer:
-    """Keeps its last two checks, so that the next review of the same old version costs only a check after an edit.
+    """Keeps its check of the old version, so that the next review costs only a check after an edit.
 
-    A cancelled review runs on for a moment, in what the next will reuse. So the next waits for its `turn`.
+    Where others use the `searches` too, review within their `turn`.
     """
 
-    def __init__(self) -> None:
-        self.turn = threading.RLock()
-        self.known: list[CheckReport] = []
+    def __init__(self, searches: Searches | None = None) -> None:
+        self._searches = searches or Searches()
+        self._old: CheckReport | None = None
 
     def review(
-        self, old: Story, new: Story, terms: Terms, progress: Progress = no_progress, edits: Edits | None = None
+        self,
+        old: Story,
+        new: Story,
+        terms: Terms,
+        progress: Progress = no_progress,
+        edits: Edits | None = None,
+        clock: Clock | None = None,
     ) -> Review:
-        """Give the `edits` between the two if they are known. Raises `InputError`."""
-        with self.turn:
-            progress()
-            began = time.thread_time()
-            chosen = fitting.chosen_in_either(old, new, terms)
-            review = _unchecked(old, new, terms, chosen, edits or edits_of(old, new, progress))
-            if not (review.edits.none and old.problems == new.problems):
-                review.old = self._checked(review.old, terms, _saying("Old version", progress))
-                self.known = [*(each for each in self.known[-1:] if each is not review.old), review.old]
-                review.new = self._checked(review.new, terms, _saying("New version", progress))
-                self.known = [review.old, review.new]
-                _compare(review, chosen)
-            review.seconds = time.thread_time() - began
-            return review
+        """Give the `edits` if they are known. With no `clock`, each search has the time limit. Raises `InputError`."""
+        began = time.thread_time()
+        chosen = fitting.chosen_in_either(old, new, terms)
+        review = _unchecked(old, new, terms, chosen, edits or edits_of(old, new, progress))
+        if not (review.edits.none and old.problems == new.problems):
+            self._check_new(review, terms, _saying("New version", progress), clock and clock.share(_SHARE_FOR_NEW))
+            self._check_old(review, terms, _saying("Old version", progress), clock and clock.share(_SHARE_FOR_OLD))
+            _compare(review, chosen)
+        review.seconds = time.thread_time() - began
+        return review
 
-    def _checked(self, check: CheckReport, terms: Terms, progress: Progress) -> CheckReport:
-        for known in self.known:
-            if _is_same(known, check) and known.linted == terms.lint:
-                return known
-        searches = (
-            each.game_search for each in self.known if each.game_search and each.story.rules == check.story.rules
-        )
-        check.game_search = next(searches, None)
-        if check.game_search:
-            check.story.share_cards(check.game_search.story)
-        check.run(progress, with_lint=terms.lint)
-        if check.interrupted:
-            raise KeyboardInterrupt
-        return check
+    def _check_new(self, review: Review, terms: Terms, progress: Progress, clock: Clock | None) -> None:
+        if self._old and self._old.story.format is review.new.story.format:
+            review.new.story.share_cards(self._old.story)
+        if terms.lint:
+            review.new.lint(progress, clock=clock)
+        self._searches.share(review.new, progress, clock)
+        review.new.sort()
+
+    def _check_old(self, review: Review, terms: Terms, progress: Progress, clock: Clock | None) -> None:
+        if self._old and _is_same(self._old, review.old) and self._old.linted == terms.lint:
+            review.old = self._old
+            return
+        self._old = None
+        review.old.story.share_cards(review.new.story)
+        if terms.lint:
+            review.old.lint(progress, clock=clock)
+        self._searches.run_beside(review.old, review.new, progress, clock)
+        review.old.sort()
+        self._old = review.old
 
 
 def edits_of(old: Story, new: Story, progress: Progress = no_progress) -> Edits:
@@ -112,10 +122,7 @@ def edits_of(old: Story, new: Story, progress: Progress = no_progress) -> Edits:
 
 
 def _is_same(one: CheckReport, other: CheckReport) -> bool:
-    def asked(check: CheckReport) -> object:
-        return check.story, check.game, check.settings, check.selection, check.baseline, check.fail_on
-
-    return asked(one) == asked(other) and same_world(one.world, other.world)
+    return one.asks_as(other) and (one.baseline, one.fail_on) == (other.baseline, other.fail_on)
 
 
 def _saying(which: str, progress: Progress) -> Progress:
@@ -162,3 +169,5 @@ def _compare(review: Review, chosen: Selection | None) -> None:
     for which, side in (("old", old), ("new", new)):
         if reason := side.unsettled:
             review.unsettled.append(f"The {which} version is not fully searched, because {reason}.")
+        if side.check.lint_cut_short:
+            review.unsettled.append(f"Not every card of the {which} version was read, because the time limit ran out.")

@@ -1,9 +1,10 @@
 """A way to each thing that a change brought or took, and the changed cards on it."""
 
-import time
+import math
 from contextlib import suppress
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tarinoi_debugger.analysis.search.game.questions import showing
 from tarinoi_debugger.analysis.search.game.routes import replayed, way_to
@@ -52,30 +53,31 @@ class Ways:
         ]
         return Way(witness, tuple(changed[:_MOST_CHANGED]))
 
-    def to_line(self, line: str, progress: Progress = no_progress) -> Way | None:
+    def to_line(self, line: str, progress: Progress = no_progress, seconds: float = math.inf) -> Way | None:
         """The line is one that this version shows. None if the time for one question does not find it again."""
         if line not in self._to_lines:
-            witness = self._witness(line, progress)
+            witness = self._witness(line, progress, seconds)
             self._to_lines[line] = self.along(witness) if witness else None
         return self._to_lines[line]
 
-    def to_lines(self, progress: Progress = no_progress) -> dict[str, Way]:
+    def to_lines(self, progress: Progress = no_progress, most_seconds: float = math.inf) -> dict[str, Way]:
         """To the lost or gained lines, for as long as that stays a small part of the review. The foremost go first."""
         review, ways = self._review, {}
         lines = review.lost if self.check is review.old else review.gained
-        deadline = time.thread_time() + max(_LEAST_FOR_LINES, review.seconds * _SHARE_FOR_LINES)
+        clock = Clock(min(most_seconds, max(_LEAST_FOR_LINES, review.seconds * _SHARE_FOR_LINES)))
         for done, line in enumerate(sorted(lines, key=lambda each: (each.behind != each.card, not each.twin))):
             progress("Finding ways", done, len(lines))
-            if time.thread_time() > deadline:
+            if clock.left <= 0:
                 break
-            if way := self.to_line(line.card):
+            if way := self.to_line(line.card, seconds=clock.left):
                 ways[line.card] = way
         return ways
 
-    def _witness(self, line: str, progress: Progress) -> Witness | None:
+    def _witness(self, line: str, progress: Progress, seconds: float) -> Witness | None:
         check = self.check
         if check.game_search and (answers := check.game_search.answers):
             with suppress(GaveUp):
                 clock = Clock(_SECONDS_TO_SHORTEN, progress)
                 return replayed(answers.play, way_to(answers, showing([line]), answers.play.shown[line], clock))
-        return find_route(check.story, check.world, line, check.settings, (), progress, game=check.game).witness
+        settings = replace(check.settings, time_limit=min(seconds, check.settings.time_limit))
+        return find_route(check.story, check.world, line, settings, (), progress, game=check.game).witness

@@ -69,6 +69,7 @@ def check(
     The status is 1 if there is an error that the baseline does not accept, and otherwise 0.
     """
     from tarinoi_debugger.analysis.baseline import read_baseline, write_baseline
+    from tarinoi_debugger.analysis.search.goals import Clock
     from tarinoi_debugger.app.checking.check import select
     from tarinoi_debugger.app.checking.report import CheckReport
     from tarinoi_debugger.cli.check import output, text
@@ -86,6 +87,7 @@ def check(
     if baseline and not baseline.exists() and not update_baseline:
         raise InputError(f"{baseline}: there is no such baseline. Add --update-baseline to create it.")
 
+    clock = Clock(settings.time_limit)
     story = story_of(source, rules, committed_only, game)
     accepted = read_baseline(baseline, story) if baseline and baseline.exists() else {}
     selection = select(story, start or [], board or [])
@@ -99,7 +101,7 @@ def check(
         game=game_for(game, story),
     )
     with progress_bar() as progress:
-        report.run(progress, with_lint=not no_lint)
+        report.run(progress, with_lint=not no_lint, clock=clock)
     if baseline and update_baseline and not report.interrupted:
         added, dropped = report.update_baseline(reason)
         write_baseline(baseline, report.baseline.values())

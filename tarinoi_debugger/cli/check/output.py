@@ -7,7 +7,15 @@ from tarinoi_debugger.analysis.findings import EXPECTATION_BROKEN, Finding
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
 from tarinoi_debugger.app.checking.folding import Issue, issues
 from tarinoi_debugger.app.checking.report import CheckReport
-from tarinoi_debugger.cli.check.text import details, remarks, unknown_expectation, unknown_start, verdict, way_there
+from tarinoi_debugger.cli.check.text import (
+    UNREAD,
+    details,
+    remarks,
+    unknown_expectation,
+    unknown_start,
+    verdict,
+    way_there,
+)
 from tarinoi_debugger.cli.ci.report import Report, card_in_words, finding_entry
 from tarinoi_debugger.cli.junit import JunitCase, JunitOutcome, write_junit
 from tarinoi_debugger.cli.streams import print_json
@@ -52,6 +60,8 @@ def _cases(report: CheckReport) -> Iterator[JunitCase]:
         else:
             way = way_there(report.story, judgement.witness) if judgement.witness else ()
             yield JunitCase(name, details="\n".join(way))
+    if report.lint_cut_short:
+        yield JunitCase("every card is read", unknown, UNREAD)
     for start in report.selection.starts:
         name = f"search is complete: {board_path(report.story, start)} › {quote_start(report.story, start)}"
         yield JunitCase(name, unknown, unknown_start(report, start)) if report.status(start).reason else JunitCase(name)
@@ -130,6 +140,7 @@ def print_as_json(report: CheckReport) -> None:
             "shown": sorted(report.shown),
             "undecided": sorted(report.undecided),
             "expectations": expectations,
+            "linted": report.linted,
             "stale": report.stale(),
         }
     )

@@ -53,7 +53,7 @@ TimeLimit = Annotated[
     typer.Option(
         "--time-limit",
         metavar="SECONDS",
-        help="The processor time allowed for the whole search. Default: 600; none with --visits.",
+        help="The processor time allowed in all. Default: 600; none with --visits.",
     ),
 ]
 GamePath = Annotated[

@@ -17,6 +17,8 @@ from tarinoi_debugger.story.commands import Choose, Start
 from tarinoi_debugger.story.phrases import board_path, count, harmless, quote_card, quote_start
 from tarinoi_debugger.story.story import Story
 
+UNREAD = "not every card was read for mistakes, because the time limit ran out."
+
 _MOST_CHOICES = 12
 _MOST_REPEATS = 2
 _EXAMPLES = 3
@@ -65,7 +67,7 @@ def remarks(report: CheckReport, unfolded: bool) -> list[str]:
 def verdict(report: CheckReport, new: Sequence[Issue]) -> Iterator[str]:
     totals = Counter(issue.first.severity for issue in new)
     tally = ", ".join(count(totals[severity], severity) for severity in SEVERITIES if totals[severity])
-    so_far = " so far" if report.unknown or report.unjudged else ""
+    so_far = "" if report.settled else " so far"
     if accepted := len(issues(filter(report.accepted, report.findings))):
         yield f"{tally or f'Nothing new{so_far}'}; {count(accepted, 'finding')} accepted by the baseline."
     else:
@@ -103,6 +105,8 @@ def _where(finding: Finding) -> str:
 
 def _unknowns(report: CheckReport, unfolded: bool) -> Iterator[str]:
     """Many that have one reason are a count."""
+    if report.lint_cut_short:
+        yield UNREAD
     alike: dict[tuple[str, str, str], list[str]] = {}
     for start in report.unknown:
         if status := report.statuses.get(start):

@@ -52,9 +52,10 @@ def cover(
 
     The status is 1 if the share is below --fail-under, 2 if a log cannot be used, and otherwise 0.
     """
+    from tarinoi_debugger.analysis.search.goals import Clock
     from tarinoi_debugger.app.cover.lines import search_lines, sort_lines
     from tarinoi_debugger.app.cover.logs import cover_logs
-    from tarinoi_debugger.app.cover.plan import make_plan, refuse_folder, write_plan
+    from tarinoi_debugger.app.cover.plan import SHARE_BEFORE_PLAN, make_plan, refuse_folder, write_plan
     from tarinoi_debugger.cli.check.progress_bar import progress_bar
     from tarinoi_debugger.cli.cover import output
     from tarinoi_debugger.cli.options import list_problems
@@ -64,6 +65,7 @@ def cover(
     settings, least = search_settings(variables, visits, budget, time_limit, game), _percent(fail_under)
     if as_json and as_csv:
         raise InputError("Choose one of --json and --csv.")
+    clock = Clock(settings.time_limit)
     project, folder = open_project(source), plan and expanded(plan)
     story = story_under(project, rules and rules.value, committed_only, game)
     list_problems(story)
@@ -72,9 +74,10 @@ def cover(
         played = cover_logs(project, story, logs or (), progress)
         if folder:
             refuse_folder(folder, played.logs)
-        check = search_lines(story, outset, settings, game_file, progress, start or (), board or ())
+        searching = clock.share(SHARE_BEFORE_PLAN) if folder else clock
+        check = search_lines(story, outset, settings, game_file, progress, start or (), board or (), clock=searching)
         lines = sort_lines(check, played.coverage.cards)
-        planned = make_plan(check, lines.left, progress) if folder else None
+        planned = make_plan(check, lines.left, progress, clock) if folder else None
     for sentence in played.in_part:
         print_aside(f"warning: counted only up to its first difference: {sentence}")
     for sentence in played.unusable:

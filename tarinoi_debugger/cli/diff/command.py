@@ -75,8 +75,9 @@ def diff(
     The status is 1 for a new error, or for a line that still exists and can no longer be shown.
     """
     from tarinoi_debugger.analysis.baseline import read_baseline
+    from tarinoi_debugger.analysis.search.goals import Clock
     from tarinoi_debugger.app.review.broken_logs import Version, broken_logs
-    from tarinoi_debugger.app.review.review import Reviewer
+    from tarinoi_debugger.app.review.review import Reviewer, edits_of
     from tarinoi_debugger.app.review.terms import Terms
     from tarinoi_debugger.app.review.ways import Ways
     from tarinoi_debugger.cli.check.progress_bar import progress_bar
@@ -95,6 +96,7 @@ def diff(
         raise InputError("--fail-on log needs --logs DIR.")
     if witnesses and witnesses.is_file():
         raise InputError(f"{witnesses}: this is a file. Name a folder to write into.")
+    clock = Clock(settings.time_limit)
     found, says = find_logs(logs) if logs else [], load_game(game) if game else NO_GAME_FILE
 
     before, after = _projects(source, new, since)
@@ -113,12 +115,15 @@ def diff(
         fail_on=frozenset(fail_on or ()),
     )
     with progress_bar() as progress:
-        review = Reviewer().review(older, story, terms, progress)
-        if logs:
-            versions, renames = (Version(before, older), Version(after, story)), review.edits.variables.renamed
-            review.logs = broken_logs(*versions, found, renames, rules and rules.value, progress)
+        edits, broken = edits_of(older, story, progress), None
+        if logs:  # First, since they cannot be cut short, and the searches can.
+            versions = Version(before, older), Version(after, story)
+            broken = broken_logs(*versions, found, edits.variables.renamed, rules and rules.value, progress)
+        review = Reviewer().review(older, story, terms, progress, edits, clock)
+        review.logs = broken
         old_ways, new_ways = Ways(review, review.old), Ways(review, review.new)
-        told = text.Told(review, old_ways, new_ways, old_ways.to_lines(progress), new_ways.to_lines(progress))
+        to_lost = old_ways.to_lines(progress, clock.left / 2)
+        told = text.Told(review, old_ways, new_ways, to_lost, new_ways.to_lines(progress, clock.left))
     if drafts and not after.has_drafts:
         review.notes.append("This source has no drafts. A Git checkout holds only what was committed: try --since.")
     # What was found is printed even if a file cannot be written.

@@ -102,6 +102,16 @@ def test_out_of_time_nothing_is_claimed(run, check, game):
     assert status == 1 and "Proved" not in out and "Nothing found so far." in out
 
 
+def test_the_time_limit_bounds_lint_too_and_says_so(run, feed, tmp_path):
+    source, baseline = feed(start("s", "a"), npc("a", "nowhere")), ("--baseline", tmp_path / "known.json")
+    run("check", source, *baseline, "--update-baseline")
+    assert json.loads(run("check", source, *baseline, "--json").out)["linted"]
+    report = json.loads(run("check", source, *baseline, *NO_TIME, "--json").out)
+    assert (report["linted"], report["findings"], report["stale"]) == (False, [], [])
+    assert "not every card was read" in run("check", source, *NO_TIME, "--junit", tmp_path / "junit.xml").out
+    assert ElementTree.parse(tmp_path / "junit.xml").find(".//*[@name='every card is read']/skipped") is not None
+
+
 def test_the_time_limit_also_bounds_dialogues_searched_alone(check):
     assert check(MILL, "--visits", 2, *NO_TIME)[1]["starts"][-1]["reason"] == "the time limit ran out"
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
+from copy import copy
 from functools import cached_property
 from itertools import islice
 from typing import TypeVar
@@ -50,6 +51,15 @@ class Answers:
         self.planner = Planner(self.steering)
         self._unplanned: set[Question] = set()
         self._seconds_to_model: float = earlier._seconds_to_model if earlier and steering else began - clock.left
+
+    def aside(self) -> "Answers":
+        """The same model with playthroughs of its own, for a `find` that is to leave no trace in the search."""
+        other = copy(self)
+        other.play = Playthroughs(self.scope, self.play.domains)
+        other.play.root, other.memory = self.play.root, other.play.memory
+        other.steering = Steering(other.play, self.bounds)
+        other.planner = Planner(other.steering)
+        return other
 
     def ask(self, question: Question, clock: Clock, since: Reached | None = None) -> Reached | None:
         """A playthrough that answers the question, or None if there is proved to be none. Else raises `GaveUp`."""

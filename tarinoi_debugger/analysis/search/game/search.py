@@ -76,7 +76,10 @@ def _too_late(_clock: Clock, _may_prove: bool) -> bool:
 
 
 class GameSearch:
-    """`starts` choose what is reported. `method` forces one of `METHODS`. Raises `InputError` for a bad game file."""
+    """`starts` choose what is reported. `method` forces one of `METHODS`. Raises `InputError` for a bad game file.
+
+    `seconds` are what is left of the time limit. Unless `retrying`, what the `earlier` search left open stays so.
+    """
 
     def __init__(
         self,
@@ -87,8 +90,12 @@ class GameSearch:
         starts: Iterable[str] | None = None,
         earlier: "GameSearch | None" = None,
         method: str | None = None,
+        *,
+        seconds: float | None = None,
+        retrying: bool = True,
     ) -> None:
         self.story, self.world, self.game, self.settings, self._method = story, world, game, settings, method
+        self._seconds, self._retrying = settings.time_limit if seconds is None else seconds, retrying
         asked = story.starts if starts is None else map(story.nearest_start, starts)
         self.starts = tuple(dict.fromkeys(asked))
         self.answers: Answers | None = None
@@ -120,7 +127,7 @@ class GameSearch:
         if earlier:
             self.story.share_cards(earlier.story)
         doing: tuple[str, int, int] = "Reading the game", 0, 0
-        clock = Clock(self.settings.time_limit, lambda *_, **__: progress(*doing))
+        clock = Clock(self._seconds, lambda *_, **__: progress(*doing))
         conditions = (question_of(self.story, each).condition for each in self.game.expect)
         scope = GameScope(self.story, self.world, self.game, self.settings.variables, filter(None, conditions))
         try:
@@ -151,7 +158,7 @@ class GameSearch:
         for task in (task for tasks in self._open.values() for task in tasks.values()):
             task.hopeless |= self._spent[task.payer] >= self.settings.budget
         doing = "Finding causes", 0, 0
-        aside = self._aside = max(self._aside, (self.settings.time_limit - clock.left) * _SHARE_ASIDE)
+        aside = self._aside = max(self._aside, (self._seconds - clock.left) * _SHARE_ASIDE)
         for finding in never_shown(answers, self._never, clock.share(0.6, 2 * aside)):
             self._report(finding)
         doing = "Looking for numbers that run away", 0, 0
@@ -185,7 +192,9 @@ class GameSearch:
         self._aside = earlier._aside
         for kind in (_DEAD_ENDS, _LINES):
             for name, old in earlier._open[kind].items():
-                if old.hopeless and old.payer not in edited and (task := self._open[kind].get(name)):
+                given_up = old.hopeless or not self._retrying
+                stays = old.payer not in edited or (kind == _LINES and not self._retrying)
+                if given_up and stays and (task := self._open[kind].get(name)):
                     task.hopeless, task.reason = True, old.reason
 
     def _cards(self, answers: Answers | None) -> Iterable[Card]:

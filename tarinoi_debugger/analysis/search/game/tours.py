@@ -1,161 +1,175 @@
 """Few playthroughs that together show some lines, each of which the search has already come to.
 
-A tour takes whatever is near, first what writes nothing. When nothing is, the planner leads it to a line further off.
+The first tour takes whatever is near, first what writes nothing. Each line that is left then goes to a tour that can
+be led there, and begins a new one only if there is none. A visit that cannot be ended is the last of its tour, so its
+lines wait until all the others have been taken.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from tarinoi_debugger.analysis.search.game.answers import Answers
 from tarinoi_debugger.analysis.search.game.model.machine import arrivals
 from tarinoi_debugger.analysis.search.game.model.transitions import NO_NEEDS
-from tarinoi_debugger.analysis.search.game.playing.nearest import Stretch, at_rest, nearest, written
+from tarinoi_debugger.analysis.search.game.playing.nearest import Lookout, at_rest
 from tarinoi_debugger.analysis.search.game.questions import showing, shown_at
-from tarinoi_debugger.analysis.search.game.routes import replayed, way_to
+from tarinoi_debugger.analysis.search.game.routes import played, replayed, way_to
 from tarinoi_debugger.analysis.search.goals import Clock, GaveUp
 from tarinoi_debugger.analysis.search.tarinoi.explorer import Reached
-from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
-from tarinoi_debugger.base.progress import Progress
+from tarinoi_debugger.analysis.search.tarinoi.witness import Witness, legs_of
 from tarinoi_debugger.story.commands import Start
 
-_MOST_MISSES, _FEWEST_MISSES = 1000, 4
+_PLANS_TRIED, _REPLAYS_TRIED = 2, 12
 
 
-def tours(answers: Answers, lines: Iterable[str], seconds: float, progress: Progress) -> Iterator[Witness]:
-    """`lines` come in the order of play. After `seconds`, what is left gets the ways that the search found."""
-    wanted = dict.fromkeys(line for line in lines if line in answers.play.shown)
-    total, play = len(wanted), answers.play
-    effort = _Effort(seconds, lambda *_, **__: progress("Planning", total - len(wanted), total))
-    dialogues = _Dialogues(answers, wanted)
-    from_the_top = True
-    while wanted:
-        progress("Planning", total - len(wanted), total)
-        tour, before = _Tour(answers, dialogues, wanted, effort), len(wanted)
-        if not from_the_top:
-            line = next(reversed(wanted))
-            way = play.shown[line]
-            with suppress(GaveUp):
-                effort.far.check()
-                way = way_to(answers, showing([line]), way, effort.far)
-            tour.go_to(way)
-            wanted.pop(line, None)
+class Tour(NamedTuple):
+    """It is `trapped` if no way was found to end its last visit."""
+
+    way: Witness
+    trapped: bool = False
+
+
+def tours(answers: Answers, lines: Sequence[str], clock: Clock) -> Iterator[Tour]:
+    """`lines` come in the order of play. When the clock runs out, the rest are left out."""
+    planning = _Planning(answers, lines, clock)
+    with suppress(GaveUp):
+        planning.run()
+    for draft in planning.drafts:
         with suppress(GaveUp):
-            tour.play()
-        from_the_top &= len(wanted) < before
-        if len(wanted) < before:
-            with suppress(GaveUp):
-                yield replayed(play, tour.last_gain, whole=True)
+            yield Tour(replayed(planning.play, draft.last_gain, whole=True), draft.now.state.in_visit)
 
 
-class _Effort:
-    """Taking what is `near` is cheap and does most of the work, so it goes on when the time for what is `far` is up.
+@dataclass(eq=False)
+class _Draft:
+    """A tour so far. It ends at `last_gain`, unless it goes on from `now` to another."""
 
-    In a story that is played once through, nothing lies further off. So `misses`, the number of lines in a row that
-    the planner may fail to reach, falls while it finds none.
-    """
-
-    def __init__(self, seconds: float, progress: Progress) -> None:
-        self.near, self.far = Clock(seconds, progress), Clock(seconds / 2, progress)
-        self.misses = _MOST_MISSES
-
-    def note(self, *, paid: bool) -> None:
-        self.misses = _MOST_MISSES if paid else max(self.misses // 4, _FEWEST_MISSES)
+    now: Reached
+    last_gain: Reached
 
 
-class _Dialogues:
-    """By start card, the wanted `lines` that a visit may show. By variable, the starts that are its `readers`."""
+class _Planning:
+    """`wanted` are the lines that no tour shows yet, but for those that are `put_off` because they led into a trap."""
 
-    def __init__(self, answers: Answers, wanted: Iterable[str]) -> None:
-        bounds = answers.bounds
-        self.lines: dict[str, list[str]] = {start: [] for start in answers.scope.starts}
-        self.readers: defaultdict[str, dict[str, None]] = defaultdict(dict)
-        for line in wanted:
-            for start in {start for place in arrivals([line]) for start in bounds.starts_at.get(place, ())}:
-                self.lines[start].append(line)
-        for start, lines in self.lines.items():
-            for place in bounds.region(start) if lines else ():
-                for key in (key for arc in bounds.leaving[place] for key in arc.keys if key[0] == "variable"):
-                    self.readers[str(key[1])][start] = None
+    def __init__(self, answers: Answers, lines: Sequence[str], clock: Clock) -> None:
+        self._known, self._answers, self._clock = answers.play.shown, answers.aside(), clock
+        self._lines = [line for line in lines if line in self._known]
+        self._wanted, self._put_off, self._avoids_traps = set(self._lines), set[str](), True
+        self.play, self.drafts = self._answers.play, list[_Draft]()
+        self._lookout = Lookout(self._answers.steering, clock)
+        self._visitors: defaultdict[str, dict[_Draft, None]] = defaultdict(dict)
 
+    def run(self) -> None:
+        self._take_what_is_near(_Draft(self.play.root, self.play.root))
+        self._take_the_rest()
+        self._wanted, self._put_off, self._avoids_traps = self._put_off, set(), False
+        self._take_the_rest()
 
-class _Tour:
-    """One playthrough. It strikes the lines that it shows from `wanted`."""
-
-    def __init__(self, answers: Answers, dialogues: _Dialogues, wanted: dict[str, None], effort: _Effort) -> None:
-        self._answers, self._dialogues, self._wanted = answers, dialogues, wanted
-        self._effort, self._clock = effort, effort.near
-        self._steering = answers.steering
-        self._now = self.last_gain = answers.play.root
-        self._worth_a_look = dict.fromkeys(dialogues.lines)
-
-    def play(self) -> None:
-        self._take_what_is_near()
-        near, before = len(self._wanted), None
-        while before != (before := len(self._wanted)):
-            self._go_further()
-        self._effort.note(paid=len(self._wanted) < near)
-
-    def go_to(self, node: Reached, since: Reached | None = None) -> None:
-        """`since` is where the way left this tour, if that was before where it stands."""
-        for each in node.route(since or self._now):
-            if (line := shown_at(each)) in self._wanted:
-                del self._wanted[line or ""]
-                self.last_gain = node
-            if isinstance(each.move, Start):
-                self._worth_a_look[each.move.card] = None
-        for variable in written(self._steering, self._now, node):
-            self._worth_a_look |= self._dialogues.readers.get(variable, {})
-        self._now = node
-
-    def _go_further(self) -> None:
-        sources, missed = self._answers.scope.story.usage.sources, set[str]()
-        clock, misses = self._effort.far, 0
-        for line in list(self._wanted):
-            if line not in self._wanted:
-                continue
-            clock.check()
-            since = at_rest(self._now)
-            if (above := sources.get(line, ())) and missed.issuperset(above):
-                missed.add(line)
-            elif found := self._answers.find(showing([line]), clock, since):
-                self.go_to(found, since)
-                self._take_what_is_near()
-                misses = 0
-            elif (misses := misses + 1) < self._effort.misses:
-                missed.add(line)
-            else:
-                return
-
-    def _take_what_is_near(self) -> None:
-        harmful: dict[str, int] = {}
-        while self._finish_visit() and (self._worth_a_look or harmful):
-            if patient := bool(self._worth_a_look):
-                del self._worth_a_look[start := next(iter(self._worth_a_look))]
+    def _take_what_is_near(self, draft: _Draft) -> None:
+        """A dialogue is looked at again after a visit, and after a write to what one of its untaken wires tests."""
+        lines, readers = self._dialogues()
+        worth_a_look, harmful, passed = dict.fromkeys(lines), dict[str, int](), set[str | None]()
+        while worth_a_look or harmful:
+            if patient := bool(worth_a_look):
+                del worth_a_look[start := next(iter(worth_a_look))]
             else:
                 start = min(harmful, key=harmful.__getitem__)
             harmful.pop(start, None)
-            if gain := self._opening(start):
-                if gain.harm and patient:
-                    harmful[start] = gain.harm
-                else:
-                    self.go_to(gain.end)
+            if self._wanted.isdisjoint(lines[start]):
+                continue
+            gain = self._lookout.nearest(since := draft.now, self._wanted, Start(start, start)).gain
+            if gain and gain.harm and patient:
+                harmful[start] = gain.harm
+            elif gain:
+                self._visit(draft, gain.end, since)
+                worth_a_look[start] = None
+                for node in draft.now.route(since):
+                    passed.add(shown_at(node))
+                    for variable in self._lookout.written(node):
+                        worth_a_look |= {each: None for each, card in readers[variable] if card not in passed}
 
-    def _opening(self, start: str) -> Stretch | None:
-        lines = self._dialogues.lines[start]
-        if not any(line in self._wanted for line in lines):
-            return None
-        return nearest(self._steering, self._now, [Start(start, start)], self._wanted, self._clock).gain
+    def _dialogues(self) -> tuple[dict[str, list[str]], defaultdict[str, list[tuple[str, str]]]]:
+        """By start, the lines that a visit may show. By variable, each start and card whose wire tests it."""
+        bounds, readers = self._answers.bounds, defaultdict[str, list[tuple[str, str]]](list)
+        lines: dict[str, list[str]] = {start: [] for start in self.play.scope.starts}
+        for line in self._lines:
+            for start in {start for place in arrivals([line]) for start in bounds.starts_at.get(place, ())}:
+                lines[start].append(line)
+        for start in filter(lines.__getitem__, lines):
+            self._clock.check()
+            for arc in (arc for place in bounds.region(start) for arc in bounds.leaving[place]):
+                for key in arc.keys if arc.to.card in self._known else ():
+                    if key[0] == "variable":
+                        readers[str(key[1])].append((start, arc.to.card))
+        return lines, readers
 
-    def _finish_visit(self) -> bool:
-        """With all that is near on the way. False if it cannot be ended."""
-        steering = self._steering
-        while self._now.state.in_visit:
-            gain, way_out = nearest(steering, self._now, steering.play.moves(self._now), self._wanted, self._clock)
-            if stretch := gain or way_out:
-                self.go_to(stretch.end)
-            elif left := steering.leave(since := at_rest(self._now), NO_NEEDS):
-                self.go_to(left, since)
-            else:
-                return False
-        return True
+    def _take_the_rest(self) -> None:
+        for line in reversed(self._lines):  # The way to a late line shows the early ones too.
+            if line in self._wanted:
+                self._clock.check()
+                self._visit(*self._way_to(line))
+
+    def _way_to(self, line: str) -> tuple[_Draft, Reached, Reached]:
+        """A tour, a node that shows the line, and the node at which the way there leaves the tour.
+
+        The search's own way began with a new game, so it is likeliest to play where its dialogue is still to come.
+        """
+        question, known, root = showing([line]), self._known[line], self.play.root
+        visitors = self._visitors[known.state.start or ""]
+        strangers = [draft for draft in self.drafts if draft not in visitors and not draft.now.state.in_visit]
+        for draft in [*list(reversed(visitors))[:_PLANS_TRIED], *strangers[:_PLANS_TRIED]]:
+            if found := self._answers.find(question, self._clock, since := at_rest(draft.now)):
+                return draft, found, since
+        legs = legs_of([node for node in known.route() if node.move or node.leap]) if strangers else []
+        for draft in reversed(strangers[-_REPLAYS_TRIED:]):
+            for node in played(self.play, draft.now, legs):
+                self._clock.check()
+                if shown_at(node) == line:
+                    return draft, node, draft.now
+        return _Draft(root, root), way_to(self._answers, question, known, self._clock), root
+
+    def _visit(self, draft: _Draft, node: Reached, since: Reached) -> None:
+        """Go to the node, and on to the end of its visit with all that is near. While traps are avoided, stop short."""
+        stops, gains = [node], self._strike(node, since)
+        while (found := self._lookout.nearest(stops[-1], self._wanted)).gain:
+            gains |= self._strike(found.gain.end, stops[-1])
+            stops.append(found.gain.end)
+        end = found.exit.end if found.exit else self._answers.steering.leave(at_rest(stops[-1]), NO_NEEDS)
+        if end is None and self._avoids_traps:
+            self._put_off |= gains
+            end = self._last_way_out(stops)
+        if end or not self._avoids_traps:
+            self._extend(draft, end or stops[-1], since, gains)
+
+    def _strike(self, node: Reached, since: Reached) -> set[str]:
+        gains = self._wanted.intersection(map(shown_at, node.route(since)))
+        self._wanted -= gains
+        return gains
+
+    def _last_way_out(self, stops: list[Reached]) -> Reached | None:
+        """The end of the visit, from as late a stop as has one. The last has none."""
+        ends: list[Reached] = []
+
+        def is_trapped(stop: Reached) -> bool:
+            ends.extend(filter(None, [end := self._lookout.way_out(stop)]))
+            return end is None
+
+        if stops[1:] and not is_trapped(stops[0]):
+            bisect_left(stops, True, 1, len(stops) - 1, key=is_trapped)
+        return ends[-1] if ends else None
+
+    def _extend(self, draft: _Draft, end: Reached, since: Reached, gains: set[str]) -> None:
+        """Unless nothing is gained on the way."""
+        unshown, last_gain = (gains, self._wanted, self._put_off), None
+        for node in end.route(since):
+            if (line := shown_at(node)) and any(line in lines for lines in unshown):
+                for lines in unshown:
+                    lines.discard(line)
+                visitors, last_gain = self._visitors[node.state.start or ""], node
+                visitors[draft] = visitors.pop(draft, None)
+        if last_gain:
+            self.drafts += [draft] * (draft.last_gain is self.play.root)
+            draft.now, draft.last_gain = end, last_gain

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from tarinoi_debugger.analysis.search.goals import Settings
 from tarinoi_debugger.analysis.search.tarinoi.witness import Witness
 from tarinoi_debugger.app.checking.beginning import beginning, from_the_beginning, same_world
+from tarinoi_debugger.app.checking.searches import Searches
 from tarinoi_debugger.app.opening import OpenProject
 from tarinoi_debugger.app.review.marks import ChangeMarks, marks_for
 from tarinoi_debugger.app.review.older import COMMITTED, LAST_LOOK, Against, Older
@@ -38,9 +39,12 @@ class Comparing(QObject):
     progressed = Signal(str, object, object)
     played = Signal()
 
-    def __init__(self, opener: Opener, workspace: Workspace, settings: Callable[[], Settings]) -> None:
+    def __init__(
+        self, opener: Opener, workspace: Workspace, searches: Searches, settings: Callable[[], Settings]
+    ) -> None:
         super().__init__(workspace)
         self.opener, self._workspace, self._settings = opener, workspace, settings
+        self._searches = searches
         self.old: Story | None = None
         self.edits: Edits | None = None
         self.listing: Listing | None = None
@@ -115,16 +119,12 @@ class Comparing(QObject):
         from tarinoi_debugger.app.review.terms import Terms
 
         (old, edits, marks), new = found, self._workspace.story
-        reviewer = self._reviewer = self._reviewer or Reviewer()
+        reviewer = self._reviewer = self._reviewer or Reviewer(self._searches)
         terms = Terms(world=self._world, game=self._workspace.game, settings=self._settings())
 
         def work(progress: Progress) -> tuple[Listing, ChangeMarks]:
-            with reviewer.turn:
-                try:
-                    review = reviewer.review(old, new, terms, progress, edits)
-                finally:
-                    for check in reviewer.known:
-                        free_gently(check.game_search)
+            with self._searches.turn(progress):
+                review = reviewer.review(old, new, terms, progress, edits)
                 return Listing(review, progress), _marks(old, new, edits, review)
 
         self.old, self.edits = old, edits
@@ -138,12 +138,12 @@ class Comparing(QObject):
         self.changed.emit()
 
     def play(self, entry: "Entry") -> None:
-        if not ((listing := self.listing) and (reviewer := self._reviewer)):
+        if not (listing := self.listing):
             return
         workspace = self._workspace
 
         def work(progress: Progress) -> Witness | None:
-            with reviewer.turn:
+            with self._searches.turn(progress):
                 return listing.way(entry, progress)
 
         def follow(way: Witness | None) -> None:

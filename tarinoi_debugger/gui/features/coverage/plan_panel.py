@@ -1,25 +1,20 @@
 """The Test plan panel: the lines that are left to play, by board, and playthroughs that show them."""
 
-import math
-import threading
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import replace
 from PySide6.QtCore import QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 
-from tarinoi_debugger.analysis.search.goals import Settings
-from tarinoi_debugger.app.checking.beginning import beginning, same_world
-from tarinoi_debugger.app.checking.check import Check
-from tarinoi_debugger.app.cover.lines import Lines, by_board, lines_as_csv, search_lines, sort_lines, unplayed
+from tarinoi_debugger.app.checking.check import Check, Selection
+from tarinoi_debugger.app.checking.searches import Searches
+from tarinoi_debugger.app.cover.lines import Lines, by_board, lines_as_csv, sort_lines, unplayed
 from tarinoi_debugger.base.files import write_atomically
 from tarinoi_debugger.base.progress import Progress
 from tarinoi_debugger.gui.features.coverage.shading import CoverageView
 from tarinoi_debugger.gui.shell.error_dialog import failure_text, show_failure
-from tarinoi_debugger.gui.shell.freeing import free_gently
 from tarinoi_debugger.gui.shell.layouts import stacked
 from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.shell.theme import colors
@@ -52,55 +47,61 @@ class _Written(NamedTuple):
 
 
 class PlanPanel(Panel):
-    """It searches for itself, since planning goes on in a search, and that of Problems may start again at any time."""
+    """It asks what the `latest` check for problems asks. So it takes that search, or finishes it if it was stopped."""
 
     log_requested = Signal(object)
 
-    def __init__(self, workspace: Workspace, played: CoverageView, settings: Callable[[], Settings]) -> None:
+    def __init__(
+        self, workspace: Workspace, played: CoverageView, searches: Searches, latest: Callable[[], Check]
+    ) -> None:
         super().__init__(workspace)
         self.page = Page("Test plan", headed=True)
         self.setFocusProxy(self.page)
         stacked(self.page, on=self)
-        self._played, self._settings = played, settings
+        self._played, self._searches, self._latest = played, searches, latest
         self._tasks: dict[str, Task] = {}
-        self._turn = threading.Lock()  # A cancelled plan runs on for a moment, in the search that the next one uses.
-        self._asked: tuple[object, ...] = ()
-        self._world = beginning(workspace)
+        self._asked = False
         self._check: Check | None = None
         self._counted: tuple[object, ...] = ()
         self._sorted: _Sorted | None = None
         self._written: _Written | None = None
         self._failure = self._open_board = ""
         self._listed = self._lines_listed = _AT_ONCE
-        for signal in (played.shown, workspace.story_changed, workspace.game_changed):
-            signal.connect(self.request_refresh)
+        played.shown.connect(self.request_refresh)
         workspace.project_changed.connect(self._forget_plan)
 
+    def begin_again(self) -> None:
+        """Even while unseen, it lets go of the last search, and stops planning in it."""
+        if "plan" in self._tasks:
+            self.workspace.notice.emit("The search has begun again, so the plan was stopped.")
+        self._check = self._sorted = None
+        for name in list(self._tasks):
+            self._cancel(name)
+        self._asked = False
+        self.request_refresh()
+
     def refresh(self) -> None:
-        self._follow_game()
+        if not self._asked:
+            self._search()
         self._follow_play()
         self.page.show_rows(list(self._rows()))
 
-    def _follow_game(self) -> None:
-        story, game, world = self.workspace.story, self.workspace.game, beginning(self.workspace)
-        settings = self._settings()
-        if (story, game, settings) == self._asked and same_world(world, self._world):
-            return
-        self._asked, self._world = (story, game, settings), world
-        self._check = self._sorted = None
-        self._counted, self._failure = (), ""
-        self._cancel("sort")
-        settings = replace(settings, time_limit=math.inf) if settings.visits else settings
+    def _search(self) -> None:
+        latest, searches = self._latest(), self._searches
+        check = Check(latest.story, latest.world, latest.settings, Selection(latest.story.starts), game=latest.game)
+        self._asked, self._counted, self._failure = True, (), ""
 
-        def take(check: Check) -> None:
+        def work(report: Progress) -> None:
+            with searches.turn(report):
+                searches.share(check, report)
+
+        def take(_: None) -> None:
             self._check = check
-            free_gently(check.game_search)
 
         def fail(error: Exception) -> None:
             self._failure = failure_text(error)
 
-        search = partial(search_lines, story, world, settings, game, workers=0)
-        self.workspace.working.emit(self._start("search", Task(search, self, take, fail)))
+        self.workspace.working.emit(self._start("search", Task(work, self, take, fail)))
 
     def _follow_play(self) -> None:
         check, coverage = self._check, self._played.coverage
@@ -141,7 +142,7 @@ class PlanPanel(Panel):
             if self._check or "search" in self._tasks:
                 yield note("Finding the lines that can be shown…")
             else:
-                yield note(f"{self._failure or 'The search was stopped.'} ", link("Search again", self._search_again))
+                yield note(f"{self._failure or 'The search was stopped.'} ", link("Search again", self.begin_again))
             return
         heading = words(f"Lines: {found.lines.in_words()}", c.text, bold=True)
         whose = f"Counting {found.whose}." if found.whose else "No play is counted yet."
@@ -199,10 +200,6 @@ class PlanPanel(Panel):
         self._lines_listed += _AT_ONCE
         self.refresh()
 
-    def _search_again(self) -> None:
-        self._asked = ()
-        self.refresh()
-
     def _forget_plan(self) -> None:
         self._cancel("plan")
         self._written = None
@@ -228,11 +225,11 @@ class PlanPanel(Panel):
         if not (found := self._sorted):
             self.workspace.notice.emit("The project has just changed. Write the plan once its lines are counted.")
             return
-        logs, turn = self._played.logs, self._turn
+        logs, searches = self._played.logs, self._searches
 
         def work(report: Progress) -> _Written:
             refuse_folder(folder, logs)
-            with turn:
+            with searches.turn(report):
                 plan = make_plan(found.check, found.lines.left, report)
                 sizes = [len(each.lines) for each in plan.playthroughs]
                 written = write_plan(folder, plan, report)

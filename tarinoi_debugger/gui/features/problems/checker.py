@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Container
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec.structs import replace
@@ -13,7 +12,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from tarinoi_debugger.analysis.findings import Finding, Identity
 from tarinoi_debugger.analysis.search.goals import VARIABLE_MODES, Settings
 from tarinoi_debugger.app.checking.beginning import beginning, same_world
-from tarinoi_debugger.app.checking.check import Check, Selection
+from tarinoi_debugger.app.checking.check import Check, Found, Selection
 from tarinoi_debugger.app.checking.problem_list import Listed, ProblemList, listed
 from tarinoi_debugger.app.checking.searches import Searches
 from tarinoi_debugger.base.progress import Progress, no_progress
@@ -23,9 +22,6 @@ from tarinoi_debugger.gui.shell.tasks import Task
 from tarinoi_debugger.gui.workspace.workspace import Workspace
 from tarinoi_debugger.story.phrases import count
 from tarinoi_debugger.story.story import Story
-
-if TYPE_CHECKING:  # The search loads after the window is up.
-    from tarinoi_debugger.analysis.search.all_starts import Checker
 
 _SETTINGS_KEY = "search/settings"
 _QUIET_MILLISECONDS = 400
@@ -37,11 +33,13 @@ _BEGINNING = "Reading the game", 0, 0
 class Checking(QObject):
     """Keeps `workspace.problems` up to date. Until `begin`, that is only the documents that did not load.
 
-    `check` is the latest, and lint is kept from one to the next.
-    `finished`: nothing is running any more. `linted`: lint is done, so every card has been decoded.
+    `check` is the latest, and lint is kept from one to the next. Other panels share the `searches`.
+    `renewed`: `check` is another. `finished`: nothing is running any more.
+    `linted`: lint is done, so every card has been decoded.
     `doing` is the search's last word of progress, and `failure` says why it could not run.
     """
 
+    renewed = Signal()
     progressed = Signal()
     finished = Signal()
     linted = Signal()
@@ -55,8 +53,8 @@ class Checking(QObject):
         self.accepted_count = 0
         self.doing, self.failure = _BEGINNING, ""
         self._accepted: Container[Identity] = ()
-        self._checker: Checker | None = None
-        self._searches = Searches()
+        self.searches = Searches(made=free_gently)
+        self._begun = False
         self._story: Story | None = None
         self._rows: list[Listed] = []
         self._linted: list[Listed] = []
@@ -75,6 +73,11 @@ class Checking(QObject):
     @property
     def running(self) -> bool:
         return bool(self._tasks)
+
+    @property
+    def terms(self) -> Settings:
+        """The settings as a search takes them. Dialogues that are searched alone have only their own budgets."""
+        return replace(self.settings, time_limit=math.inf) if self.settings.visits else self.settings
 
     @property
     def summary(self) -> str:
@@ -107,9 +110,7 @@ class Checking(QObject):
 
     def begin(self, workers: int | None) -> None:
         """Call once the window is shown. `workers` is as for `Checker`."""
-        from tarinoi_debugger.analysis.search.all_starts import Checker
-
-        self._checker = Checker(workers)
+        self.searches.workers, self._begun = workers, True
         self._run()
 
     def search_again(self) -> None:
@@ -126,8 +127,8 @@ class Checking(QObject):
     def use_settings(self, chosen: Settings) -> None:
         self.settings = chosen
         settings().setValue(_SETTINGS_KEY, msgspec.json.encode(chosen).decode())
-        self.settings_changed.emit()
         self.search_again()
+        self.settings_changed.emit()
 
     def leave_out(self, accepted: Container[Identity]) -> None:
         self._accepted, self._gathered = accepted, None
@@ -138,13 +139,13 @@ class Checking(QObject):
         if story is not self._story:
             self._cancel("lint", "search", "sort")
             if self._story is None or self._story.title != story.title:
-                self._stopped, self._searches = False, Searches()
+                self._stopped = False
             self._story, self._linted, self._lint_done = story, [], False
             self._workspace.show_problems(ProblemList())
             self._run()
 
     def _follow_world(self) -> None:
-        if self._checker and not same_world(beginning(self._workspace), self.check.world):
+        if self._begun and not same_world(beginning(self._workspace), self.check.world):
             self._run()
 
     def _follow_game(self) -> None:
@@ -158,25 +159,24 @@ class Checking(QObject):
         workspace, story = self._workspace, self._workspace.story
         self._cancel("search", "sort")
         first = story.boards[workspace.board].starts if workspace.board else ()
-        world = beginning(workspace) if self._checker else self.check.world
-        chosen = replace(self.settings, time_limit=math.inf) if self.settings.visits else self.settings
+        world = beginning(workspace) if self._begun else self.check.world
         selection = Selection(tuple(dict.fromkeys(first + story.starts)))
-        self.check = check = Check(story, world, chosen, selection, game=workspace.game)
+        self.check = check = Check(story, world, self.terms, selection, game=workspace.game)
         self.doing, self.failure = _BEGINNING, ""
         self._rows, self._gathered = [listed(story, finding) for finding in check.findings], None
 
         def into(rows: list[Listed]) -> Callable[[Finding], None]:
             return lambda finding: rows.append(listed(story, finding))
 
-        if self._checker and not self._stopped:
+        if self._begun and not self._stopped:
             if not self._lint_done and "lint" not in self._tasks:
                 self._linted = []
                 self._start("lint", partial(check.lint, found=into(self._linted))).succeeded.connect(self._note_linted)
-            run = partial(self._searches.run, check, self._checker, found=into(self._rows))
-            search = self._start("search", partial(_search, run, check))
+            search = self._start("search", partial(_search, self.searches, check, into(self._rows)))
             search.progressed.connect(self._note_progress)
             search.succeeded.connect(self._take_last_words)
         self._gather()
+        self.renewed.emit()
 
     def _note_progress(self, doing: str, done: int, total: int) -> None:
         self.doing = doing or self.doing[0], done, total
@@ -233,11 +233,9 @@ class Checking(QObject):
         self._workspace.show_problems(problems)
 
 
-def _search(run: Callable[[Progress], None], check: Check, progress: Progress) -> None:
-    try:
-        run(progress)
-    finally:
-        free_gently(check.game_search)
+def _search(searches: Searches, check: Check, found: Found, progress: Progress) -> None:
+    with searches.turn(progress, urgent=True):
+        searches.run(check, progress, found)
 
 
 def _sort(

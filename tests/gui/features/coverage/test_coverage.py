@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
+from tarinoi_debugger.analysis.search.game.search import GameSearch
 from tarinoi_debugger.session.playlog import write_log
 from tarinoi_debugger.session.run.edits import SetVariable
 from tarinoi_debugger.session.run.session import Session
@@ -85,6 +86,15 @@ def test_what_is_left_is_listed_and_planned_and_the_plan_leaves_nothing(qtbot, w
     choose_file(window, folder)
     qtbot.waitUntil(lambda: "Lines: 4 of 4 played (100%)" in page.text())
     assert "Write a plan" not in page.text()
+
+
+def test_the_plan_takes_the_search_that_problems_made(qtbot, window, monkeypatch):
+    checking = window.problems.checking
+    with qtbot.waitSignal(checking.finished):
+        checking.begin(workers=0)
+    monkeypatch.delattr(GameSearch, "run")
+    pick(window, "Log", "What is left")
+    qtbot.waitUntil(lambda: "Lines: 0 of 4 played (0%), 4 left, 1 never" in window.plan.panel.page.text())
 
 
 def test_what_is_left_shrinks_as_this_run_is_played(qtbot, window):
