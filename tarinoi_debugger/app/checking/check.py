@@ -39,8 +39,7 @@ if TYPE_CHECKING:
 UNKNOWN = "unknown"
 Found = Callable[[Finding], object]
 
-FOUND_BY_SEARCH = (DEAD_END, NO_WAY_OUT, NEVER_SHOWN, EXPECTATION_BROKEN, ENDLESS_REWARD, BELOW_ZERO)
-
+_FOUND_BY_SEARCH = (DEAD_END, NO_WAY_OUT, NEVER_SHOWN, EXPECTATION_BROKEN, ENDLESS_REWARD, BELOW_ZERO)
 _SECONDS_BETWEEN_LOOKS = 0.5
 _WORK_PER_LOOK = 20
 
@@ -130,7 +129,7 @@ class Check:
 
     def take_search_of(self, other: "Check") -> None:
         """In place of `search`. The other asks the same, and its search has ended."""
-        self._add([each for each in other.findings if each.code in FOUND_BY_SEARCH], lambda _: None)
+        self._add([each for each in other.findings if each.code in _FOUND_BY_SEARCH], lambda _: None)
         self.statuses, self.shown, self.undecided = other.statuses, other.shown, other.undecided
         self.judgements, self.game_search = other.judgements, other.game_search
 

@@ -34,7 +34,9 @@ class Searches:
     @contextmanager
     def turn(self, progress: Progress, *, urgent: bool = False) -> Iterator[None]:
         """A cancelled search runs on for a moment, and is waited for too. Of those who wait, the `urgent` go first."""
-        self._urgent.update([ticket := object()] * urgent)
+        ticket = object()
+        if urgent:
+            self._urgent.add(ticket)
         try:
             while not self._take_turn(urgent):
                 progress("Waiting for another search")

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from tarinoi_debugger.analysis.search.game.answers import Answers
 from tarinoi_debugger.analysis.search.game.model.machine import arrivals
 from tarinoi_debugger.analysis.search.game.model.transitions import NO_NEEDS
-from tarinoi_debugger.analysis.search.game.playing.nearest import Lookout, at_rest
+from tarinoi_debugger.analysis.search.game.playing.nearest import Nearby, at_rest
 from tarinoi_debugger.analysis.search.game.questions import showing, shown_at
 from tarinoi_debugger.analysis.search.game.routes import played, replayed, way_to
 from tarinoi_debugger.analysis.search.goals import Clock, GaveUp
@@ -59,7 +59,7 @@ class _Planning:
         self._lines = [line for line in lines if line in self._known]
         self._wanted, self._put_off, self._avoids_traps = set(self._lines), set[str](), True
         self.play, self.drafts = self._answers.play, list[_Draft]()
-        self._lookout = Lookout(self._answers.steering, clock)
+        self._nearby = Nearby(self._answers.steering, clock)
         self._visitors: defaultdict[str, dict[_Draft, None]] = defaultdict(dict)
 
     def run(self) -> None:
@@ -80,7 +80,7 @@ class _Planning:
             harmful.pop(start, None)
             if self._wanted.isdisjoint(lines[start]):
                 continue
-            gain = self._lookout.nearest(since := draft.now, self._wanted, Start(start, start)).gain
+            gain = self._nearby.nearest(since := draft.now, self._wanted, Start(start, start)).gain
             if gain and gain.harm and patient:
                 harmful[start] = gain.harm
             elif gain:
@@ -88,7 +88,7 @@ class _Planning:
                 worth_a_look[start] = None
                 for node in draft.now.route(since):
                     passed.add(shown_at(node))
-                    for variable in self._lookout.written(node):
+                    for variable in self._nearby.written(node):
                         worth_a_look |= {each: None for each, card in readers[variable] if card not in passed}
 
     def _dialogues(self) -> tuple[dict[str, list[str]], defaultdict[str, list[tuple[str, str]]]]:
@@ -134,7 +134,7 @@ class _Planning:
     def _visit(self, draft: _Draft, node: Reached, since: Reached) -> None:
         """Go to the node, and on to the end of its visit with all that is near. While traps are avoided, stop short."""
         stops, gains = [node], self._strike(node, since)
-        while (found := self._lookout.nearest(stops[-1], self._wanted)).gain:
+        while (found := self._nearby.nearest(stops[-1], self._wanted)).gain:
             gains |= self._strike(found.gain.end, stops[-1])
             stops.append(found.gain.end)
         end = found.exit.end if found.exit else self._answers.steering.leave(at_rest(stops[-1]), NO_NEEDS)
@@ -154,7 +154,8 @@ class _Planning:
         ends: list[Reached] = []
 
         def is_trapped(stop: Reached) -> bool:
-            ends.extend(filter(None, [end := self._lookout.way_out(stop)]))
+            if end := self._nearby.way_out(stop):
+                ends.append(end)
             return end is None
 
         if stops[1:] and not is_trapped(stops[0]):
@@ -171,5 +172,6 @@ class _Planning:
                 visitors, last_gain = self._visitors[node.state.start or ""], node
                 visitors[draft] = visitors.pop(draft, None)
         if last_gain:
-            self.drafts += [draft] * (draft.last_gain is self.play.root)
+            if draft.last_gain is self.play.root:
+                self.drafts.append(draft)
             draft.now, draft.last_gain = end, last_gain

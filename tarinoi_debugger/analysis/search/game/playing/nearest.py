@@ -35,7 +35,7 @@ class Nearest(NamedTuple):
     exit: Stretch | None
 
 
-class Lookout:
+class Nearby:
     def __init__(self, steering: Steering, clock: Clock) -> None:
         self._play, self._bounds, self._clock = steering.play, steering.bounds, clock
         self._writes: defaultdict[str | None, list[str]] = defaultdict(list)
